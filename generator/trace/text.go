@@ -1,0 +1,70 @@
+package trace
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Fold reduces a header or a keyword to its letters and digits in lower case,
+// so that "Req. ID", "req_id" and "**REQ ID**" are one name.
+func Fold(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, s)
+}
+
+// emphasis matches markers that wrap words. A "*" between operands and a "_"
+// inside a name carry meaning, and do not match.
+var emphasis = []*regexp.Regexp{
+	regexp.MustCompile(`(^|[^\pL\pN*\\])\*{1,3}([^\s*](?:[^*]*[^\s*\\])?)\*{1,3}($|[^\pL\pN*])`),
+	regexp.MustCompile(`(^|[^\pL\pN_\\])_{1,3}([^\s_](?:[^_]*[^\s_\\])?)_{1,3}($|[^\pL\pN_])`),
+}
+
+// Wording is a requirement's text less its spacing and emphasis.
+func Wording(text string) string {
+	// Code spans are set aside, since nothing in them is emphasis.
+	hide := strings.NewReplacer("*", "\uE000", "_", "\uE001")
+	spans := strings.Split(text, "`")
+	for i := 1; i < len(spans)-1; i += 2 {
+		spans[i] = hide.Replace(spans[i])
+	}
+	text = strings.Join(spans, "`")
+	for before := ""; before != text; {
+		before = text
+		for _, re := range emphasis {
+			text = re.ReplaceAllString(text, "$1$2$3")
+		}
+	}
+	return strings.Join(strings.Fields(strings.NewReplacer("\uE000", "*", "\uE001", "_").Replace(text)), " ")
+}
+
+// SameText reports whether two texts differ at most in spacing and emphasis.
+func SameText(a, b string) bool { return a == b || Wording(a) == Wording(b) }
+
+// IssueRefs returns the issues that a test refers to: those stored with it,
+// then "(#7)" and "(#7, #17)" in its full title.
+func IssueRefs(t *Test) []int {
+	refs := slices.Clip(t.Issues)
+	for rest := t.FullTitle(); ; {
+		var found bool
+		if _, rest, found = strings.Cut(rest, "(#"); !found {
+			return refs
+		}
+		end := strings.IndexFunc(rest, func(r rune) bool { return !strings.ContainsRune("0123456789#, _", r) })
+		if end < 0 || rest[end] != ')' {
+			continue
+		}
+		// go test writes the spaces of a title as underscores.
+		for number := range strings.FieldsFuncSeq(rest[:end], func(r rune) bool { return r < '0' || r > '9' }) {
+			if n, err := strconv.Atoi(number); err == nil && !slices.Contains(refs, n) {
+				refs = append(refs, n)
+			}
+		}
+	}
+}

@@ -1,0 +1,70 @@
+// Package textfile reads the files that users write or save.
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxSize is the most that one matrix, table or evidence set may hold.
+const MaxSize = 256 << 20
+
+// LineError is a fault at a line of a file.
+type LineError struct {
+	Line int
+	Err  error
+}
+
+func (e *LineError) Error() string { return e.Err.Error() }
+func (e *LineError) Unwrap() error { return e.Err }
+
+// LineOf returns the line that err points at, or 0.
+func LineOf(err error) int {
+	if at, ok := errors.AsType[*LineError](err); ok {
+		return at.Line
+	}
+	return 0
+}
+
+// LineAt returns the line of a byte offset, counting from 1.
+func LineAt(data []byte, offset int) int {
+	return 1 + bytes.Count(data[:max(0, min(offset, len(data)))], []byte{'\n'})
+}
+
+// Bytes reads a regular file of at most MaxSize bytes.
+func Bytes(fsys fs.FS, name string) ([]byte, error) {
+	info, err := fs.Stat(fsys, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("this is not a regular file; name a file")
+	case info.Size() > MaxSize:
+		return nil, fmt.Errorf("the file is over the limit of %d MiB; split it", MaxSize>>20)
+	}
+	return fs.ReadFile(fsys, name)
+}
+
+// Read returns a file's text as UTF-8. The file is UTF-8, or what its
+// byte-order mark says.
+func Read(fsys fs.FS, name string) ([]byte, error) {
+	data, err := Bytes(fsys, name)
+	if err != nil {
+		return nil, err
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, err
+	}
+	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+		bad := bytes.IndexFunc(data, func(r rune) bool { return r == utf8.RuneError || r == 0 })
+		return nil, &LineError{LineAt(data, bad), errors.New(`the file is not UTF-8 text; save it as UTF-8 (in Excel, "CSV UTF-8")`)}
+	}
+	return data, nil
+}
