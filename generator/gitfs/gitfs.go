@@ -1,0 +1,243 @@
+// Package gitfs shows a project as it was at a git ref, as an fs.FS.
+// It reads only the object store: never the work tree or the index.
+package gitfs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os/exec"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/provedby/provedby/internal/git"
+)
+
+// ErrUnknownRef is the cause of Open's error where the ref names no commit.
+var ErrUnknownRef = errors.New("no such commit")
+
+var (
+	errEscapes = errors.New("a symbolic link leads out of the project")
+	errLoop    = errors.New("too many levels of symbolic links")
+	errIsDir   = errors.New("is a directory")
+	errNotDir  = errors.New("not a directory")
+)
+
+const maxLinks = 40
+
+// FS is one folder of one commit. It is safe for concurrent use.
+type FS struct {
+	commit  string
+	entries map[string]*entry
+	blobs   blobs
+}
+
+// Open shows the folder dir, anywhere in a repository, as it was at ref. The FS
+// is empty if the folder did not exist then, and a submodule is an empty folder.
+// It can be read until ctx ends or it is closed.
+func Open(ctx context.Context, dir, ref string) (*FS, error) {
+	commit, err := Resolve(ctx, dir, ref)
+	if err != nil {
+		return nil, err
+	}
+	listing, err := git.Run(ctx, dir, "ls-tree", "-r", "-z", "--long", commit)
+	if err != nil {
+		return nil, fmt.Errorf("list %s: %w", ref, err)
+	}
+	f := &FS{
+		commit:  commit,
+		entries: map[string]*entry{".": {name: ".", mode: dirMode}},
+		blobs:   blobs{cmd: git.Command(ctx, dir, "cat-file", "--batch")},
+	}
+	for line := range strings.SplitSeq(listing, "\x00") {
+		head, name, _ := strings.Cut(line, "\t")
+		fields := strings.Fields(head) // mode, type, ID, size
+		if len(fields) != 4 || !fs.ValidPath(name) {
+			continue // the end, or a name that no fs.FS can hold
+		}
+		e := &entry{mode: modeOf(fields[0])}
+		if !e.IsDir() {
+			e.id = fields[2]
+			if e.size, err = strconv.ParseInt(fields[3], 10, 64); err != nil {
+				return nil, fmt.Errorf("list %s: the repository lacks %s; repair it with `git fsck` or clone it again", ref, name)
+			}
+		}
+		f.add(name, e)
+	}
+	for _, e := range f.entries {
+		slices.SortFunc(e.children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	}
+	return f, nil
+}
+
+// Resolve returns the commit that ref names, or an error that says how to get it.
+func Resolve(ctx context.Context, dir, ref string) (string, error) {
+	commit, err := git.Run(ctx, dir, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
+	if err == nil && !strings.HasPrefix(commit, "^") {
+		return commit, nil
+	}
+	shallow, err := git.Run(ctx, dir, "rev-parse", "--is-shallow-repository")
+	if _, ran := errors.AsType[*exec.ExitError](err); ran {
+		return "", fmt.Errorf("read %q: %w; a ref can be read only in a git repository", ref, err)
+	} else if err != nil {
+		return "", fmt.Errorf("read %q: %w", ref, err)
+	}
+	remedy := "check its spelling, or get it with `git fetch`"
+	if _, err := git.Run(ctx, dir, "rev-parse", "--verify", "--quiet", "refs/remotes/origin/"+ref); err == nil {
+		remedy = "write origin/" + ref
+	} else if shallow == "true" {
+		remedy = "this clone is shallow, so get it with `git fetch --unshallow --tags origin '+refs/heads/*:refs/remotes/origin/*'`, or give actions/checkout `fetch-depth: 0`"
+	}
+	return "", fmt.Errorf("read %q: %w; %s", ref, ErrUnknownRef, remedy)
+}
+
+func (f *FS) add(name string, e *entry) {
+	e.name = path.Base(name)
+	f.entries[name] = e
+	parent := f.entries[path.Dir(name)]
+	if parent == nil {
+		parent = &entry{mode: dirMode}
+		f.add(path.Dir(name), parent)
+	}
+	parent.children = append(parent.children, e)
+}
+
+// Commit is the full ID of the commit.
+func (f *FS) Commit() string { return f.commit }
+
+// BlobID returns git's ID for a file's content, which is equal for equal files.
+func (f *FS) BlobID(name string) (string, error) {
+	e, err := f.findFile("stat", name)
+	if err != nil {
+		return "", err
+	}
+	return e.id, nil
+}
+
+// Close ends the git process that reads files.
+func (f *FS) Close() error { return f.blobs.close() }
+
+// Open implements fs.FS. A file's content is fetched when it is first read.
+func (f *FS) Open(name string) (fs.File, error) {
+	e, err := f.find("open", name, true)
+	if err != nil {
+		return nil, err
+	}
+	if e.IsDir() {
+		return &dir{entry: e.as(name), rest: slices.Clone(e.children)}, nil
+	}
+	return newFile(e.as(name), func() ([]byte, error) { return f.ReadFile(name) }), nil
+}
+
+// ReadFile implements fs.ReadFileFS.
+func (f *FS) ReadFile(name string) ([]byte, error) {
+	e, err := f.findFile("read", name)
+	if err != nil {
+		return nil, err
+	}
+	data, err := f.blobs.read(e)
+	if err != nil {
+		return nil, &fs.PathError{Op: "read", Path: name, Err: err}
+	}
+	return data, nil
+}
+
+// ReadDir implements fs.ReadDirFS.
+func (f *FS) ReadDir(name string) ([]fs.DirEntry, error) {
+	e, err := f.find("readdir", name, true)
+	if err != nil {
+		return nil, err
+	}
+	if !e.IsDir() {
+		return nil, &fs.PathError{Op: "readdir", Path: name, Err: errNotDir}
+	}
+	return slices.Clone(e.children), nil
+}
+
+// Stat implements fs.StatFS.
+func (f *FS) Stat(name string) (fs.FileInfo, error) {
+	e, err := f.find("stat", name, true)
+	if err != nil {
+		return nil, err
+	}
+	return e.as(name), nil
+}
+
+// Lstat implements fs.ReadLinkFS.
+func (f *FS) Lstat(name string) (fs.FileInfo, error) {
+	e, err := f.find("lstat", name, false)
+	if err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+// ReadLink implements fs.ReadLinkFS.
+func (f *FS) ReadLink(name string) (string, error) {
+	e, err := f.find("readlink", name, false)
+	if err != nil {
+		return "", err
+	}
+	if !e.isLink() {
+		return "", &fs.PathError{Op: "readlink", Path: name, Err: fs.ErrInvalid}
+	}
+	target, err := f.blobs.read(e)
+	return string(target), err
+}
+
+func (f *FS) findFile(op, name string) (*entry, error) {
+	e, err := f.find(op, name, true)
+	if err == nil && e.IsDir() {
+		return nil, &fs.PathError{Op: op, Path: name, Err: errIsDir}
+	}
+	return e, err
+}
+
+func (f *FS) find(op, name string, followLast bool) (*entry, error) {
+	if e := f.entries[name]; e != nil && !e.isLink() {
+		return e, nil
+	}
+	e, err := f.walk(name, followLast)
+	if err != nil {
+		return nil, &fs.PathError{Op: op, Path: name, Err: err}
+	}
+	return e, nil
+}
+
+// walk resolves a name one step at a time, as a kernel does: ".." after a link
+// to a folder is that folder's parent.
+func (f *FS) walk(name string, followLast bool) (*entry, error) {
+	if !fs.ValidPath(name) {
+		return nil, fs.ErrInvalid
+	}
+	at, links := ".", 0
+	for steps := strings.Split(name, "/"); len(steps) > 0; {
+		next := path.Join(at, steps[0])
+		steps = steps[1:]
+		e := f.entries[next]
+		switch {
+		case next == "..":
+			return nil, errEscapes
+		case e == nil || !f.entries[at].IsDir():
+			return nil, fs.ErrNotExist
+		case !e.isLink() || len(steps) == 0 && !followLast:
+			at = next
+			continue
+		case links == maxLinks:
+			return nil, errLoop
+		}
+		links++
+		target, err := f.blobs.read(e)
+		if err != nil {
+			return nil, err
+		}
+		if path.IsAbs(string(target)) {
+			return nil, errEscapes
+		}
+		steps = append(strings.Split(string(target), "/"), steps...)
+	}
+	return f.entries[at], nil
+}
