@@ -1,0 +1,94 @@
+package publish
+
+import (
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+)
+
+// listName is the file, in each tier's folder, that lists what was published
+// there. Only what it lists is ever replaced or removed.
+const listName = ".provedby-files"
+
+// settingFiles are settings of the Pages site, at the root of the branch. No
+// tier owns them, so each is written only where the branch lacks it.
+var settingFiles = []string{".nojekyll", "CNAME"}
+
+// blob is content under git's ID for it: a file of the site, or else text.
+type blob struct {
+	id   string
+	size int64
+	site fs.FS
+	name string
+	text string
+}
+
+func (b *blob) writeTo(w io.Writer) error {
+	if b.site == nil {
+		_, err := io.WriteString(w, b.text)
+		return err
+	}
+	f, err := b.site.Open(b.name)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	_, err = io.CopyN(w, f, b.size)
+	return err
+}
+
+// identify works out the ID here, so that unchanged files are never compressed.
+func (s *scratch) identify(b *blob) error {
+	hash := sha1.New()
+	if s.sha256 {
+		hash = sha256.New()
+	}
+	hash.Write(fmt.Appendf(nil, "blob %d\x00", b.size))
+	err := b.writeTo(hash)
+	b.id = hex.EncodeToString(hash.Sum(nil))
+	return err
+}
+
+// readSite returns what a tier should hold, by path on the branch.
+func (s *scratch) readSite(tier Tier, site fs.FS) (map[string]*blob, error) {
+	files := map[string]*blob{".nojekyll": {}}
+	var list strings.Builder
+	err := fs.WalkDir(site, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || name == listName {
+			return err
+		}
+		path := tier.Folder() + name
+		switch {
+		case !tier.holds(path):
+			return fmt.Errorf("%s would land in another tier's folder; dev and pr cannot name a module, page or folder at the top of the site", name)
+		case !entry.Type().IsRegular():
+			return fmt.Errorf("%s is no plain file, and Pages serves no symbolic link; put a copy in its place", name)
+		case strings.Contains(name, "\n") || strings.Contains(strings.ToLower("/"+name+"/"), "/.git/"):
+			return fmt.Errorf("%q cannot be published under that name; rename or remove it", name)
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		files[path] = &blob{size: info.Size(), site: site, name: name}
+		if !slices.Contains(settingFiles, path) {
+			list.WriteString(name + "\n")
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	files[tier.Folder()+listName] = &blob{size: int64(list.Len()), text: list.String()}
+	for _, b := range files {
+		if err := s.identify(b); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
