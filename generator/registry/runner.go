@@ -1,6 +1,12 @@
 package registry
 
-import "slices"
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+)
 
 // Runner names the self-hosted runner class that may run dispatched tests.
 // It holds no token and no address: those come from the environment.
@@ -30,11 +36,39 @@ type Parameters struct {
 	Tests   string `json:"tests,omitempty" jsonschema:"Gets the selected tests, continued in the same name with _2, _3 and so on. Default: qa_tests."`
 }
 
+// Validate says what keeps the runner from being used. The runner may be nil.
+func (r *Runner) Validate() error {
+	switch {
+	case r == nil:
+		return errors.New("the registry names no runner; add `runner:` with provider, project and class")
+	case !slices.Contains(Choices["provider"], r.Provider):
+		return errors.New("the runner has no provider; set runner.provider to circleci or github")
+	case !fs.ValidPath(r.Project) || strings.ContainsAny(r.Project, "?#% \\") || strings.Count(r.Project, "/") != map[string]int{"circleci": 2, "github": 1}[r.Provider]:
+		return fmt.Errorf("%q names no project; set runner.project to a slug such as gh/acme/shop on CircleCI, or acme/shop on GitHub", r.Project)
+	case r.Provider == "circleci" && !strings.Contains(r.Class, "/"):
+		return fmt.Errorf("%q is no self-hosted resource class; set runner.class to namespace/name", r.Class)
+	case r.Class == "" && len(r.Labels) == 0:
+		return errors.New("the runner has no label; set runner.class to the label of the approved runners")
+	case r.Capacity < 0:
+		return errors.New("the runner's capacity is negative; set runner.capacity to the number of jobs that may run at once")
+	default:
+		return nil
+	}
+}
+
+// MissingLabels lists the labels of RunnerLabels that are not among these, in
+// any letter case.
+func (r *Runner) MissingLabels(labels []string) []string {
+	return slices.DeleteFunc(r.RunnerLabels(), func(want string) bool {
+		return slices.ContainsFunc(labels, func(have string) bool { return strings.EqualFold(have, want) })
+	})
+}
+
 // RunnerLabels lists the labels that a GitHub job must ask for.
 func (r *Runner) RunnerLabels() []string {
 	labels := []string{"self-hosted"}
-	for _, label := range append([]string{r.Class}, r.Labels...) {
-		if label != "" && !slices.Contains(labels, label) {
+	for _, label := range append(strings.Split(r.Class, ","), r.Labels...) {
+		if label = strings.TrimSpace(label); label != "" && !slices.Contains(labels, label) {
 			labels = append(labels, label)
 		}
 	}
