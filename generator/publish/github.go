@@ -150,9 +150,9 @@ func (g *GitHub) Closed(ctx context.Context, previews []Tier) (closed, unknown [
 	return closed, unknown, nil
 }
 
-// PagesURL returns the address that GitHub gives the repository's Pages site,
+// pagesURL returns the address that GitHub gives the repository's Pages site,
 // or "" where Pages is off or the token may not ask.
-func (g *GitHub) PagesURL(ctx context.Context) string {
+func (g *GitHub) pagesURL(ctx context.Context) string {
 	if !g.hasToken {
 		return ""
 	}
