@@ -1,7 +1,24 @@
-// Package report reads what test runners write.
+// Package report reads what test runners write: JUnit XML, TRX, TAP, the JSON of
+// go test, Jest, Vitest, Playwright, testthat and Cucumber, and CTRF. A format is
+// told by its content. Tests are counted, never taken from a header's totals, and
+// a report that is cut off or has an unknown status is refused.
 package report
 
-import "github.com/provedby/provedby/generator/trace"
+import (
+	"strings"
+
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// The limits past which a report is refused, and the most failure text that is
+// kept for one test.
+const (
+	MaxSize    = 1 << 30
+	MaxValue   = 64 << 20 // one line, XML tag or JSON string
+	MaxTests   = 2_000_000
+	MaxDepth   = 100
+	MaxFailure = 8 << 10
+)
 
 // Report is what one report file holds.
 type Report struct {
@@ -15,11 +32,55 @@ type Report struct {
 	Errors []Error
 	// Environment holds the versions of tools, where the report gives them.
 	Environment map[string]string
+	// Listing says that no test was run, as with playwright test --list.
+	Listing bool
+
+	// packages are the values of File that are Go import paths.
+	packages map[string]bool
+	// configDir is the folder of the runner's configuration, where it ran.
+	configDir string
+}
+
+// SetTier puts the report and its tests in another tier. The empty tier keeps
+// that of the format.
+func (r *Report) SetTier(tier string) {
+	if tier == "" {
+		return
+	}
+	r.Tier = tier
+	for i := range r.Tests {
+		r.Tests[i].Tier = tier
+	}
 }
 
 // Error is a load, build, hook or crash failure.
 type Error struct {
 	// File is the test file or the Go package's folder, or empty for the whole run.
-	File    string `json:"file"`
+	File string `json:"file"`
+	// Group is the class or suite that failed, where the runner names no file.
+	Group   string `json:"group,omitempty"`
 	Message string `json:"message"`
+}
+
+// Covers reports whether t is a test of the file, package, class or suite that
+// failed. It is false for every test where the failure is the whole run's.
+func (e Error) Covers(t *trace.Test) bool {
+	if e.File != "" && e.File == t.File {
+		return true
+	}
+	if e.Group == "" {
+		return false
+	}
+	for _, group := range t.Groups {
+		if within(group, e.Group) {
+			return true
+		}
+	}
+	return within(t.Title, e.Group)
+}
+
+// within reports whether name is outer, or a name that is qualified by it.
+func within(name, outer string) bool {
+	rest, ok := strings.CutPrefix(name, outer)
+	return ok && (rest == "" || strings.ContainsRune(`.$+\/: `, rune(rest[0])))
 }

@@ -1,0 +1,207 @@
+package report
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// maxDocuments is the most JSON reports that one file may hold.
+const maxDocuments = 256
+
+// documentKeys are the keys that tell the formats in a document apart.
+var documentKeys = []string{`"testResults"`, `"suites"`, `"results"`, `"records"`}
+
+// document is a JSON object of any known format. What no format needs, such as
+// captured output and attachments, is skipped as it streams by.
+type document struct {
+	Jest       jestRun       `json:",embed"` //nolint:staticcheck // an option of JSON v2
+	Playwright playwrightRun `json:",embed"` //nolint:staticcheck // an option of JSON v2
+	Testthat   testthatRun   `json:",embed"` //nolint:staticcheck // an option of JSON v2
+	CTRF       ctrfResults   `json:"results"`
+}
+
+// item is an element of a JSON array of any known format.
+type item struct {
+	Feature cucumberFeature `json:",embed"` //nolint:staticcheck // an option of JSON v2
+	Record  testthatRecord  `json:",embed"` //nolint:staticcheck // an option of JSON v2
+}
+
+// readJSON reads one document, and leaves the input just after it.
+func (r *reader) readJSON() error {
+	if r.documents++; r.documents > maxDocuments {
+		return fmt.Errorf("the file is over the limit of %d reports; write each to a file of its own", maxDocuments)
+	}
+	source := &jsonSource{in: r.in}
+	// Failure text that was cut short can end in half a surrogate pair.
+	dec := jsontext.NewDecoder(source, jsontext.AllowInvalidUTF8(true))
+	source.dec = dec
+	var err error
+	if dec.PeekKind() == '[' {
+		err = r.readItems(dec)
+	} else {
+		err = r.readDocument(dec)
+	}
+	rest := dec.UnreadBuffer()
+	r.line += source.lines - bytes.Count(rest, []byte{'\n'})
+	if err != nil {
+		return r.explain(err)
+	}
+	r.in = bufio.NewReaderSize(io.MultiReader(bytes.NewReader(rest), r.in), bufferSize)
+	return r.err
+}
+
+func (r *reader) readDocument(dec *jsontext.Decoder) error {
+	var doc document
+	if err := json.UnmarshalDecode(dec, &doc); err != nil {
+		return err
+	}
+	switch {
+	case doc.Jest.Files != nil:
+		r.jest(&doc.Jest)
+	case doc.Playwright.Suites != nil && doc.Playwright.Config != nil:
+		r.playwright(&doc.Playwright)
+	case doc.CTRF.Tests != nil:
+		r.ctrf(&doc.CTRF)
+	case doc.Testthat.Records != nil:
+		r.testthat(&doc.Testthat)
+	default:
+		r.refuse(errUnknown)
+	}
+	return nil
+}
+
+func (r *reader) readItems(dec *jsontext.Decoder) error {
+	if _, err := dec.ReadToken(); err != nil {
+		return err
+	}
+	for dec.PeekKind() != ']' {
+		var it item
+		if err := json.UnmarshalDecode(dec, &it); err != nil {
+			return err
+		}
+		switch {
+		case it.Feature.Elements != nil || it.Feature.Keyword != "":
+			r.cucumber(&it.Feature)
+		case it.Record.Test != "" && it.Record.Status != "":
+			r.testthat(&testthatRun{Records: []testthatRecord{it.Record}})
+		case it.Feature.Name != "" && it.Record.File != "" && it.Record.Status == "":
+			r.vitestListed(it.Feature.Name, it.Record.File)
+		default:
+			r.refuse(errUnknown)
+		}
+		if r.err != nil {
+			return nil
+		}
+	}
+	if r.Format == "" && r.catalog {
+		r.begin("jest", trace.TierUnit)
+	} else if r.Format == "" {
+		r.begin("cucumber", trace.TierUnit)
+	}
+	_, err := dec.ReadToken()
+	return err
+}
+
+// explain words a decoder's error for the user.
+func (r *reader) explain(err error) error {
+	for _, limit := range []error{errValue, errSize} {
+		if errors.Is(err, limit) {
+			return r.at(limit)
+		}
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return r.at(errCutOff)
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return r.at(fmt.Errorf("the JSON is broken (%w); have the runner write its report to a file, where no other output mixes in", syntax.Err))
+	}
+	if shape, ok := errors.AsType[*json.SemanticError](err); ok {
+		return r.at(fmt.Errorf("the value at %.80q fits no test report of a known format; give %s", shape.JSONPointer, formats))
+	}
+	return err
+}
+
+// jsonSource counts lines, and stops a decoder from buffering an endless value.
+type jsonSource struct {
+	in    io.Reader
+	dec   *jsontext.Decoder
+	read  int64
+	lines int
+}
+
+func (s *jsonSource) Read(p []byte) (int, error) {
+	if s.read-s.dec.InputOffset() > MaxValue {
+		return 0, errValue
+	}
+	n, err := s.in.Read(p)
+	s.read += int64(n)
+	s.lines += bytes.Count(p[:n], []byte{'\n'})
+	return n, err
+}
+
+// words is a value that writers give as a string, a number, an object with a
+// name, or a list of those.
+type words []string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (w *words) UnmarshalJSON(data []byte) error {
+	var value any
+	if err := json.Unmarshal(data, &value, jsontext.AllowInvalidUTF8(true)); err != nil {
+		return err
+	}
+	w.add(value)
+	return nil
+}
+
+func (w *words) add(value any) {
+	switch value := value.(type) {
+	case nil:
+	case []any:
+		for _, v := range value {
+			w.add(v)
+		}
+	case map[string]any:
+		w.add(value["name"])
+	default:
+		*w = append(*w, fmt.Sprint(value))
+	}
+}
+
+func (w words) String() string { return strings.Join(w, ", ") }
+
+// tags returns the words as tags: each once, and with no "@".
+func (w words) tags() []string {
+	var tags []string
+	seen := map[string]bool{"": true}
+	for _, word := range w {
+		if tag := strings.TrimPrefix(word, "@"); !seen[tag] {
+			tags, seen[tag] = append(tags, tag), true
+		}
+	}
+	return tags
+}
+
+// labels returns an object's members as annotations, in the order of their keys.
+func labels(members map[string]words) []trace.Annotation {
+	if len(members) == 0 {
+		return nil
+	}
+	var annotations []trace.Annotation
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		if len(members[key]) > 0 {
+			annotations = append(annotations, trace.Annotation{Type: key, Value: members[key].String()})
+		}
+	}
+	return annotations
+}

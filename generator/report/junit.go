@@ -1,0 +1,320 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// junit reads JUnit XML, in the dialects of its many writers.
+type junit struct {
+	*reader
+	suites []junitSuite
+	inCase bool
+	// c is the case that is open, or the last one.
+	c junitCase
+	// message and property hold attributes until their element's text is known.
+	message  string
+	property trace.Annotation
+}
+
+type junitSuite struct {
+	name, file string
+	// groups are the names of this suite and those around it that say something.
+	groups []string
+	// requirements are the suite's properties that its tests inherit.
+	requirements []trace.Annotation
+	golang       bool
+	// describes are the groups that Vitest has joined into the names so far.
+	describes map[string]bool
+	// class is that of the last case, and classGroups are its groups.
+	class       string
+	classGroups []string
+}
+
+type junitCase struct {
+	name, class, file string
+	named             bool
+	// words are the status and result attributes.
+	words            [2]string
+	status           trace.Status
+	retried          bool
+	message, failure string
+	duration         time.Duration
+	annotations      []trace.Annotation
+}
+
+func (j *junit) suite() *junitSuite { return &j.suites[len(j.suites)-1] }
+
+func (j *junit) open(name, parent string, attrs attributes) bool {
+	switch name {
+	case "testsuites", "testsuite":
+		j.openSuite(name == "testsuite", attrs)
+	case "testcase":
+		if j.inCase {
+			j.closeCase()
+		}
+		j.openCase(attrs)
+	case "property":
+		j.property = trace.Annotation{Type: attrs.get("name"), Value: attrs.get("value")}
+		return j.property.Value == ""
+	case "skipped":
+		if parent == "testcase" {
+			j.c.status = worst(j.c.status, trace.Skip)
+		}
+	case "failure", "error", "flakyFailure", "flakyError", "rerunFailure", "rerunError":
+		j.message = attrs.get("message")
+		return true
+	}
+	return false
+}
+
+func (j *junit) close(name, parent, text string) {
+	switch name {
+	case "testsuites", "testsuite":
+		j.suites = j.suites[:len(j.suites)-1]
+	case "testcase":
+		if j.inCase {
+			j.closeCase()
+		}
+	case "property":
+		j.property.Value = cmp.Or(j.property.Value, strings.TrimSpace(text))
+		j.addProperty(j.property)
+	case "failure", "error", "rerunFailure", "rerunError":
+		if j.inCase {
+			if j.c.status != trace.Fail {
+				j.c.status, j.c.message, j.c.failure = trace.Fail, j.message, ""
+			}
+			j.c.failure = paragraphs(j.c.failure, j.message, text)
+		} else if strings.HasPrefix(parent, "testsuite") {
+			j.brokeSuite(paragraphs(j.message, text))
+		}
+	case "flakyFailure", "flakyError":
+		if j.c.retried = true; j.c.failure == "" {
+			j.c.failure = paragraphs(j.message, text)
+		}
+	}
+}
+
+func (j *junit) end() {}
+
+func (j *junit) openSuite(named bool, attrs attributes) {
+	var s junitSuite
+	if len(j.suites) > 0 {
+		outer := j.suite()
+		s = junitSuite{file: outer.file, groups: outer.groups, requirements: slices.Clip(outer.requirements)}
+	}
+	if named {
+		s.name = plain(attrs.get("name"))
+		s.file = cmp.Or(attrs.get("file"), attrs.get("filepath"), s.file)
+		if isFile(s.name) {
+			s.file = cmp.Or(attrs.get("file"), s.name)
+		} else if !placeholder(s.name) {
+			s.groups = append(slices.Clip(s.groups), s.name)
+		}
+	}
+	s.classGroups = s.groups
+	j.suites = append(j.suites, s)
+}
+
+// placeholder reports whether a runner gives that name for want of a real one.
+func placeholder(name string) bool {
+	switch name {
+	case "", "pytest", "test", "undefined", "Root Suite", "Mocha Tests", "rspec", "nosetests", "default", "(empty)":
+		return true
+	}
+	return false
+}
+
+func (j *junit) addProperty(p trace.Annotation) {
+	if j.inCase {
+		j.c.annotations = append(j.c.annotations, p)
+		return
+	}
+	// A suite's other properties are its environment, where a branch name or a
+	// version could pass for an ID.
+	switch trace.Fold(p.Type) {
+	case "requirement", "requirements", "requirementid", "requirementids", "req", "reqid", "storyid":
+		j.suite().requirements = append(j.suite().requirements, p)
+	case "goversion":
+		j.suite().golang = true
+		j.version("go", p.Value)
+	case "javaversion":
+		j.version("java", p.Value)
+	}
+}
+
+func (j *junit) openCase(attrs attributes) {
+	c := junitCase{annotations: slices.Clip(j.suite().requirements)}
+	for _, a := range attrs {
+		switch string(a.name) {
+		case "name":
+			c.name, c.named = plain(a.text()), true
+		case "classname":
+			c.class = a.reuse(j.c.class)
+		case "file":
+			c.file = a.reuse(j.c.file)
+		case "status":
+			c.words[0] = a.reuse(j.c.words[0])
+		case "result":
+			c.words[1] = a.reuse(j.c.words[1])
+		case "time":
+			seconds, _ := strconv.ParseFloat(strings.ReplaceAll(string(a.value), ",", ""), 64)
+			c.duration = span(seconds, time.Second)
+		case "class", "line", "lineno", "assertions", "timestamp", "duration", "failure", "hostname", "id", "value_param", "type_param":
+		default: // older GoogleTest writes RecordProperty as an attribute
+			c.annotations = append(c.annotations, trace.Annotation{Type: string(a.name), Value: a.text()})
+		}
+	}
+	j.c, j.inCase = c, true
+}
+
+func (j *junit) closeCase() {
+	j.inCase = false
+	c, s := &j.c, j.suite()
+	t := trace.Test{Title: c.name, Status: j.caseStatus(), Failure: c.failure, Duration: c.duration, Annotations: c.annotations}
+	class := plain(c.class)
+	t.File = cmp.Or(c.file, s.file)
+	switch {
+	case isFile(class):
+		t.File, class = cmp.Or(c.file, class), ""
+	case t.File == "" && (s.golang || isGoTest(cmp.Or(class, s.name), c.name)):
+		t.File, t.Parts = j.goPackage(cmp.Or(s.name, class)), split(c.name, "/")
+		if t.Status == trace.Fail && (c.name == "TestMain" || !isGoName(c.name)) {
+			j.broke(t.File, "", c.failure)
+		} else {
+			j.add(t)
+		}
+		return
+	}
+	if !c.named && t.Status != trace.Fail {
+		j.broke("", "", "a test has no name and no result, as when the run is interrupted")
+		return
+	}
+	if t.Status == trace.Fail && j.standIn(class, t.File) {
+		return
+	}
+	t.Groups, t.Parts = s.place(class, c.name)
+	j.add(t)
+}
+
+func (j *junit) caseStatus() trace.Status {
+	status := j.c.status
+	for _, word := range j.c.words {
+		if word != "" && word != "run" && word != "completed" && status != trace.Fail {
+			status = worst(status, j.status(word, j.c.name))
+		}
+	}
+	if status = cmp.Or(status, trace.Pass); status == trace.Pass && j.c.retried {
+		return trace.Flaky
+	}
+	return status
+}
+
+func isGoName(name string) bool {
+	return slices.ContainsFunc([]string{"Test", "Example", "Fuzz", "Benchmark"}, func(p string) bool { return strings.HasPrefix(name, p) })
+}
+
+// isGoTest recognises go-junit-report, which need not write a go.version.
+func isGoTest(class, name string) bool {
+	host, _, ok := strings.Cut(class, "/")
+	return ok && strings.Contains(host, ".") && !strings.Contains(class, " ") && (isGoName(name) || name == "Failure") ||
+		name == "[build failed]" || name == "[setup failed]"
+}
+
+// standIn records the failed case as a failure outside any test, if it is one
+// that the writer made up to hold such a failure.
+func (j *junit) standIn(class, file string) bool {
+	c, s := &j.c, j.suite()
+	switch {
+	case c.message == "collection failure": // pytest
+		j.broke(c.file, c.name, c.failure)
+	case class == "pytest" && c.name == "internal", s.name == "vitest unhandled errors":
+		j.broke("", "", c.failure)
+	case class == "Test suite failed to run": // jest-junit
+		j.broke(cmp.Or(file, c.name), "", c.failure)
+	case strings.Contains(c.name, "Test execution failure: could be caused by test hooks"): // jest-junit
+		j.brokeSuite(c.failure)
+	case isMochaHook(c.name), s.describes[c.name] && file != "":
+		if file != "" {
+			j.broke(file, "", c.failure)
+		} else {
+			j.brokeSuite(c.failure)
+		}
+	case c.name == "", // Surefire and GoogleTest
+		c.name == c.class && c.name == s.name,                                                     // Surefire and Vitest
+		slices.Contains([]string{"initializationError", "executionError", "classMethod"}, c.name), // Gradle
+		strings.Contains(c.name, "code_run_outside_of"):                                           // testthat
+		if class == "" {
+			j.brokeSuite(c.failure)
+		} else {
+			j.broke(file, class, c.failure)
+		}
+	case (c.name == "setUpClass" || c.name == "tearDownClass" || c.name == "setUpModule" || c.name == "tearDownModule") && class != "": // unittest
+		j.broke(file, class, c.failure)
+	default:
+		return false
+	}
+	return true
+}
+
+func isMochaHook(title string) bool {
+	return strings.Contains(title, `" hook`) && slices.ContainsFunc([]string{"before all", "after all", "before each", "after each"},
+		func(hook string) bool { return strings.Contains(title, `"`+hook+`" hook`) })
+}
+
+func (j *junit) brokeSuite(message string) {
+	switch s := j.suite(); {
+	case s.golang:
+		j.broke(j.goPackage(s.name), "", message)
+	case isFile(s.name) || placeholder(s.name):
+		j.broke(s.file, "", message)
+	default:
+		j.broke(s.file, s.name, message)
+	}
+}
+
+// place returns the groups that a case's name leaves out, and the parts that it
+// joins.
+func (s *junitSuite) place(class, name string) (groups, parts []string) {
+	if parts = split(name, " › "); parts == nil {
+		parts = split(name, " > ")
+		for _, describe := range parts[:max(0, len(parts)-1)] {
+			if s.describes == nil {
+				s.describes = map[string]bool{}
+			}
+			s.describes[describe] = true
+		}
+	}
+	// Mocha has the own title as the class, and jest-junit the full one.
+	if before, ok := strings.CutSuffix(name, class); ok && class != "" && (before == "" || strings.HasSuffix(before, " ")) {
+		if parts == nil && before != "" {
+			parts = []string{before, class}
+		}
+		class = ""
+	}
+	if class != s.class {
+		s.class, s.classGroups = class, withClass(s.groups, class)
+	}
+	groups = s.classGroups
+	if n := len(groups); n > 0 && name != groups[n-1] && within(name, groups[n-1]) && !strings.HasPrefix(name[len(groups[n-1]):], ":") {
+		if rest := name[len(groups[n-1]):]; parts == nil && rest[0] == ' ' {
+			parts = []string{groups[n-1], rest}
+		}
+		groups = groups[:n-1]
+	}
+	return slices.Clip(groups), parts
+}
+
+// withClass adds a class to the suites around it, unless one of them spells it.
+func withClass(suites []string, class string) []string {
+	if placeholder(class) || slices.ContainsFunc(suites, func(suite string) bool { return trace.Fold(suite) == trace.Fold(class) }) {
+		return suites
+	}
+	groups := slices.DeleteFunc(slices.Clone(suites), func(suite string) bool { return within(class, suite) })
+	return append(groups, strings.Split(class, " › ")...)
+}

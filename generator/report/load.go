@@ -1,0 +1,148 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// Stdin is the name of the report on standard input.
+const Stdin = "-"
+
+// Source is a report file that an argument names.
+type Source struct {
+	// Name is the file as the user would write it, and Path opens it.
+	Name, Path string
+	// Tier is empty where the argument leaves it to the format.
+	Tier string
+}
+
+// Load reads the reports that arguments of the form [TIER=]FILE name. FILE may be
+// a glob, and is relative to dir. The error is a trace.Diagnostics that holds the
+// faults of all of the files.
+func Load(dir string, args []string) ([]*Report, error) {
+	sources, ds := Expand(dir, args)
+	reports := make([]*Report, len(sources))
+	faults := make([]error, len(sources))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, source := range sources {
+		group.Go(func() error {
+			reports[i], faults[i] = gather(source.Scan)
+			return nil
+		})
+	}
+	_ = group.Wait() // the faults are kept by file
+	for _, err := range faults {
+		if more, ok := errors.AsType[trace.Diagnostics](err); ok {
+			ds = append(ds, more...)
+		}
+	}
+	if err := ds.Err(); err != nil {
+		return nil, err
+	}
+	return reports, nil
+}
+
+// Expand lists the files that the arguments of Load name, each once.
+func Expand(dir string, args []string) (sources []Source, ds trace.Diagnostics) {
+	seen := map[[2]string]bool{}
+	for _, arg := range args {
+		tier, pattern := cutTier(dir, arg)
+		if tier == trace.TierReview {
+			ds.Errorf("bad-tier", pattern, 0, "the tier %s comes from text blocks and the reviews table; give the report another tier", tier)
+			continue
+		}
+		names, err := match(dir, pattern)
+		if err != nil {
+			ds.Errorf("no-report", pattern, 0, "%v", err)
+		}
+		for _, name := range names {
+			source := Source{Name: filepath.ToSlash(name), Path: inside(dir, name), Tier: tier}
+			if key := [2]string{source.Path, tier}; !seen[key] {
+				sources, seen[key] = append(sources, source), true
+			}
+		}
+	}
+	return sources, ds
+}
+
+// cutTier splits TIER=FILE, unless the whole is the name of a file.
+func cutTier(dir, arg string) (tier, pattern string) {
+	tier, pattern, ok := strings.Cut(arg, "=")
+	if !ok || tier == "" || strings.ContainsAny(tier, `/\*?[{. `) {
+		return "", arg
+	}
+	if _, err := os.Stat(inside(dir, arg)); err == nil {
+		return "", arg
+	}
+	return strings.ToLower(tier), pattern
+}
+
+func inside(dir, name string) string {
+	if name == Stdin {
+		return name
+	}
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(dir, name)
+}
+
+func match(dir, pattern string) ([]string, error) {
+	if _, err := os.Stat(inside(dir, pattern)); pattern == Stdin || err == nil && pattern != "" {
+		return []string{pattern}, nil
+	}
+	if !strings.ContainsAny(pattern, "*?[{") {
+		return nil, errors.New("there is no such report; run the tests first, or correct the path")
+	}
+	base, rest := doublestar.SplitPattern(filepath.ToSlash(pattern))
+	names, err := doublestar.Glob(os.DirFS(inside(dir, filepath.FromSlash(base))), rest, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+	if err != nil {
+		return nil, fmt.Errorf("this is no valid pattern (%w); close its brackets", err)
+	}
+	if len(names) == 0 {
+		return nil, errors.New("no report matches this pattern; run the tests first, or correct the pattern")
+	}
+	slices.Sort(names)
+	for i, name := range names {
+		names[i] = filepath.Join(base, name)
+	}
+	return names, nil
+}
+
+// Scan opens the file and reads it as the function Scan does.
+func (s Source) Scan(emit func(*trace.Test)) (*Report, error) {
+	f, err := s.open()
+	if err != nil {
+		return nil, refusal(s.Name, err)
+	}
+	defer func() { _ = f.Close() }()
+	return (&reader{Report: &Report{Name: s.Name}, tier: s.Tier, emit: emit}).run(f)
+}
+
+func (s Source) open() (*os.File, error) {
+	if s.Path == Stdin {
+		return os.Stdin, nil
+	}
+	if info, err := os.Stat(s.Path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("this is a folder; name the reports in it, as in '%s/*.xml'", strings.TrimSuffix(s.Name, "/"))
+	} else if err == nil && info.Size() > MaxSize {
+		return nil, errSize
+	}
+	f, err := os.Open(s.Path)
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("the report cannot be opened (%w); check the file", cause.Err)
+	}
+	return f, err
+}

@@ -1,0 +1,167 @@
+package report
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// playwrightRun is what Playwright's json reporter writes.
+type playwrightRun struct {
+	Config *struct {
+		RootDir    string `json:"rootDir"`
+		ConfigFile string `json:"configFile"`
+		Version    string `json:"version"`
+	} `json:"config"`
+	Suites []playwrightSuite `json:"suites"`
+	Errors []playwrightError `json:"errors"`
+
+	// files are those that hold a test, and ran says whether any has a result.
+	files map[string]bool
+	ran   bool
+}
+
+type playwrightSuite struct {
+	Title  string            `json:"title"`
+	File   string            `json:"file"`
+	Suites []playwrightSuite `json:"suites"`
+	Specs  []struct {
+		Title string           `json:"title"`
+		File  string           `json:"file"`
+		Tags  words            `json:"tags"`
+		Tests []playwrightTest `json:"tests"`
+	} `json:"specs"`
+}
+
+// playwrightTest is a spec in one project. Its results are its tries.
+type playwrightTest struct {
+	Status      string                 `json:"status"`
+	Expected    string                 `json:"expectedStatus"`
+	Annotations []playwrightAnnotation `json:"annotations"`
+	Results     []struct {
+		Status      string                 `json:"status"`
+		Duration    float64                `json:"duration"`
+		Error       playwrightError        `json:"error"`
+		Errors      []playwrightError      `json:"errors"`
+		Annotations []playwrightAnnotation `json:"annotations"`
+	} `json:"results"`
+}
+
+type playwrightAnnotation struct {
+	Type        string `json:"type"`
+	Description words  `json:"description"`
+}
+
+type playwrightError struct {
+	Message  string `json:"message"`
+	Stack    string `json:"stack"`
+	Value    string `json:"value"`
+	Location struct {
+		File string `json:"file"`
+	} `json:"location"`
+}
+
+func (e *playwrightError) text() string { return paragraphs(e.Value, e.Message, e.Stack) }
+
+func (r *reader) playwright(run *playwrightRun) {
+	r.begin("playwright", trace.TierBrowser)
+	r.version("playwright", run.Config.Version)
+	if run.Config.ConfigFile != "" {
+		r.configDir = path.Dir(slashed(run.Config.ConfigFile))
+	}
+	run.files = map[string]bool{}
+	for i := range run.Suites {
+		// The outermost suite is the file. A spec's own file is where test() was
+		// called, which may be a helper.
+		s := &run.Suites[i]
+		var groups []string
+		if s.Title != "" && slashed(s.Title) != slashed(s.File) && !isFile(s.Title) {
+			groups = []string{s.Title}
+		}
+		r.playwrightSuite(run, s, s.File, groups, 0)
+	}
+	for _, e := range run.Errors {
+		// An error in a helper or in the global setup is the whole run's.
+		file := run.locate(e.Location.File)
+		if !run.files[file] && !strings.Contains(file, ".spec.") && !strings.Contains(file, ".test.") {
+			file = ""
+		}
+		r.broke(file, "", e.text())
+	}
+	r.Listing = r.Listing || !run.ran && len(run.files) > 0 && len(run.Errors) == 0
+}
+
+func (run *playwrightRun) locate(file string) string {
+	if file = slashed(file); file == "" || isAbsolute(file) {
+		return file
+	}
+	return path.Join(slashed(run.Config.RootDir), file)
+}
+
+func (r *reader) playwrightSuite(run *playwrightRun, s *playwrightSuite, file string, groups []string, depth int) {
+	if depth > MaxDepth {
+		r.refuse(errDepth)
+		return
+	}
+	for _, spec := range s.Specs {
+		located := run.locate(cmp.Or(file, spec.File))
+		run.files[located] = true
+		for i := range spec.Tests {
+			t := r.playwrightTest(&spec.Tests[i], spec.Title)
+			t.File, t.Groups, t.Tags = located, slices.Clip(groups), spec.Tags.tags()
+			run.ran = run.ran || len(spec.Tests[i].Results) > 0
+			r.add(t)
+		}
+	}
+	for i := range s.Suites {
+		inner := groups
+		if title := s.Suites[i].Title; title != "" {
+			inner = append(slices.Clip(groups), title)
+		}
+		r.playwrightSuite(run, &s.Suites[i], file, inner, depth+1)
+	}
+}
+
+func (r *reader) playwrightTest(p *playwrightTest, title string) trace.Test {
+	t := trace.Test{Title: title}
+	annotations := p.Annotations
+	last, failedBefore := trace.Skip, false
+	for _, result := range p.Results {
+		failedBefore = failedBefore || last == trace.Fail
+		last = r.status(result.Status, title)
+		t.Duration = span(result.Duration, time.Millisecond)
+		annotations = append(annotations, result.Annotations...)
+		if last == trace.Fail {
+			t.Failure = ""
+			for _, e := range result.Errors {
+				t.Failure = paragraphs(t.Failure, e.text())
+			}
+			t.Failure = cmp.Or(t.Failure, result.Error.text(), "the test ended as "+result.Status)
+		}
+	}
+	seen := map[trace.Annotation]bool{}
+	for _, a := range annotations {
+		if annotation := (trace.Annotation{Type: a.Type, Value: a.Description.String()}); !seen[annotation] {
+			t.Annotations, seen[annotation] = append(t.Annotations, annotation), true
+		}
+	}
+	// An interrupted test has the status "skipped", though it started.
+	interrupted := len(p.Results) > 0 && p.Results[len(p.Results)-1].Status == "interrupted"
+	switch {
+	case p.Status == "unexpected" || interrupted:
+		t.Status, t.Failure = trace.Fail, cmp.Or(t.Failure, "the test passed, and was expected to fail")
+	case p.Expected == "failed":
+		t.Status = trace.Skip
+	case p.Status == "expected" || p.Status == "":
+		if t.Status = last; failedBefore && last == trace.Pass {
+			t.Status = trace.Flaky
+		}
+	default:
+		t.Status = worst(last, r.status(p.Status, title))
+	}
+	return t
+}

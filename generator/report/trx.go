@@ -1,0 +1,130 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// trx reads the results of dotnet test and Visual Studio. Classes and categories
+// are in definitions that may come before the results or after them.
+type trx struct {
+	*reader
+	definitions map[string]*trxDefinition
+	definition  *trxDefinition
+	// running are the results that are open: a data-driven test, and its row.
+	running, results []trxResult
+	outcome          string
+	inRunError       bool
+	runErrors        []string
+	key              string
+}
+
+type trxDefinition struct {
+	class       string
+	tags        []string
+	annotations []trace.Annotation
+}
+
+type trxResult struct {
+	id, title, failure string
+	status             trace.Status
+	duration           time.Duration
+	// rows is the worst status of the inner results, if there are any.
+	rows trace.Status
+}
+
+func isTRXResult(parent string) bool { return parent == "Results" || parent == "InnerResults" }
+
+func (x *trx) open(name, parent string, attrs attributes) bool {
+	switch {
+	case isTRXResult(parent):
+		x.running = append(x.running, x.result(attrs))
+	case parent == "TestDefinitions":
+		x.definition = &trxDefinition{}
+		x.definitions[attrs.get("id")] = x.definition
+	case name == "ResultSummary":
+		if x.outcome == "" || x.outcome == "Completed" || x.outcome == "Passed" {
+			x.outcome = attrs.get("outcome")
+		}
+	case name == "RunInfo":
+		x.inRunError = attrs.get("outcome") == "Error"
+	case name == "TestMethod" && x.definition != nil:
+		x.definition.class, _, _ = strings.Cut(attrs.get("className"), ",")
+	case name == "TestCategoryItem" && x.definition != nil:
+		x.definition.tags = append(x.definition.tags, attrs.get("TestCategory"))
+	}
+	return parent == "ErrorInfo" || parent == "Property" || parent == "RunInfo"
+}
+
+func (x *trx) result(attrs attributes) trxResult {
+	result := trxResult{id: attrs.get("testId"), title: attrs.get("testName")}
+	// Error is the schema's default, so it is left out.
+	switch outcome := cmp.Or(attrs.get("outcome"), "Error"); outcome {
+	case "PassedButRunAborted":
+		result.status = trace.Pass
+	case "Warning", "Completed":
+		result.status = trace.Skip
+	default:
+		result.status = x.status(outcome, result.title)
+	}
+	result.duration, _ = time.ParseDuration(strings.Replace(strings.Replace(attrs.get("duration"), ":", "h", 1), ":", "m", 1) + "s")
+	return result
+}
+
+func (x *trx) close(name, parent, text string) {
+	last := len(x.running) - 1
+	switch {
+	case isTRXResult(parent):
+		result := x.running[last]
+		if x.running = x.running[:last]; last > 0 {
+			x.running[last-1].rows = worst(x.running[last-1].rows, worst(result.rows, result.status))
+		}
+		x.results = append(x.results, result)
+		if len(x.results) > MaxTests {
+			x.refuse(errTests)
+		}
+	case parent == "TestDefinitions":
+		x.definition = nil
+	case parent == "ErrorInfo" && last >= 0:
+		x.running[last].failure = paragraphs(x.running[last].failure, text)
+	case parent == "Property" && name == "Key":
+		x.key = text
+	case parent == "Property" && name == "Value" && x.definition != nil:
+		x.definition.annotations = append(x.definition.annotations, trace.Annotation{Type: x.key, Value: text})
+	case parent == "RunInfo" && x.inRunError && !strings.Contains(text, "[FAIL]"): // xUnit repeats each failed test here
+		x.runErrors = append(x.runErrors, text)
+	}
+}
+
+func (x *trx) end() {
+	failed := false
+	for _, result := range x.results {
+		d := cmp.Or(x.definitions[result.id], &trxDefinition{})
+		failed = failed || result.status == trace.Fail
+		if result.rows != "" {
+			if result.status == trace.Fail && result.rows != trace.Fail {
+				x.broke("", cmp.Or(d.class, result.title), result.failure)
+			}
+			continue
+		}
+		t := trace.Test{
+			Title: result.title, Status: result.status, Failure: result.failure, Duration: max(0, result.duration),
+			Tags: slices.Clip(d.tags), Annotations: slices.Clip(d.annotations),
+		}
+		if d.class != "" && !within(t.Title, d.class) {
+			t.Groups = []string{d.class}
+		}
+		x.add(t)
+	}
+	switch x.outcome {
+	case "", "Completed", "Passed", "Warning", "Inconclusive", "NotExecuted":
+	default:
+		if x.outcome != "Failed" || !failed || len(x.runErrors) > 0 {
+			x.broke("", "", cmp.Or(paragraphs(x.runErrors...), "the run ended with the outcome "+x.outcome))
+		}
+	}
+}
