@@ -212,12 +212,14 @@ type Job struct {
 	ID       string `json:"id"`
 	Name     string `json:"name"`
 	Workflow string `json:"workflow"`
-	State    State  `json:"state"`
-	URL      string `json:"url"`
+	// Number is CircleCI's, and 0 for a job with no executor.
+	Number int    `json:"number,omitempty"`
+	State  State  `json:"state"`
+	URL    string `json:"url"`
 	// RanOn is the resource class or the labels, as the provider reports them.
 	RanOn string `json:"ran_on"`
 	// OffClass marks a job that ran anywhere but provably on the approved class.
-	// Its pipeline fails, and gives no results.
+	// Its pipeline should be canceled, fails in any case, and gives no results.
 	OffClass   bool      `json:"off_class"`
 	StartedAt  time.Time `json:"started_at,omitzero"`
 	FinishedAt time.Time `json:"finished_at,omitzero"`

@@ -1,0 +1,75 @@
+package ci
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/provedby/provedby/generator/report"
+)
+
+const (
+	// reportsMark is in the name of the artifact, or the artifact's folder, that
+	// holds a job's reports and nothing else.
+	reportsMark = "provedby-reports"
+	// maxArtifact bounds one download and one report in it, and maxResults all
+	// that one pipeline downloads and unpacks.
+	maxArtifact = 256 << 20
+	maxResults  = 1 << 30
+	maxLinks    = 1000
+)
+
+var errTooLarge = fmt.Errorf("%w: they are over the limit of %d MiB an artifact, or %d MiB in all; upload the reports by themselves, as %s",
+	ErrUnusable, maxArtifact>>20, maxResults>>20, reportsMark)
+
+func isMarked(name string) bool { return strings.Contains(name, reportsMark) }
+
+func mayBeReport(name string) bool {
+	return !strings.HasPrefix(path.Base(name), ".") && slices.Contains([]string{".json", ".jsonl", ".ndjson", ".xml", ".trx", ".tap"}, strings.ToLower(path.Ext(name)))
+}
+
+// collector gathers the results of one pipeline.
+type collector struct {
+	Results
+	spent uint64
+}
+
+func (c *collector) link(job, name, address string) {
+	if len(c.Artifacts) < maxLinks && (strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://")) {
+		c.Artifacts = append(c.Artifacts, Artifact{job, name, address})
+	}
+}
+
+func (c *collector) spend(size uint64) error {
+	if c.spent += size; size > maxArtifact || c.spent > maxResults {
+		return errTooLarge
+	}
+	return nil
+}
+
+func (c *collector) download(ctx context.Context, client *http.Client, address string) ([]byte, error) {
+	data, err := download(ctx, client, address)
+	if status := statusOf(err); status == http.StatusGone || status == http.StatusNotFound {
+		return nil, fmt.Errorf("%w: the artifact has expired, or was deleted", ErrUnusable)
+	} else if err != nil {
+		return nil, err
+	}
+	return data, c.spend(uint64(len(data)))
+}
+
+// read adds a report. A file that was not marked as one may be something else,
+// such as coverage data, and is passed over unless it is cut off.
+func (c *collector) read(name string, data []byte, marked bool) error {
+	r, err := report.Read(name, bytes.NewReader(data))
+	switch {
+	case err != nil && (marked || strings.Contains(err.Error(), "cut off")):
+		return fmt.Errorf("%w: %w", ErrUnusable, err)
+	case err == nil && !r.Listing:
+		c.Reports = append(c.Reports, r)
+	}
+	return nil
+}
