@@ -2,6 +2,7 @@ package trace
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -45,6 +46,20 @@ func (r *Requirement) Column(name string) string {
 	return r.Columns[i].Value
 }
 
+// Statement is all that the requirement demands: its text and, for a story,
+// its given, when and then. Evidence is accepted for a statement.
+func (r *Requirement) Statement() string {
+	text := r.Text
+	for _, c := range r.Columns {
+		for _, step := range [...]string{"Given", "When", "Then"} {
+			if strings.EqualFold(c.Name, step) {
+				text += "\n" + step + " " + c.Value
+			}
+		}
+	}
+	return text
+}
+
 // Via says how a test traces to a requirement.
 type Via string
 
@@ -84,7 +99,7 @@ type Waiver struct {
 	Line    int
 }
 
-// Acceptance is the text that a requirement had when its evidence was taken.
+// Acceptance is the Statement that a requirement had when its evidence was taken.
 type Acceptance struct {
 	ID   string `json:"id"`
 	Text string `json:"text"`
@@ -93,7 +108,7 @@ type Acceptance struct {
 	// Was is the text that By accepted a change from.
 	Was string `json:"was,omitempty"`
 	// Gone records that By accepted the requirement's leaving the count.
-	Gone bool `json:"gone,omitempty"`
+	Gone bool `json:"gone,omitzero"`
 }
 
 // Accepted is what docs/accepted.json holds.

@@ -65,6 +65,14 @@ type Test struct {
 	Chain    *Chain
 	// Modules hold the test in their evidence. Shared scaffold has none.
 	Modules []string
+	// Origin and Line say where the result was read, for diagnostics.
+	Origin string
+	Line   int
+}
+
+// In reports whether the test is the module's own, or shared scaffold.
+func (t *Test) In(module string) bool {
+	return len(t.Modules) == 0 || slices.Contains(t.Modules, module)
 }
 
 // FullTitle is the title with all of its enclosing groups.
@@ -85,6 +93,9 @@ type Review struct {
 	By, At string
 	// Hash is the digest of a text block's body, and empty for any other review.
 	Hash string
+	// Live marks a review that was read from its source, not from stored
+	// evidence. It names the IDs that it lists, and no others.
+	Live bool
 }
 
 // Chain leads from datasets through results and a display to a document.

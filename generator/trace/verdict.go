@@ -53,7 +53,7 @@ func (r *Requirement) Gap() bool { return r.Verdict != Verified && r.Verdict != 
 
 // Reworded reports whether the text changed after its evidence was accepted.
 func (r *Requirement) Reworded() bool {
-	return r.Accepted != nil && !SameText(r.Accepted.Text, r.Text)
+	return r.Accepted != nil && !SameText(r.Accepted.Text, r.Statement())
 }
 
 var retiredStatuses = []string{"replaced", "superseded", "obsolete", "withdrawn", "retired"}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// app is what the commands share: the global flags and the streams. -C has
+// changed the working folder before a command runs, so the project is always ".".
+type app struct {
+	config   string
+	matrices string
+	verbose  bool
+	// reports and json are set only on the commands that ask for their flags.
+	reports []string
+	json    bool
+
+	stdout, stderr io.Writer
+}
+
+// commands holds what each command's file registers.
+var commands []func(*app) *cobra.Command
+
+// register adds a command. Its file calls it as `var _ = register(newCommand)`.
+func register(command func(*app) *cobra.Command) bool {
+	commands = append(commands, command)
+	return true
+}
+
+// errCheckFailed ends a command with exit code 1. A command that has said why
+// returns it as it is; otherwise it wraps it with checkFailed.
+var errCheckFailed = errors.New("the check failed")
+
+// failedCheck is an error that is printed, and gives exit code 1.
+type failedCheck struct{ error }
+
+func (f failedCheck) Unwrap() []error { return []error{f.error, errCheckFailed} }
+
+func checkFailed(err error) error { return failedCheck{err} }
+
+func newRoot(a *app) *cobra.Command {
+	var dir string
+	root := &cobra.Command{
+		Use:   "provedby",
+		Short: "Show which requirements the tests prove, and which they do not",
+		Long: `provedby reads requirement matrices and test reports, gives each requirement a
+verdict, and builds a link-checked evidence site.
+
+Exit codes: 0 done, 1 a check failed, 2 wrong usage or unusable input.`,
+		Example: `  provedby init
+  provedby status --report junit.xml
+  provedby build --report junit.xml`,
+		Version:       currentVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			if dir == "" {
+				return nil
+			}
+			if err := os.Chdir(dir); err != nil {
+				return fmt.Errorf("%w; give -C a folder that exists", err)
+			}
+			return nil
+		},
+	}
+	flags := root.PersistentFlags()
+	flags.StringVarP(&dir, "directory", "C", "", "work as if started in `DIR`")
+	flags.StringVar(&a.config, "config", "", "the registry `FILE` (default: provedby.yaml, config.yaml or site/config.json)")
+	flags.StringVar(&a.matrices, "matrices", "", "the `DIR` of the matrices (default: $REQUIREMENTS_SRC, else the registry's)")
+	flags.BoolVarP(&a.verbose, "verbose", "v", false, "print every warning")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	for _, command := range commands {
+		root.AddCommand(command(a))
+	}
+	return root
+}
+
+// run runs a command line, and returns its exit code.
+func run(ctx context.Context, args []string) int {
+	a := &app{stdout: os.Stdout, stderr: os.Stderr}
+	root := newRoot(a)
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if diags, ok := errors.AsType[trace.Diagnostics](err); ok {
+		a.diagnose(diags)
+	} else if err != errCheckFailed { //nolint:errorlint // only the bare sentinel has nothing to add
+		a.notef("provedby: error: %s\n", printable(err.Error()))
+	}
+	if errors.Is(err, errCheckFailed) {
+		return 1
+	}
+	return 2
+}

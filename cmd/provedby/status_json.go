@@ -1,0 +1,58 @@
+package main
+
+import (
+	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// statusJSON is what `status --json` prints.
+type statusJSON struct {
+	Requirements []requirementJSON `json:"requirements"`
+	// Undeclared are the IDs that tests name and no matrix declares.
+	Undeclared  []string          `json:"undeclared"`
+	Totals      trace.Totals      `json:"totals"`
+	Tests       int               `json:"tests"`
+	Results     string            `json:"results"`
+	Diagnostics trace.Diagnostics `json:"diagnostics"`
+}
+
+type requirementJSON struct {
+	ID      string        `json:"id"`
+	Module  string        `json:"module"`
+	Text    string        `json:"text"`
+	Verdict trace.Verdict `json:"verdict"`
+	File    string        `json:"file"`
+	Line    int           `json:"line"`
+	Waived  bool          `json:"waived"`
+	Remedy  string        `json:"remedy,omitempty"`
+	Tests   []traceJSON   `json:"tests"`
+}
+
+type traceJSON struct {
+	Tier    string       `json:"tier"`
+	Title   string       `json:"title"`
+	Status  trace.Status `json:"status"`
+	Via     trace.Via    `json:"via"`
+	Groups  []string     `json:"groups,omitempty"`
+	File    string       `json:"file,omitempty"`
+	Failure string       `json:"failure,omitempty"`
+}
+
+func statusOf(p *project.Project, chosen []*trace.Requirement) statusJSON {
+	status := statusJSON{
+		Requirements: make([]requirementJSON, len(chosen)), Totals: trace.Tally(p.Requirements),
+		Tests: len(p.Tests), Results: p.ResultsFrom(), Diagnostics: p.Diagnostics,
+	}
+	for i, r := range chosen {
+		tests := make([]traceJSON, len(r.Traces))
+		for n, tr := range r.Traces {
+			t := tr.Test
+			tests[n] = traceJSON{t.Tier, t.Title, t.Status, tr.Via, t.Groups, t.File, t.Failure}
+		}
+		status.Requirements[i] = requirementJSON{r.ID, r.Modules[0], r.Text, r.Verdict, r.File, r.Line, r.Waiver != nil, r.Remedy(), tests}
+	}
+	for _, r := range p.Undeclared {
+		status.Undeclared = append(status.Undeclared, r.ID)
+	}
+	return status
+}

@@ -1,0 +1,107 @@
+// Package coverage reads and generates the documents that tie a module's tests
+// to its requirements by hand.
+package coverage
+
+import (
+	"io/fs"
+	"regexp"
+	"strings"
+
+	"github.com/provedby/provedby/generator/table"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// The tables between these two lines are generated. They show traces, and make none.
+const (
+	beginGenerated = "<!-- provedby:generated -->"
+	endGenerated   = "<!-- /provedby:generated -->"
+)
+
+// Document is a module's coverage document.
+type Document struct {
+	File string
+	// Rows are the hand-written rows.
+	Rows []trace.CoverageRow
+	*table.Document
+	// generated is the bytes of Source from one marker through the other.
+	generated span
+}
+
+type span struct{ start, end int }
+
+func (s span) holds(offset int) bool { return s.start <= offset && offset < s.end }
+
+var (
+	idHeaders     = []string{"Requirement ID", "Requirement IDs", "Req ID", "ID"}
+	sourceHeaders = []string{"Source matrix rows", "Source matrix row", "Source rows"}
+	titleHeaders  = []string{"Test", "Tests", "Test title"}
+	fileHeaders   = []string{"Test file", "Test files"}
+)
+
+func isCoverage(header []string) bool {
+	has := func(names []string) bool { return table.Column(header, names...) >= 0 }
+	return has(idHeaders) && (has(sourceHeaders) || has(titleHeaders) || has(fileHeaders))
+}
+
+// Read reads a module's coverage document. It is nil if the file is unreadable.
+func Read(fsys fs.FS, name, module string) (*Document, trace.Diagnostics) {
+	tables, diags := table.Read(fsys, name, isCoverage)
+	if tables == nil {
+		return nil, diags
+	}
+	doc := &Document{File: name, Document: tables}
+	start, end := strings.Index(doc.Source, beginGenerated), strings.LastIndex(doc.Source, endGenerated)
+	if start >= 0 && end > start {
+		doc.generated = span{start, end + len(endGenerated)}
+	} else if start >= 0 || end >= 0 {
+		diags.Errorf("coverage", name, 1+strings.Count(doc.Source[:max(start, end)], "\n"),
+			"the generated tables have lost a marker; keep them between %s and %s", beginGenerated, endGenerated)
+		return nil, diags
+	}
+	for _, t := range doc.Tables {
+		if doc.generated.holds(t.Start) {
+			continue
+		}
+		ids, sources := table.Column(t.Header, idHeaders...), table.Column(t.Header, sourceHeaders...)
+		issue, title, file := table.Column(t.Header, "Issue", "Issues"), table.Column(t.Header, titleHeaders...), table.Column(t.Header, fileHeaders...)
+		tier := doc.tierOf(t.Section)
+		for _, row := range t.Rows {
+			doc.Rows = append(doc.Rows, trace.CoverageRow{
+				Module: module, Tier: tier, File: name, Line: row.Line,
+				IDs: table.Plain(row.Cell(ids)), Sources: table.Plain(row.Cell(sources)),
+				Issue: row.Cell(issue), Test: row.Cell(title), TestFile: row.Cell(file),
+			})
+		}
+	}
+	return doc, diags
+}
+
+// tierWord finds the words of a heading that tell a tier.
+var tierWord = regexp.MustCompile(`(?i)\b(?:(playwright|browser)|(testthat|r[ -]unit)|unit)\b`)
+
+// tierOf reads the tier from a section's heading, or from those that enclose it.
+func (d *Document) tierOf(section int) string {
+	for i, level := section, 7; i >= 0; i-- {
+		h := d.Headings[i]
+		if h.Level >= level || (h.Level == 1 && i != section) {
+			continue
+		}
+		level = h.Level
+		words, _, _ := strings.Cut(h.Text, "`") // a path says nothing of the tier
+		matches := tierWord.FindAllStringSubmatch(words, -1)
+		if matches == nil {
+			matches = tierWord.FindAllStringSubmatch(h.Text, -1)
+		}
+		for _, m := range matches {
+			if m[1] != "" {
+				return trace.TierBrowser
+			} else if m[2] != "" {
+				return trace.TierRUnit
+			}
+		}
+		if matches != nil {
+			break
+		}
+	}
+	return trace.TierUnit
+}

@@ -1,0 +1,103 @@
+package evidence
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/textfile"
+)
+
+const restore = "restore the file from git, or delete it and run `provedby evidence`"
+
+// Read reads a module's evidence set, in either of its two shapes. The set is
+// nil if the diagnostics hold an error.
+func Read(fsys fs.FS, name, module string) (*Set, trace.Diagnostics) {
+	records := &recordReader{set: &Set{Module: module, File: name}}
+	file := struct {
+		Provenance
+		Generated string                `json:"generated"`
+		Tiers     map[string]Provenance `json:"tiers"`
+		Records   *recordReader         `json:"records"`
+		Chain     *trace.Chain          `json:"traceability"`
+	}{Records: records}
+	var err error
+	if records.data, err = textfile.Read(fsys, name); err == nil {
+		err = textfile.JSON(records.data, &file)
+	}
+	if err == nil && !records.found {
+		err = errors.New(`this is no evidence set, since it has no "records"`)
+	}
+	if err != nil {
+		records.diags.Errorf("evidence", name, textfile.LineOf(err), "%v; %s", err, restore)
+	}
+	if len(records.diags) > 0 {
+		return nil, records.diags
+	}
+	set := records.set
+	set.Provenance, set.Tiers, set.Chain = file.Provenance, file.Tiers, file.Chain
+	set.GeneratedAt = cmp.Or(set.GeneratedAt, file.Generated)
+	return set, nil
+}
+
+// recordReader turns records into tests as they are decoded, and notes their lines.
+type recordReader struct {
+	set   *Set
+	data  []byte
+	found bool
+	diags trace.Diagnostics
+}
+
+// UnmarshalJSONFrom reads the list of records.
+func (r *recordReader) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if open, err := dec.ReadToken(); err != nil || open.Kind() != '[' {
+		return cmp.Or(err, errors.New("want a list"))
+	}
+	r.found = true
+	r.set.Tests = make([]trace.Test, 0, bytes.Count(r.data, []byte(`"suite":`)))
+	modules := []string{r.set.Module}
+	line, counted := 1, 0
+	for rec := new(record); dec.PeekKind() != ']'; *rec = (record{}) {
+		start := int(dec.InputOffset())
+		if err := json.UnmarshalDecode(dec, rec); err != nil {
+			return err
+		}
+		start += max(0, bytes.IndexByte(r.data[start:], '{'))
+		line, counted = line+bytes.Count(r.data[counted:max(counted, start)], []byte{'\n'}), max(counted, start)
+		t := r.test(rec, line)
+		t.Modules = modules
+		r.set.Tests = append(r.set.Tests, t)
+	}
+	_, err := dec.ReadToken()
+	return err
+}
+
+func (r *recordReader) test(rec *record, line int) trace.Test {
+	t := trace.Test{
+		Tier: cmp.Or(rec.Suite, trace.TierUnit), Title: cmp.Or(rec.Test, rec.Title), Groups: rec.Groups, File: rec.File,
+		Status: rec.Status, Tags: rec.Tags, IDs: rec.RequirementIDs, Issues: rec.IssueRefs,
+		Screenshots: rec.Screenshots, Artifacts: rec.Artifacts, Outside: rec.Outside, Chain: rec.Traceability,
+		Origin: r.set.File, Line: line,
+	}
+	if rec.Passed != nil && (t.Status == "" || t.Status == trace.Pass) {
+		t.Status = map[bool]trace.Status{true: trace.Pass, false: trace.Fail}[*rec.Passed]
+	}
+	if rec.ReviewedBy != "" || rec.ReviewedAt != "" {
+		t.Review = &trace.Review{By: rec.ReviewedBy, At: rec.ReviewedAt}
+	}
+	if !t.Status.Valid() {
+		r.diags.Errorf("evidence", r.set.File, line, "the test %q has the unknown status %q; use pass, fail, skip or flaky", t.Title, t.Status)
+	}
+	for _, name := range slices.Concat(t.Screenshots, t.Artifacts) {
+		if !fs.ValidPath(name) || name == "." {
+			r.diags.Errorf("evidence", r.set.File, line, "%q is not in the evidence folder; put the file there, and name it alone", name)
+		}
+	}
+	return t
+}

@@ -1,0 +1,64 @@
+// Package evidence reads and writes evidence.json: the results that a project
+// commits, with their provenance and artifacts.
+package evidence
+
+import "github.com/provedby/provedby/generator/trace"
+
+// Set is the stored evidence of one module.
+type Set struct {
+	Module string
+	File   string
+	Provenance
+	// Tiers holds the provenance of each tier that is kept from an earlier run.
+	Tiers map[string]Provenance
+	Tests []trace.Test
+	// Chain is the traceability of the whole set.
+	Chain *trace.Chain
+}
+
+// Provenance says when, where and on what a run took place. Any of it may be absent.
+type Provenance struct {
+	GeneratedAt string         `json:"generatedAt,omitempty"`
+	Environment map[string]any `json:"environment,omitempty"`
+	Run         *Run           `json:"run"`
+	Commit      string         `json:"commit,omitempty"`
+	// Dirty records that the tree had uncommitted changes.
+	Dirty bool `json:"dirty,omitzero"`
+}
+
+// Run is a run of a CI service.
+type Run struct {
+	// ID is a string, or a number in a set that another program wrote.
+	ID  any    `json:"id"`
+	URL string `json:"url"`
+}
+
+// Of returns the provenance of a tier's results.
+func (s *Set) Of(tier string) Provenance {
+	if kept, ok := s.Tiers[tier]; ok {
+		return kept
+	}
+	return s.Provenance
+}
+
+// record is a test as evidence.json holds it.
+type record struct {
+	Test           string       `json:"test"`
+	Suite          string       `json:"suite"`
+	Status         trace.Status `json:"status"`
+	RequirementIDs []string     `json:"requirementIds"`
+	IssueRefs      []int        `json:"issueRefs"`
+	Screenshots    []string     `json:"screenshots"`
+	File           string       `json:"file,omitempty"`
+	Groups         []string     `json:"groups,omitempty"`
+	Tags           []string     `json:"tags,omitempty"`
+	Artifacts      []string     `json:"artifacts,omitempty"`
+	Traceability   *trace.Chain `json:"traceability,omitzero"`
+	ReviewedBy     string       `json:"reviewedBy,omitempty"`
+	ReviewedAt     string       `json:"reviewedAt,omitempty"`
+	Outside        bool         `json:"outside,omitzero"`
+
+	// Title and Passed stand for Test and Status in the other shape, which is only read.
+	Title  string `json:"title,omitempty"`
+	Passed *bool  `json:"passed,omitzero"`
+}

@@ -1,0 +1,57 @@
+package matrix
+
+import (
+	"io/fs"
+
+	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/textfile"
+)
+
+// Extract is a copy of a matrix that a project keeps, for when the matrix
+// itself is out of reach.
+type Extract struct {
+	Module string `json:"module"`
+	Matrix string `json:"matrix"`
+	// Texts and Columns are keyed by ID. An extract need not have Columns.
+	Texts   textfile.Pairs[string]                 `json:"requirements"`
+	Columns textfile.Pairs[textfile.Pairs[string]] `json:"columns,omitzero"`
+}
+
+// ReadExtract reads an extract. It is nil if the diagnostics hold an error.
+func ReadExtract(fsys fs.FS, name string) (*Extract, trace.Diagnostics) {
+	const remedy = "restore it from git, or write it again with `provedby requirements`"
+	var diags trace.Diagnostics
+	var e Extract
+	if err := textfile.ReadJSON(fsys, name, &e); err != nil {
+		diags.Errorf("extract", name, textfile.LineOf(err), "%v; %s", err, remedy)
+	} else if len(e.Texts) == 0 {
+		diags.Errorf("empty-matrix", name, 1, "this extract has no requirements; %s", remedy)
+	}
+	for _, text := range e.Texts {
+		if !validID(text.Key) {
+			diags.Errorf("bad-id", name, 0, "%.120q cannot be an ID; %s", text.Key, remedy)
+		}
+	}
+	if len(diags) > 0 {
+		return nil, diags
+	}
+	return &e, nil
+}
+
+// Requirements returns what the extract in the named file declares.
+func (e *Extract) Requirements(file string) []trace.Requirement {
+	columns := make(map[string]textfile.Pairs[string], len(e.Columns))
+	for _, row := range e.Columns {
+		columns[row.Key] = row.Value
+	}
+	requirements := make([]trace.Requirement, len(e.Texts))
+	for i, text := range e.Texts {
+		r := &requirements[i]
+		r.ID, r.Text, r.File = text.Key, text.Value, file
+		for _, cell := range columns[r.ID] {
+			r.Columns = append(r.Columns, trace.Column{Name: cell.Key, Value: cell.Value})
+		}
+		setKeyColumns(r)
+	}
+	return requirements
+}

@@ -1,0 +1,134 @@
+// Package matrix reads requirements from matrices, story catalogs and the
+// extracts that stand in for them.
+package matrix
+
+import (
+	"cmp"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/table"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// MaxID is the most bytes that an ID may have.
+const MaxID = 100
+
+// IDHeaders are the usual names of an ID column, in order of preference.
+var IDHeaders = []string{"ID", "Req ID", "Requirement ID", "Key"}
+
+var textHeaders = []string{"Requirement", "Text", "Description", "Summary", "Title", "Story", "Requirements", "Requirement Text", "Requirement Description"}
+
+// columnsOf finds the ID and text columns. A configured name comes first.
+func columnsOf(header []string, named registry.Columns) (id, text int) {
+	id = table.Column(header, append([]string{named.ID}, IDHeaders...)...)
+	if named.ID != "" && slices.Contains(header, named.ID) {
+		id = slices.Index(header, named.ID) // a name such as "#" has no letters to compare
+	}
+	others := slices.Clone(header)
+	if id >= 0 {
+		others[id] = ""
+	}
+	return id, table.Column(others, append([]string{named.Text}, textHeaders...)...)
+}
+
+// Read returns the requirements that a file declares, in order. It does not
+// look for an ID that is declared twice: that takes the whole project.
+func Read(fsys fs.FS, name string, named registry.Columns) ([]trace.Requirement, trace.Diagnostics) {
+	doc, diags := table.Read(fsys, name, func(header []string) bool {
+		id, text := columnsOf(header, named)
+		return id >= 0 && text >= 0
+	})
+	if doc == nil {
+		return nil, diags
+	}
+	var requirements []trace.Requirement
+	for _, t := range doc.Tables {
+		requirements = appendRows(requirements, t, name, named, &diags)
+	}
+	requirements = append(requirements, stories(doc, name, requirements)...)
+	if len(requirements) == 0 && diags.Err() == nil {
+		remedy := "it needs a table with the columns ID and Requirement, or headings such as `### REQ-1: text`; name other columns under `columns: {id, text}`"
+		if len(doc.Tables) > 0 {
+			remedy = "add a row under the header"
+		}
+		diags.Errorf("empty-matrix", name, 1, "this matrix has no rows; %s", remedy)
+	} else {
+		warnOfHalves(doc, name, named, &diags)
+	}
+	return requirements, diags
+}
+
+// warnOfHalves reports a table that is a matrix but for one header, since a
+// slip there would take all of its rows out of the count.
+func warnOfHalves(doc *table.Document, name string, named registry.Columns, diags *trace.Diagnostics) {
+	for _, other := range doc.Others {
+		id, text := columnsOf(other.Header, named)
+		if id >= 0 && text < 0 || id < 0 && table.Column(other.Header, "Requirement") >= 0 {
+			diags.Warnf("not-a-matrix", name, other.Line, "this table is not read, since it lacks an ID or a Requirement column; mend its header if it declares requirements")
+		}
+	}
+}
+
+func appendRows(requirements []trace.Requirement, t *table.Table, file string, named registry.Columns, diags *trace.Diagnostics) []trace.Requirement {
+	id, text := columnsOf(t.Header, named)
+	evidenceType, status := table.Column(t.Header, typeHeaders...), table.Column(t.Header, statusHeaders...)
+	names := make([]string, len(t.Header))
+	for i, cell := range t.Header {
+		if names[i] = cmp.Or(table.Plain(cell), "Column"); slices.Contains(names[:i], names[i]) || cell == "" {
+			names[i] += " " + strconv.Itoa(i+1)
+		}
+	}
+	requirements = slices.Grow(requirements, len(t.Rows))
+	for _, row := range t.Rows {
+		r := trace.Requirement{
+			ID: table.Plain(row.Cells[id]), Text: row.Cells[text], File: file, Line: row.Line,
+			EvidenceType: table.Plain(row.Cell(evidenceType)), Status: table.Plain(row.Cell(status)),
+			Columns: make([]trace.Column, 0, len(names)-2),
+		}
+		for i, cell := range row.Cells {
+			if cell != "" && i != id && i != text {
+				r.Columns = append(r.Columns, trace.Column{Name: names[i], Value: cell})
+			}
+		}
+		switch {
+		case r.Text == "" && len(r.Columns) == 0 && (!validID(r.ID) || !strings.ContainsFunc(r.ID, unicode.IsDigit)):
+			diags.Warnf("label-row", file, row.Line, "%sthis row holds only %q, and is taken for a label; if it is a requirement, give it an ID and a text", t.Where(), r.ID)
+		case r.ID == "":
+			diags.Errorf("bad-id", file, row.Line, "%sthis row has no ID; give it one, or move it out of the table", t.Where())
+		case !validID(r.ID):
+			diags.Errorf("bad-id", file, row.Line, "%s%.120q cannot be an ID; give each row one ID of at most %d characters, such as REQ-1", t.Where(), r.ID, MaxID)
+		default:
+			if r.Text == "" {
+				diags.Warnf("no-text", file, row.Line, "%s%s has no text; write what it requires", t.Where(), r.ID)
+			}
+			requirements = append(requirements, r)
+		}
+	}
+	return requirements
+}
+
+var (
+	typeHeaders   = []string{"Evidence Type", "Type"}
+	statusHeaders = []string{"Status"}
+)
+
+// setKeyColumns fills in the two columns that bear on a verdict.
+func setKeyColumns(r *trace.Requirement) {
+	r.EvidenceType = table.Plain(cmp.Or(r.Column(typeHeaders[0]), r.Column(typeHeaders[1])))
+	r.Status = table.Plain(r.Column(statusHeaders[0]))
+}
+
+// validID allows "REQ 1", but no sentence and no list of IDs.
+func validID(id string) bool {
+	if len(id) > MaxID || strings.ContainsAny(id, ",;") || strings.ContainsFunc(id, unicode.IsControl) ||
+		!strings.ContainsFunc(id, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+		return false
+	}
+	word, number, spaced := strings.Cut(id, " ")
+	return !spaced || (!strings.Contains(number, " ") && !strings.ContainsFunc(word, unicode.IsDigit) && strings.ContainsFunc(number, unicode.IsDigit))
+}

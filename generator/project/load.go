@@ -1,0 +1,185 @@
+package project
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/provedby/provedby/generator/accepted"
+	"github.com/provedby/provedby/generator/coverage"
+	"github.com/provedby/provedby/generator/evidence"
+	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/review"
+	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/waiver"
+	"github.com/provedby/provedby/internal/parallel"
+)
+
+// sources is what was read, before any tracing. The lists by module are in the
+// registry's order.
+type sources struct {
+	moduleIndex  map[string]int
+	matrices     []*Matrix
+	coverage     []*coverage.Document
+	requirements []trace.Requirement
+	declared     *trace.Declared
+	reviews      []*trace.Test
+	hasReviews   bool
+	router       *router
+	artifacts    func() *artifactIndex
+	readDiags    trace.Diagnostics
+}
+
+// Load reads the project at the root of fsys. If any of it is unusable, the
+// error is a trace.Diagnostics with every flaw that was found.
+func Load(fsys fs.FS, opts Options) (*Project, error) {
+	reg, diags := registry.Read(fsys, opts.Config)
+	if reg == nil {
+		return nil, diags.Err()
+	}
+	return load(fsys, reg, diags, opts)
+}
+
+func load(fsys fs.FS, reg *registry.Registry, diags trace.Diagnostics, opts Options) (*Project, error) {
+	p := &Project{
+		Root: opts.root, FS: fsys, Options: opts, Registry: reg, Sets: map[string]*evidence.Set{},
+		sources: &sources{moduleIndex: map[string]int{}, coverage: make([]*coverage.Document, len(reg.Modules)), readDiags: diags},
+	}
+	for i, m := range reg.Modules {
+		p.moduleIndex[m.Name] = i
+	}
+	sets := p.readFiles()
+	p.run(
+		func() trace.Diagnostics {
+			p.Stored = evidence.Distinct(sets, registry.SharedSet, reg.CopiesShared())
+			return nil
+		},
+		p.declare)
+	p.router, p.artifacts = newRouter(reg), p.indexArtifacts()
+	p.run(p.readWaivers, p.readReviews)
+
+	tests := p.Stored
+	if len(opts.Reports) > 0 {
+		tests = append(slices.DeleteFunc(slices.Clone(tests), func(t *trace.Test) bool { return p.Given(t.Tier) }), p.Fresh(opts.Reports)...)
+	}
+	p.link(tests)
+	if p.readDiags.Err() != nil {
+		// What an unreadable file would have declared or proved is unknown, so
+		// the warnings of tracing would mislead.
+		return nil, p.readDiags.Err()
+	}
+	if err := p.Diagnostics.Err(); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// run does independent jobs at once, and keeps their diagnostics.
+func (p *Project) run(jobs ...func() trace.Diagnostics) {
+	found := make([]trace.Diagnostics, len(jobs))
+	parallel.For(len(jobs), func(i int) { found[i] = jobs[i]() })
+	p.readDiags = append(p.readDiags, slices.Concat(found...)...)
+}
+
+// has is true for a file that cannot be examined, so that reading it says why.
+func (p *Project) has(name string) bool {
+	_, err := fs.Stat(p.FS, name)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// setNames lists the evidence sets that the project may have.
+func (p *Project) setNames() []string {
+	names := make([]string, 0, len(p.Registry.Modules)+1)
+	for _, m := range p.Registry.Modules {
+		names = append(names, m.Name)
+	}
+	return append(names, registry.SharedSet)
+}
+
+// readFiles reads all that needs no other file, and returns the evidence sets.
+func (p *Project) readFiles() []*evidence.Set {
+	names := p.setNames()
+	sets := make([]*evidence.Set, len(names))
+	var jobs []func() trace.Diagnostics
+	for i, name := range names {
+		jobs = append(jobs, func() (diags trace.Diagnostics) {
+			if file := p.Registry.EvidenceFile(name); p.has(file) {
+				sets[i], diags = evidence.Read(p.FS, file, name)
+			}
+			return diags
+		})
+	}
+	jobs = append(jobs, p.matrixJobs()...)
+	for i, m := range p.Registry.Modules {
+		jobs = append(jobs, func() (diags trace.Diagnostics) {
+			if file := p.Registry.CoverageFile(m.Name); p.has(file) {
+				p.coverage[i], diags = coverage.Read(p.FS, file, m.Name)
+			}
+			return diags
+		})
+	}
+	p.run(append(jobs, p.findStraySets, func() (diags trace.Diagnostics) {
+		p.Accepted, diags = accepted.Read(p.FS, p.Registry.Paths.Accepted)
+		return diags
+	})...)
+	sets = slices.DeleteFunc(sets, func(s *evidence.Set) bool { return s == nil })
+	for _, set := range sets {
+		p.Sets[set.Module] = set
+	}
+	return sets
+}
+
+// findStraySets warns of evidence that no module reads, as after a rename.
+func (p *Project) findStraySets() (diags trace.Diagnostics) {
+	before, after, _ := strings.Cut(p.Registry.EvidenceFile("*"), "*")
+	files, _ := fs.Glob(p.FS, before+"*"+after) // a folder that is no pattern has no strays
+	for _, file := range files {
+		name := strings.TrimSuffix(strings.TrimPrefix(file, before), after)
+		if _, listed := p.moduleIndex[name]; !listed && name != registry.SharedSet {
+			diags.Warnf("stray-evidence", file, 0, "the registry lists no module %s, so these results are not read; list the module, or move or delete the folder", name)
+		}
+	}
+	return diags
+}
+
+func (p *Project) readWaivers() (diags trace.Diagnostics) {
+	if file := p.Registry.Paths.Waivers; p.has(file) {
+		p.Waivers, diags = waiver.Read(p.FS, file, p.declared)
+	}
+	return diags
+}
+
+func (p *Project) readReviews() (diags trace.Diagnostics) {
+	if file := p.Registry.Paths.Reviews; p.has(file) {
+		p.reviews, diags = review.ReadTable(p.FS, file, p.declared)
+		p.hasReviews = true
+	}
+	blocks, err := doublestar.Glob(p.FS, p.Registry.Paths.TextBlocks, doublestar.WithFilesOnly())
+	if err != nil {
+		diags.Errorf("registry", p.Registry.File, p.Registry.Line("paths.textBlocks"), "%v; write a folder or a glob", err)
+	}
+	slices.Sort(blocks)
+	for _, file := range blocks {
+		t, found := review.ReadBlock(p.FS, file, p.declared)
+		if diags, p.hasReviews = append(diags, found...), true; t != nil {
+			p.reviews = append(p.reviews, t)
+		}
+	}
+	for _, t := range p.reviews {
+		t.Modules = p.claimants(t.IDs, true)
+	}
+	return diags
+}
+
+// Locate makes the files of reports relative to the project.
+func (p *Project) Locate(reports ...*report.Report) {
+	known := map[string]bool{}
+	for _, t := range p.Stored {
+		known[t.File] = true
+	}
+	report.Locate(p.FS, p.Root, func(file string) bool { return known[file] }, reports...)
+}

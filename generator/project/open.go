@@ -1,0 +1,107 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/provedby/provedby/generator/registry"
+)
+
+// Open reads the project in a folder on disk, as Load does. The paths in opts
+// are relative to that folder.
+func Open(dir string, opts Options) (*Project, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	// The root stays open for as long as anything refers to the project.
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, fmt.Errorf("open the project: %w; name its folder with -C DIR", err)
+	}
+	opts.root = dir
+	if opts.Config != "" {
+		config, inside := relative(dir, opts.Config)
+		if !inside {
+			return nil, fmt.Errorf("the registry %s is outside the project; name the folder that holds it with -C DIR", opts.Config)
+		}
+		opts.Config = config
+	}
+	reg, diags := registry.Read(root.FS(), opts.Config)
+	if reg == nil {
+		return nil, diags.Err()
+	}
+	if err := findMatrices(dir, reg, &opts); err != nil {
+		return nil, err
+	}
+	return load(root.FS(), reg, diags, opts)
+}
+
+// relative returns a path as seen from dir, and whether it is inside dir.
+func relative(dir, name string) (string, bool) {
+	if filepath.IsAbs(name) {
+		rel, err := filepath.Rel(dir, name)
+		if err != nil {
+			return filepath.ToSlash(name), false
+		}
+		name = rel
+	}
+	return filepath.ToSlash(filepath.Clean(name)), filepath.IsLocal(name)
+}
+
+// findMatrices sets MatrixFS where the matrices are in another checkout. A
+// folder that the user names must exist. One that the registry names may be out
+// of reach, and then the extracts stand in.
+func findMatrices(dir string, reg *registry.Registry, opts *Options) error {
+	folder := filepath.FromSlash(cmp.Or(opts.Matrices, reg.Paths.Matrices))
+	if folder == "" {
+		return nil
+	}
+	name, inside := relative(dir, folder)
+	if !filepath.IsAbs(folder) {
+		folder = filepath.Join(dir, folder)
+	}
+	outside, err := os.OpenRoot(folder)
+	if err != nil {
+		if opts.Matrices != "" {
+			return fmt.Errorf("the matrices folder %s cannot be opened (%w); mend --matrices or REQUIREMENTS_SRC, or unset it to use the extracts", opts.Matrices, err)
+		}
+		return nil
+	}
+	if opts.Matrices = name; inside {
+		return outside.Close()
+	}
+	opts.MatrixFS = outside.FS()
+	return nil
+}
+
+// RefOptions are the options that read this project at a git ref: its stored
+// results, and its own extracts where the matrices live in another checkout.
+func (p *Project) RefOptions() Options {
+	return Options{Config: p.Options.Config, Matrices: p.Options.Matrices}
+}
+
+// Lock waits until no other provedby writes in the folder. A writer takes the
+// lock before it reads what it will rewrite. The lock ends with the process, so
+// a kill leaves none behind.
+func Lock(ctx context.Context, dir string) (unlock func(), err error) {
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	name := fmt.Sprintf("provedby-%d-%.8x.lock", os.Getuid(), sha256.Sum256([]byte(dir)))
+	lock := flock.New(filepath.Join(os.TempDir(), name))
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("lock %s: %w", dir, err)
+	}
+	return func() { _ = lock.Close() }, nil // nothing was written through it
+}

@@ -1,0 +1,197 @@
+// Package project reads a project's files and returns its traced model. A
+// project loads alike from disk, from a git ref and from a test.
+package project
+
+import (
+	"io/fs"
+	"slices"
+
+	"github.com/provedby/provedby/generator/coverage"
+	"github.com/provedby/provedby/generator/evidence"
+	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// Options say how to read a project. The zero value reads it as it stands.
+type Options struct {
+	// Config is the registry, where it is not in one of the usual places.
+	Config string
+	// Matrices is the folder of the matrices, in place of the registry's. Open
+	// takes any path. For Load it is a path in the project or, with MatrixFS,
+	// only the name that messages give the folder.
+	Matrices string
+	// MatrixFS is the folder of the matrices, where that is outside the project.
+	MatrixFS fs.FS
+	// Reports take the place of the stored results of their tiers.
+	Reports []*report.Report
+
+	root string
+}
+
+// Project is a project's files, read and traced. It is never changed once it
+// is returned, and is safe for concurrent use.
+type Project struct {
+	// Root is the folder on disk, or empty for a project that Load read.
+	Root string
+	// FS holds the project's files, and lets no link lead out of them.
+	FS       fs.FS
+	Options  Options
+	Registry *registry.Registry
+	*trace.Model
+	// Modules are all of the registry's modules, in its order.
+	Modules []*Module
+	// Shared are the tests that belong to no module.
+	Shared []*trace.Test
+	// Sets are the stored evidence sets, by module or under registry.SharedSet.
+	Sets map[string]*evidence.Set
+	// Stored are the distinct tests of Sets, whatever reports were given.
+	Stored   []*trace.Test
+	Waivers  []trace.Waiver
+	Accepted trace.Accepted
+	// Diagnostics are all of the warnings, sorted.
+	Diagnostics trace.Diagnostics
+
+	*sources
+}
+
+// Module is a module of the registry with what was found for it.
+type Module struct {
+	*registry.Module
+	// Live is false for a planned module that has no tests of its own.
+	Live bool
+	// Matrix is nil where the module has none, or it cannot be found.
+	Matrix *Matrix
+	// Requirements are those that the module shows, if it is live.
+	Requirements []*trace.Requirement
+	// Undeclared are the IDs that its tests name and no matrix declares.
+	Undeclared []*trace.Requirement
+	// Tests are its own, with no shared scaffold.
+	Tests []*trace.Test
+	// Set and Coverage are nil where the module has none.
+	Set      *evidence.Set
+	Coverage *coverage.Document
+}
+
+// Module returns the module of that name, or nil.
+func (p *Project) Module(name string) *Module {
+	if i, ok := p.moduleIndex[name]; ok {
+		return p.Modules[i]
+	}
+	return nil
+}
+
+// Given reports whether a tier's results come from given reports, not stored ones.
+func (p *Project) Given(tier string) bool {
+	return slices.ContainsFunc(p.Options.Reports, func(r *report.Report) bool { return r.Tier == tier })
+}
+
+// WithTests returns the same project traced over other results. Each test's
+// Modules must be set, as Fresh and Route do. Reviews are still read from their
+// sources, where those exist. Should a test be in error, its diagnostic says so.
+func (p *Project) WithTests(tests []*trace.Test) *Project {
+	next := *p
+	next.link(tests)
+	return &next
+}
+
+// link traces the tests, and fills in all that depends on them.
+func (p *Project) link(tests []*trace.Test) {
+	if p.hasReviews {
+		tests = append(slices.DeleteFunc(slices.Clone(tests), func(t *trace.Test) bool {
+			return t.Tier == trace.TierReview && (!p.Given(trace.TierReview) || (t.Review != nil && t.Review.Live))
+		}), p.reviews...)
+	}
+	p.placeTests(tests)
+	in := trace.Input{
+		Requirements: p.shown(), Declared: p.declared, Tests: tests,
+		Waivers: p.Waivers, Accepted: p.Accepted, NoMatrix: map[string]bool{},
+	}
+	for _, m := range p.Modules {
+		in.NoMatrix[m.Name] = m.Matrix == nil
+		if m.Live && m.Coverage != nil {
+			in.Rows = append(in.Rows, m.Coverage.Rows)
+		}
+	}
+	for _, suite := range p.Registry.Suites {
+		if suite.Tier != "" {
+			in.Tiers = append(in.Tiers, suite.Tier)
+		}
+	}
+	p.Model = trace.Link(in)
+	p.Diagnostics = slices.Concat(p.readDiags, p.Model.Diagnostics, p.placeRequirements()).Sorted()
+}
+
+func (p *Project) placeTests(tests []*trace.Test) {
+	p.Modules, p.Shared = make([]*Module, len(p.Registry.Modules)), nil
+	for i := range p.Modules {
+		entry := &p.Registry.Modules[i]
+		p.Modules[i] = &Module{Module: entry, Matrix: p.matrices[i], Set: p.Sets[entry.Name], Coverage: p.coverage[i]}
+	}
+	for _, t := range tests {
+		if len(t.Modules) == 0 {
+			p.Shared = append(p.Shared, t)
+		}
+		for _, name := range t.Modules {
+			if m := p.Module(name); m != nil {
+				m.Tests = append(m.Tests, t)
+			}
+		}
+	}
+	for _, m := range p.Modules {
+		m.Live = !m.Planned() || m.Set != nil || len(m.Tests) > 0
+	}
+}
+
+// shown returns the requirements, each with only its live modules.
+func (p *Project) shown() []trace.Requirement {
+	if !slices.ContainsFunc(p.Modules, func(m *Module) bool { return !m.Live }) {
+		return p.requirements
+	}
+	queued := func(name string) bool { return !p.Module(name).Live }
+	shown := slices.Clone(p.requirements)
+	for i := range shown {
+		if slices.ContainsFunc(shown[i].Modules, queued) {
+			shown[i].Modules = slices.DeleteFunc(slices.Clone(shown[i].Modules), queued)
+		}
+	}
+	return shown
+}
+
+// placeRequirements gives each module its requirements, and warns of a module
+// whose tests name IDs and which has no matrix to say what they mean.
+func (p *Project) placeRequirements() (diags trace.Diagnostics) {
+	for _, r := range p.Requirements {
+		for _, name := range r.Modules {
+			m := p.Module(name)
+			m.Requirements = append(m.Requirements, r)
+		}
+	}
+	for _, r := range p.Undeclared {
+		for _, t := range r.Traces {
+			for _, name := range t.Test.Modules {
+				if m := p.Module(name); m != nil && !slices.Contains(r.Modules, name) {
+					r.Modules, m.Undeclared = append(r.Modules, name), append(m.Undeclared, r)
+				}
+			}
+		}
+	}
+	for _, m := range p.Modules {
+		if m.Module.Matrix == "" && len(m.Undeclared) > 0 {
+			diags.Warnf("no-matrix", p.Registry.File, m.Line, "%s has no matrix, so the %d IDs that its tests name have no text and are not counted; set its `matrix:`", m.Name, len(m.Undeclared))
+		}
+	}
+	return diags
+}
+
+// ResultsFrom says in a few words where the results come from.
+func (p *Project) ResultsFrom() string {
+	switch {
+	case len(p.Options.Reports) == 0:
+		return "stored evidence"
+	case slices.ContainsFunc(p.Stored, func(t *trace.Test) bool { return !p.Given(t.Tier) }):
+		return "given reports and stored evidence"
+	default:
+		return "given reports"
+	}
+}

@@ -1,0 +1,37 @@
+package table
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+)
+
+var (
+	timeOfDay = regexp.MustCompile(`(?i)[T ,]+\d{1,2}:\d\d.*$`)
+	ordinal   = regexp.MustCompile(`(?i)(\d)(st|nd|rd|th)\b`)
+	weekday   = regexp.MustCompile(`(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b`)
+)
+
+// Date reads a day as people and spreadsheets write it. It refuses one that
+// could be read two ways, such as 01/02/2027.
+func Date(cell string) (time.Time, error) {
+	text := weekday.ReplaceAllString(ordinal.ReplaceAllString(timeOfDay.ReplaceAllString(Plain(cell), ""), "$1"), "")
+	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("-/., ", r) }), " ")
+	var day time.Time
+	for _, layout := range []string{"2006 1 2", "20060102", "2 1 2006", "1 2 2006", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2006 Jan 2"} {
+		reading, err := time.Parse(layout, text)
+		if err != nil {
+			continue
+		}
+		if !day.IsZero() && !day.Equal(reading) {
+			return time.Time{}, fmt.Errorf("the date %q is ambiguous: it could be read two ways, as %s or as %s; write the one that you mean",
+				cell, day.Format(time.DateOnly), reading.Format(time.DateOnly))
+		}
+		day = reading
+	}
+	if day.IsZero() {
+		return day, fmt.Errorf("%q is no date with a day, a month and a year of four digits; write it as YYYY-MM-DD", cell)
+	}
+	return day, nil
+}

@@ -1,0 +1,171 @@
+// Package table reads the tables that users write, in Markdown, CSV, TSV or
+// XLSX, as rows with line numbers. A row is read or reported, never dropped.
+package table
+
+import (
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/textfile"
+)
+
+// Table is a header with its rows.
+type Table struct {
+	Header []string
+	Line   int
+	// Rows have as many cells as Header, and at least one that is not empty.
+	Rows []Row
+	// Sheet names the worksheet of a table in a workbook.
+	Sheet string
+	// Section is the index in Document.Headings of the heading above it, or -1.
+	Section int
+	// Start and End are its bytes in Document.Source.
+	Start, End int
+}
+
+// Row is a row's cells, trimmed.
+type Row struct {
+	Line  int
+	Cells []string
+}
+
+// Cell returns the cell in a column, or "" for the column -1.
+func (r Row) Cell(column int) string {
+	if column < 0 {
+		return ""
+	}
+	return r.Cells[column]
+}
+
+// Document is what a file holds. Only Markdown has more than tables.
+type Document struct {
+	Tables []*Table
+	// Others are the tables that are not wanted, with no rows.
+	Others []*Table
+	// Source is the text, with "\n" for every line end.
+	Source   string
+	Headings []Heading
+	// Prose is the lines of the paragraphs and list items.
+	Prose []Line
+}
+
+// Heading is a Markdown heading. Start and End are the bytes of its lines.
+type Heading struct {
+	Level      int
+	Text       string
+	Line       int
+	Start, End int
+}
+
+// Line is a line of prose.
+type Line struct {
+	Number int
+	Text   string
+}
+
+// Wanted says whether a row is the header of a table that the caller reads.
+type Wanted func(header []string) bool
+
+// Column returns the place in header of the first of the names that it has, in
+// any letter case and punctuation, or -1.
+func Column(header []string, names ...string) int {
+	for _, name := range names {
+		name = trace.Fold(name)
+		if i := slices.IndexFunc(header, func(cell string) bool { return name != "" && trace.Fold(cell) == name }); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+// Read returns the wanted tables of a file, by its extension. The document is
+// nil if the file cannot be read at all.
+func Read(fsys fs.FS, name string, wanted Wanted) (*Document, trace.Diagnostics) {
+	r := &reader{name: name, wanted: wanted}
+	var data []byte
+	var err error
+	switch ext := strings.ToLower(path.Ext(name)); ext {
+	case ".xlsx", ".xlsm":
+		if data, err = textfile.Bytes(fsys, name); err == nil {
+			err = r.workbook(data)
+		}
+	case ".xls", ".ods", ".numbers", ".doc", ".docx", ".pdf":
+		r.diags.Errorf("table", name, 0, "%s files cannot be read; save the table as XLSX, CSV or Markdown", ext)
+		return nil, r.diags
+	default:
+		if data, err = textfile.Read(fsys, name); err != nil {
+			break
+		}
+		r.Source = strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
+		if ext == ".csv" || ext == ".tsv" || ext == ".tab" {
+			r.separated()
+		} else {
+			err = r.markdown()
+		}
+	}
+	if err != nil {
+		r.diags.Errorf("table", name, textfile.LineOf(err), "%v", err)
+		return nil, r.diags
+	}
+	return &r.Document, r.diags
+}
+
+type reader struct {
+	Document
+	name   string
+	wanted Wanted
+	diags  trace.Diagnostics
+}
+
+// addRow takes a row of any format into t.
+func (r *reader) addRow(t *Table, line int, cells []string, remedy string) {
+	for len(cells) > 0 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	if len(cells) > len(t.Header) {
+		r.diags.Errorf("ragged-row", r.name, line, "%sthis row has %d cells and its header %d; %s", t.Where(), len(cells), len(t.Header), remedy)
+		return
+	}
+	if len(cells) == 0 {
+		return
+	}
+	cells = append(cells, make([]string, len(t.Header)-len(cells))...)
+	if !slices.Equal(cells, t.Header) { // printed lists repeat their header
+		t.Rows = append(t.Rows, Row{line, cells})
+	}
+}
+
+// Where opens a message about a row with its worksheet, if it has one.
+func (t *Table) Where() string {
+	if t.Sheet == "" {
+		return ""
+	}
+	return "in the sheet " + t.Sheet + ", "
+}
+
+var (
+	link    = regexp.MustCompile(`^\[([^\]]*)\](\([^)]*\)|\[[^\]]*\])?$`)
+	tag     = regexp.MustCompile(`</?[a-zA-Z][^>]*>`)
+	typeset = strings.NewReplacer("\u2010", "-", "\u2011", "-", "\u2013", "-", "\u2212", "-", "\u00a0", " ",
+		"\u200b", "", "\u00ad", "", "\ufeff", "", `\_`, "_", `\-`, "-", `\.`, ".")
+)
+
+// Plain drops the bold, code or link markup around an ID or a keyword, and the
+// dashes and invisible characters that a word processor puts in.
+func Plain(cell string) string {
+	if !strings.ContainsFunc(cell, func(r rune) bool {
+		return r > '~' || r == '*' || r == '_' || r == '`' || r == '[' || r == '<' || r == '\\'
+	}) {
+		return cell
+	}
+	cell = tag.ReplaceAllString(typeset.Replace(cell), "")
+	for before := ""; before != cell; {
+		before = cell
+		cell = link.ReplaceAllString(strings.Trim(cell, "*_` "), "$1")
+	}
+	return cell
+}

@@ -1,0 +1,208 @@
+package trace
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/provedby/provedby/internal/parallel"
+)
+
+// Input is all that bears on the verdicts. Link changes none of it.
+type Input struct {
+	// Requirements are in the order of Declared. One that no module shows
+	// waits in the queue: its ID resolves, but it is not in the model.
+	Requirements []Requirement
+	Declared     *Declared
+	Tests        []*Test
+	// Rows are the coverage rows, in a list for each document.
+	Rows     [][]CoverageRow
+	Waivers  []Waiver
+	Accepted Accepted
+	// Tiers are those that the project configures, beside those of its tests.
+	Tiers []string
+	// NoMatrix holds the modules that declare nothing. The IDs that only their
+	// tests name are not reported one by one.
+	NoMatrix map[string]bool
+}
+
+// Model is a project's requirements with their tests and verdicts.
+type Model struct {
+	// Requirements holds each requirement once, in the order of declaration.
+	Requirements []*Requirement
+	// Undeclared are the IDs that tests trace to and no matrix declares. They
+	// have no text, and are never counted.
+	Undeclared []*Requirement
+	Tests      []*Test
+	Declared   *Declared
+	// Diagnostics are the flaws that tracing found.
+	Diagnostics Diagnostics
+
+	all        []Requirement
+	undeclared map[string]*Requirement
+	proves     func() map[*Test][]*Requirement
+}
+
+// Requirement returns the requirement of that ID, or nil if the model has none.
+func (m *Model) Requirement(id string) *Requirement {
+	if i, ok := m.Declared.Index(id); ok && len(m.all[i].Modules) > 0 {
+		return &m.all[i]
+	}
+	return nil
+}
+
+// Proves returns the requirements that a test traces to.
+func (m *Model) Proves(t *Test) []*Requirement { return m.proves()[t] }
+
+// Link traces the tests to the requirements, and gives each its verdict.
+func Link(in Input) *Model {
+	m := &Model{Tests: in.Tests, Declared: in.Declared, all: slices.Clone(in.Requirements), undeclared: map[string]*Requirement{}}
+	for i := range m.all {
+		if len(m.all[i].Modules) > 0 {
+			m.Requirements = append(m.Requirements, &m.all[i])
+		}
+	}
+	m.linkNames(in.NoMatrix)
+	m.linkRows(in.Rows, in.NoMatrix)
+	m.spreadOutsideFailures()
+	m.decideAll(in)
+	m.waive(in.Waivers)
+	m.proves = sync.OnceValue(func() map[*Test][]*Requirement {
+		proves := make(map[*Test][]*Requirement, len(m.Tests))
+		for _, r := range m.Requirements {
+			for _, t := range r.Traces {
+				proves[t.Test] = append(proves[t.Test], r)
+			}
+		}
+		return proves
+	})
+	return m
+}
+
+// find returns what has the ID, be it queued or undeclared, or nil.
+func (m *Model) find(id string) *Requirement {
+	if i, ok := m.Declared.Index(id); ok {
+		return &m.all[i]
+	}
+	return m.undeclared[id]
+}
+
+// target is find for an ID that a test traces to, which need not be declared.
+func (m *Model) target(id string) *Requirement {
+	r := m.find(id)
+	if r == nil {
+		r = &Requirement{ID: id}
+		m.undeclared[id], m.Undeclared = r, append(m.Undeclared, r)
+	}
+	return r
+}
+
+// unresolved reports an ID that is not declared, once.
+func (m *Model) unresolved(r *Requirement, file string, line int) {
+	if r.File == "" && m.undeclared[r.ID] == r {
+		r.File, r.Line = file, line
+		m.Diagnostics.Warnf(CodeUnresolved, file, line, "no matrix declares %s; %s", r.ID, m.Declared.Suggest(r.ID))
+	}
+}
+
+// The codes of the warnings that tracing gives.
+const (
+	CodeUnresolved  = "unresolved-id"
+	CodeStaleRow    = "stale-coverage-row"
+	CodeStaleWaiver = "stale-waiver"
+)
+
+func (m *Model) refuseRange(n naming, file string, line int) {
+	if n.tooWide != "" {
+		m.Diagnostics.Errorf("range-too-wide", file, line, "the range %s is over the limit of %d IDs; name only what the test proves", n.tooWide, MaxRange)
+	}
+}
+
+func (m *Model) linkNames(noMatrix map[string]bool) {
+	const batch = 1024
+	namings := make([]naming, len(m.Tests))
+	parallel.For((len(m.Tests)+batch-1)/batch, func(b int) {
+		for i := b * batch; i < min((b+1)*batch, len(m.Tests)); i++ {
+			namings[i] = m.Declared.name(m.Tests[i])
+		}
+	})
+	for i, t := range m.Tests {
+		m.refuseRange(namings[i], t.Origin, t.Line)
+		for n, id := range namings[i].ids {
+			r, via := m.target(id), ViaTitle
+			if n >= namings[i].inTitle {
+				via = ViaTag
+			}
+			r.Traces = append(r.Traces, Trace{Test: t, Via: via})
+			if r.File == "" && (len(t.Modules) == 0 || !noMatrix[t.Modules[0]]) {
+				m.unresolved(r, t.Origin, t.Line)
+			}
+		}
+	}
+}
+
+// spreadOutsideFailures lets a failure outside any test reach what the tests of
+// its file prove through a coverage row, as it reaches what they name.
+func (m *Model) spreadOutsideFailures() {
+	type place struct{ tier, file string }
+	failures := map[place]*Test{}
+	for _, t := range m.Tests {
+		if t.Outside {
+			failures[place{t.Tier, t.File}] = t
+		}
+	}
+	if len(failures) == 0 {
+		return
+	}
+	for _, r := range m.Requirements {
+		for _, tr := range r.Traces {
+			for _, file := range [...]string{tr.Test.File, ""} {
+				failure := failures[place{tr.Test.Tier, file}]
+				if failure != nil && tr.Via == ViaCoverage && !slices.ContainsFunc(r.Traces, func(t Trace) bool { return t.Test == failure }) {
+					r.Traces = append(r.Traces, Trace{failure, ViaCoverage, tr.Row})
+				}
+			}
+		}
+	}
+}
+
+func (m *Model) decideAll(in Input) {
+	names := slices.Clone(in.Tiers)
+	for _, t := range m.Tests {
+		if !slices.Contains(names, t.Tier) {
+			names = append(names, t.Tier)
+		}
+	}
+	tiers := newTiers(names)
+	for _, r := range slices.Concat(m.Requirements, m.Undeclared) {
+		if entry, ok := in.Accepted.Requirements[r.ID]; ok && m.undeclared[r.ID] == nil {
+			r.Accepted = new(entry)
+		}
+		for _, t := range r.Traces {
+			if review := t.Test.Review; review != nil && review.Hash != "" && t.Test.Status == Pass {
+				if block, ok := in.Accepted.Blocks[t.Test.File]; ok && block.Hash != review.Hash {
+					r.Stale = append(r.Stale, t.Test.File)
+				}
+			}
+		}
+		r.MissingTier = tiers.missing(r)
+		r.Verdict = decide(r)
+	}
+}
+
+func (m *Model) waive(waivers []Waiver) {
+	for i := range waivers {
+		w := &waivers[i]
+		r := m.Requirement(w.ID)
+		switch {
+		case r == nil && m.find(w.ID) != nil && m.undeclared[w.ID] == nil:
+			m.Diagnostics.Warnf(CodeStaleWaiver, w.File, w.Line, "%s belongs to a planned module, and needs no waiver; remove this row", w.ID)
+		case r == nil:
+			m.Diagnostics.Warnf(CodeStaleWaiver, w.File, w.Line, "this waiver is for %s, which no matrix declares; %s", w.ID, m.Declared.Suggest(w.ID))
+		default:
+			r.Waiver = w
+			if !r.Gap() && !r.has(Fail) {
+				m.Diagnostics.Warnf(CodeStaleWaiver, w.File, w.Line, "%s is %s, so its waiver is no longer needed; remove this row", w.ID, r.Verdict)
+			}
+		}
+	}
+}

@@ -1,0 +1,168 @@
+package trace
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// scanner collects the IDs in pieces of text.
+type scanner struct {
+	*Declared
+	ids []string
+	// seen replaces a search of ids once there are many.
+	seen map[string]bool
+	// tooWide is a range of over MaxRange IDs, if there was one.
+	tooWide string
+}
+
+func (s *scanner) add(id string) {
+	const few = 16
+	if len(s.ids) == few && s.seen == nil {
+		s.seen = map[string]bool{}
+		for _, have := range s.ids {
+			s.seen[have] = true
+		}
+	}
+	if s.seen != nil {
+		if !s.seen[id] {
+			s.seen[id], s.ids = true, append(s.ids, id)
+		}
+		return
+	}
+	for _, have := range s.ids {
+		if have == id {
+			return
+		}
+	}
+	s.ids = append(s.ids, id)
+}
+
+// text finds the IDs anywhere in text. Weak ones count only if weak is set.
+func (s *scanner) text(text string, weak bool) {
+	for i := 0; i < len(text); i++ {
+		if c := text[i]; (!s.first[c] && !isUpper(c)) || !startsWhole(text, i) {
+			continue
+		}
+		if end := s.idEnd(text, i, weak); end > 0 {
+			i = s.expand(text, i, end) - 1
+		}
+	}
+}
+
+// list finds the IDs in text that holds nothing else, such as "S1, S3". There
+// a weak ID cannot be taken for a word.
+func (s *scanner) list(text string) {
+	own := scanner{Declared: s.Declared}
+	for i := 0; i < len(text); {
+		if end := own.idEnd(text, i, true); end > 0 {
+			i = own.expand(text, i, end)
+		} else if strings.IndexByte(" ,/&+_@;", text[i]) >= 0 {
+			i++
+		} else {
+			return
+		}
+	}
+	for _, id := range own.ids {
+		s.add(id)
+	}
+}
+
+// idEnd returns where the ID that starts at i ends, or 0 if none starts there.
+func (d *Declared) idEnd(text string, i int, weak bool) int {
+	if d.first[text[i]] {
+		for _, n := range d.lengths {
+			if i+n > len(text) || !endsWhole(text, i+n) {
+				continue
+			}
+			if _, ok := d.index[text[i:i+n]]; ok && (weak || !isWeak(text[i:i+n])) {
+				return i + n
+			}
+		}
+	}
+	if end := shapeEnd(text, i); end > 0 && endsWhole(text, end) {
+		return end
+	}
+	return 0
+}
+
+// shapeEnd matches [A-Z]{2,}-[A-Z][A-Z0-9]*-\d+[A-Z]? at i, and returns its end or 0.
+func shapeEnd(text string, i int) int {
+	dash := skip(text, i, isUpper)
+	if dash-i < 2 || at(text, dash) != '-' {
+		return 0
+	}
+	return areaEnd(text, dash+1)
+}
+
+// areaEnd matches the part of that shape after its first dash.
+func areaEnd(text string, i int) int {
+	dash := skip(text, i, func(c byte) bool { return isUpper(c) || isDigit(c) })
+	if !isUpper(at(text, i)) || at(text, dash) != '-' {
+		return 0
+	}
+	return numberEnd(text, dash+1)
+}
+
+// numberEnd matches \d+[A-Z]? at i, and returns its end or 0.
+func numberEnd(text string, i int) int {
+	end := skip(text, i, isDigit)
+	if end == i {
+		return 0
+	}
+	if isUpper(at(text, end)) {
+		end++
+	}
+	return end
+}
+
+// startsWhole reports whether no longer ID or word runs into position i.
+func startsWhole(text string, i int) bool {
+	before, _ := utf8.DecodeLastRuneInString(text[:i])
+	switch before {
+	case '-':
+		earlier, _ := utf8.DecodeLastRuneInString(text[:i-1])
+		return !isWordRune(earlier)
+	case '.': // SYS.REQ-1 is another ID, but suite.REQ-1 is REQ-1 in a suite
+		return !isUpper(at(text, i-2)) && !isDigit(at(text, i-2))
+	}
+	return !isWordRune(before)
+}
+
+// endsWhole reports whether an ID that ends at i is not the start of a longer one.
+func endsWhole(text string, i int) bool {
+	after, _ := utf8.DecodeRuneInString(text[i:])
+	if after != '-' && after != '.' {
+		return !isWordRune(after)
+	}
+	// REQ-1.2, REQ-1-A and REQ-1.a go on. REQ-1-based and REQ-1.test.js do not.
+	next, second := at(text, i+1), at(text, i+2)
+	return (!isLetter(next) && !isDigit(next)) || (isLetter(next) && isLower(second))
+}
+
+// isWordRune leaves out the scripts that put no space between words.
+func isWordRune(r rune) bool {
+	if r < utf8.RuneSelf {
+		return isLetter(byte(r)) || isDigit(byte(r))
+	}
+	return unicode.IsDigit(r) || unicode.In(r, unicode.Latin, unicode.Greek, unicode.Cyrillic)
+}
+
+func at(text string, i int) byte {
+	if i < 0 || i >= len(text) {
+		return 0
+	}
+	return text[i]
+}
+
+func skip(text string, i int, over func(byte) bool) int {
+	for i < len(text) && over(text[i]) {
+		i++
+	}
+	return i
+}
+
+func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isLetter(c byte) bool { return isUpper(c) || isLower(c) }

@@ -1,0 +1,35 @@
+// Package parallel spreads independent work over the processor's cores.
+package parallel
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// For calls work for each index below n, and returns when all calls have.
+func For(n int, work func(i int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				work(i)
+			}
+		})
+	}
+	workers.Wait()
+}
+
+// Try is For with work that can fail. It returns the error of the lowest
+// index, so that equal inputs fail alike.
+func Try(n int, work func(i int) error) error {
+	errs := make([]error, n)
+	For(n, func(i int) { errs[i] = work(i) })
+	for _, err := range errs {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,53 @@
+package textfile
+
+import (
+	"errors"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Pairs is a JSON object whose order matters.
+type Pairs[V any] []Pair[V]
+
+// Pair is a member of an object.
+type Pair[V any] struct {
+	Key   string
+	Value V
+}
+
+// UnmarshalJSONFrom reads an object, or null.
+func (p *Pairs[V]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	open, err := dec.ReadToken()
+	if err != nil || open.Kind() == 'n' {
+		return err
+	}
+	if open.Kind() != '{' {
+		return errors.New("want an object")
+	}
+	for *p = (Pairs[V]{}); dec.PeekKind() != '}'; {
+		key, err := dec.ReadToken()
+		if err != nil {
+			return err
+		}
+		*p = append(*p, Pair[V]{Key: key.String()})
+		if err := json.UnmarshalDecode(dec, &(*p)[len(*p)-1].Value); err != nil {
+			return err
+		}
+	}
+	_, err = dec.ReadToken()
+	return err
+}
+
+// MarshalJSONTo writes the members in order.
+func (p Pairs[V]) MarshalJSONTo(enc *jsontext.Encoder) error {
+	if err := enc.WriteToken(jsontext.BeginObject); err != nil {
+		return err
+	}
+	for i := range p {
+		if err := errors.Join(enc.WriteToken(jsontext.String(p[i].Key)), json.MarshalEncode(enc, &p[i].Value)); err != nil {
+			return err
+		}
+	}
+	return enc.WriteToken(jsontext.EndObject)
+}
