@@ -66,6 +66,9 @@ func (r *reader) jestFile(f *jestFile) bool {
 	failed, vitest := false, false
 	for _, tests := range [][]jestTest{f.Tests, f.RawTests} {
 		for i := range tests {
+			if tests[i].Status == "error" && tests[i].Title == "" {
+				continue // jest-junit plants the file's own failure here
+			}
 			t := r.jestTest(&tests[i])
 			t.File = file
 			failed, vitest = failed || t.Status == trace.Fail, vitest || tests[i].Meta != nil

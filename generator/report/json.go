@@ -53,6 +53,9 @@ func (r *reader) readJSON() error {
 		err = r.readDocument(dec)
 	}
 	rest := dec.UnreadBuffer()
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		rest = rest[max(0, min(int64(len(rest)), syntax.ByteOffset-dec.InputOffset())):]
+	}
 	r.line += source.lines - bytes.Count(rest, []byte{'\n'})
 	if err != nil {
 		return r.explain(err)

@@ -17,6 +17,8 @@ type junit struct {
 	inCase bool
 	// c is the case that is open, or the last one.
 	c junitCase
+	// held is a case of pytest's that the next one may show to be a failed try.
+	held *trace.Test
 	// message and property hold attributes until their element's text is known.
 	message  string
 	property trace.Annotation
@@ -76,6 +78,7 @@ func (j *junit) open(name, parent string, attrs attributes) bool {
 func (j *junit) close(name, parent, text string) {
 	switch name {
 	case "testsuites", "testsuite":
+		j.end()
 		j.suites = j.suites[:len(j.suites)-1]
 	case "testcase":
 		if j.inCase {
@@ -100,7 +103,12 @@ func (j *junit) close(name, parent, text string) {
 	}
 }
 
-func (j *junit) end() {}
+func (j *junit) end() {
+	if j.held != nil {
+		j.add(*j.held)
+		j.held = nil
+	}
+}
 
 func (j *junit) openSuite(named bool, attrs attributes) {
 	var s junitSuite
@@ -199,7 +207,19 @@ func (j *junit) closeCase() {
 		return
 	}
 	t.Groups, t.Parts = s.place(class, c.name)
-	j.add(t)
+	if s.name != "pytest" {
+		j.add(t)
+		return
+	}
+	// pytest-rerunfailures writes each failed try as a bare case of the same name.
+	if j.held != nil && j.held.Title == t.Title && j.held.File == t.File && slices.Equal(j.held.Groups, t.Groups) {
+		t.Status, j.held = worst(t.Status, trace.Flaky), nil
+	}
+	if j.end(); t.Status == trace.Pass || t.Status == trace.Flaky {
+		j.held = new(t)
+	} else {
+		j.add(t)
+	}
 }
 
 func (j *junit) caseStatus() trace.Status {
@@ -208,6 +228,10 @@ func (j *junit) caseStatus() trace.Status {
 		if word != "" && word != "run" && word != "completed" && status != trace.Fail {
 			status = worst(status, j.status(word, j.c.name))
 		}
+	}
+	// Playwright marks an expected failure with this annotation alone.
+	if isFile(j.c.class) && slices.ContainsFunc(j.c.annotations, func(a trace.Annotation) bool { return a.Type == "fail" }) {
+		status = worst(status, trace.Skip)
 	}
 	if status = cmp.Or(status, trace.Pass); status == trace.Pass && j.c.retried {
 		return trace.Flaky
@@ -230,6 +254,7 @@ func isGoTest(class, name string) bool {
 // that the writer made up to hold such a failure.
 func (j *junit) standIn(class, file string) bool {
 	c, s := &j.c, j.suite()
+	describe, isHook := cutMochaHook(c.name)
 	switch {
 	case c.message == "collection failure": // pytest
 		j.broke(c.file, c.name, c.failure)
@@ -239,16 +264,16 @@ func (j *junit) standIn(class, file string) bool {
 		j.broke(cmp.Or(file, c.name), "", c.failure)
 	case strings.Contains(c.name, "Test execution failure: could be caused by test hooks"): // jest-junit
 		j.brokeSuite(c.failure)
-	case isMochaHook(c.name), s.describes[c.name] && file != "":
-		if file != "" {
-			j.broke(file, "", c.failure)
-		} else {
-			j.brokeSuite(c.failure)
-		}
+	case class == "test" && isFile(c.name): // node:test, whose other cases may name no file
+		j.broke(c.file, "", paragraphs(c.name, c.failure))
+	case file != "" && (isHook || s.describes[c.name]): // Mocha and Vitest
+		j.broke(file, "", c.failure)
+	case isHook:
+		j.broke("", cmp.Or(describe, class), c.failure)
 	case c.name == "", // Surefire and GoogleTest
 		c.name == c.class && c.name == s.name,                                                     // Surefire and Vitest
 		slices.Contains([]string{"initializationError", "executionError", "classMethod"}, c.name), // Gradle
-		strings.Contains(c.name, "code_run_outside_of"):                                           // testthat
+		c.name == "_unnamed_" || strings.Contains(c.name, "code_run_outside_of"):                  // testthat
 		if class == "" {
 			j.brokeSuite(c.failure)
 		} else {
@@ -262,9 +287,14 @@ func (j *junit) standIn(class, file string) bool {
 	return true
 }
 
-func isMochaHook(title string) bool {
-	return strings.Contains(title, `" hook`) && slices.ContainsFunc([]string{"before all", "after all", "before each", "after each"},
-		func(hook string) bool { return strings.Contains(title, `"`+hook+`" hook`) })
+// cutMochaHook returns what stands before a hook's name in a title of Mocha's.
+func cutMochaHook(title string) (describe string, ok bool) {
+	for _, hook := range []string{`"before all" hook`, `"after all" hook`, `"before each" hook`, `"after each" hook`} {
+		if describe, _, ok = strings.Cut(title, hook); ok {
+			return strings.TrimSpace(describe), true
+		}
+	}
+	return "", false
 }
 
 func (j *junit) brokeSuite(message string) {

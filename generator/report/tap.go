@@ -227,7 +227,10 @@ func (t *tap) flatten(level *tapLevel, groups []string, skipped bool) (failed bo
 			status = trace.Skip
 		}
 		failed = failed || status == trace.Fail
+		describe, isHook := cutMochaHook(p.title)
 		switch {
+		case status == trace.Fail && isHook:
+			t.broke("", describe, paragraphs(p.title, detail))
 		case p.inner != nil && len(p.inner.points) > 0:
 			innerFailed := t.flatten(p.inner, append(slices.Clip(groups), p.title), status == trace.Skip)
 			if status == trace.Fail && (!innerFailed || strings.Contains(detail, "failureType: 'hookFailed'")) {

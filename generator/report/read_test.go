@@ -1,0 +1,188 @@
+package report
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"testing/iotest"
+	"unicode/utf8"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
+
+	"github.com/provedby/provedby/generator/trace"
+)
+
+func TestRefusals(t *testing.T) {
+	t.Attr("requirement", "PB-REPORT-009")
+	for _, tt := range []struct{ name, text, want string }{
+		{"nothing", " \n", "r: error: the report is empty"},
+		{"a console log", "ok  \texample.org/p\t0.1s\n", "r: error: this is no test report"},
+		{"other XML", "<html></html>", "r:1: error: XML that starts with <html>"},
+		{"other JSON", "{\n\"name\": 1}", "r: error: this is no test report"},
+		{"cut XML", "<testsuite>\n<testcase name='a'/>", "r:2: error: the report is cut off"},
+		{"crossed tags", "<testsuite><testcase name='a'></testsuite>", "r:1: error: the XML is broken"},
+		{"cut JSON", "{\"testResults\":\n[", "r:2: error: the report is cut off"},
+		{"output inside JSON", "{\"testResults\":\n[\nhello\n\n]}", "r:3: error: the JSON is broken"},
+		{"a cut event", goEvents("run TestA") + `{"Act`, "r:2: error: the report is cut off"},
+		{"a package with no end", goEvents("start", "run TestA", "pass TestA"), "package p has no result"},
+		{"TAP with no plan", "ok 1\n", "no plan"},
+		{"an unknown status", jestWith("", `"status":"fine"`), `unknown status "fine"`},
+		{"no status", jestWith("", `"duration":1`), `unknown status ""`},
+		{"a Vitest listing", `[{"name":"a","file":"a.js"}]`, "holds no results"},
+		{"an evidence set", `{"module":"a","records":[]}`, "stored evidence set"},
+		{"two formats", jestWith("", `"status":"passed"`) + `{"records":[]}`, "both a jest and a testthat"},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			_, err := Read("r", strings.NewReader(tt.text))
+			if _, ok := errors.AsType[trace.Diagnostics](err); !ok || !strings.Contains(err.Error(), tt.want) {
+				t.Errorf("got %v, want diagnostics with %q", err, tt.want)
+			}
+		})
+	}
+}
+
+// endless repeats a text for ever.
+type endless string
+
+func (e endless) Read(p []byte) (int, error) {
+	return copy(p, strings.Repeat(string(e), max(1, len(p)/len(e)))), nil
+}
+
+func TestLimits(t *testing.T) {
+	t.Attr("requirement", "PB-REPORT-010")
+	for _, tt := range []struct {
+		name, start string
+		rest        endless
+		want        error
+	}{
+		{"suites", "", "<testsuite>", errDepth},
+		{"a tag", "<testsuite name='", "a", errValue},
+		{"a string", `{"testResults":[{"name":"`, "a", errValue},
+		{"a line", "", "a", errValue},
+		{"tests", "<testsuite>", "<testcase name=''/>", errTests},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			_, err := Scan("r", io.MultiReader(strings.NewReader(tt.start), tt.rest), func(*trace.Test) {})
+			if err == nil || !strings.Contains(err.Error(), tt.want.Error()) {
+				t.Errorf("got %v, want %v", err, tt.want)
+			}
+		})
+	}
+}
+
+func TestEncodingsAndLineEndsChangeNothing(t *testing.T) {
+	t.Attr("requirement", formatsID)
+	for _, tt := range samples {
+		if !utf8.ValidString(tt.text) {
+			continue
+		}
+		wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(tt.text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, text := range []string{wide, "\uFEFF" + tt.text, strings.ReplaceAll(tt.text, "\n", "\r\n")} {
+			r, err := Read("r", iotest.OneByteReader(strings.NewReader(text)))
+			if err != nil {
+				t.Fatalf("%s: %v", tt.name, err)
+			}
+			if diff := cmp.Diff(tt.want, outline(r)); diff != "" {
+				t.Errorf("%s: (-want +got)\n%s", tt.name, diff)
+			}
+		}
+	}
+}
+
+// What encoding/xml writes is read back, and is refused wherever it is cut.
+func TestJUnitRoundTrip(t *testing.T) {
+	t.Attr("requirement", "PB-REPORT-009")
+	type testcase struct {
+		Name    string  `xml:"name,attr"`
+		Failure *string `xml:"failure"`
+	}
+	type testsuite struct {
+		Cases []testcase `xml:"testcase"`
+	}
+	text := rapid.StringMatching(`a[a-z<>&"'\]= é/]{0,12}z`)
+	property := rapid.Custom(func(t *rapid.T) (suite testsuite) {
+		for _, name := range rapid.SliceOf(text).Draw(t, "names") {
+			suite.Cases = append(suite.Cases, testcase{name, rapid.Ptr(text, true).Draw(t, "failure")})
+		}
+		return suite
+	})
+	for seed := range 40 {
+		suite := property.Example(seed)
+		data, err := xml.Marshal(suite)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got testsuite
+		for _, test := range mustRead(t, string(data)).Tests {
+			c := testcase{Name: test.Title}
+			if test.Status == trace.Fail {
+				c.Failure = &test.Failure
+			}
+			got.Cases = append(got.Cases, c)
+		}
+		if diff := cmp.Diff(suite, got); diff != "" {
+			t.Fatalf("(-want +got)\n%s", diff)
+		}
+		for end := 0; end < len(data); end += 1 + seed {
+			if _, err := Read("r", bytes.NewReader(data[:end])); err == nil {
+				t.Fatalf("%s was read", data[:end])
+			}
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, tt := range samples {
+		f.Add([]byte(tt.text))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		r, err := Read("r", bytes.NewReader(data))
+		if err != nil {
+			return
+		}
+		Locate(fstest.MapFS{"tests/a.py": {}}, "/ci", nil, r)
+		for _, test := range r.Tests {
+			if !test.Status.Valid() || test.Tier == "" || len(test.Failure) > MaxFailure || !utf8.ValidString(test.Title) ||
+				strings.ContainsRune(test.FullTitle()+test.Failure, '\x1b') || strings.HasPrefix(test.File, "/") {
+				t.Errorf("got %+v", test)
+			}
+		}
+	})
+}
+
+func TestLoad(t *testing.T) {
+	t.Attr("requirement", "PB-REPORT-013")
+	dir := t.TempDir()
+	for _, name := range []string{"out/1/a.xml", "out/b.xml", "x=[1].xml"} {
+		name = filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(`<testsuite><testcase name="a"/></testsuite>`), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	reports, err := Load(dir, []string{"api=out/**/*.xml", "api=./out/b.xml", "x=[1].xml"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, r := range reports {
+		got = append(got, r.Tier+" "+r.Tests[0].Tier+" "+r.Name)
+	}
+	if diff := cmp.Diff([]string{"api api out/1/a.xml", "api api out/b.xml", "unit unit x=[1].xml"}, got); diff != "" {
+		t.Errorf("(-want +got)\n%s", diff)
+	}
+	_, err = Load(dir, []string{"none/*.xml", "gone.xml", "out", "text-review=out/b.xml"})
+	if ds, _ := errors.AsType[trace.Diagnostics](err); len(ds) != 4 {
+		t.Errorf("got %v, want four errors", err)
+	}
+}
