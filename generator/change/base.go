@@ -1,0 +1,156 @@
+package change
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/provedby/provedby/generator/gitfs"
+	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// Base is a project as it was at a git ref, with its stored results.
+type Base struct {
+	// Ref is as the user wrote it.
+	Ref, Commit string
+	// Empty says that the project did not exist yet. Project then has an empty
+	// model and registry, and none of its methods that read files may be called.
+	Empty   bool
+	Project *project.Project
+
+	dir   string
+	files *gitfs.FS
+}
+
+// Close ends the git process that reads the base's files.
+func (b *Base) Close() error { return b.files.Close() }
+
+// Open reads the project in dir and the same project at ref, both at once. The
+// caller closes the base.
+func Open(ctx context.Context, dir, ref string, opts project.Options) (*Base, *project.Project, error) {
+	var base *Base
+	var baseErr error
+	var loading sync.WaitGroup
+	loading.Go(func() { base, baseErr = LoadBase(ctx, dir, ref, opts) })
+	head, err := project.Open(dir, opts)
+	loading.Wait()
+	if err != nil {
+		if base != nil {
+			_ = base.Close() // it was only read
+		}
+		return nil, nil, err
+	}
+	return base, head, baseErr
+}
+
+// LoadBase reads the project in dir as it was at ref. opts are those that
+// project.Open takes for the work tree, or Project.RefOptions.
+func LoadBase(ctx context.Context, dir, ref string, opts project.Options) (*Base, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	files, err := gitfs.Open(ctx, dir, ref)
+	if err != nil {
+		return nil, err
+	}
+	base := &Base{Ref: ref, Commit: files.Commit(), dir: dir, files: files}
+	if err := base.load(project.Options{Config: within(dir, opts.Config), Matrices: within(dir, opts.Matrices)}); err != nil {
+		_ = base.Close() // it was only read
+		return nil, base.blame(err)
+	}
+	return base, nil
+}
+
+// within writes a path as seen from dir.
+func within(dir, name string) string {
+	if name == "" {
+		return ""
+	}
+	if rel, err := filepath.Rel(dir, name); err == nil {
+		name = rel
+	}
+	return filepath.ToSlash(filepath.Clean(name))
+}
+
+func (b *Base) lacks(name string) bool {
+	_, err := fs.Stat(b.files, name)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// load reads the ref by its own registry wherever the options name something
+// that it lacks. Otherwise moving a file would empty the base, and hide removals.
+func (b *Base) load(opts project.Options) (err error) {
+	config := opts.Config
+	if config != "" && b.lacks(config) {
+		opts.Config = ""
+	}
+	b.Project, err = project.Load(b.files, opts)
+	if opts.Matrices != "" && (err != nil || slices.ContainsFunc(b.Project.Diagnostics, lacksMatrix)) {
+		own, ownErr := project.Load(b.files, project.Options{Config: opts.Config})
+		if ownErr == nil && (err != nil || len(own.Requirements) > len(b.Project.Requirements)) {
+			b.Project, err = own, nil
+		}
+	}
+	if err == nil {
+		return nil
+	}
+	// A config.yaml at the ref may be another program's.
+	then, _ := registry.Read(b.files, opts.Config)
+	now, _ := registry.Read(os.DirFS(b.dir), config)
+	if then != nil || now == nil || !b.lacks(now.File) {
+		return err
+	}
+	b.Empty = true
+	b.Project = &project.Project{FS: b.files, Registry: &registry.Registry{}, Model: trace.Link(trace.Input{Declared: trace.Declare(nil)})}
+	return nil
+}
+
+func lacksMatrix(d trace.Diagnostic) bool { return d.Code == "no-matrix" }
+
+// blame says that an error is the ref's, so that nobody looks for it in the work tree.
+func (b *Base) blame(err error) error {
+	diags, ok := errors.AsType[trace.Diagnostics](err)
+	if !ok {
+		return fmt.Errorf("read the project at %s: %w", b.Ref, err)
+	}
+	var blamed trace.Diagnostics
+	for _, d := range diags {
+		if d.Severity == trace.Error {
+			d.File = b.Ref + ":" + d.File
+			blamed = append(blamed, d)
+		}
+	}
+	blamed.Errorf("base", "", 0, "the project cannot be read at %s; mend it there, or compare with a ref where it can", b.Ref)
+	return blamed
+}
+
+// Caveats says what the base cannot tell about a project, in sentences.
+func (b *Base) Caveats(head *project.Project) []string {
+	if b.Empty {
+		return []string{fmt.Sprintf("The project did not exist at %s, so all of it is new.", b.Ref)}
+	}
+	var caveats []string
+	for _, m := range b.Project.Modules {
+		if m.Live && m.Matrix == nil && m.Module.Matrix != "" {
+			if now := head.Module(m.Name); now != nil && now.Matrix != nil && now.Matrix.Outside {
+				caveats = append(caveats, fmt.Sprintf("%s has no extract of %s, so its requirements look new. Commit what `provedby requirements` writes.", b.Ref, m.Name))
+			}
+		}
+	}
+	var tiers []string
+	for _, r := range head.Options.Reports {
+		if !slices.Contains(tiers, r.Tier) && !slices.ContainsFunc(b.Project.Tests, func(t *trace.Test) bool { return t.Tier == r.Tier }) {
+			tiers = append(tiers, r.Tier)
+			caveats = append(caveats, fmt.Sprintf("%s has no stored %s results, so a loss of that proof cannot be seen. Commit what `provedby evidence` writes.", b.Ref, r.Tier))
+		}
+	}
+	return caveats
+}

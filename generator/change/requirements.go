@@ -1,0 +1,119 @@
+package change
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// Kind says what happened to a requirement. Where several apply, the first of
+// Kinds is given; TextChanged is set beside any of them.
+type Kind string
+
+// The kinds of change.
+const (
+	// Regressed was verified and is a gap now, or has started to fail.
+	Regressed Kind = "regressed"
+	// Removed is no longer declared, or no live module shows it.
+	Removed Kind = "removed"
+	Retired Kind = "retired"
+	Added   Kind = "added"
+	// Reworded has another text.
+	Reworded Kind = "reworded"
+	// Proved is verified now.
+	Proved Kind = "proved"
+	// Moved has another verdict, and is still not verified.
+	Moved Kind = "moved"
+)
+
+// Kinds lists the kinds in the order in which a reviewer needs them.
+var Kinds = []Kind{Regressed, Removed, Retired, Added, Reworded, Proved, Moved}
+
+// Title is the heading of a list of such changes.
+func (k Kind) Title() string {
+	switch k {
+	case Regressed:
+		return "Regressions"
+	case Proved:
+		return "Now verified"
+	case Moved:
+		return "Other verdicts that moved"
+	default:
+		return "Requirements " + string(k)
+	}
+}
+
+// Requirement is a requirement whose verdict or text differs.
+type Requirement struct {
+	ID   string
+	Kind Kind
+	// TextChanged says that both sides have it, with statements that differ in
+	// more than spacing and emphasis.
+	TextChanged bool
+	Pair[trace.Requirement]
+}
+
+// Requirements compares the requirements of two projects.
+func Requirements(before, after *project.Project) []Requirement {
+	var changed []Requirement
+	add := func(old, now *trace.Requirement) {
+		r := Requirement{Pair: Pair[trace.Requirement]{old, now}}
+		both := old != nil && now != nil
+		r.ID, r.TextChanged = r.Latest().ID, both && !trace.SameText(old.Statement(), now.Statement())
+		if !both || r.TextChanged || old.Verdict != now.Verdict {
+			r.Kind = r.kind()
+			changed = append(changed, r)
+		}
+	}
+	for _, now := range after.Requirements {
+		add(before.Requirement(now.ID), now)
+	}
+	for _, old := range before.Requirements {
+		if after.Requirement(old.ID) == nil {
+			add(old, nil)
+		}
+	}
+	slices.SortStableFunc(changed, func(a, b Requirement) int {
+		return cmp.Compare(slices.Index(Kinds, a.Kind), slices.Index(Kinds, b.Kind))
+	})
+	return changed
+}
+
+func (r Requirement) kind() Kind {
+	switch old, now := r.Before, r.After; {
+	case old == nil:
+		return Added
+	case now == nil:
+		return Removed
+	case old.Verdict == trace.Verified && now.Gap(), old.Verdict != trace.Failing && now.Verdict == trace.Failing:
+		return Regressed
+	case old.Verdict != trace.Retired && now.Verdict == trace.Retired:
+		return Retired
+	case r.TextChanged:
+		return Reworded
+	case now.Verdict == trace.Verified:
+		return Proved
+	default:
+		return Moved
+	}
+}
+
+func columns(before, after *project.Project) []Edit {
+	var edits []Edit
+	for _, now := range after.Requirements {
+		old := before.Requirement(now.ID)
+		// An extract need not have the columns of its matrix.
+		if old == nil || (old.Line == 0 && len(old.Columns) == 0) {
+			continue
+		}
+		if old.EvidenceType != now.EvidenceType {
+			edits = append(edits, Edit{now.ID + ": Evidence Type", old.EvidenceType, now.EvidenceType})
+		}
+		if old.Status != now.Status {
+			edits = append(edits, Edit{now.ID + ": Status", old.Status, now.Status})
+		}
+	}
+	return edits
+}
