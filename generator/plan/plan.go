@@ -94,11 +94,20 @@ type Omission struct {
 	Reason string `json:"reason"`
 }
 
+const noCommand = "no local command is known for these tests"
+
+// IsUnrunnable reports whether it is about tests that no command of the plan runs.
+func (o Omission) IsUnrunnable() bool { return o.Reason == noCommand }
+
 // Command runs some of a plan's tests on this machine.
 type Command struct {
 	Line string   `json:"line" doc:"The command for a POSIX shell in the project's root."`
 	Dir  string   `json:"dir" doc:"The folder in which args runs."`
 	Args []string `json:"args" doc:"The program and its arguments, for running with no shell."`
+
+	// Either runner or suite made it.
+	runner *runner
+	suite  *registry.Suite
 }
 
 // Catalog is what a planner chooses from.

@@ -42,23 +42,3 @@ func exists(fsys fs.FS, name string) bool {
 	_, err := fs.Stat(fsys, name)
 	return err == nil
 }
-
-// language says which import graph can know a file.
-type language int
-
-const (
-	other language = iota
-	golang
-	script
-)
-
-func languageOf(name string) language {
-	switch path.Ext(name) {
-	case ".go":
-		return golang
-	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx":
-		return script
-	default:
-		return other
-	}
-}

@@ -1,0 +1,164 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sourcegraph/go-diff/diff"
+
+	"github.com/provedby/provedby/generator/gitfs"
+	"github.com/provedby/provedby/internal/git"
+)
+
+// change is the files that a request says have changed, with what is known of how.
+type change struct {
+	*tree
+	paths []string
+	// whole holds the paths that were only named, and hunks those of a diff.
+	whole map[string]bool
+	hunks map[string][]*diff.Hunk
+	// since holds the paths that differ from the ref, whose files base opens.
+	since map[string]bool
+	base  func() (fs.FS, error)
+	close func()
+	// noHistory says why the ref could not be compared.
+	noHistory string
+}
+
+func readChange(ctx context.Context, t *tree, req Request) (*change, error) {
+	c := &change{tree: t, paths: []string{}, whole: map[string]bool{}, hunks: map[string][]*diff.Hunk{}, since: map[string]bool{}, close: func() {}}
+	for _, name := range req.Paths {
+		if strings.TrimSpace(name) == "" {
+			return nil, fmt.Errorf("%w: a path is empty; name a file or a folder", ErrRequest)
+		}
+		c.addPath(name)
+	}
+	if strings.TrimSpace(req.Diff) != "" {
+		if err := c.addDiff(ctx, req.Diff); err != nil {
+			return nil, fmt.Errorf("%w: the diff cannot be read (%w); give the output of `git diff --no-color` or `diff -u`", ErrRequest, err)
+		}
+	}
+	if req.Since != "" {
+		if err := c.addSince(ctx, req.Since); ctx.Err() != nil {
+			return nil, ctx.Err()
+		} else if err != nil {
+			c.noHistory = fmt.Sprintf("the git history since %s is missing: %v", req.Since, err)
+		}
+	}
+	slices.Sort(c.paths)
+	c.paths = slices.Compact(c.paths)
+	return c, nil
+}
+
+// addPath takes a file or a folder as any system writes it.
+func (c *change) addPath(given string) {
+	name := path.Clean(strings.ReplaceAll(strings.TrimSpace(given), `\`, "/"))
+	if filepath.IsAbs(given) {
+		if dir, err := filepath.EvalSymlinks(filepath.Dir(given)); err == nil {
+			given = filepath.Join(dir, filepath.Base(given))
+		}
+		if rel, inside := c.relative(given); inside {
+			name = rel
+		}
+	}
+	names := []string{name}
+	if c.entries[name].folder {
+		names = slices.DeleteFunc(slices.Clone(c.names), func(file string) bool { return name != "." && !strings.HasPrefix(file, name+"/") })
+	}
+	for _, name := range names {
+		c.paths, c.whole[name] = append(c.paths, name), true
+	}
+}
+
+func (c *change) addDiff(ctx context.Context, text string) error {
+	files, err := parseDiff(text)
+	if err != nil {
+		return err
+	}
+	prefix, _ := git.Run(ctx, c.root, "rev-parse", "--show-prefix") // empty outside a repository
+	for _, f := range files {
+		for _, name := range diffNames(f, c.has) {
+			if !c.has(name) {
+				name = strings.TrimPrefix(name, prefix) // git writes paths from the repository's top
+			}
+			c.paths, c.hunks[name] = append(c.paths, name), append(c.hunks[name], f.Hunks...)
+		}
+	}
+	return nil
+}
+
+func parseDiff(text string) ([]*diff.FileDiff, error) {
+	text = strings.TrimPrefix(strings.ReplaceAll(text, "\r\n", "\n"), "\uFEFF")
+	files, err := diff.ParseMultiFileDiff([]byte(strings.TrimRight(text, "\n") + "\n"))
+	if err != nil {
+		return nil, err
+	}
+	files = slices.DeleteFunc(files, func(f *diff.FileDiff) bool { return f.OrigName == "" && f.NewName == "" })
+	// A file that is lost here would be a change with no tests.
+	if len(files) == 0 || len(files) < strings.Count("\n"+text, "\ndiff -") {
+		return nil, fmt.Errorf("it has the changes of %d files in a known form", len(files))
+	}
+	return files, nil
+}
+
+// diffNames lists both ends of a file's diff, less the a/ and b/ before them.
+func diffNames(f *diff.FileDiff, exists func(string) bool) []string {
+	var names []string
+	oldTop, oldRest, _ := strings.Cut(f.OrigName, "/")
+	newTop, newRest, _ := strings.Cut(f.NewName, "/")
+	prefixed := oldTop == "a" && newTop == "b" || oldTop != newTop && oldRest == newRest && !exists(f.NewName)
+	for _, name := range []string{f.OrigName, f.NewName} {
+		if top, rest, nested := strings.Cut(name, "/"); nested && top != "" && (prefixed || len(top) == 1 && !exists(top)) {
+			name = rest
+		}
+		if name != "" && name != "/dev/null" {
+			names = appendNew(names, path.Clean(name))
+		}
+	}
+	return names
+}
+
+// addSince compares a ref with the work tree. A rename is its two ends, and a
+// file of the repository outside the project starts with "../".
+func (c *change) addSince(ctx context.Context, ref string) error {
+	commit, err := gitfs.Resolve(ctx, c.root, ref)
+	if err != nil {
+		return err
+	}
+	var out [3]string
+	for i, args := range [][]string{
+		{"rev-parse", "--show-prefix"},
+		{"diff", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", "-z", commit, "--"},
+		{"ls-files", "--others", "--exclude-standard", "--full-name", "-z", ":/"},
+	} {
+		if out[i], err = git.Run(ctx, c.root, args...); err != nil {
+			return err
+		}
+	}
+	for name := range strings.FieldsFuncSeq(out[1]+out[2], func(r rune) bool { return r == 0 }) {
+		rel, err := filepath.Rel(filepath.FromSlash(path.Clean(out[0])), filepath.FromSlash(name))
+		if err != nil {
+			return err
+		}
+		if name = filepath.ToSlash(rel); c.entries[name].folder {
+			c.addPath(name) // a submodule
+		} else {
+			c.paths, c.since[name] = append(c.paths, name), true
+		}
+	}
+	var base *gitfs.FS
+	c.base = func() (_ fs.FS, err error) {
+		if base == nil {
+			if base, err = gitfs.Open(ctx, c.root, commit); err == nil {
+				c.close = func() { _ = base.Close() } // it was only read
+			}
+		}
+		return base, err
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+package plan
+
+import (
+	"cmp"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/provedby/provedby/generator/registry"
+)
+
+// maxLine keeps the files or the titles of one command within what Windows takes.
+const maxLine = 6000
+
+// commands gathers tests into few command lines.
+type commands struct {
+	tree     *tree
+	runnerOf func(file, tier string) *runner
+	// everything leaves it to each runner to find its tests.
+	everything bool
+	files      map[string]*wanted
+	suites     []*registry.Suite
+}
+
+// wanted is the tests to run in one file.
+type wanted struct {
+	runner *runner
+	whole  bool
+	titles []string
+}
+
+func newCommands(t *tree, runnerOf func(file, tier string) *runner, everything bool) *commands {
+	return &commands{tree: t, runnerOf: runnerOf, everything: everything, files: map[string]*wanted{}}
+}
+
+// add reports whether the file's runner is known. An empty title is the whole file.
+func (c *commands) add(file, tier string, titles []string, whole bool) bool {
+	r := c.runnerOf(file, tier)
+	if r == nil {
+		return false
+	}
+	if n, _ := c.tree.nodeOf(file); n.name != file {
+		file, whole = n.name, false // one file of a Go package
+	}
+	w := cmp.Or(c.files[file], &wanted{runner: r})
+	c.files[file] = w
+	if w.whole = w.whole || whole || c.everything || r.filter == nil || slices.Contains(titles, ""); !w.whole {
+		w.titles = append(w.titles, titles...)
+	}
+	return true
+}
+
+// addSuite reports whether the suite has a command of its own.
+func (c *commands) addSuite(s *registry.Suite) bool {
+	if s.Run == "" || s.Disabled() || s.Paid() {
+		return false
+	}
+	c.suites = appendNew(c.suites, s)
+	return true
+}
+
+// dir is where a runner starts for a file: by its configuration, else in the
+// file's workspace.
+func (c *commands) dir(r *runner, file string) string {
+	if r == goTest {
+		return c.tree.nearest(file+"/x", "go.mod")
+	}
+	for dir := range ancestors(file) {
+		for _, config := range r.configs {
+			if slices.ContainsFunc(scriptExtensions, func(ext string) bool { return c.tree.has(path.Join(dir, config+ext)) }) {
+				return dir
+			}
+		}
+	}
+	return c.tree.nearest(file, manifests...)
+}
+
+func (c *commands) list() []Command {
+	list := []Command{}
+	type place struct {
+		runner *runner
+		dir    string
+	}
+	dirs := map[place]string{} // by a test's own folder
+	batches := map[place]int{} // the command that whole files are added to
+	sizes := map[int]int{}
+	for _, file := range sortedKeys(c.files) {
+		w := c.files[file]
+		r, folder := w.runner, place{w.runner, path.Dir(file)}
+		if dirs[folder] == "" || r == goTest {
+			dirs[folder] = c.dir(r, file)
+		}
+		at := place{r, dirs[folder]}
+		arg := r.file(path.Clean(strings.TrimPrefix(file+"/", at.dir+"/")))
+		if !w.whole {
+			if filter := r.filter(w.titles); len(filter[1]) <= maxLine {
+				list = append(list, Command{Dir: at.dir, Args: slices.Concat(r.start, filter, r.files, []string{arg}), runner: r})
+				continue
+			}
+		}
+		i, started := batches[at]
+		if !started || sizes[i]+len(arg) > maxLine {
+			i, batches[at] = len(list), len(list)
+			list = append(list, Command{Dir: at.dir, Args: slices.Clone(r.start), runner: r})
+			if !c.everything {
+				list[i].Args = append(list[i].Args, r.files...)
+			} else if r == goTest {
+				list[i].Args = append(list[i].Args, "./...")
+			}
+		}
+		if !c.everything {
+			list[i].Args, sizes[i] = append(list[i].Args, arg), sizes[i]+len(arg)+1
+		}
+	}
+	for i := range list {
+		if list[i].Line = quoteAll(list[i].Args); list[i].Dir != "." {
+			list[i].Line = "(cd " + quote("./"+list[i].Dir) + " && " + list[i].Line + ")"
+		}
+	}
+	slices.SortFunc(c.suites, func(a, b *registry.Suite) int { return cmp.Compare(a.ID, b.ID) })
+	for _, s := range c.suites {
+		line := suiteLine(s, s.ID+"-report.json")
+		list = append(list, Command{Line: line, Dir: ".", Args: shell(line), suite: s})
+	}
+	return list
+}
+
+func suiteLine(s *registry.Suite, report string) string {
+	if runtime.GOOS == "windows" {
+		return strings.ReplaceAll(s.Run, "{report}", `"`+report+`"`)
+	}
+	return strings.ReplaceAll(s.Run, "{report}", quote(report))
+}
+
+func shell(line string) []string {
+	if runtime.GOOS == "windows" {
+		return []string{"cmd", "/C", line}
+	}
+	return []string{"sh", "-c", line}
+}
+
+func quote(arg string) string {
+	if arg != "" && strings.Trim(arg, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:,@") == "" {
+		return arg
+	}
+	return "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+}
+
+func quoteAll(args []string) string {
+	quoted := make([]string, len(args))
+	for i, arg := range args {
+		quoted[i] = quote(arg)
+	}
+	return strings.Join(quoted, " ")
+}
