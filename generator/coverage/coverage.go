@@ -83,7 +83,7 @@ var tierWord = regexp.MustCompile(`(?i)\b(?:(playwright|browser)|(testthat|r[ -]
 func (d *Document) tierOf(section int) string {
 	for i, level := section, 7; i >= 0; i-- {
 		h := d.Headings[i]
-		if h.Level >= level || (h.Level == 1 && i != section) {
+		if h.Level >= level || d.generated.holds(h.Start) || (h.Level == 1 && i != section) {
 			continue
 		}
 		level = h.Level

@@ -35,6 +35,9 @@ func Distinct(sets []*Set, shared string, copied bool) []*trace.Test {
 	for s, set := range sets {
 		for i := range set.Tests {
 			t, next := &set.Tests[i], int32(len(tests))
+			if t.Review != nil && t.Review.Live {
+				continue // its source counts, and once that is gone, nothing does
+			}
 			key := identity(seed, t)
 			c, known := seen[key]
 			if !known {

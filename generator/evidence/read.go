@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 
@@ -22,10 +23,12 @@ func Read(fsys fs.FS, name, module string) (*Set, trace.Diagnostics) {
 	records := &recordReader{set: &Set{Module: module, File: name}}
 	file := struct {
 		Provenance
-		Generated string                `json:"generated"`
-		Tiers     map[string]Provenance `json:"tiers"`
-		Records   *recordReader         `json:"records"`
-		Chain     *trace.Chain          `json:"traceability"`
+		Generated string                    `json:"generated"`
+		Tiers     map[string]Provenance     `json:"tiers"`
+		Records   *recordReader             `json:"records"`
+		Chain     jsontext.Value            `json:"traceability"`
+		Module    jsontext.Value            `json:"module"`
+		Other     map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // an option of JSON v2
 	}{Records: records}
 	var err error
 	if records.data, err = textfile.Read(fsys, name); err == nil {
@@ -34,6 +37,9 @@ func Read(fsys fs.FS, name, module string) (*Set, trace.Diagnostics) {
 	if err == nil && !records.found {
 		err = errors.New(`this is no evidence set, since it has no "records"`)
 	}
+	if err == nil {
+		records.set.Chain, err = records.set.ParseChain(file.Chain)
+	}
 	if err != nil {
 		records.diags.Errorf("evidence", name, textfile.LineOf(err), "%v; %s", err, restore)
 	}
@@ -41,9 +47,26 @@ func Read(fsys fs.FS, name, module string) (*Set, trace.Diagnostics) {
 		return nil, records.diags
 	}
 	set := records.set
-	set.Provenance, set.Tiers, set.Chain = file.Provenance, file.Tiers, file.Chain
+	set.Provenance, set.Tiers, set.other = file.Provenance, file.Tiers, file.Other
 	set.GeneratedAt = cmp.Or(set.GeneratedAt, file.Generated)
 	return set, nil
+}
+
+// ParseChain reads a traceability chain for the set or for one of its tests. It
+// is nil for no text or for null.
+func (s *Set) ParseChain(text []byte) (*trace.Chain, error) {
+	var chain *trace.Chain
+	if text == nil {
+		return nil, nil
+	}
+	if err := textfile.JSON(text, &chain); err != nil {
+		return nil, fmt.Errorf("the traceability cannot be read: %s", err.Error())
+	}
+	if s.chains == nil {
+		s.chains = map[*trace.Chain]jsontext.Value{}
+	}
+	s.chains[chain] = slices.Clone(text)
+	return chain, nil
 }
 
 // recordReader turns records into tests as they are decoded, and notes their lines.
@@ -82,14 +105,18 @@ func (r *recordReader) test(rec *record, line int) trace.Test {
 	t := trace.Test{
 		Tier: cmp.Or(rec.Suite, trace.TierUnit), Title: cmp.Or(rec.Test, rec.Title), Groups: rec.Groups, File: rec.File,
 		Status: rec.Status, Tags: rec.Tags, IDs: rec.RequirementIDs, Issues: rec.IssueRefs,
-		Screenshots: rec.Screenshots, Artifacts: rec.Artifacts, Outside: rec.Outside, Chain: rec.Traceability,
+		Screenshots: rec.Screenshots, Artifacts: rec.Artifacts, Outside: rec.Outside,
 		Origin: r.set.File, Line: line,
 	}
 	if rec.Passed != nil && (t.Status == "" || t.Status == trace.Pass) {
 		t.Status = map[bool]trace.Status{true: trace.Pass, false: trace.Fail}[*rec.Passed]
 	}
-	if rec.ReviewedBy != "" || rec.ReviewedAt != "" {
-		t.Review = &trace.Review{By: rec.ReviewedBy, At: rec.ReviewedAt}
+	if rec.ReviewedBy != "" || rec.ReviewedAt != "" || rec.Copied {
+		t.Review = &trace.Review{By: rec.ReviewedBy, At: rec.ReviewedAt, Live: rec.Copied}
+	}
+	var err error
+	if t.Chain, err = r.set.ParseChain(rec.Traceability); err != nil {
+		r.diags.Errorf("evidence", r.set.File, line, "%v; %s", err, restore)
 	}
 	if !t.Status.Valid() {
 		r.diags.Errorf("evidence", r.set.File, line, "the test %q has the unknown status %q; use pass, fail, skip or flaky", t.Title, t.Status)

@@ -2,7 +2,11 @@
 // commits, with their provenance and artifacts.
 package evidence
 
-import "github.com/provedby/provedby/generator/trace"
+import (
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/provedby/provedby/generator/trace"
+)
 
 // Set is the stored evidence of one module.
 type Set struct {
@@ -14,6 +18,11 @@ type Set struct {
 	Tests []trace.Test
 	// Chain is the traceability of the whole set.
 	Chain *trace.Chain
+
+	// chains holds each chain as it was written, and other the keys that another
+	// program has added to the set. A rewrite keeps both.
+	chains map[*trace.Chain]jsontext.Value
+	other  map[string]jsontext.Value
 }
 
 // Provenance says when, where and on what a run took place. Any of it may be absent.
@@ -43,20 +52,22 @@ func (s *Set) Of(tier string) Provenance {
 
 // record is a test as evidence.json holds it.
 type record struct {
-	Test           string       `json:"test"`
-	Suite          string       `json:"suite"`
-	Status         trace.Status `json:"status"`
-	RequirementIDs []string     `json:"requirementIds"`
-	IssueRefs      []int        `json:"issueRefs"`
-	Screenshots    []string     `json:"screenshots"`
-	File           string       `json:"file,omitempty"`
-	Groups         []string     `json:"groups,omitempty"`
-	Tags           []string     `json:"tags,omitempty"`
-	Artifacts      []string     `json:"artifacts,omitempty"`
-	Traceability   *trace.Chain `json:"traceability,omitzero"`
-	ReviewedBy     string       `json:"reviewedBy,omitempty"`
-	ReviewedAt     string       `json:"reviewedAt,omitempty"`
-	Outside        bool         `json:"outside,omitzero"`
+	Test           string         `json:"test"`
+	Suite          string         `json:"suite"`
+	Status         trace.Status   `json:"status"`
+	RequirementIDs []string       `json:"requirementIds"`
+	IssueRefs      []int          `json:"issueRefs"`
+	Screenshots    []string       `json:"screenshots"`
+	File           string         `json:"file,omitempty"`
+	Groups         []string       `json:"groups,omitempty"`
+	Tags           []string       `json:"tags,omitempty"`
+	Artifacts      []string       `json:"artifacts,omitempty"`
+	Traceability   jsontext.Value `json:"traceability,omitzero"`
+	ReviewedBy     string         `json:"reviewedBy,omitempty"`
+	ReviewedAt     string         `json:"reviewedAt,omitempty"`
+	Outside        bool           `json:"outside,omitzero"`
+	// Copied marks the copy of a review whose source is in the project.
+	Copied bool `json:"copied,omitzero"`
 
 	// Title and Passed stand for Test and Status in the other shape, which is only read.
 	Title  string `json:"title,omitempty"`

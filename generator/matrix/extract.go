@@ -2,6 +2,8 @@ package matrix
 
 import (
 	"io/fs"
+	"slices"
+	"strings"
 
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/textfile"
@@ -17,6 +19,28 @@ type Extract struct {
 	Columns textfile.Pairs[textfile.Pairs[string]] `json:"columns,omitzero"`
 }
 
+// NewExtract returns the extract of a module's rows of a matrix. It has Columns
+// even where there are none, so that a column that is added later is a change.
+func NewExtract(module, matrix string, rows []trace.Requirement) *Extract {
+	e := &Extract{Module: module, Matrix: matrix, Columns: textfile.Pairs[textfile.Pairs[string]]{}}
+	for _, r := range rows {
+		e.Texts = append(e.Texts, textfile.Pair[string]{Key: r.ID, Value: r.Text})
+		var cells textfile.Pairs[string]
+		for _, c := range r.Columns {
+			// A header may stand twice in a matrix, and a key only once in JSON.
+			name := c.Name
+			for slices.ContainsFunc(cells, func(cell textfile.Pair[string]) bool { return cell.Key == name }) {
+				name += " "
+			}
+			cells = append(cells, textfile.Pair[string]{Key: name, Value: c.Value})
+		}
+		if cells != nil {
+			e.Columns = append(e.Columns, textfile.Pair[textfile.Pairs[string]]{Key: r.ID, Value: cells})
+		}
+	}
+	return e
+}
+
 // ReadExtract reads an extract. It is nil if the diagnostics hold an error.
 func ReadExtract(fsys fs.FS, name string) (*Extract, trace.Diagnostics) {
 	const remedy = "restore it from git, or write it again with `provedby requirements`"
@@ -24,7 +48,7 @@ func ReadExtract(fsys fs.FS, name string) (*Extract, trace.Diagnostics) {
 	var e Extract
 	if err := textfile.ReadJSON(fsys, name, &e); err != nil {
 		diags.Errorf("extract", name, textfile.LineOf(err), "%v; %s", err, remedy)
-	} else if len(e.Texts) == 0 {
+	} else if len(e.Texts) == 0 && e.Columns == nil {
 		diags.Errorf("empty-matrix", name, 1, "this extract has no requirements; %s", remedy)
 	}
 	for _, text := range e.Texts {
@@ -49,7 +73,7 @@ func (e *Extract) Requirements(file string) []trace.Requirement {
 		r := &requirements[i]
 		r.ID, r.Text, r.File = text.Key, text.Value, file
 		for _, cell := range columns[r.ID] {
-			r.Columns = append(r.Columns, trace.Column{Name: cell.Key, Value: cell.Value})
+			r.Columns = append(r.Columns, trace.Column{Name: strings.TrimSpace(cell.Key), Value: cell.Value})
 		}
 		setKeyColumns(r)
 	}

@@ -3,6 +3,8 @@ package project
 import (
 	"cmp"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/generator/trace"
@@ -34,20 +36,16 @@ func (p *Project) Fresh(reports []*report.Report) []*trace.Test {
 }
 
 // outsideFailures turns the reports' errors into failed tests. Each names what
-// the tests of its file name, fresh or stored, or what its whole report names.
+// the tests of its file or class name, fresh or stored, or what its whole report
+// names.
 func (p *Project) outsideFailures(reports []*report.Report, fresh []*trace.Test) []*trace.Test {
-	type place struct{ tier, name string }
-	var byFile map[place][]*trace.Test
+	type place struct{ tier, title string }
+	index := sync.OnceValue(func() nameIndex { return indexNames(slices.Concat(fresh, p.Stored)) })
 	var failures []*trace.Test
 	seen := map[place]*trace.Test{}
 	for _, r := range reports {
+		done, wholly := map[report.Error]bool{}, false
 		for _, e := range r.Errors {
-			if byFile == nil {
-				byFile = map[place][]*trace.Test{}
-				for _, t := range slices.Concat(fresh, p.Stored) {
-					byFile[place{t.Tier, t.File}] = append(byFile[place{t.Tier, t.File}], t)
-				}
-			}
 			title := cmp.Or(e.File, e.Group, "The run") + " failed outside any test"
 			failure := seen[place{r.Tier, title}]
 			if failure == nil {
@@ -56,17 +54,13 @@ func (p *Project) outsideFailures(reports []*report.Report, fresh []*trace.Test)
 			} else if len(failure.Failure) < report.MaxFailure {
 				failure.Failure += "\n" + e.Message
 			}
-			var covered []*trace.Test
-			if e.Group != "" {
-				for _, t := range slices.Concat(fresh, p.Stored) {
-					if t.Tier == r.Tier && (e.Covers(t) || t.Title == title) {
-						covered = append(covered, t)
-					}
-				}
-			} else if e.File != "" {
-				covered = byFile[place{r.Tier, e.File}]
+			if e.Message = ""; done[e] {
+				continue
 			}
-			if e.File == "" && len(covered) == 0 {
+			done[e] = true
+			covered := index().covered(e, r.Tier)
+			if e.File == "" && len(covered) == 0 && !wholly {
+				wholly = true
 				for i := range r.Tests {
 					covered = append(covered, &r.Tests[i])
 				}
@@ -74,9 +68,44 @@ func (p *Project) outsideFailures(reports []*report.Report, fresh []*trace.Test)
 			for _, t := range covered {
 				failure.IDs = append(failure.IDs, p.declared.Named(t)...)
 			}
-			slices.Sort(failure.IDs)
-			failure.IDs = slices.Compact(failure.IDs)
 		}
 	}
+	for _, failure := range failures {
+		slices.Sort(failure.IDs)
+		failure.IDs = slices.Compact(failure.IDs)
+	}
 	return failures
+}
+
+// nameIndex lists tests by their files, groups and titles, in order.
+type nameIndex []namedTest
+
+type namedTest struct {
+	name string
+	test *trace.Test
+}
+
+func indexNames(tests []*trace.Test) (x nameIndex) {
+	for _, t := range tests {
+		x = append(x, namedTest{t.File, t}, namedTest{t.Title, t})
+		for _, group := range t.Groups {
+			x = append(x, namedTest{group, t})
+		}
+	}
+	slices.SortFunc(x, func(a, b namedTest) int { return cmp.Compare(a.name, b.name) })
+	return x
+}
+
+// covered returns the tests of a tier that a failure reddens. They include the
+// stored record of the same failure, which keeps the IDs of tests that it hid.
+func (x nameIndex) covered(e report.Error, tier string) (tests []*trace.Test) {
+	for _, name := range []string{e.File, e.Group} {
+		i, _ := slices.BinarySearchFunc(x, name, func(n namedTest, name string) int { return cmp.Compare(n.name, name) })
+		for ; name != "" && i < len(x) && strings.HasPrefix(x[i].name, name); i++ {
+			if t := x[i].test; t.Tier == tier && e.Covers(t) {
+				tests = append(tests, t)
+			}
+		}
+	}
+	return tests
 }

@@ -6,14 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/parallel"
 )
 
 // Stdin is the name of the report on standard input.
@@ -32,23 +31,24 @@ type Source struct {
 // faults of all of the files.
 func Load(dir string, args []string) ([]*Report, error) {
 	sources, ds := Expand(dir, args)
+	reports, err := ReadAll(sources)
+	more, _ := errors.AsType[trace.Diagnostics](err)
+	if err := append(ds, more...).Err(); err != nil {
+		return nil, err
+	}
+	return reports, nil
+}
+
+// ReadAll reads files in parallel. Its error is as that of Load.
+func ReadAll(sources []Source) ([]*Report, error) {
 	reports := make([]*Report, len(sources))
-	faults := make([]error, len(sources))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, source := range sources {
-		group.Go(func() error {
-			reports[i], faults[i] = gather(source.Scan)
-			return nil
-		})
-	}
-	_ = group.Wait() // the faults are kept by file
-	for _, err := range faults {
-		if more, ok := errors.AsType[trace.Diagnostics](err); ok {
-			ds = append(ds, more...)
-		}
-	}
-	if err := ds.Err(); err != nil {
+	faults := make([]trace.Diagnostics, len(sources))
+	parallel.For(len(sources), func(i int) {
+		var err error
+		reports[i], err = gather(sources[i].Scan)
+		faults[i], _ = errors.AsType[trace.Diagnostics](err)
+	})
+	if err := slices.Concat(faults...).Err(); err != nil {
 		return nil, err
 	}
 	return reports, nil

@@ -1,0 +1,100 @@
+package report
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/parallel"
+)
+
+// Digest is what reports hold, in a third of the memory of their tests.
+type Digest struct {
+	// Format lists the formats, with commas between them.
+	Format   string            `json:"format"`
+	Tests    []*Line           `json:"tests"`
+	Errors   []Error           `json:"errors"`
+	Warnings trace.Diagnostics `json:"-"`
+}
+
+// Line is a test in a Digest.
+type Line struct {
+	Title  string       `json:"title"`
+	File   string       `json:"file"`
+	Status trace.Status `json:"status"`
+	Groups []string     `json:"groups,omitempty"`
+	// Detail is nil for most tests.
+	*Detail
+}
+
+// Detail is what only some tests have.
+type Detail struct {
+	Tags        []string `json:"tags,omitempty"`
+	Annotations []Note   `json:"annotations,omitempty"`
+	Failure     string   `json:"failure,omitempty"`
+}
+
+// Note is an annotation, a property or an attribute.
+type Note struct {
+	Type  string `json:"type"`
+	Value string `json:"value"`
+}
+
+// FullTitle is the title with all of its enclosing groups.
+func (l *Line) FullTitle() string {
+	return (&trace.Test{Title: l.Title, Groups: l.Groups}).FullTitle()
+}
+
+// Summarize reads the reports that Load would. A file that is under dir is given
+// from there, and any other as the runner wrote it.
+func Summarize(dir string, args []string) (*Digest, error) {
+	root, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	root = slashed(root)
+	relative := func(file string) string {
+		if rest, ok := under(file, root); ok && root != "/" {
+			return rest
+		}
+		return file
+	}
+	sources, faults := Expand(dir, args)
+	reports, lines, errs := make([]*Report, len(sources)), make([][]*Line, len(sources)), make([]error, len(sources))
+	parallel.For(len(sources), func(i int) {
+		reports[i], errs[i] = sources[i].Scan(func(t *trace.Test) {
+			line := &Line{Title: t.Title, File: t.File, Status: t.Status, Groups: t.Groups}
+			if isAbsolute(t.File) {
+				line.File = relative(t.File)
+			}
+			if len(t.Tags)+len(t.Annotations)+len(t.Failure) > 0 {
+				line.Detail = &Detail{Tags: t.Tags, Failure: t.Failure}
+				for _, a := range t.Annotations {
+					line.Annotations = append(line.Annotations, Note(a))
+				}
+			}
+			lines[i] = append(lines[i], line)
+		})
+	})
+	d := &Digest{Tests: slices.Concat(lines...)}
+	var formats []string
+	for i, r := range reports {
+		if more, failed := errors.AsType[trace.Diagnostics](errs[i]); failed {
+			faults = append(faults, more...)
+			continue
+		}
+		if r.Listing {
+			d.Warnings.Warnf("listing", r.Name, 0, "none of the tests in this report was run, as in a listing; give the report of a run")
+		}
+		for _, e := range r.Errors {
+			e.File = relative(e.File)
+			d.Errors = append(d.Errors, e)
+		}
+		formats = append(formats, r.Format)
+	}
+	slices.Sort(formats)
+	d.Format = strings.Join(slices.Compact(formats), ",")
+	return d, faults.Err()
+}
