@@ -92,37 +92,6 @@ func (c *change) addDiff(ctx context.Context, text string) error {
 	return nil
 }
 
-func parseDiff(text string) ([]*diff.FileDiff, error) {
-	text = strings.TrimPrefix(strings.ReplaceAll(text, "\r\n", "\n"), "\uFEFF")
-	files, err := diff.ParseMultiFileDiff([]byte(strings.TrimRight(text, "\n") + "\n"))
-	if err != nil {
-		return nil, err
-	}
-	files = slices.DeleteFunc(files, func(f *diff.FileDiff) bool { return f.OrigName == "" && f.NewName == "" })
-	// A file that is lost here would be a change with no tests.
-	if len(files) == 0 || len(files) < strings.Count("\n"+text, "\ndiff -") {
-		return nil, fmt.Errorf("it has the changes of %d files in a known form", len(files))
-	}
-	return files, nil
-}
-
-// diffNames lists both ends of a file's diff, less the a/ and b/ before them.
-func diffNames(f *diff.FileDiff, exists func(string) bool) []string {
-	var names []string
-	oldTop, oldRest, _ := strings.Cut(f.OrigName, "/")
-	newTop, newRest, _ := strings.Cut(f.NewName, "/")
-	prefixed := oldTop == "a" && newTop == "b" || oldTop != newTop && oldRest == newRest && !exists(f.NewName)
-	for _, name := range []string{f.OrigName, f.NewName} {
-		if top, rest, nested := strings.Cut(name, "/"); nested && top != "" && (prefixed || len(top) == 1 && !exists(top)) {
-			name = rest
-		}
-		if name != "" && name != "/dev/null" {
-			names = appendNew(names, path.Clean(name))
-		}
-	}
-	return names
-}
-
 // addSince compares a ref with the work tree. A rename is its two ends, and a
 // file of the repository outside the project starts with "../".
 func (c *change) addSince(ctx context.Context, ref string) error {

@@ -238,7 +238,11 @@ func (s *selection) addCommands(lines *commands, g *group, chosen []*entry) bool
 			titles, fallbacks = append(titles, filterTitle(e.Test)), appendNew(fallbacks, e.suiteSet)
 		}
 	}
-	if titles == nil || lines.add(g.file, g.tier, titles, len(titles) == len(g.tests)) {
+	inFile := 0
+	for _, i := range s.byFile[g.file] {
+		inFile += len(s.groups[i].tests)
+	}
+	if titles == nil || lines.add(g.file, g.tier, titles, inFile) {
 		return true
 	}
 	for _, set := range fallbacks {

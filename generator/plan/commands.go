@@ -34,18 +34,19 @@ func newCommands(t *tree, runnerOf func(file, tier string) *runner, everything b
 	return &commands{tree: t, runnerOf: runnerOf, everything: everything, files: map[string]*wanted{}}
 }
 
-// add reports whether the file's runner is known. An empty title is the whole file.
-func (c *commands) add(file, tier string, titles []string, whole bool) bool {
+// add reports whether the file's runner is known. An empty title is the whole
+// file, and so are as many titles as the file has tests, if that is known.
+func (c *commands) add(file, tier string, titles []string, inFile int) bool {
 	r := c.runnerOf(file, tier)
 	if r == nil {
 		return false
 	}
 	if n, _ := c.tree.nodeOf(file); n.name != file {
-		file, whole = n.name, false // one file of a Go package
+		file, inFile = n.name, -1 // one file of a Go package
 	}
 	w := cmp.Or(c.files[file], &wanted{runner: r})
 	c.files[file] = w
-	if w.whole = w.whole || whole || c.everything || r.filter == nil || slices.Contains(titles, ""); !w.whole {
+	if w.whole = w.whole || len(w.titles)+len(titles) == inFile || c.everything || r.filter == nil || slices.Contains(titles, ""); !w.whole {
 		w.titles = append(w.titles, titles...)
 	}
 	return true
@@ -76,47 +77,67 @@ func (c *commands) dir(r *runner, file string) string {
 	return c.tree.nearest(file, manifests...)
 }
 
-func (c *commands) list() []Command {
-	list := []Command{}
-	type place struct {
-		runner *runner
-		dir    string
-	}
+// batch is the files of one command, with the titles to keep to, if any.
+type batch struct {
+	place
+	files, titles []string
+	size          int
+}
+
+// place is what the files of one command have in common.
+type place struct {
+	runner   *runner
+	dir      string
+	filtered bool
+}
+
+func (c *commands) batches() []*batch {
+	var all []*batch
 	dirs := map[place]string{} // by a test's own folder
-	batches := map[place]int{} // the command that whole files are added to
-	sizes := map[int]int{}
+	open := map[place]*batch{}
 	for _, file := range sortedKeys(c.files) {
 		w := c.files[file]
-		r, folder := w.runner, place{w.runner, path.Dir(file)}
+		r, folder := w.runner, place{runner: w.runner, dir: path.Dir(file)}
 		if dirs[folder] == "" || r == goTest {
 			dirs[folder] = c.dir(r, file)
 		}
-		at := place{r, dirs[folder]}
+		at := place{runner: r, dir: dirs[folder]}
 		arg := r.file(path.Clean(strings.TrimPrefix(file+"/", at.dir+"/")))
+		size := len(arg) + 1
 		if !w.whole {
 			if filter := r.filter(w.titles); len(filter[1]) <= maxLine {
-				list = append(list, Command{Dir: at.dir, Args: slices.Concat(r.start, filter, r.files, []string{arg}), runner: r})
-				continue
+				at.filtered, size = true, size+len(filter[1])
 			}
 		}
-		i, started := batches[at]
-		if !started || sizes[i]+len(arg) > maxLine {
-			i, batches[at] = len(list), len(list)
-			list = append(list, Command{Dir: at.dir, Args: slices.Clone(r.start), runner: r})
-			if !c.everything {
-				list[i].Args = append(list[i].Args, r.files...)
-			} else if r == goTest {
-				list[i].Args = append(list[i].Args, "./...")
-			}
+		if open[at] == nil || open[at].size+size > maxLine && !c.everything {
+			open[at] = &batch{place: at}
+			all = append(all, open[at])
 		}
-		if !c.everything {
-			list[i].Args, sizes[i] = append(list[i].Args, arg), sizes[i]+len(arg)+1
+		b := open[at]
+		if b.files, b.size = append(b.files, arg), b.size+size; at.filtered {
+			b.titles = append(b.titles, w.titles...)
 		}
 	}
-	for i := range list {
-		if list[i].Line = quoteAll(list[i].Args); list[i].Dir != "." {
-			list[i].Line = "(cd " + quote("./"+list[i].Dir) + " && " + list[i].Line + ")"
+	return all
+}
+
+func (c *commands) list() []Command {
+	list := []Command{}
+	for _, b := range c.batches() {
+		r := b.runner
+		command := Command{Dir: b.dir, Args: slices.Clone(r.start), runner: r}
+		switch {
+		case b.filtered:
+			command.Args = slices.Concat(r.start, r.filter(b.titles), r.files, b.files)
+		case !c.everything:
+			command.Args = slices.Concat(r.start, r.files, b.files)
+		case r == goTest:
+			command.Args = append(command.Args, "./...")
 		}
+		if command.Line = quoteAll(command.Args); b.dir != "." {
+			command.Line = "(cd " + quote("./"+b.dir) + " && " + command.Line + ")"
+		}
+		list = append(list, command)
 	}
 	slices.SortFunc(c.suites, func(a, b *registry.Suite) int { return cmp.Compare(a.ID, b.ID) })
 	for _, s := range c.suites {

@@ -61,7 +61,11 @@ func NewIndex(c Catalog) *Index {
 	places := make(map[*trace.Test]int, len(c.Tests))
 	for i, t := range c.Tests {
 		places[t], ix.byID[c.IDs[i]] = i, i
-		ix.byFile[t.File] = appendNew(ix.byFile[t.File], ix.tests[i].group)
+	}
+	for i := range ix.groups {
+		if file := ix.groups[i].file; file != "" {
+			ix.byFile[file] = append(ix.byFile[file], i)
+		}
 	}
 	ids := make([]string, len(c.Requirements))
 	for n, r := range c.Requirements {

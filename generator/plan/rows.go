@@ -64,15 +64,22 @@ func (s *selection) changedRows(c *change, file string) (ids []string, known boo
 		}
 	}
 	if hunks, inDiff := c.hunks[file]; inDiff {
-		var more []string
-		if text, err := textfile.Read(disk, file); err != nil || len(hunks) == 0 {
+		text, err := textfile.Read(disk, file)
+		if err != nil || len(hunks) == 0 {
 			return nil, false
-		} else if otherSide, applied := applyEitherWay(string(text), hunks); applied {
-			more, known = s.compareRows(file, fstest.MapFS{file: {Data: []byte(otherSide)}}, disk)
-		} else {
-			more, known = s.rowsNamed(file, hunks)
 		}
-		ids = append(ids, more...)
+		versions := otherSides(string(text), hunks)
+		if versions == nil {
+			more, named := s.rowsNamed(file, hunks)
+			ids, known = append(ids, more...), named
+		}
+		for _, version := range versions {
+			var more []string
+			if more, known = s.compareRows(file, fstest.MapFS{file: {Data: []byte(version)}}, disk); !known {
+				return nil, false
+			}
+			ids = append(ids, more...)
+		}
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids), known
@@ -112,14 +119,16 @@ func (s *selection) compareRows(file string, a, b fs.FS) (ids []string, known bo
 	return ids, true
 }
 
-// applyEitherWay returns the version of a text on the other side of a diff,
-// which may have been applied to it or not.
-func applyEitherWay(text string, hunks []*diff.Hunk) (string, bool) {
+// otherSides returns the version of a text on the other side of a diff, which may
+// have been applied to it or not. A diff can fit both ways, or neither.
+func otherSides(text string, hunks []*diff.Hunk) (versions []string) {
 	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
-	if before, ok := apply(lines, hunks, '+', '-'); ok {
-		return before, true
+	for _, marks := range []string{"+-", "-+"} {
+		if version, ok := apply(lines, hunks, marks[0], marks[1]); ok {
+			versions = append(versions, version)
+		}
 	}
-	return apply(lines, hunks, '-', '+')
+	return versions
 }
 
 // apply replaces the lines of one side of each hunk, which must stand where the

@@ -35,7 +35,7 @@ func (p *Planner) PlanSelection(r *registry.Registry, selection string) (*Plan, 
 	var faults []string
 	for _, test := range tests {
 		result.Tests = append(result.Tests, newWitness(test, TestID(test), test.Title, reasons))
-		if lines.add(test.File, test.Tier, []string{test.Title}, false) {
+		if lines.add(test.File, test.Tier, []string{test.Title}, -1) {
 			continue
 		}
 		ids := membership.Suites(test)
@@ -113,5 +113,11 @@ func (c *Command) run(ctx context.Context, root, report string, stdout, stderr i
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = filepath.Join(root, filepath.FromSlash(c.Dir)), stdout, stderr, 5*time.Second
 	cmd.Env = append(cmd.Environ(), env...)
-	return cmd.Run()
+	err = cmd.Run()
+	if r := c.runner; (r == vitest || r == jest) && len(c.Args) > len(r.start) && c.Args[len(r.start)] == "-t" {
+		if dropErr := dropUnselected(report, c.Args[len(r.start)+1]); dropErr != nil {
+			return dropErr
+		}
+	}
+	return err
 }

@@ -1,0 +1,52 @@
+package plan
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/provedby/provedby/internal/atomicfile"
+)
+
+// dropUnselected rewrites a report of Jest or Vitest without the tests that a
+// title filter left out. Both report those as skipped, which would replace their
+// last real result and lower the verdicts.
+func dropUnselected(file, filter string) error {
+	type others = map[string]jsontext.Value
+	type result struct {
+		FullName string `json:"fullName"`
+		Status   string `json:"status"`
+		Others   others `json:",embed"` //nolint:staticcheck // an option of JSON v2
+	}
+	var report struct {
+		Others others `json:",embed"` //nolint:staticcheck // an option of JSON v2
+		Files  []struct {
+			Results []result `json:"assertionResults"`
+			Others  others   `json:",embed"` //nolint:staticcheck // an option of JSON v2
+		} `json:"testResults"`
+	}
+	selected, err := regexp.Compile(filter)
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && json.Unmarshal(data, &report, jsontext.AllowInvalidUTF8(true)) != nil {
+		return nil // the runner crashed, and whoever reads the reports will say so
+	} else if err != nil {
+		return err
+	}
+	for i := range report.Files {
+		report.Files[i].Results = slices.DeleteFunc(report.Files[i].Results, func(r result) bool {
+			return r.Status != "passed" && r.Status != "failed" && !selected.MatchString(r.FullName)
+		})
+	}
+	if data, err = json.Marshal(report, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+		return err
+	}
+	return atomicfile.Write(file, data)
+}
