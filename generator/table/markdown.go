@@ -128,7 +128,7 @@ func (m *markdownReader) block(lines []text.Segment) {
 		switch {
 		case cells == nil:
 			if inTable && unclosed && m.openWanted {
-				m.diags.Errorf("ragged-row", m.name, number, "the row above goes on in this line; keep each row on one line, with <br> for a line break")
+				m.diags.Errorf("ragged-row", m.name, number, "the row above goes on in this line; keep each row on one line")
 			}
 			m.Prose = append(m.Prose, Line{number, line})
 			unclosed = false

@@ -1,0 +1,145 @@
+// Package browsertest drives real Chromium for the tests. It never skips: with
+// no browser, a test fails and says how to get one.
+package browsertest
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+)
+
+var names = []string{
+	"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome",
+	"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome", "/Applications/Chromium.app/Contents/MacOS/Chromium",
+}
+
+// Find returns the browser: $CHROME, or the first that is installed, or "".
+func Find() string {
+	for _, name := range append([]string{os.Getenv("CHROME")}, names...) {
+		if found, err := exec.LookPath(name); err == nil {
+			return found
+		}
+	}
+	return ""
+}
+
+// Start starts a browser with one tab, for use with chromedp.Run.
+func Start(ctx context.Context) (context.Context, context.CancelFunc) {
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(cmp.Or(Find(), "chromium")), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		// Only the test's own servers can be reached.
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox) // Chromium refuses root otherwise
+	}
+	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
+	ctx, stopTab := chromedp.NewContext(ctx)
+	return ctx, func() {
+		stopTab()
+		stopBrowser()
+	}
+}
+
+// Browser is a tab. Its methods fail the test where the browser does.
+type Browser struct {
+	t   testing.TB
+	ctx context.Context
+
+	mu     sync.Mutex
+	faults []string
+}
+
+// New opens a tab of 1440 by 900 px, until the test ends.
+func New(t testing.TB) *Browser {
+	t.Helper()
+	if Find() == "" {
+		t.Fatal("no Chrome or Chromium was found; run `make test`, which installs one, or set CHROME")
+	}
+	ctx, stop := Start(context.Background())
+	t.Cleanup(stop)
+	b := &Browser{t: t, ctx: ctx}
+	if err := chromedp.Do(ctx); err != nil {
+		t.Fatalf("start the browser: %v", err)
+	}
+	messages := chromedp.Console(ctx)
+	go func() {
+		for message, err := range messages {
+			if err == nil && (message.Type == chromedp.ConsoleError || message.Exception != nil) {
+				b.mu.Lock()
+				b.faults = append(b.faults, message.String())
+				b.mu.Unlock()
+			}
+		}
+	}()
+	b.Resize(1440, 900)
+	return b
+}
+
+// Faults returns the console errors, exceptions and failed loads so far.
+func (b *Browser) Faults() []string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return append([]string(nil), b.faults...)
+}
+
+// Get runs an action and returns its result. It gives up after a minute.
+func Get[T any](b *Browser, action chromedp.Action[T]) T {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, time.Minute)
+	defer cancel()
+	result, err := chromedp.Run(ctx, action)
+	if err != nil {
+		b.t.Fatalf("browser: %v", err)
+	}
+	return result
+}
+
+// Resize sets the size of the window.
+func (b *Browser) Resize(width, height int64) {
+	b.t.Helper()
+	Get(b, chromedp.EmulateViewport(width, height))
+}
+
+// Open loads a page.
+func (b *Browser) Open(url string) {
+	b.t.Helper()
+	Get(b, chromedp.Navigate(url))
+}
+
+// Click clicks the first element that a CSS selector finds.
+func (b *Browser) Click(selector string) {
+	b.t.Helper()
+	Get(b, chromedp.Click(chromedp.CSS(selector)))
+}
+
+// Type types into the first element that a CSS selector finds.
+func (b *Browser) Type(selector, text string) {
+	b.t.Helper()
+	Get(b, chromedp.SendKeys(chromedp.CSS(selector), text))
+}
+
+// Eval evaluates JavaScript, waits for it if it is a promise, and returns it as a string.
+func (b *Browser) Eval(expression string) string {
+	b.t.Helper()
+	return Get(b, chromedp.Evaluate[string]("Promise.resolve("+expression+").then(String)", chromedp.EvalAwaitPromise))
+}
+
+// Await waits until a JavaScript expression is true, across page loads too.
+func (b *Browser) Await(expression string) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, time.Minute)
+	defer cancel()
+	for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+		if holds, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("Boolean("+expression+")")); err == nil && holds {
+			return
+		}
+	}
+	b.t.Fatalf("browser: %s never held", expression)
+}

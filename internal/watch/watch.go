@@ -1,0 +1,85 @@
+// Package watch says when the files of a folder tree change.
+package watch
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+// quiet is how long the files must rest, since an editor saves in several steps.
+const quiet = 15 * time.Millisecond
+
+// ignored are the folders that are large, and hold no input. Hidden ones are ignored too.
+var ignored = []string{"node_modules", "vendor", "__pycache__", "venv", "_site", "test-results", "playwright-report"}
+
+// Watcher watches folder trees.
+type Watcher struct {
+	events *fsnotify.Watcher
+}
+
+// New starts to watch the folders and all below them. A change from then on
+// is not missed, however late Run is called.
+func New(dirs ...string) (*Watcher, error) {
+	events, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil, err
+	}
+	w := &Watcher{events}
+	for _, dir := range dirs {
+		if err := w.add(dir); err != nil {
+			_ = events.Close() // the first error says more
+			return nil, err
+		}
+	}
+	return w, nil
+}
+
+func isIgnored(name string) bool {
+	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") || slices.Contains(ignored, name)
+}
+
+func (w *Watcher) add(root string) error {
+	return filepath.WalkDir(root, func(dir string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return nil //nolint:nilerr // what cannot be listed cannot be an input
+		}
+		if dir != root && isIgnored(entry.Name()) {
+			return fs.SkipDir
+		}
+		if err := w.events.Add(dir); !os.IsNotExist(err) {
+			return err
+		}
+		return nil
+	})
+}
+
+// Run calls changed after each burst of changes, one call at a time, until ctx
+// ends. Then it closes the watcher.
+func (w *Watcher) Run(ctx context.Context, changed func()) error {
+	var rested <-chan time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return w.events.Close()
+		case event := <-w.events.Events:
+			if event.Op == fsnotify.Chmod || isIgnored(filepath.Base(event.Name)) {
+				continue
+			}
+			if event.Has(fsnotify.Create) {
+				_ = w.add(event.Name) // past the system's limit, the rest is still watched
+			}
+			rested = time.After(quiet)
+		case <-w.events.Errors: // events were lost, so anything may have changed
+			rested = time.After(quiet)
+		case <-rested:
+			changed()
+		}
+	}
+}
