@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -141,24 +140,16 @@ func (c *commands) list() []Command {
 	}
 	slices.SortFunc(c.suites, func(a, b *registry.Suite) int { return cmp.Compare(a.ID, b.ID) })
 	for _, s := range c.suites {
-		line := suiteLine(s, s.ID+"-report.json")
-		list = append(list, Command{Line: line, Dir: ".", Args: shell(line), suite: s})
+		line := fillReport(s, s.ID+"-report.json")
+		list = append(list, Command{Line: line, Dir: ".", Args: []string{"sh", "-c", line}, suite: s})
 	}
 	return list
 }
 
-func suiteLine(s *registry.Suite, report string) string {
-	if runtime.GOOS == "windows" {
-		return strings.ReplaceAll(s.Run, "{report}", `"`+report+`"`)
-	}
-	return strings.ReplaceAll(s.Run, "{report}", quote(report))
-}
-
-func shell(line string) []string {
-	if runtime.GOOS == "windows" {
-		return []string{"cmd", "/C", line}
-	}
-	return []string{"sh", "-c", line}
+// fillReport puts a quoted path in a suite's command, which may have quotes of
+// its own around the place.
+func fillReport(s *registry.Suite, quoted string) string {
+	return strings.NewReplacer(`"{report}"`, quoted, "'{report}'", quoted, "{report}", quoted).Replace(s.Run)
 }
 
 func quote(arg string) string {

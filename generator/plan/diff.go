@@ -83,4 +83,3 @@ func diffNames(f *diff.FileDiff, exists func(string) bool) []string {
 	}
 	return names
 }
-

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,11 +9,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/internal/atomicfile"
 )
 
 // ErrTestsFailed is wrapped by Run's error for a command that ran, and failed.
@@ -66,7 +70,7 @@ func (p *Planner) Run(ctx context.Context, commands []Command, reports string, s
 	old, _ := os.ReadDir(reports)
 	for _, entry := range old {
 		if strings.HasPrefix(entry.Name(), reportPrefix) {
-			err = errors.Join(err, os.Remove(filepath.Join(reports, entry.Name())))
+			err = errors.Join(err, os.RemoveAll(filepath.Join(reports, entry.Name())))
 		}
 	}
 	if err != nil {
@@ -89,35 +93,72 @@ func (p *Planner) Run(ctx context.Context, commands []Command, reports string, s
 
 const reportPrefix = "provedby-run-"
 
-func (c *Command) run(ctx context.Context, root, report string, stdout, stderr io.Writer) (err error) {
-	var args, env []string
-	if r := c.runner; r == nil {
-		args = shell(suiteLine(c.suite, report+".json"))
-	} else {
-		report += r.extension
-		args, env = r.report(report)
-		args = slices.Concat(r.start, args, c.Args[len(r.start):])
-		if r.toStdout {
-			file, createErr := os.Create(report)
-			if createErr != nil {
-				return createErr
-			}
-			defer func() { err = errors.Join(err, file.Close()) }()
-			stdout = io.MultiWriter(file, stdout)
+// run has the command write its report to a file whose name starts as stem does.
+func (c *Command) run(ctx context.Context, root, stem string, stdout, stderr io.Writer) (err error) {
+	start := func(args, env []string) error {
+		cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+		cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = filepath.Join(root, filepath.FromSlash(c.Dir)), stdout, stderr, 5*time.Second
+		cmd.Env = append(cmd.Environ(), env...)
+		return cmd.Run()
+	}
+	r := c.runner
+	if r == nil {
+		return runSuite(c.suite, root, stem, start)
+	}
+	file, own := stem+r.extension, c.Args[len(r.start):]
+	args, env := r.report(file)
+	args = slices.Concat(r.start, args, own)
+	if r.toStdout {
+		out, createErr := os.Create(file)
+		if createErr != nil {
+			return createErr
 		}
+		defer func() { err = cmp.Or(out.Close(), err) }()
+		stdout = io.MultiWriter(out, stdout)
 	}
 	// On Windows npx is a batch file, whose arguments cmd.exe would read as code.
 	if batch, _ := exec.LookPath(args[0]); args[0] == "npx" && strings.EqualFold(filepath.Ext(batch), ".cmd") {
 		args = slices.Concat([]string{"node", filepath.Join(filepath.Dir(batch), "node_modules", "npm", "bin", "npx-cli.js")}, args[1:])
 	}
-	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = filepath.Join(root, filepath.FromSlash(c.Dir)), stdout, stderr, 5*time.Second
-	cmd.Env = append(cmd.Environ(), env...)
-	err = cmd.Run()
-	if r := c.runner; (r == vitest || r == jest) && len(c.Args) > len(r.start) && c.Args[len(r.start)] == "-t" {
-		if dropErr := dropUnselected(report, c.Args[len(r.start)+1]); dropErr != nil {
-			return dropErr
-		}
+	err = start(args, env)
+	if len(own) > 0 && own[0] == "-t" {
+		return cmp.Or(dropUnselected(file, own[1]), err)
 	}
 	return err
+}
+
+// runSuite also copies the reports that a suite leaves in places of its own.
+func runSuite(s *registry.Suite, root, stem string, start func(args, env []string) error) error {
+	left := func() map[string]int64 {
+		times := map[string]int64{}
+		if s.Report != "" {
+			sources, _ := report.Expand(root, []string{s.Report}) // there may be none yet
+			for _, source := range sources {
+				if info, err := os.Stat(source.Path); err == nil {
+					times[source.Path] = info.ModTime().UnixNano()
+				}
+			}
+		}
+		return times
+	}
+	args, env := []string{"sh", "-c", fillReport(s, quote(stem+".json"))}, []string(nil)
+	if runtime.GOOS == "windows" { // cmd.exe does not read an argument as Go quotes it
+		args, env = []string{"cmd", "/C", "%PROVEDBY_RUN%"}, []string{"PROVEDBY_RUN=" + fillReport(s, `"`+stem+`.json"`)}
+	}
+	before := left()
+	ended := start(args, env)
+	after := left()
+	for i, name := range sortedKeys(after) {
+		if after[name] == before[name] {
+			continue
+		}
+		data, err := os.ReadFile(name)
+		if err == nil {
+			err = atomicfile.Write(fmt.Sprintf("%s-%d%s", stem, i+1, filepath.Ext(name)), data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return ended
 }
