@@ -19,7 +19,7 @@ type Extract struct {
 	Columns textfile.Pairs[textfile.Pairs[string]] `json:"columns,omitzero"`
 }
 
-// NewExtract returns the extract of a module's rows of a matrix. It has Columns
+// NewExtract returns a module's extract of a matrix's rows. It has Columns
 // even where there are none, so that a column that is added later is a change.
 func NewExtract(module, matrix string, rows []trace.Requirement) *Extract {
 	e := &Extract{Module: module, Matrix: matrix, Columns: textfile.Pairs[textfile.Pairs[string]]{}}
@@ -48,7 +48,7 @@ func ReadExtract(fsys fs.FS, name string) (*Extract, trace.Diagnostics) {
 	var e Extract
 	if err := textfile.ReadJSON(fsys, name, &e); err != nil {
 		diags.Errorf("extract", name, textfile.LineOf(err), "%v; %s", err, remedy)
-	} else if len(e.Texts) == 0 && e.Columns == nil {
+	} else if len(e.Texts) == 0 {
 		diags.Errorf("empty-matrix", name, 1, "this extract has no requirements; %s", remedy)
 	}
 	for _, text := range e.Texts {

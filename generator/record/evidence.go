@@ -1,7 +1,6 @@
 package record
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"io/fs"
@@ -82,7 +81,13 @@ func Evidence(ctx context.Context, dir string, opts Options) (*Outcome, error) {
 		return nil, err
 	}
 	out.Tiers, out.Tests, out.Changes = r.tiers, r.tests, r.Changes
-	out.Warnings = slices.Concat(r.next.Diagnostics, r.doubled())
+	// The project's other warnings are for `status` and `check` to give.
+	names := map[string]bool{}
+	for _, given := range reports {
+		names[given.Name] = true
+	}
+	out.Warnings = slices.DeleteFunc(slices.Clone(r.next.Diagnostics), func(d trace.Diagnostic) bool { return !names[d.File] })
+	out.Warnings = append(out.Warnings, r.doubled()...)
 	if opts.Check {
 		return out, nil
 	}
@@ -153,10 +158,18 @@ func newRun(p *project.Project, reports []*report.Report) (*run, error) {
 			r.next = p.WithTests(slices.Concat(r.kept, r.tests))
 			return
 		}
-		r.Comparison = evidence.Compare(r.replaced, r.tests, func(t *trace.Test) int { return cmp.Or(len(t.Modules), len(p.Sets)) })
+		r.Comparison = evidence.Compare(r.replaced, r.tests, r.copies)
 	})
 	// What would not load again must not be written.
 	return r, r.next.Diagnostics.Err()
+}
+
+// copies says how many sets hold a stored test.
+func (r *run) copies(t *trace.Test) int {
+	if len(t.Modules) == 0 && r.p.Registry.CopiesShared() {
+		return len(r.p.Sets)
+	}
+	return len(t.Modules)
 }
 
 // losses finds what the run would drop that is more likely an accident than not.

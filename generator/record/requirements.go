@@ -94,7 +94,8 @@ func extractOf(p *project.Project, m *project.Module) (Item, error) {
 		item.State, item.Note = Valid, "its matrix "+m.Module.Matrix+" was not found, so nothing was compared"
 		return item, nil
 	}
-	rows := slices.DeleteFunc(slices.Clone(m.Matrix.Rows), func(r trace.Requirement) bool { return !slices.Contains(r.Modules, m.Name) })
+	// The extract of a shared matrix holds all of it, so that it stands in for all of it.
+	rows := m.Matrix.Rows
 	fresh := matrix.NewExtract(m.Name, m.Module.Matrix, rows)
 	old := &matrix.Extract{}
 	if absent != nil {

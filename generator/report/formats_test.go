@@ -73,7 +73,7 @@ var samples = []struct {
 		[]string{"pass |a"}},
 	{formatsID, "JUnit files one after another", `<testsuite><testcase name="a"/></testsuite><?xml version="1.0"?><testsuite><testcase name="b"><error/></testcase></testsuite>`,
 		[]string{"pass |a", "fail |b"}},
-	{formatsID, "jest-junit repeats the title as the class", `<testsuite name="cart"><testcase classname="cart adds" name="cart adds"/></testsuite>`, []string{"pass |cart adds"}},
+	{formatsID, "jest-junit repeats the title as the class", `<testsuite name="cart"><testcase classname="cart adds" name="cart adds"/><testcase classname="till pays" name="till pays"/></testsuite>`, []string{"pass |cart adds", "pass |till pays"}},
 	{formatsID, "a describe that looks like a file", `<testsuite name="Chart.js"><testcase name="draws"/></testsuite>`, []string{"pass |Chart.js › draws"}},
 	{formatsID, "Jest after npm's banner", "\n> shop@1.0.0 test\n[dotenv] loaded\n{\"level\":30}\n" + jestWith("", `"status":"passed"`) + "\nDone in 1s\n", []string{"pass a.test.js|cart adds"}},
 	{formatsID, "Jest shards one after another", jestWith("", `"status":"passed"`) + "\n" + jestWith("", `"status":"failed"`), []string{"pass a.test.js|cart adds", "fail a.test.js|cart adds"}},
@@ -121,6 +121,7 @@ var samples = []struct {
 	{outsideID, "a Vitest describe in JUnit", `<testsuite name="t/a.js"><testcase classname="t/a.js" name="cart > a"/><testcase classname="t/a.js" name="cart"><failure/></testcase></testsuite>`, []string{"pass t/a.js|cart > a", "error t/a.js|"}},
 	{outsideID, "a Mocha hook", "ok 1 cart a\nnot ok 2 cart \"after all\" hook for \"a\"\n1..2\n", []string{"pass |cart a", "error |cart"}},
 	{outsideID, "a TAP parent", "    ok 1 - a\n    1..1\nnot ok 1 - cart\n1..1\n", []string{"pass |cart › a", "error |cart"}},
+	{outsideID, "a TAP file", "not ok 1 - t/a.test.js {\n    ok 1 - a\n}\n1..1\n", []string{"pass t/a.test.js|a", "error t/a.test.js|"}},
 	{outsideID, "testthat", `{"records":[{"file":"test-a.R","test":null,"status":"error"}]}`, []string{"error test-a.R|"}},
 	{outsideID, "a crashed test host", `<TestRun><ResultSummary outcome="Aborted"/></TestRun>`, []string{"error |"}},
 

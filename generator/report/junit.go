@@ -263,7 +263,7 @@ func (j *junit) standIn(class, file string) bool {
 	case class == "Test suite failed to run": // jest-junit
 		j.broke(cmp.Or(file, c.name), "", c.failure)
 	case strings.Contains(c.name, "Test execution failure: could be caused by test hooks"): // jest-junit
-		j.brokeSuite(c.failure)
+		j.broke(file, "", c.failure)
 	case class == "test" && isFile(c.name): // node:test, whose other cases may name no file
 		j.broke(c.file, "", paragraphs(c.name, c.failure))
 	case file != "" && (isHook || s.describes[c.name]): // Mocha and Vitest
@@ -320,9 +320,17 @@ func (s *junitSuite) place(class, name string) (groups, parts []string) {
 			s.describes[describe] = true
 		}
 	}
-	// Mocha has the own title as the class, and jest-junit the full one.
-	if before, ok := strings.CutSuffix(name, class); ok && class != "" && (before == "" || strings.HasSuffix(before, " ")) {
-		if parts == nil && before != "" {
+	// jest-junit has the full title as the class too. It names the suite after the
+	// file's first describe, which need not hold this test.
+	if name == class {
+		if rest, ok := strings.CutPrefix(name, s.name+" "); ok && parts == nil {
+			parts = []string{s.name, rest}
+		}
+		return nil, parts
+	}
+	// Mocha has the test's own title as the class.
+	if before, ok := strings.CutSuffix(name, " "+class); ok && class != "" {
+		if parts == nil {
 			parts = []string{before, class}
 		}
 		class = ""

@@ -234,7 +234,7 @@ func (t *tap) flatten(level *tapLevel, groups []string, skipped bool) (failed bo
 		case p.inner != nil && len(p.inner.points) > 0:
 			innerFailed := t.flatten(p.inner, append(slices.Clip(groups), p.title), status == trace.Skip)
 			if status == trace.Fail && (!innerFailed || strings.Contains(detail, "failureType: 'hookFailed'")) {
-				t.broke("", p.title, detail)
+				t.brokeGroup(p.title, detail)
 			}
 			failed = failed || innerFailed
 		case status == trace.Fail && groups == nil && strings.Contains(detail, "\nexitCode: "):
@@ -244,10 +244,14 @@ func (t *tap) flatten(level *tapLevel, groups []string, skipped bool) (failed bo
 			if p.inner != nil && p.inner.planned >= 0 {
 				status = worst(status, trace.Skip)
 			}
-			t.add(trace.Test{
+			test := trace.Test{
 				Title: p.title, Parts: split(p.title, " > "), Status: status, Failure: detail, Duration: max(0, p.duration),
 				Groups: slices.DeleteFunc(slices.Clone(groups), func(group string) bool { return group == "" }),
-			})
+			}
+			if len(test.Groups) > 0 && isFile(test.Groups[0]) {
+				test.File, test.Groups = test.Groups[0], test.Groups[1:]
+			}
+			t.add(test)
 		}
 	}
 	if level.planned >= 0 && level.planned != len(level.points) && !t.bailed && !skipped {
@@ -255,8 +259,18 @@ func (t *tap) flatten(level *tapLevel, groups []string, skipped bool) (failed bo
 		if groups != nil {
 			group = groups[len(groups)-1]
 		}
-		t.broke("", group, fmt.Sprintf("%d tests were planned, and %d ran", level.planned, len(level.points)))
+		t.brokeGroup(group, fmt.Sprintf("%d tests were planned, and %d ran", level.planned, len(level.points)))
 		return true
 	}
 	return failed
+}
+
+// brokeGroup records the failure of a point with subtests, which node-tap and
+// Vitest write for each file too.
+func (t *tap) brokeGroup(title, message string) {
+	if isFile(title) {
+		t.broke(title, "", message)
+	} else {
+		t.broke("", title, message)
+	}
 }
