@@ -2,10 +2,9 @@ package plan
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -181,21 +180,36 @@ func (r route) reason() string {
 	}
 }
 
-var literals = sync.OnceValue(func() *regexp.Regexp {
-	const literal = "[\"'`][\\w@./-]{1,200}[\"'`]"
-	return regexp.MustCompile(literal + `(?:, *` + literal + `)*`)
-})
+// isWayUp reports whether a path has no name in it, as "../.." has none.
+func isWayUp(p string) bool { return strings.Trim(p, "./") == "" }
 
 // pathsIn lists the strings of a source file that could be paths. Strings in a
 // row are also joined, as path.join would join them.
 func pathsIn(source []byte) []string {
-	var paths []string
-	for _, row := range literals().FindAll(source, -1) {
-		parts := strings.FieldsFunc(string(row), func(r rune) bool { return strings.ContainsRune("\"'`, ", r) })
-		for _, p := range append(parts, strings.Join(parts, "/")) {
-			if strings.ContainsAny(p, "./") && strings.Trim(p, "./") != "" {
-				paths = append(paths, p)
-			}
+	const quotes, maxRow = "\"'`", 20
+	var paths, row []string
+	add := func(p string, whole bool) {
+		if strings.ContainsAny(p, "./") && !isWayUp(p) || whole && strings.HasPrefix(p, "..") {
+			paths = append(paths, strings.Clone(p))
+		}
+	}
+	for text := string(source); ; {
+		open := strings.IndexAny(text, quotes)
+		if open < 0 || strings.Trim(text[:open], ", ") != "" || len(row) == maxRow {
+			add(strings.Join(row, "/"), true)
+			row = row[:0]
+		}
+		if open < 0 {
+			break
+		}
+		quote := text[open]
+		text = text[open+1:]
+		end := strings.IndexFunc(text, func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_@./-", r)
+		})
+		if end > 0 && text[end] == quote {
+			add(text[:end], false)
+			row, text = append(row, text[:end]), text[end+1:]
 		}
 	}
 	slices.Sort(paths)

@@ -174,21 +174,21 @@ func (f goFolder) folders(importPath string) []string {
 func (f goFolder) mentions(source []byte, isTest bool) []edge {
 	var edges []edge
 	for _, literal := range pathsIn(source) {
-		if !isTest && !strings.HasPrefix(literal, "../") {
+		// A test that finds the project's root may read anything in it.
+		if !isTest && (!strings.HasPrefix(literal, "../") || isWayUp(literal)) || isWayUp(literal) && path.Join(f.dir, literal) != "." {
 			continue
 		}
-		names := append(f.folders(literal), path.Join(f.dir, literal))
+		for _, dir := range f.folders(literal) {
+			edges = append(edges, edge{node{packageNode, dir}, true})
+		}
+		names := []string{path.Join(f.dir, literal)}
 		if strings.HasPrefix(literal, "./") {
 			names = append(names, path.Join(f.nearest(f.dir+"/x", "go.mod"), literal))
 		}
-		for i, name := range names {
-			if f.isFile(name) {
-				edges = append(edges, edge{node{fileNode, name}, true})
-			} else if f.has(name) {
-				edges = append(edges, edge{node{packageNode, name}, true})
-				if i >= len(f.folders(literal)) && name != f.dir {
-					edges = append(edges, edge{node{folderNode, name}, true})
-				}
+		// What it names may be gone, or not there yet.
+		for _, name := range names {
+			for _, kind := range []nodeKind{fileNode, folderNode, packageNode} {
+				edges = append(edges, edge{node{kind, name}, true})
 			}
 		}
 	}

@@ -31,7 +31,8 @@ func (s *selection) byKind(c *change) (rest []string) {
 	return rest
 }
 
-// byBaseline selects the tests whose screenshot or artifact a file is.
+// byBaseline selects the tests whose screenshot or artifact a file is, and
+// reports whether that is all that it is.
 func (s *selection) byBaseline(name string) bool {
 	if dir := path.Dir(name); dir != s.catalog.Registry.EvidenceDir(path.Base(dir)) {
 		return false
@@ -43,10 +44,7 @@ func (s *selection) byBaseline(name string) bool {
 			found = true
 		}
 	}
-	if !found {
-		s.skip("path", name, "it is evidence that no test has")
-	}
-	return true
+	return found && languageOf(name) == other
 }
 
 // byPaths selects by a test's own file, by imports and, where those cannot tell,

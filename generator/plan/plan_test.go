@@ -221,6 +221,8 @@ func TestGraphFollowsEdits(t *testing.T) {
 	f.expect(paths("helper/helper.go"), "TestCart")
 	f.write("root.go", `package shop; import _ "example.org/shop/helper"`)
 	f.expect(paths("helper/helper.go"), "TestCart TestRoot")
+	f.write("money/money_test.go", `package money; var root = ".."`)
+	f.expect(paths("docs/other.md"), "TestMoney")
 }
 
 func TestWhereImportsCannotTell(t *testing.T) {
@@ -229,6 +231,8 @@ func TestWhereImportsCannotTell(t *testing.T) {
 	f.expect(paths("src/cart/total.js"), "checkout fileless sum zero")
 	f.expect(paths("src/cart/rates.csv"), "checkout fileless sum zero")
 	f.expect(paths("src/cart/README.md"), "")
+	f.catalog.Registry.Paths.Evidence = "src"
+	f.expect(paths("src/cart/total.js"), "checkout fileless sum zero")
 	f.expect(paths("tests/cart/total.test.js"), "sum zero")
 	if p := f.expect(paths("server/InvoiceTotals.py"), "fileless invoice sum zero"); !slices.Equal(p.PathTokens, []string{"invoice", "server", "total"}) {
 		t.Errorf("got the tokens %q", p.PathTokens)

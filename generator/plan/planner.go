@@ -16,9 +16,8 @@ type Planner struct {
 	runners runnerCache
 
 	mu sync.Mutex
-	// tree and tests are what the graphs were loaded from.
+	// tree is what the graphs were loaded from.
 	tree    *tree
-	tests   []string
 	golang  *goGraph
 	scripts *scriptGraph
 	graph   *graph
@@ -82,7 +81,7 @@ func (p *Planner) load(ctx context.Context, t *tree, ix *Index) (*graph, error) 
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if slices.Equal(tests, p.tests) && !t.differs(p.tree, func(string) bool { return true }) && p.golang.fault == "" {
+	if !t.differs(p.tree, func(string) bool { return true }) && slices.Equal(tests, p.scripts.tests) && p.golang.fault == "" {
 		return p.graph, nil
 	}
 	if t.differs(p.tree, func(name string) bool { return languageOf(name) == golang || isResolverInput(path.Base(name)) }) || p.golang.fault != "" {
@@ -92,10 +91,11 @@ func (p *Planner) load(ctx context.Context, t *tree, ix *Index) (*graph, error) 
 		}
 		p.golang = loaded
 	}
-	if !slices.Equal(tests, p.tests) {
-		p.scripts = nil // a file has other edges as a test
+	scripts, err := loadScripts(t, tests, p.scripts)
+	if err != nil {
+		return nil, err
 	}
-	p.tree, p.tests, p.scripts = t, tests, loadScripts(t, tests, p.scripts)
+	p.tree, p.scripts = t, scripts
 	var roots []node
 	for _, file := range tests {
 		roots = append(roots, node{fileNode, file})
@@ -115,8 +115,8 @@ func (p *Planner) load(ctx context.Context, t *tree, ix *Index) (*graph, error) 
 }
 
 func (p *Planner) needs(n node) []edge {
-	if f := p.scripts.files[n.name]; n.kind == fileNode && f != nil {
-		return f.needs
+	if n.kind == fileNode {
+		return p.scripts.needs[n.name]
 	}
 	return p.golang.needs[n]
 }

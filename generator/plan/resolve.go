@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/evanw/esbuild/pkg/api"
 	"github.com/go-json-experiment/json"
@@ -18,12 +17,16 @@ type packages struct {
 	// configs lists the test runners' configuration files in each folder.
 	configs map[string][]string
 	// resolved remembers esbuild's answers, which each cost it a look at the disk.
-	resolved sync.Map
+	resolved map[lookup]api.ResolveResult
+}
+
+type lookup struct {
+	dir, specifier string
+	kind           api.ResolveKind
 }
 
 type manifest struct {
 	Name     string            `json:"name"`
-	Scripts  map[string]string `json:"scripts"`
 	Needs    map[string]string `json:"dependencies"`
 	Dev      map[string]string `json:"devDependencies"`
 	Peer     map[string]string `json:"peerDependencies"`
@@ -40,7 +43,7 @@ func (t *tree) readManifest(dir string) (m manifest) {
 }
 
 func readPackages(t *tree) *packages {
-	p := &packages{folders: map[string]string{}, declared: map[string]bool{}, configs: map[string][]string{}}
+	p := &packages{folders: map[string]string{}, declared: map[string]bool{}, configs: map[string][]string{}, resolved: map[lookup]api.ResolveResult{}}
 	for _, name := range t.names {
 		if dir := path.Dir(name); path.Base(name) == "package.json" && !isFixture(name) && !under(name, "dist") {
 			m := t.readManifest(dir)
@@ -82,7 +85,7 @@ func (t *tree) candidates(target string) []string {
 }
 
 // resolve returns what an import leads to in the project.
-func (g *scriptGraph) resolve(build api.PluginBuild, importer, specifier string, kind api.ResolveKind) []edge {
+func (g *scriptGraph) resolve(importer, specifier string, kind api.ResolveKind) []edge {
 	specifier, _, _ = strings.Cut(specifier, "?")
 	lost := edge{node{anyScriptNode, "the import of " + specifier + " cannot be followed"}, true}
 	var edges []edge
@@ -91,17 +94,17 @@ func (g *scriptGraph) resolve(build api.PluginBuild, importer, specifier string,
 			edges = append(edges, edge{node: node{fileNode, name}})
 		}
 	}
-	workspace := g.nearest(importer, "package.json", "tsconfig.json", "jsconfig.json")
+	workspace := func() string { return g.nearest(importer, "package.json", "tsconfig.json", "jsconfig.json") }
 	switch {
 	case strings.Contains(specifier, ":") || specifier == "": // node:fs, data: and the like
 		return nil
 	case specifier[0] == '.' || specifier[0] == '/' || isStyle(importer):
 		target := path.Join(path.Dir(importer), specifier)
 		if specifier[0] == '/' {
-			target = path.Join(workspace, specifier)
+			target = path.Join(workspace(), specifier)
 		}
 		if add(g.candidates(target)...); edges == nil {
-			if name, _ := g.ask(build, path.Dir(importer), specifier, kind); name != "" {
+			if name, _ := g.ask(path.Dir(importer), specifier, kind); name != "" {
 				add(name)
 			}
 		}
@@ -118,7 +121,7 @@ func (g *scriptGraph) resolve(build api.PluginBuild, importer, specifier string,
 	if pkg[0] == '@' && len(parts) > 1 {
 		pkg += "/" + parts[1]
 	}
-	name, found := g.ask(build, workspace, specifier, kind)
+	name, found := g.ask(workspace(), specifier, kind)
 	if name != "" {
 		add(name)
 	}
@@ -135,15 +138,13 @@ func (g *scriptGraph) resolve(build api.PluginBuild, importer, specifier string,
 
 // ask has esbuild resolve an import, with tsconfig paths and package exports.
 // name is empty for what is found outside the project's own files.
-func (g *scriptGraph) ask(build api.PluginBuild, dir, specifier string, kind api.ResolveKind) (name string, found bool) {
-	type question struct {
-		dir, specifier string
-		kind           api.ResolveKind
+func (g *scriptGraph) ask(dir, specifier string, kind api.ResolveKind) (name string, found bool) {
+	q := lookup{dir, specifier, kind}
+	result, ok := g.packages.resolved[q]
+	if !ok {
+		result = g.esbuild.Resolve(specifier, api.ResolveOptions{ResolveDir: g.path(dir), Kind: kind})
+		g.packages.resolved[q] = result
 	}
-	answer, _ := g.packages.resolved.LoadOrStore(question{dir, specifier, kind}, sync.OnceValue(func() api.ResolveResult {
-		return build.Resolve(specifier, api.ResolveOptions{ResolveDir: g.path(dir), Kind: kind})
-	}))
-	result := answer.(func() api.ResolveResult)() //nolint:forcetypeassert // nothing else is stored
 	if name, inside := g.relative(result.Path); inside && !under(name, "node_modules") {
 		return name, true
 	}

@@ -109,11 +109,13 @@ func (t *tree) addFile(name string) {
 	t.testFiles = append(t.testFiles, name)
 }
 
-// differs reports whether the other tree has other files, or another version of
-// one that matters.
+// differs reports whether a file that matters was added, removed or edited since
+// the old tree, which may be nil.
 func (t *tree) differs(old *tree, matters func(name string) bool) bool {
-	return old == nil || !slices.Equal(t.names, old.names) ||
-		slices.ContainsFunc(t.names, func(name string) bool { return matters(name) && t.entries[name] != old.entries[name] })
+	changed := func(name string) bool {
+		return matters(name) && (t.has(name) != old.has(name) || t.entries[name] != old.entries[name])
+	}
+	return old == nil || slices.ContainsFunc(t.names, changed) || !slices.Equal(t.names, old.names) && slices.ContainsFunc(old.names, changed)
 }
 
 // nearest returns the first folder, from that of a file upwards, that holds one
