@@ -1,0 +1,153 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/binary"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+// Document is the number of an indexed text, from 1.
+type Document uint32
+
+// Hits is a set of documents.
+type Hits []uint64
+
+// Has reports whether the set holds d.
+func (h Hits) Has(d Document) bool { return int(d/64) < len(h) && h[d/64]&(1<<(d%64)) != 0 }
+
+// maxCachedWords bounds the cache to about 16 MB for each 100,000 documents.
+const maxCachedWords = 1024
+
+type index struct {
+	mu      sync.Mutex
+	numbers map[uint64]Document // by digest
+	last    atomic.Uint32
+
+	wordsMu sync.Mutex
+	words   map[string]*word
+}
+
+// word caches the documents that hold a word. Documents never change, so a
+// later search asks only about those that were added since.
+type word struct {
+	sync.Mutex
+	hits    Hits
+	through Document
+}
+
+// Index returns the document number of each text, and indexes those that are new.
+func (s *Store) Index(ctx context.Context, texts []string) ([]Document, error) {
+	digests := make([]uint64, len(texts))
+	for i, text := range texts {
+		sum := sha256.Sum256([]byte(text))
+		digests[i] = binary.LittleEndian.Uint64(sum[:])
+	}
+	x := &s.index
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if err := x.catchUp(ctx, s.db); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(digests, func(d uint64) bool { return x.numbers[d] == 0 }) {
+		if err := s.write(ctx, func(tx *sql.Tx) error { return x.add(ctx, tx, texts, digests) }); err != nil {
+			return nil, err
+		}
+		if err := x.catchUp(ctx, s.db); err != nil {
+			return nil, err
+		}
+	}
+	documents := make([]Document, len(texts))
+	for i, digest := range digests {
+		documents[i] = x.numbers[digest]
+	}
+	return documents, nil
+}
+
+func (x *index) catchUp(ctx context.Context, db querier) error {
+	return each(ctx, db, func(rows *sql.Rows) error {
+		var next Document
+		var digests sql.RawBytes
+		if err := rows.Scan(&next, &digests); err != nil {
+			return err
+		}
+		if x.numbers == nil {
+			x.numbers = make(map[uint64]Document, len(digests)/8)
+		}
+		for ; len(digests) >= 8; digests, next = digests[8:], next+1 {
+			x.numbers[binary.LittleEndian.Uint64(digests)] = next
+		}
+		x.last.Store(uint32(next - 1))
+		return nil
+	}, `SELECT first, digests FROM documents WHERE first > ? ORDER BY first`, x.last.Load())
+}
+
+func (x *index) add(ctx context.Context, tx *sql.Tx, texts []string, digests []uint64) error {
+	if err := x.catchUp(ctx, tx); err != nil {
+		return err
+	}
+	var fresh []string
+	var packed []byte
+	added := map[uint64]bool{}
+	for i, digest := range digests {
+		if x.numbers[digest] == 0 && !added[digest] {
+			added[digest] = true
+			fresh, packed = append(fresh, searchable(texts[i])), binary.LittleEndian.AppendUint64(packed, digest)
+		}
+	}
+	if len(fresh) == 0 {
+		return nil
+	}
+	list, err := encode(fresh)
+	if err != nil {
+		return err
+	}
+	first := x.last.Load() + 1
+	if _, err := tx.ExecContext(ctx, `INSERT INTO search (rowid, text) SELECT ? + key, value FROM json_each(?)`, first, string(list)); err != nil {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, `INSERT INTO documents VALUES (?, ?)`, first, packed)
+	return err
+}
+
+// Find returns the documents that hold one of the words that Words returned.
+func (s *Store) Find(ctx context.Context, text string) (Hits, error) {
+	x := &s.index
+	x.wordsMu.Lock()
+	w := x.words[text]
+	if w == nil {
+		if x.words == nil || len(x.words) >= maxCachedWords {
+			x.words = map[string]*word{}
+		}
+		w = &word{}
+		x.words[text] = w
+	}
+	x.wordsMu.Unlock()
+
+	w.Lock()
+	defer w.Unlock()
+	last := Document(x.last.Load())
+	if w.through == last {
+		return w.hits, nil
+	}
+	// One row for all hits costs a fraction of a row for each.
+	var list sql.NullString
+	if err := s.db.QueryRowContext(ctx, `SELECT group_concat(rowid) FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ?`,
+		phrase(text), w.through+1, last).Scan(&list); err != nil {
+		return nil, err
+	}
+	hits := make(Hits, last/64+1)
+	copy(hits, w.hits)
+	for number := range strings.SplitSeq(list.String, ",") {
+		if n, err := strconv.Atoi(number); err == nil {
+			hits[n/64] |= 1 << (n % 64)
+		}
+	}
+	w.hits, w.through = hits, last
+	return hits, nil
+}
