@@ -10,16 +10,13 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/provedby/provedby/internal/parallel"
+	"github.com/provedby/provedby/qa/internal/bitset"
 )
 
 // Document is the number of an indexed text, from 1.
 type Document uint32
-
-// Hits is a set of documents.
-type Hits []uint64
-
-// Has reports whether the set holds d.
-func (h Hits) Has(d Document) bool { return int(d/64) < len(h) && h[d/64]&(1<<(d%64)) != 0 }
 
 // maxCachedWords bounds the cache to about 16 MB for each 100,000 documents.
 const maxCachedWords = 1024
@@ -37,17 +34,21 @@ type index struct {
 // later search asks only about those that were added since.
 type word struct {
 	sync.Mutex
-	hits    Hits
+	hits    bitset.Set
 	through Document
 }
 
-// Index returns the document number of each text, and indexes those that are new.
-func (s *Store) Index(ctx context.Context, texts []string) ([]Document, error) {
-	digests := make([]uint64, len(texts))
-	for i, text := range texts {
-		sum := sha256.Sum256([]byte(text))
-		digests[i] = binary.LittleEndian.Uint64(sum[:])
-	}
+// Index returns the document numbers of n texts, and indexes those that are new.
+// It may ask for a text twice, and for several at once.
+func (s *Store) Index(ctx context.Context, n int, text func(i int) string) ([]Document, error) {
+	const size = 4096
+	digests := make([]uint64, n)
+	parallel.For((n+size-1)/size, func(part int) {
+		for i := part * size; i < min((part+1)*size, n); i++ {
+			sum := sha256.Sum256([]byte(text(i)))
+			digests[i] = binary.LittleEndian.Uint64(sum[:])
+		}
+	})
 	x := &s.index
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -55,14 +56,14 @@ func (s *Store) Index(ctx context.Context, texts []string) ([]Document, error) {
 		return nil, err
 	}
 	if slices.ContainsFunc(digests, func(d uint64) bool { return x.numbers[d] == 0 }) {
-		if err := s.write(ctx, func(tx *sql.Tx) error { return x.add(ctx, tx, texts, digests) }); err != nil {
+		if err := s.write(ctx, func(tx *sql.Tx) error { return x.add(ctx, tx, text, digests) }); err != nil {
 			return nil, err
 		}
 		if err := x.catchUp(ctx, s.db); err != nil {
 			return nil, err
 		}
 	}
-	documents := make([]Document, len(texts))
+	documents := make([]Document, n)
 	for i, digest := range digests {
 		documents[i] = x.numbers[digest]
 	}
@@ -87,7 +88,7 @@ func (x *index) catchUp(ctx context.Context, db querier) error {
 	}, `SELECT first, digests FROM documents WHERE first > ? ORDER BY first`, x.last.Load())
 }
 
-func (x *index) add(ctx context.Context, tx *sql.Tx, texts []string, digests []uint64) error {
+func (x *index) add(ctx context.Context, tx *sql.Tx, text func(int) string, digests []uint64) error {
 	if err := x.catchUp(ctx, tx); err != nil {
 		return err
 	}
@@ -97,7 +98,7 @@ func (x *index) add(ctx context.Context, tx *sql.Tx, texts []string, digests []u
 	for i, digest := range digests {
 		if x.numbers[digest] == 0 && !added[digest] {
 			added[digest] = true
-			fresh, packed = append(fresh, searchable(texts[i])), binary.LittleEndian.AppendUint64(packed, digest)
+			fresh, packed = append(fresh, searchable(text(i))), binary.LittleEndian.AppendUint64(packed, digest)
 		}
 	}
 	if len(fresh) == 0 {
@@ -116,7 +117,8 @@ func (x *index) add(ctx context.Context, tx *sql.Tx, texts []string, digests []u
 }
 
 // Find returns the documents that hold one of the words that Words returned.
-func (s *Store) Find(ctx context.Context, text string) (Hits, error) {
+// The caller must not change the set.
+func (s *Store) Find(ctx context.Context, text string) (bitset.Set, error) {
 	x := &s.index
 	x.wordsMu.Lock()
 	w := x.words[text]
@@ -141,11 +143,11 @@ func (s *Store) Find(ctx context.Context, text string) (Hits, error) {
 		phrase(text), w.through+1, last).Scan(&list); err != nil {
 		return nil, err
 	}
-	hits := make(Hits, last/64+1)
+	hits := bitset.New(int(last) + 1)
 	copy(hits, w.hits)
 	for number := range strings.SplitSeq(list.String, ",") {
 		if n, err := strconv.Atoi(number); err == nil {
-			hits[n/64] |= 1 << (n % 64)
+			hits.Add(n)
 		}
 	}
 	w.hits, w.through = hits, last

@@ -92,21 +92,25 @@ func TestOpenLeavesOtherFilesAlone(t *testing.T) {
 	}
 }
 
+func indexAll(t *testing.T, s *Store, texts []string) ([]Document, error) {
+	return s.Index(t.Context(), len(texts), func(i int) string { return texts[i] })
+}
+
 func TestFind(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "qa.db")
 	s := open(t, path)
 	texts := []string{"REQ-1: boils the kettle", "REQ-10: crème brûlée", "TestExportCSVFile", "購入手続きを表示する", "refuses a coupon"}
 	// Half are indexed by another process, after a search has been cached.
-	if _, err := s.Index(t.Context(), texts[:2]); err != nil {
+	if _, err := indexAll(t, s, texts[:2]); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := s.Find(t.Context(), "csv"); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := open(t, path).Index(t.Context(), texts[1:]); err != nil {
+	if _, err := indexAll(t, open(t, path), texts[1:]); err != nil {
 		t.Fatal(err)
 	}
-	documents, err := s.Index(t.Context(), texts)
+	documents, err := indexAll(t, s, texts)
 	if diff := cmp.Diff(documents, []Document{1, 2, 3, 4, 5}); diff != "" || err != nil {
 		t.Fatal(diff, err)
 	}
@@ -116,8 +120,8 @@ func TestFind(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, d := range documents {
-			if hits.Has(d) != (d == want) {
-				t.Errorf("%q finds %q: %t", query, texts[d-1], hits.Has(d))
+			if hits.Has(int(d)) != (d == want) {
+				t.Errorf("%q finds %q: %t", query, texts[d-1], hits.Has(int(d)))
 			}
 		}
 	}
@@ -129,7 +133,7 @@ func FuzzAnyTextIsAQuery(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if _, err := s.Index(t.Context(), []string{text}); err != nil {
+		if _, err := indexAll(t, s, []string{text}); err != nil {
 			t.Fatal(err)
 		}
 		for _, word := range Words(text) {

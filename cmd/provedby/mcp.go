@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/cobra"
+
+	"github.com/provedby/provedby/qa/api"
+	"github.com/provedby/provedby/qa/mcp"
+)
+
+var _ = register(newMCP)
+
+func newMCP(a *app) *cobra.Command {
+	var server, db string
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Give a coding agent the QA tools, over stdio",
+		Long: `Speak the Model Context Protocol on standard input and output. The tools answer
+from the project in this folder, with no server, or from the service at --server.`,
+		Example: `  provedby -C path/to/project mcp
+  PROVEDBY_TOKEN=... provedby mcp --server https://qa.example.org`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("server") {
+				client, err := api.NewClient(server, serviceToken())
+				if err != nil {
+					return err
+				}
+				return speakMCP(cmd.Context(), api.New(nil, currentVersion()), client)
+			}
+			service, err := a.openService(cmd.Context(), db, true)
+			if err != nil {
+				return err
+			}
+			routes := api.New(service, currentVersion())
+			return errors.Join(speakMCP(cmd.Context(), routes, routes), service.Close())
+		},
+	}
+	cmd.Flags().StringVar(&server, "server", "", "use the service at `URL`")
+	addDBFlag(cmd, &db)
+	a.addReportFlag(cmd)
+	cmd.MarkFlagsMutuallyExclusive("server", "db")
+	cmd.MarkFlagsMutuallyExclusive("server", "report")
+	return cmd
+}
+
+func speakMCP(ctx context.Context, described *api.API, caller api.Caller) error {
+	if err := mcp.NewServer(described.OpenAPI(), caller).Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/cobra"
+
+	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/api"
+	"github.com/provedby/provedby/qa/mcp"
+)
+
+var _ = register(newServe)
+
+func newServe(a *app) *cobra.Command {
+	var listen, db string
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the QA API, the MCP tools and the dashboard",
+		Long: `Serve the project's behaviours, tests, runs and plans: the API under /v1, the MCP
+tools at /mcp, and the dashboard. It reads the project again when its files change.
+
+On loopback it needs no token. It listens elsewhere only with PROVEDBY_TOKEN set.`,
+		Example: `  provedby serve
+  provedby serve --report junit.xml
+  PROVEDBY_TOKEN=... provedby serve --listen :8790 --db /var/lib/provedby/qa.db`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), listen, db) },
+	}
+	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:8790", "the `HOST:PORT` to listen on")
+	addDBFlag(cmd, &db)
+	a.addReportFlag(cmd)
+	return cmd
+}
+
+func addDBFlag(cmd *cobra.Command, db *string) {
+	cmd.Flags().StringVar(db, "db", "", "the database `FILE` (default: .provedby/qa.db)")
+}
+
+func serviceToken() string { return strings.TrimSpace(os.Getenv("PROVEDBY_TOKEN")) }
+
+// openService leaves the reports to the service, which stores them as a run.
+func (a *app) openService(ctx context.Context, db string, follow bool) (*qa.Service, error) {
+	bare := *a
+	bare.reports = nil
+	opts, err := bare.options()
+	if err != nil {
+		return nil, err
+	}
+	return qa.Open(ctx, qa.Options{Dir: ".", Project: opts, DB: db, Reports: a.reports, Follow: follow})
+}
+
+func (a *app) serve(ctx context.Context, listen, db string) (err error) {
+	if _, _, err := net.SplitHostPort(listen); err != nil {
+		return fmt.Errorf("%w; give --listen a host and a port, such as 127.0.0.1:8790", err)
+	}
+	access := api.Access{Token: serviceToken(), AnyHost: !api.IsLoopback(listen)}
+	if access.AnyHost && access.Token == "" {
+		return fmt.Errorf("other machines could reach %s; set PROVEDBY_TOKEN, or listen on 127.0.0.1", listen)
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer func() { _ = listener.Close() }() // Serve has closed it, if it came to that
+	service, err := a.openService(ctx, db, true)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, service.Close()) }()
+	a.diagnose(service.Project().Diagnostics)
+	if _, err := service.Health(ctx); err != nil {
+		return err
+	}
+
+	routes := api.New(service, currentVersion())
+	tools := mcp.Handler(sync.OnceValue(func() *sdk.Server { return mcp.NewServer(routes.OpenAPI(), routes) }))
+	server := &http.Server{Handler: routes.Handler(access, tools, nil),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 5 * time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
+	a.printf("Serving on http://%s\n", listener.Addr())
+	ended := make(chan error, 1)
+	go func() { ended <- server.Serve(listener) }()
+	select {
+	case err := <-ended:
+		return err
+	case <-ctx.Done():
+		// A trigger that is under way has this long to be answered and recorded.
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 20*time.Second)
+		defer cancel()
+		return server.Shutdown(grace)
+	}
+}

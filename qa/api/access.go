@@ -1,0 +1,121 @@
+package api
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The dashboard's paths that need no token. It must serve its sign-in page at
+// SignInPath, which gets the page that was asked for as "next".
+const (
+	SignInPath   = "/sign-in"
+	StaticPrefix = "/static/"
+)
+
+const (
+	cookieName = "provedby_session"
+	sessionAge = 30 * 24 * time.Hour
+)
+
+// Access says who may use the service. The zero value lets in the programs of
+// this machine, and no web page but the service's own.
+type Access struct {
+	// Token, if set, is asked for on every route but health.
+	Token string
+	// AnyHost is for a service that listens beyond loopback, with a Token.
+	AnyHost bool
+}
+
+// IsLoopback reports whether a host, with or without a port, can only be this machine.
+func IsLoopback(host string) bool {
+	if name, _, err := net.SplitHostPort(host); err == nil {
+		host = name
+	}
+	address, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
+
+// SignIn gives the browser a session cookie, if the token is the right one. The
+// cookie does not hold the token, and stops working when the token changes.
+func (a Access) SignIn(w http.ResponseWriter, r *http.Request, token string) bool {
+	if !a.isToken(strings.TrimSpace(token)) {
+		return false
+	}
+	expires := strconv.FormatInt(time.Now().Add(sessionAge).Unix(), 10)
+	setSession(w, r, expires+"."+a.sign("session "+expires), int(sessionAge.Seconds()))
+	return true
+}
+
+// SignOut takes the session cookie from the browser.
+func (Access) SignOut(w http.ResponseWriter, r *http.Request) { setSession(w, r, "", -1) }
+
+func setSession(w http.ResponseWriter, r *http.Request, value string, maxAge int) {
+	http.SetCookie(w, &http.Cookie{Name: cookieName, Value: value, Path: "/", MaxAge: maxAge, //nolint:gosec // Secure would lock out plain HTTP
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https"})
+}
+
+func (a Access) sign(text string) string {
+	mac := hmac.New(sha256.New, []byte(a.Token))
+	mac.Write([]byte(text))
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+// isToken compares signatures, so that the time taken shows not even the length.
+func (a Access) isToken(token string) bool {
+	return hmac.Equal([]byte(a.sign(token)), []byte(a.sign(a.Token)))
+}
+
+func (a Access) admits(r *http.Request) bool {
+	if a.Token == "" {
+		return true
+	}
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return a.isToken(strings.TrimSpace(token))
+	}
+	cookie, err := r.Cookie(cookieName)
+	if err != nil {
+		return false
+	}
+	expires, signature, _ := strings.Cut(cookie.Value, ".")
+	until, err := strconv.ParseInt(expires, 10, 64)
+	return err == nil && time.Now().Unix() < until && hmac.Equal([]byte(signature), []byte(a.sign("session "+expires)))
+}
+
+// foreignOrigin is stricter than http.CrossOriginProtection, which lets another
+// site's script read by GET.
+func foreignOrigin(r *http.Request) bool {
+	origin := r.Header.Get("Origin")
+	from, err := url.Parse(origin)
+	return origin != "" && (err != nil || !strings.EqualFold(from.Host, r.Host))
+}
+
+func (a Access) guard(next http.Handler) http.Handler {
+	crossOrigin := http.NewCrossOriginProtection()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("X-Frame-Options", "DENY")
+		path := r.URL.EscapedPath()
+		open := path == "/v1/health" || path == SignInPath || strings.HasPrefix(path, StaticPrefix)
+		switch {
+		case (!a.AnyHost || a.Token == "") && !IsLoopback(r.Host):
+			fail(w, http.StatusForbidden, "the service answers only to localhost; to reach it by another name, set PROVEDBY_TOKEN and --listen")
+		case foreignOrigin(r) || crossOrigin.Check(r) != nil:
+			fail(w, http.StatusForbidden, "the request comes from another site's page")
+		case open || a.admits(r):
+			next.ServeHTTP(w, r)
+		case r.Method == http.MethodGet && !strings.HasPrefix(path, "/v1/") && strings.Contains(r.Header.Get("Accept"), "text/html"):
+			http.Redirect(w, r, SignInPath+"?next="+url.QueryEscape(r.URL.RequestURI()), http.StatusSeeOther)
+		default:
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			fail(w, http.StatusUnauthorized, "send the service's PROVEDBY_TOKEN as `Authorization: Bearer TOKEN`")
+		}
+	})
+}

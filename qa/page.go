@@ -1,0 +1,87 @@
+package qa
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/provedby/provedby/qa/internal/bitset"
+)
+
+// The sizes of a page.
+const (
+	DefaultLimit = 50
+	MaxLimit     = 1000
+)
+
+// Page asks for a part of a list.
+type Page struct {
+	Limit  int    `query:"limit" json:"limit,omitzero" minimum:"1" doc:"The most items to return, up to 1000."`
+	Cursor string `query:"cursor" json:"cursor,omitempty" doc:"The next_cursor of the page before."`
+}
+
+func (p Page) size() int { return min(cmp.Or(max(p.Limit, 0), DefaultLimit), MaxLimit) }
+
+// List is a page of items.
+type List[T any] struct {
+	Items      []T     `json:"items"`
+	Total      int     `json:"total" doc:"How many items match, on all pages."`
+	NextCursor *string `json:"next_cursor" doc:"Pass it as cursor for the next page. Null on the last."`
+}
+
+// paginate shows a page of the matches, which are positions in a list. A cursor
+// holds the ID of the last item shown, so that an ingest between two pages
+// neither repeats nor skips an item, and its position, in case it has gone.
+func paginate[M, T any](all []M, matches bitset.Set, p Page, id func(M) string, show func(M) T) (List[T], error) {
+	start := 0
+	if p.Cursor != "" {
+		position, last, ok := strings.Cut(p.Cursor, "~")
+		n, err := strconv.Atoi(position)
+		if !ok || err != nil || n < 0 {
+			return List[T]{}, errCursor()
+		}
+		start = resume(all, n, func(m M) bool { return id(m) == last })
+	}
+	list, shown := List[T]{Items: []T{}, Total: matches.Len()}, 0
+	for i := range matches.From(start) {
+		if len(list.Items) == p.size() {
+			list.NextCursor = new(strconv.Itoa(shown) + "~" + id(all[shown]))
+			break
+		}
+		list.Items, shown = append(list.Items, show(all[i])), i
+	}
+	return list, nil
+}
+
+// paginateAll shows a page of a list with no filter.
+func paginateAll[M, T any](all []M, p Page, id func(M) string, show func(M) T) (List[T], error) {
+	return paginate(all, bitset.Full(len(all)), p, id, show)
+}
+
+func errCursor() error {
+	return refuse(InvalidRequest, "the cursor is none that this list gave out; pass a next_cursor, or leave it out")
+}
+
+// resume returns the position after the last item shown, which stood at n.
+func resume[M any](all []M, n int, isLast func(M) bool) int {
+	n = min(n, len(all))
+	for step := range all {
+		if i := (n + step) % len(all); isLast(all[i]) {
+			return i + 1
+		}
+	}
+	return n
+}
+
+// mapped never returns nil.
+func mapped[A, B any](list []A, f func(A) B) []B {
+	out := make([]B, len(list))
+	for i, a := range list {
+		out[i] = f(a)
+	}
+	return out
+}
+
+func itself[T any](v T) T { return v }
+
+func first[T any](list []T, n int) []T { return list[:min(n, len(list))] }

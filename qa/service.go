@@ -1,0 +1,201 @@
+// Package qa is the QA service: it tells a coding agent which behaviours a
+// change touches, what proves them, and whether the runner may run that proof.
+//
+// Service has one method an operation. The API, the MCP tools and the dashboard
+// only call those. Reads answer from a snapshot in memory, which is replaced
+// whole after each ingest or change of the project's files. Verdicts come from
+// package project alone.
+package qa
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/provedby/provedby/generator/plan"
+	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/internal/atomicfile"
+	"github.com/provedby/provedby/qa/store"
+)
+
+// Folder holds the database by default, in the project's root.
+const Folder = ".provedby"
+
+// Options say which project to serve. Only Dir is needed.
+type Options struct {
+	Dir     string
+	Project project.Options
+	// DB is the database's file. The default is in Folder.
+	DB string
+	// Reports are arguments of the form [TIER=]FILE. They are stored as a run,
+	// and stand in for the evidence and the earlier runs of their tiers.
+	Reports []string
+	// Follow has the service read the project again when its files change.
+	Follow bool
+	// Getenv is os.Getenv, and Now is time.Now, if they are nil.
+	Getenv func(string) string
+	Now    func() time.Time
+}
+
+// Service answers for one project. It is safe for concurrent use, and several
+// processes may each have one on the same database.
+type Service struct {
+	opts    Options
+	store   *store.Store
+	planner *plan.Planner
+
+	// writing is held while the next snapshot is made.
+	writing sync.Mutex
+	current atomic.Pointer[snapshot]
+	// appending is the batch that this process is storing. No read waits for it.
+	appending atomic.Int64
+
+	flights singleflight.Group
+	runner  atomic.Pointer[RunnerStatus]
+	// background counts the work that outlives a request, and ends with stop.
+	background sync.WaitGroup
+	lifetime   context.Context //nolint:containedctx // that of the service, not of a call
+	stop       context.CancelFunc
+}
+
+// Open reads the project and the database. The error of a project that cannot
+// be read is a trace.Diagnostics.
+func Open(ctx context.Context, opts Options) (*Service, error) {
+	if opts.Getenv == nil {
+		opts.Getenv = os.Getenv
+	}
+	if opts.Now == nil {
+		opts.Now = time.Now
+	}
+	var err error
+	if opts.Dir, err = filepath.Abs(opts.Dir); err != nil {
+		return nil, err
+	}
+	s := &Service{opts: opts, planner: plan.NewPlanner(opts.Dir)}
+	s.lifetime, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	changed := make(chan struct{}, 1)
+	var unwatched error
+	if opts.Follow {
+		unwatched = s.watch(opts.Dir, changed) // first, so that no change is missed
+	}
+	if err := s.open(ctx); err != nil {
+		_ = s.Close() // the first error says more
+		return nil, err
+	}
+	if opts.Follow {
+		s.follow(changed, unwatched)
+	}
+	return s, nil
+}
+
+func (s *Service) open(ctx context.Context) error {
+	next := &snapshot{ledger: newLedger()}
+	openStore := func() (err error) {
+		if s.store, err = store.Open(ctx, s.database()); err == nil {
+			err = s.catchUp(ctx, next)
+		}
+		return err
+	}
+	// A database that exists is read beside the project. A new one is made only
+	// once the folder has turned out to be a project.
+	var group errgroup.Group
+	_, missing := os.Stat(s.database())
+	if missing == nil {
+		group.Go(openStore)
+	}
+	src, err := s.readSource(ctx)
+	if stored := group.Wait(); err == nil {
+		err = stored
+	}
+	if err == nil && filepath.Base(filepath.Dir(s.database())) == Folder {
+		err = atomicfile.Write(filepath.Join(filepath.Dir(s.database()), ".gitignore"), []byte("*\n"))
+	}
+	if err == nil && missing != nil {
+		err = openStore()
+	}
+	if err != nil {
+		return err
+	}
+	next.source = src
+	if src.given, err = s.storeGiven(ctx, next); err != nil {
+		return err
+	}
+	s.current.Store(next)
+	return nil
+}
+
+func (s *Service) database() string {
+	if s.opts.DB == "" {
+		return filepath.Join(s.opts.Dir, Folder, "qa.db")
+	}
+	return s.opts.DB
+}
+
+// Close waits for the service's own work, and closes the database.
+func (s *Service) Close() error {
+	s.stop()
+	s.background.Wait()
+	if s.store == nil {
+		return nil
+	}
+	return s.store.Close()
+}
+
+// Project returns the project as its files last were, with no run in it.
+func (s *Service) Project() *project.Project { return s.current.Load().project }
+
+// Reload reads the project's files again. If they cannot be read, the service
+// keeps the last ones that could, says so with every verdict, and dispatches nothing.
+func (s *Service) Reload(ctx context.Context) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	next := s.current.Load().successor()
+	src, err := s.readSource(ctx)
+	if err == nil {
+		src.given, next.source = next.given, src
+		var given *given
+		if given, err = s.storeGiven(ctx, next); err == nil {
+			src.given = given
+		}
+	}
+	next.problem = ""
+	if err != nil {
+		next.problem = clip(fmt.Sprintf("The project's files cannot be read, so this is as they last were. Mend this: %v", err), 2000)
+	}
+	s.publish(ctx, next)
+	return err
+}
+
+// Health says whether the service is up, and nothing of the project.
+type Health struct {
+	Status string `json:"status" enum:"ok,degraded" doc:"degraded while the project's files cannot be read."`
+}
+
+// Health is ready once the service can answer at once.
+func (s *Service) Health(ctx context.Context) (*Health, error) {
+	v, err := s.read(ctx, "")
+	if v.problem != "" {
+		return &Health{"degraded"}, err
+	}
+	return &Health{"ok"}, err
+}
+
+type flight = singleflight.Result
+
+// detached does work for all who ask for it at once. The work goes on if a
+// caller leaves, since it may be half way through a call to the provider.
+func (s *Service) detached(key string, work func(context.Context) (any, error)) <-chan flight {
+	done := make(chan flight, 1)
+	s.background.Go(func() {
+		value, err, _ := s.flights.Do(key, func() (any, error) { return work(s.lifetime) })
+		done <- flight{Val: value, Err: err}
+	})
+	return done
+}
