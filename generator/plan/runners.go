@@ -128,7 +128,7 @@ func (c *runnerCache) in(t *tree) func(file, tier string) *runner {
 		switch _, lang := t.nodeOf(file); {
 		case lang == golang:
 			return goTest
-		case path.Ext(file) == ".py" && t.has(file):
+		case path.Ext(file) == ".py" && t.has(file) && isTestFile(file):
 			return pytest
 		case lang != script:
 			return nil

@@ -194,7 +194,8 @@ func (c converter) convert(y *yaml.Node) (*node, error) {
 	}
 	if y.Kind == yaml.ScalarNode {
 		n.source = y
-	} else if y.Kind == yaml.MappingNode {
+	}
+	if y.Kind == yaml.MappingNode {
 		if err := n.pairUp(); err != nil {
 			return nil, err
 		}
