@@ -83,3 +83,6 @@ func (w *Watcher) Run(ctx context.Context, changed func()) error {
 		}
 	}
 }
+
+// Add watches one more folder, without those below it, if it can.
+func (w *Watcher) Add(dir string) { _ = w.events.Add(dir) }

@@ -1,0 +1,49 @@
+export CGO_ENABLED = 0
+
+PROVEDBY = bin/provedby
+REPORT = .cache/reports/go.jsonl
+PATH := $(CURDIR)/.cache/tools/bin:$(PATH)
+
+.PHONY: site build test lint check evidence bench demo dist clean
+
+site: build ## Build our own evidence site in _site/
+	$(PROVEDBY) build
+
+build: ## Compile bin/provedby
+	go build -o $(PROVEDBY) ./cmd/provedby
+
+# The tests of real projects skip where ../shared is absent, so they stay out of our evidence.
+test: ## Run every test, those in a browser too
+	go run ./tools/setup browser
+	go run ./tools/gotest -report $(REPORT) -- -skip '^TestShared' ./...
+	go run ./tools/gotest -- -run '^TestShared' ./...
+
+lint: ## Check the Go, the JavaScript and the workflows
+	go run ./tools/setup linters
+	test -z "$$(gofmt -l cmd generator internal qa themes tools | tee /dev/stderr)"
+	go vet ./...
+	golangci-lint run
+	npx eslint .
+	npx tsc
+	actionlint .github/workflows/*.yml $$(find generator/starter/testdata -name '*.yml' -path '*workflows*')
+
+check: build ## Hold the last `make test` against our stored evidence and our gate
+	$(PROVEDBY) evidence --check $(REPORT)
+	$(PROVEDBY) coverage --check
+	$(PROVEDBY) check --strict --report $(REPORT)
+
+evidence: build ## Store the last `make test` as our evidence
+	$(PROVEDBY) evidence $(REPORT)
+	$(PROVEDBY) coverage
+
+bench: build ## Time every command; AREAS=site times one group
+	go run ./tools/bench -binary $(PROVEDBY) $(AREAS)
+
+demo: build ## Start the dashboard on our own requirements and results
+	$(PROVEDBY) serve
+
+dist: ## Write the release archives to dist/
+	go run ./tools/dist
+
+clean:
+	rm -rf _site bin dist .cache .provedby

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/provedby/provedby/generator"
+	"github.com/provedby/provedby/generator/preview"
+	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/internal/watch"
+)
+
+var _ = register(newPreview)
+
+func newPreview(a *app) *cobra.Command {
+	var address string
+	cmd := &cobra.Command{
+		Use:   "preview",
+		Short: "Serve the site on this machine, and reload it on every change",
+		Long: `Serve the site on loopback. Each saved file rebuilds it and reloads the open
+pages, which show any error. Failure text is shown too. Nothing is written to
+the project.`,
+		Example: `  provedby preview
+  provedby preview --report junit.xml --listen 127.0.0.1:0`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if host, _, err := net.SplitHostPort(address); err != nil || !preview.IsLoopback(host) {
+				return fmt.Errorf("a preview holds failure text, and listens on loopback alone; give --listen as 127.0.0.1:PORT, not %s", address)
+			}
+			listener, err := new(net.ListenConfig).Listen(cmd.Context(), "tcp", address)
+			if err != nil {
+				return fmt.Errorf("%w; choose another port with --listen", err)
+			}
+			return a.preview(cmd.Context(), listener)
+		},
+	}
+	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:8791", "the loopback `ADDRESS` to serve on; port 0 takes a free one")
+	a.addReportFlag(cmd)
+	return cmd
+}
+
+func (a *app) preview(ctx context.Context, listener net.Listener) error {
+	dir, err := os.MkdirTemp("", "provedby-preview-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }() // it is in the temporary folder
+	watcher, err := watch.New(".")
+	if err != nil {
+		return fmt.Errorf("watch the project: %w; raise the system's limit on watched folders", err)
+	}
+	draft, pages := generator.NewDraft(dir), preview.NewServer(dir)
+	rebuild := func() {
+		err := pages.Rebuild(func() error {
+			a.watchReports(watcher)
+			p, err := a.load()
+			if err != nil {
+				return err
+			}
+			if p.Options.MatrixFS != nil {
+				watcher.Add(p.Options.Matrices)
+			}
+			warnings, err := draft.Build(ctx, p)
+			a.diagnose(warnings)
+			return err
+		})
+		if err != nil {
+			a.notef("%s\n", printable(err.Error()))
+		}
+	}
+	rebuild()
+	server := &http.Server{Handler: pages, ReadHeaderTimeout: 10 * time.Second}
+	go func() { _ = server.Serve(listener) }() // it ends when the server is closed
+	a.printf("Previewing at http://%s/ (Ctrl+C stops it)\n", listener.Addr())
+	return errors.Join(watcher.Run(ctx, rebuild), server.Close())
+}
+
+// watchReports watches the given reports, which may be in a folder that is otherwise ignored.
+func (a *app) watchReports(watcher *watch.Watcher) {
+	sources, _ := report.Expand(".", a.reports) // loading them reports any fault
+	for _, source := range sources {
+		watcher.Add(filepath.Dir(source.Path))
+	}
+}

@@ -1,0 +1,8 @@
+//go:build !linux && !darwin
+
+package generator
+
+import "errors"
+
+// exchange fails where the system cannot swap two folders in one step.
+func exchange(_, _ string) error { return errors.ErrUnsupported }

@@ -1,0 +1,121 @@
+// Package generator is provedby as a library: load a project, and build its
+// evidence site.
+//
+//	p, err := generator.Load(".", generator.LoadOptions{})
+//	if err != nil {
+//		return err
+//	}
+//	result, err := generator.Build(ctx, p, generator.Options{Out: "_site"})
+//
+// A flaw in the project's files comes back as a trace.Diagnostics, which lists
+// every flaw with its file, line and remedy.
+package generator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/provedby/provedby/generator/change"
+	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/site"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// LoadOptions say which registry, matrices and reports to read.
+type LoadOptions = project.Options
+
+// Load reads the project in a folder, and gives each requirement its verdict.
+func Load(dir string, opts LoadOptions) (*project.Project, error) { return project.Open(dir, opts) }
+
+// Options say where a site goes, and what it shows beside its project.
+type Options struct {
+	// Out is the site's folder. It must be new, empty, or an earlier site.
+	Out string
+	// Emit is a folder for the Hugo project, under the same rule, or empty.
+	Emit string
+	// Change adds the Changes page. Its base must be open.
+	Change *change.Change
+	// Tier is "release", "dev" or "pr" for a site that is published, and PR is
+	// the pull request's number.
+	Tier string
+	PR   int
+	// FailureText shows why tests failed. That text can hold secrets.
+	FailureText bool
+	// Progress, if set, is told how many of the pages are written so far.
+	Progress func(done, total int)
+}
+
+// Result describes a site that was built.
+type Result struct {
+	// Files are its paths below Options.Out, sorted.
+	Files []string
+	// Tree is the state of the checkout that its pages report.
+	Tree project.Tree
+	// Warnings are Hugo's. Those of the project are in Project.Diagnostics.
+	Warnings trace.Diagnostics
+}
+
+// ErrBroken is in the error of a build whose site has a broken link, a missing
+// picture or an undocumented API item. A trace.Diagnostics beside it lists them.
+var ErrBroken = errors.New("the site is broken")
+
+// Build builds a project's site and checks its links. It writes beside
+// Options.Out and then swaps the two, so that a build that fails, or is killed,
+// leaves the last good site in place.
+func Build(ctx context.Context, p *project.Project, opts Options) (*Result, error) {
+	result := &Result{Tree: p.Tree(ctx)}
+	out, err := stage(ctx, opts.Out)
+	if err != nil {
+		return nil, err
+	}
+	defer out.discard()
+	planned := site.New(p, opts.site(result.Tree))
+	output := &site.Output{Dir: out.dir, Progress: opts.Progress}
+	if result.Warnings, err = write(output, planned); err != nil {
+		return nil, err
+	}
+	if opts.Emit != "" {
+		if err := emit(ctx, planned, opts.Emit, out); err != nil {
+			return nil, err
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, fmt.Errorf("build the site: %w", err)
+	}
+	result.Files = output.Files()
+	return result, out.swap(result.Files)
+}
+
+func (o Options) site(tree project.Tree) site.Options {
+	return site.Options{Tier: o.Tier, PR: o.PR, FailureText: o.FailureText, Tree: tree, Change: o.Change}
+}
+
+// write returns the warnings of a site, or an error with all that is wrong.
+func write(output *site.Output, planned *site.Site) (trace.Diagnostics, error) {
+	diags, err := output.Write(planned)
+	if err != nil || diags.Err() == nil {
+		return diags, err
+	}
+	if slices.ContainsFunc(diags, func(d trace.Diagnostic) bool { return d.Code == "api" }) {
+		return nil, diags // an API model that cannot be read is unusable input
+	}
+	return nil, errors.Join(ErrBroken, diags)
+}
+
+func emit(ctx context.Context, planned *site.Site, dir string, beside *staging) error {
+	if target, err := resolve(dir); err == nil && (within(target, beside.target) || within(beside.target, target)) {
+		return fmt.Errorf("%s and the site's folder are one within the other; give --emit a folder of its own", dir)
+	}
+	out, err := stage(ctx, dir)
+	if err != nil {
+		return err
+	}
+	defer out.discard()
+	output := &site.Output{Dir: out.dir}
+	if err := output.Emit(planned); err != nil {
+		return fmt.Errorf("write the Hugo project: %w", err)
+	}
+	return out.swap(output.Files())
+}

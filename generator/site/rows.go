@@ -1,0 +1,218 @@
+package site
+
+import (
+	"html"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// chunkRows is how many rows a browser lays out at a time.
+const chunkRows = 50
+
+func chunks[T any](rows []T) [][]T { return slices.Collect(slices.Chunk(rows, chunkRows)) }
+
+// cells renders the cells of one matrix for one page.
+type cells struct {
+	resolve resolver
+	// plain is set for a spreadsheet, whose cells are not Markdown.
+	plain bool
+	// known holds the short cells, which repeat from row to row.
+	known map[string]string
+}
+
+func (s *Site) cellsOf(pagePath string, m *project.Matrix) *cells {
+	return &cells{s.requirementLinks(pagePath, m), m != nil && !isMarkdown(m.Name), map[string]string{}}
+}
+
+func (c *cells) html(cell string) string {
+	if c.plain {
+		return html.EscapeString(cell)
+	}
+	return cellHTML(cell, c.resolve)
+}
+
+func (c *cells) repeated(cell string) string {
+	rendered, ok := c.known[cell]
+	if !ok {
+		rendered = c.html(cell)
+		c.known[cell] = rendered
+	}
+	return rendered
+}
+
+// remedyHTML sets the commands in a remedy as code, and leaves the rest as text.
+func remedyHTML(r *trace.Requirement) string {
+	escaped := strings.NewReplacer("_", `\_`, "*", `\*`, "[", `\[`, "~", `\~`)
+	parts := strings.Split(r.Remedy(), "`")
+	for i := 0; i < len(parts); i += 2 {
+		parts[i] = escaped.Replace(parts[i])
+	}
+	return cellHTML(strings.Join(parts, "`"), func(string, bool) (string, bool) { return "", false })
+}
+
+// rowMaker makes the rows of one evidence page, and gathers what they show.
+type rowMaker struct {
+	*Site
+	pagePath string
+	view     *evidenceView
+	cells    *cells
+	// shown holds the published paths of the artifacts that the page has so far.
+	shown  map[string]bool
+	chains map[*trace.Chain]bool
+	notes  map[[3]string]string
+}
+
+func (m *rowMaker) rows(requirements []*trace.Requirement) [][]rowView {
+	rows := make([]rowView, len(requirements))
+	for i, r := range requirements {
+		rows[i] = m.row(r)
+	}
+	return chunks(rows)
+}
+
+func (m *rowMaker) row(r *trace.Requirement) rowView {
+	row := rowView{ID: r.ID, Verdict: string(r.Verdict), TextHTML: m.cells.html(r.Text), Review: r.Status, Tests: make([]testView, len(r.Traces))}
+	more := moreView{Waiver: waiverOf(r), Unapproved: strings.HasPrefix(trace.Fold(r.Status), "aireview")}
+	if r.Verdict != trace.Verified && r.Text != "" {
+		more.RemedyHTML = remedyHTML(r)
+	}
+	if r.Reworded() {
+		more.Changed = wordDiff(r.Accepted.Text, r.Statement())
+	}
+	if r.Accepted != nil && r.Accepted.By != "" {
+		if more.AcceptedBy = r.Accepted.By; r.Accepted.Was != "" {
+			more.Accepted = wordDiff(r.Accepted.Was, r.Accepted.Text)
+		}
+	}
+	for _, c := range r.Columns {
+		column := columnView{c.Name, m.cells.repeated(c.Value)}
+		if c.Name == "Given" || c.Name == "When" || c.Name == "Then" {
+			more.Steps = append(more.Steps, column)
+		} else if c.Value != r.Status || !strings.EqualFold(c.Name, "Status") {
+			row.Columns = append(row.Columns, column)
+		}
+	}
+	var issues []int
+	for i, t := range r.Traces {
+		row.Tests[i] = m.test(t.Test, t.Via)
+		for _, issue := range slices.Concat(trace.IssueRefs(t.Test), rowIssues(t.Row)) {
+			if !slices.Contains(issues, issue) {
+				issues, row.Issues = append(issues, issue), append(row.Issues, m.issueLink(issue))
+			}
+		}
+		m.gather(t.Test, r.ID, &more)
+	}
+	if more.Unapproved || more.RemedyHTML != "" || more.Waiver != nil || more.AcceptedBy != "" || len(more.Steps)+len(more.Shots)+len(more.Files) > 0 {
+		row.More = new(more)
+	}
+	return row
+}
+
+func rowIssues(row *trace.CoverageRow) (issues []int) {
+	if row == nil {
+		return nil
+	}
+	for _, piece := range strings.Split(row.Issue, "#")[1:] {
+		if n, err := strconv.Atoi(piece[:len(piece)-len(strings.TrimLeft(piece, "0123456789"))]); err == nil {
+			issues = append(issues, n)
+		}
+	}
+	return issues
+}
+
+// test is Site.test, with one copy of each note.
+func (m *rowMaker) test(t *trace.Test, via trace.Via) testView {
+	key := [3]string{t.Tier, t.File, string(via)}
+	note, ok := m.notes[key]
+	if !ok || t.Review != nil {
+		note = noteOf(t, via)
+	}
+	if t.Review == nil {
+		m.notes[key] = note
+	}
+	return m.testView(t, note)
+}
+
+func (s *Site) testView(t *trace.Test, note string) testView {
+	view := testView{Pass: t.Status == trace.Pass, Status: string(t.Status), Title: t.FullTitle(), Note: note}
+	if s.opts.FailureText {
+		view.Failure = t.Failure
+	}
+	return view
+}
+
+// noteOf says what kind of test it is, where it is, and how it traces.
+func noteOf(t *trace.Test, via trace.Via) string {
+	parts := []string{t.Tier}
+	if t.File != "" {
+		parts = append(parts, t.File)
+	}
+	if t.Review != nil && t.Review.By != "" {
+		parts = append(parts, strings.TrimSuffix("reviewed by "+t.Review.By+" on "+t.Review.At, " on "))
+	} else if via == trace.ViaCoverage {
+		parts = append(parts, "through a coverage row")
+	}
+	return strings.Join(parts, " · ")
+}
+
+// gather publishes a test's files, and adds them to the page and to the row of id.
+func (m *rowMaker) gather(t *trace.Test, id string, more *moreView) {
+	if t.Chain != nil && !m.chains[t.Chain] {
+		m.chains[t.Chain] = true
+		m.addChain(id, t.Chain)
+	}
+	for _, name := range slices.Concat(t.Screenshots, t.Artifacts) {
+		published, file := m.artifact(t, name)
+		if published == "" {
+			continue
+		}
+		url, first := urlOf(m.pagePath, published), !m.shown[published]
+		m.shown[published] = true
+		if !project.IsImage(name) {
+			to := link{Text: name, URL: url}
+			if !slices.Contains(more.Files, to) {
+				more.Files = append(more.Files, to)
+			}
+			if ext := strings.ToLower(path.Ext(name)); first && (ext == ".csv" || ext == ".tsv") {
+				if rows := m.smallTable(file); rows != nil {
+					m.view.Tables = append(m.view.Tables, csvView{to, rows[0], rows[1:]})
+				}
+			}
+			continue
+		}
+		named := m.p.Declared.ArtifactID(path.Base(name))
+		shot := figureView{URL: url, Caption: caption(name, named), Alt: strings.TrimSpace("Screenshot of " + named + " " + caption(name, named))}
+		if !slices.Contains(more.Shots, shot) {
+			more.Shots = append(more.Shots, shot)
+		}
+		if shot.ID = id; first {
+			m.view.Screenshots = append(m.view.Screenshots, shot)
+		}
+	}
+}
+
+func (m *rowMaker) addChain(of string, c *trace.Chain) {
+	if view := m.chain(m.pagePath, of, c); view != nil {
+		m.view.Chains = append(m.view.Chains, *view)
+	}
+}
+
+func waiverOf(r *trace.Requirement) *waiverView {
+	if r.Waiver == nil {
+		return nil
+	}
+	return &waiverView{r.ID, r.Waiver.Reason, r.Waiver.Owner, r.Waiver.Expires.Format(time.DateOnly), string(r.Verdict), RowPath(r)}
+}
+
+func wordDiff(before, after string) (words []wordsView) {
+	for _, run := range trace.WordDiff(before, after) {
+		words = append(words, wordsView(run))
+	}
+	return words
+}
