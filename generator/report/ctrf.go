@@ -14,7 +14,7 @@ type ctrfResults struct {
 		Name    string `json:"name"`
 		Version words  `json:"version"`
 	} `json:"tool"`
-	Tests []ctrfTest `json:"tests"`
+	Tests stream[ctrfTest] `json:"tests"`
 }
 
 type ctrfTest struct {
@@ -23,45 +23,41 @@ type ctrfTest struct {
 	RawStatus string           `json:"rawStatus"`
 	Suite     words            `json:"suite"`
 	File      string           `json:"filePath"`
-	Duration  float64          `json:"duration"`
+	Duration  number           `json:"duration"`
 	Message   string           `json:"message"`
 	Trace     string           `json:"trace"`
 	Tags      words            `json:"tags"`
 	Labels    map[string]words `json:"labels"`
 	Flaky     bool             `json:"flaky"`
-	Retries   int              `json:"retries"`
+	Retries   number           `json:"retries"`
 	Attempts  []struct {
 		Status  string `json:"status"`
 		Message string `json:"message"`
 	} `json:"retryAttempts"`
 }
 
-func (r *reader) ctrf(results *ctrfResults) {
+func (r *reader) ctrfTest(c *ctrfTest) {
 	r.begin("ctrf", trace.TierUnit)
-	r.version(results.Tool.Name, results.Tool.Version.String())
-	for i := range results.Tests {
-		c := &results.Tests[i]
-		t := trace.Test{
-			Title: c.Name, File: c.File, Status: trace.Skip, Tags: c.Tags.tags(), Annotations: labels(c.Labels),
-			Failure: paragraphs(c.Message, c.Trace), Duration: span(c.Duration, time.Millisecond),
-		}
-		if c.Status != "other" {
-			t.Status = r.status(c.Status, c.Name)
-		}
-		retried := c.Flaky || c.Retries > 0
-		for _, attempt := range c.Attempts {
-			if attempt.Status == "failed" {
-				retried, t.Failure = true, paragraphs(attempt.Message, t.Failure)
-			}
-		}
-		if c.RawStatus == "interrupted" {
-			t.Status = trace.Fail
-		} else if retried && t.Status == trace.Pass {
-			t.Status = trace.Flaky
-		}
-		t.Groups, t.Parts = c.place()
-		r.add(t)
+	t := trace.Test{
+		Title: c.Name, File: c.File, Status: trace.Skip, Tags: c.Tags.tags(), Annotations: labels(c.Labels),
+		Failure: paragraphs(c.Message, c.Trace), Duration: span(c.Duration, time.Millisecond),
 	}
+	if c.Status != "other" {
+		t.Status = r.status(c.Status, c.Name)
+	}
+	retried := c.Flaky || c.Retries > 0
+	for _, attempt := range c.Attempts {
+		if attempt.Status == "failed" {
+			retried, t.Failure = true, paragraphs(attempt.Message, t.Failure)
+		}
+	}
+	if c.RawStatus == "interrupted" {
+		t.Status = trace.Fail
+	} else if retried && t.Status == trace.Pass {
+		t.Status = trace.Flaky
+	}
+	t.Groups, t.Parts = c.place()
+	r.add(t)
 }
 
 // place returns the suites as groups, less the file, or as parts where the name

@@ -32,9 +32,9 @@ type cucumberStep struct {
 	Before []cucumberStep `json:"before"`
 	After  []cucumberStep `json:"after"`
 	Result *struct {
-		Status   string  `json:"status"`
-		Duration float64 `json:"duration"`
-		Message  words   `json:"error_message"`
+		Status   string `json:"status"`
+		Duration number `json:"duration"`
+		Message  words  `json:"error_message"`
 	} `json:"result"`
 }
 

@@ -80,6 +80,8 @@ var samples = []struct {
 	{formatsID, "Playwright", playwrightWith(`{"status":"expected","results":[{"status":"passed"}]}`), []string{"pass /ci/e2e/a.spec.js|cart › adds"}},
 	{formatsID, "go test", goEvents("start", "run TestA", "run TestA/b", "pass TestA/b", "pass TestA", "run BenchmarkC", "pass"),
 		[]string{"pass p|TestA", "pass p|TestA/b", "pass p|BenchmarkC"}},
+	{formatsID, "go test with its keys in another order", `{"Elapsed":0,"Test":"TestA","Package":"p","Action":"fail"}` + "\n" + goEvents("fail"), []string{"fail p|TestA"}},
+	{formatsID, "numbers as text", `{"results":{"tests":[{"name":"a","status":"passed","duration":"NA","retries":"1.0"}]}}`, []string{"flaky |a"}},
 	{formatsID, "testthat", `{"records":[{"file":"test-a.R","test":"a","status":"pass"},{"file":"test-a.R","test":"b","status":"error"}]}`, []string{"pass test-a.R|a", "fail test-a.R|b"}},
 	{formatsID, "Cucumber", `[{"uri":"classpath:f/a.feature","name":"Cart","elements":[{"type":"background","steps":[{"result":{"status":"failed"}}]},
 		{"name":"a","steps":[{"result":{"status":"skipped"}}]},{"name":"b","steps":[{"result":{"status":"passed"}}]}]}]`, []string{"fail f/a.feature|Cart › a", "pass f/a.feature|Cart › b"}},

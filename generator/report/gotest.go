@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -28,6 +29,7 @@ type goTest struct {
 	*reader
 	byPath map[string]*goPackage
 	order  []*goPackage
+	seen   int
 	// builds holds the compiler's output by import path, and stray the last
 	// lines that were not JSON.
 	builds map[string]tail
@@ -77,16 +79,8 @@ func newGoTest(r *reader) *goTest {
 	return &goTest{reader: r, byPath: map[string]*goPackage{}, builds: map[string]tail{}}
 }
 
-func opensGoTest(line []byte) bool {
-	if !bytes.HasPrefix(line, []byte("{")) {
-		return false
-	}
-	for _, key := range []string{`"Time"`, `"Action"`, `"ImportPath"`, `"Package"`, `"Test"`} {
-		if bytes.HasPrefix(bytes.TrimSpace(line[1:]), []byte(key)) {
-			return bytes.Contains(line, []byte(`"Action"`))
-		}
-	}
-	return false
+func isGoEvent(line []byte) bool {
+	return bytes.HasPrefix(line, []byte("{")) && bytes.Contains(line, []byte(`"Action"`))
 }
 
 func (g *goTest) read() error {
@@ -95,7 +89,7 @@ func (g *goTest) read() error {
 	err := g.eachLine(func(line []byte) bool {
 		// Text from standard error can land in front of an event.
 		start := bytes.Index(line, []byte(`{"Time"`))
-		if trimmed := bytes.TrimSpace(line); opensGoTest(trimmed) || bytes.HasPrefix(trimmed, []byte("{")) && !bytes.HasSuffix(line, []byte("\n")) {
+		if trimmed := bytes.TrimSpace(line); isGoEvent(trimmed) || bytes.HasPrefix(trimmed, []byte("{")) && !bytes.HasSuffix(line, []byte("\n")) {
 			start = 0
 		}
 		if start < 0 {
@@ -106,6 +100,7 @@ func (g *goTest) read() error {
 		if err := json.Unmarshal(line[start:], &e, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)); err != nil {
 			if bytes.HasSuffix(line, []byte("\n")) {
 				g.line--
+				g.refuse(g.at(errors.New("this event is broken or cut off; send standard error to another file, and run the tests again")))
 			}
 			g.refuse(g.at(errCutOff))
 			return false
@@ -178,6 +173,9 @@ func (g *goTest) testEvent(p *goPackage, e *goEvent) {
 		return
 	}
 	if t == nil {
+		if g.seen++; g.seen > MaxTests {
+			g.refuse(errTests)
+		}
 		t = &goResult{name: e.Test, running: true}
 		p.byName[e.Test], p.tests = t, append(p.tests, t)
 	}

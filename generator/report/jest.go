@@ -12,9 +12,12 @@ import (
 
 // jestRun is the JSON of Jest, which Vitest writes too.
 type jestRun struct {
-	Files       []jestFile `json:"testResults"`
-	Success     *bool      `json:"success"`
-	Interrupted bool       `json:"wasInterrupted"`
+	Files       stream[jestFile] `json:"testResults"`
+	Success     *bool            `json:"success"`
+	Interrupted bool             `json:"wasInterrupted"`
+
+	// red says that a test or a file has failed.
+	red bool
 }
 
 type jestFile struct {
@@ -33,32 +36,29 @@ type jestTest struct {
 	Title        string           `json:"title"`
 	FullName     string           `json:"fullName"`
 	Status       string           `json:"status"`
-	Duration     float64          `json:"duration"`
+	Duration     number           `json:"duration"`
 	Failures     []string         `json:"failureMessages"`
 	RetryReasons words            `json:"retryReasons"`
-	Invocations  int              `json:"invocations"`
+	Invocations  number           `json:"invocations"`
 	Failing      bool             `json:"failing"`
 	Tags         words            `json:"tags"`
 	Meta         map[string]words `json:"meta"`
 }
 
+// jest ends a run whose files have been read.
 func (r *reader) jest(run *jestRun) {
 	r.begin("jest", trace.TierUnit)
-	red := false
-	for i := range run.Files {
-		red = r.jestFile(&run.Files[i]) || red
-		run.Files[i] = jestFile{}
-	}
 	switch {
 	case run.Interrupted:
 		r.broke("", "", "the run was interrupted")
-	case run.Success != nil && !*run.Success && !red && len(run.Files) > 0:
+	case run.Success != nil && !*run.Success && !run.red && r.count > 0:
 		r.broke("", "", "the run failed, though none of its tests did")
 	}
 }
 
 // jestFile adds the tests of one file, and reports whether anything failed.
 func (r *reader) jestFile(f *jestFile) bool {
+	r.begin("jest", trace.TierUnit)
 	file, message := cmp.Or(f.Name, f.RawName), cmp.Or(f.Message, f.RawMessage)
 	if file == "" && f.Tests == nil {
 		r.refuse(errUnknown)

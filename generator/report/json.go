@@ -3,11 +3,13 @@ package report
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -19,8 +21,11 @@ import (
 // maxDocuments is the most JSON reports that one file may hold.
 const maxDocuments = 256
 
-// documentKeys are the keys that tell the formats in a document apart.
-var documentKeys = []string{`"testResults"`, `"suites"`, `"results"`, `"records"`}
+// hasDocumentKey reports whether text has a key that tells a document's format.
+func hasDocumentKey(text []byte) bool {
+	return slices.ContainsFunc([]string{`"testResults"`, `"suites"`, `"results"`, `"records"`, `"config"`},
+		func(key string) bool { return bytes.Contains(text, []byte(key)) })
+}
 
 // document is a JSON object of any known format. What no format needs, such as
 // captured output and attachments, is skipped as it streams by.
@@ -57,7 +62,7 @@ func (r *reader) readJSON() error {
 		rest = rest[max(0, min(int64(len(rest)), syntax.ByteOffset-dec.InputOffset())):]
 	}
 	r.line += source.lines - bytes.Count(rest, []byte{'\n'})
-	if err != nil {
+	if err != nil && r.err == nil {
 		return r.explain(err)
 	}
 	r.in = bufio.NewReaderSize(io.MultiReader(bytes.NewReader(rest), r.in), bufferSize)
@@ -66,16 +71,25 @@ func (r *reader) readJSON() error {
 
 func (r *reader) readDocument(dec *jsontext.Decoder) error {
 	var doc document
+	doc.Jest.Files.do = func(f *jestFile) error {
+		doc.Jest.red = r.jestFile(f) || doc.Jest.red
+		return r.err
+	}
+	doc.CTRF.Tests.do = func(t *ctrfTest) error {
+		r.ctrfTest(t)
+		return r.err
+	}
 	if err := json.UnmarshalDecode(dec, &doc); err != nil {
 		return err
 	}
 	switch {
-	case doc.Jest.Files != nil:
+	case doc.Jest.Files.found:
 		r.jest(&doc.Jest)
 	case doc.Playwright.Suites != nil && doc.Playwright.Config != nil:
 		r.playwright(&doc.Playwright)
-	case doc.CTRF.Tests != nil:
-		r.ctrf(&doc.CTRF)
+	case doc.CTRF.Tests.found:
+		r.begin("ctrf", trace.TierUnit)
+		r.version(doc.CTRF.Tool.Name, doc.CTRF.Tool.Version.String())
 	case doc.Testthat.Records != nil:
 		r.testthat(&doc.Testthat)
 	default:
@@ -85,14 +99,7 @@ func (r *reader) readDocument(dec *jsontext.Decoder) error {
 }
 
 func (r *reader) readItems(dec *jsontext.Decoder) error {
-	if _, err := dec.ReadToken(); err != nil {
-		return err
-	}
-	for dec.PeekKind() != ']' {
-		var it item
-		if err := json.UnmarshalDecode(dec, &it); err != nil {
-			return err
-		}
+	err := json.UnmarshalDecode(dec, &stream[item]{do: func(it *item) error {
 		switch {
 		case it.Feature.Elements != nil || it.Feature.Keyword != "":
 			r.cucumber(&it.Feature)
@@ -103,14 +110,35 @@ func (r *reader) readItems(dec *jsontext.Decoder) error {
 		default:
 			r.refuse(errUnknown)
 		}
-		if r.err != nil {
-			return nil
-		}
-	}
+		return r.err
+	}})
 	if r.Format == "" && r.catalog {
 		r.begin("jest", trace.TierUnit)
 	} else if r.Format == "" {
 		r.begin("cucumber", trace.TierUnit)
+	}
+	return err
+}
+
+// stream is a JSON array whose elements are handed on one at a time.
+type stream[T any] struct {
+	do    func(*T) error
+	found bool
+}
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (s *stream[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if open, err := dec.ReadToken(); err != nil || open.Kind() != '[' {
+		return cmp.Or(err, errors.New("want a list"))
+	}
+	for s.found = true; dec.PeekKind() != ']'; {
+		var element T
+		if err := json.UnmarshalDecode(dec, &element); err != nil {
+			return err
+		}
+		if err := s.do(&element); err != nil {
+			return err
+		}
 	}
 	_, err := dec.ReadToken()
 	return err
@@ -151,6 +179,16 @@ func (s *jsonSource) Read(p []byte) (int, error) {
 	s.read += int64(n)
 	s.lines += bytes.Count(p[:n], []byte{'\n'})
 	return n, err
+}
+
+// number is a count or a duration. Writers quote it too, or put "NA" for none.
+type number float64
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (n *number) UnmarshalJSON(data []byte) error {
+	value, _ := strconv.ParseFloat(string(bytes.Trim(data, `"`)), 64)
+	*n = number(value)
+	return nil
 }
 
 // words is a value that writers give as a string, a number, an object with a

@@ -44,7 +44,7 @@ type playwrightTest struct {
 	Annotations []playwrightAnnotation `json:"annotations"`
 	Results     []struct {
 		Status      string                 `json:"status"`
-		Duration    float64                `json:"duration"`
+		Duration    number                 `json:"duration"`
 		Error       playwrightError        `json:"error"`
 		Errors      []playwrightError      `json:"errors"`
 		Annotations []playwrightAnnotation `json:"annotations"`

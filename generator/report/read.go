@@ -134,7 +134,7 @@ func (r *reader) detect() error {
 		head = bytes.TrimLeft(head, " \t\r")
 		first, _, _ := bytes.Cut(head, []byte{'\n'})
 		switch {
-		case r.Format == "" && opensGoTest(first):
+		case r.Format == "" && isGoEvent(first) && !hasDocumentKey(first):
 			return golang.read()
 		case opensJSON(head, first):
 			if err := r.readJSON(); err != nil {
@@ -169,7 +169,7 @@ func opensJSON(head, first []byte) bool {
 		if len(next) > 0 && next[0] != '"' {
 			return false
 		}
-		return !jsontext.Value(first).IsValid() || slices.ContainsFunc(documentKeys, func(key string) bool { return bytes.Contains(first, []byte(key)) })
+		return !jsontext.Value(first).IsValid() || hasDocumentKey(first)
 	}
 	return false
 }

@@ -17,11 +17,11 @@ type testthatRun struct {
 }
 
 type testthatRecord struct {
-	File     string  `json:"file"`
-	Test     string  `json:"test"`
-	Status   string  `json:"status"`
-	Message  words   `json:"message"`
-	Duration float64 `json:"duration"`
+	File     string `json:"file"`
+	Test     string `json:"test"`
+	Status   string `json:"status"`
+	Message  words  `json:"message"`
+	Duration number `json:"duration"`
 }
 
 func (r *reader) testthat(run *testthatRun) {

@@ -30,7 +30,11 @@ func scrub(s string) string {
 	if strings.Contains(s, "\x1b") || strings.Contains(s, "#x1B[") || strings.Contains(s, "&#27;[") || strings.Contains(s, "\uFFFD[") {
 		s = colourCodes().ReplaceAllString(s, "")
 	}
+	s = strings.ReplaceAll(s, "\r\n", "\n")
 	return strings.Map(func(r rune) rune {
+		if r == '\r' {
+			return '\n'
+		}
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return -1
 		}
@@ -110,8 +114,8 @@ func split(title, sep string) []string {
 }
 
 // span is a count of some unit as a duration, or 0 where it makes no sense.
-func span(count float64, unit time.Duration) time.Duration {
-	if d := count * float64(unit); d > 0 && d < 1<<62 {
+func span[N ~float64](count N, unit time.Duration) time.Duration {
+	if d := float64(count) * float64(unit); d > 0 && d < 1<<62 {
 		return time.Duration(d)
 	}
 	return 0
