@@ -1,0 +1,30 @@
+package browsertest
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/chromedp/chromedp"
+)
+
+// Audit fails the test if the open page scrolls sideways, or if axe-core has a
+// serious or critical finding in it.
+func (b *Browser) Audit() {
+	b.t.Helper()
+	_, here, _, _ := runtime.Caller(0)
+	axe, err := os.ReadFile(filepath.Join(filepath.Dir(here), "..", "..", "node_modules", "axe-core", "axe.min.js"))
+	if err != nil {
+		b.t.Fatalf("%v; run `make test`, which installs axe-core", err)
+	}
+	Get(b, chromedp.Evaluate[bool](string(axe)+"\n;true"))
+	where := b.Eval(`location.pathname + location.search + " at " + innerWidth + " px"`)
+	if findings := b.Eval(`axe.run({resultTypes: ["violations"], preload: false, iframes: false}).then((result) => result.violations
+		.filter((v) => v.impact === "serious" || v.impact === "critical")
+		.map((v) => v.id + ": " + v.nodes[0].html + " " + v.nodes[0].failureSummary).join("\n"))`); findings != "" {
+		b.t.Errorf("%s is not accessible:\n%s", where, findings)
+	}
+	if b.Eval(`document.documentElement.scrollWidth > document.documentElement.clientWidth`) == "true" {
+		b.t.Errorf("%s scrolls sideways", where)
+	}
+}
