@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -168,22 +169,25 @@ func (a *app) printPlan(p *plan.Plan) {
 	section("Commands", commands)
 }
 
-// witnessLines folds the tests of a file that follow one another with the same reasons.
+// witnessLines folds the tests of a file that have the same reasons.
 func witnessLines(tests []plan.Witness) (lines []string) {
-	for len(tests) > 0 {
-		first := tests[0]
-		n := slices.IndexFunc(tests, func(t plan.Witness) bool { return t.File != first.File || !slices.Equal(t.Reasons, first.Reasons) })
-		if n < 0 {
-			n = len(tests)
+	type fold struct{ file, tier, reasons string }
+	foldOf := func(t plan.Witness) fold { return fold{t.File, t.Tier, strings.Join(t.Reasons, "; ")} }
+	counts := map[fold]int{}
+	for _, t := range tests {
+		counts[foldOf(t)]++
+	}
+	for _, t := range tests {
+		f, what := foldOf(t), t.Title
+		if counts[f] == 0 {
+			continue
+		} else if counts[f] > 1 {
+			what = fmt.Sprintf("%d tests", counts[f])
 		}
-		what := first.Title
-		if n > 1 {
-			what = fmt.Sprintf("%d tests", n)
+		if !t.WholeFile {
+			what = cmp.Or(t.File, t.Tier) + ": " + what
 		}
-		if first.File != "" && !first.WholeFile {
-			what = first.File + ": " + what
-		}
-		lines, tests = append(lines, oneLine(what)+"\n    "+oneLine(strings.Join(first.Reasons, "; "))), tests[n:]
+		counts[f], lines = 0, append(lines, oneLine(what)+"\n    "+oneLine(f.reasons))
 	}
 	return lines
 }

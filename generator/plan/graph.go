@@ -24,7 +24,7 @@ const (
 	globNode               // a pattern of go:embed
 	packageNode            // a Go package by its folder
 	goTestsNode            // the tests of that package
-	anyScriptNode          // any change but to Go, a test or documentation; the name says why
+	anyScriptNode          // whatever a script could import; the name says why
 )
 
 // edge leads to what a node needs. A weak one is a guess, such as a path in a
@@ -121,8 +121,9 @@ type route struct {
 }
 
 // reach finds what depends on the changed files, each by a shortest route, and
-// by one with no weak edge where there is one.
-func (g *graph) reach(changed []string) map[node]route {
+// by one with no weak edge where there is one. code, if it is not empty, is one
+// of them that an import which cannot be followed might lead to.
+func (g *graph) reach(changed []string, code string) map[node]route {
 	routes := map[node]route{}
 	var queue []node
 	start := func(n node, name string) {
@@ -135,11 +136,9 @@ func (g *graph) reach(changed []string) map[node]route {
 			start(n, name)
 		}
 	}
-	if i := slices.IndexFunc(changed, func(name string) bool {
-		return languageOf(name) != golang && !isDocumentation(name) && !isTestFile(name)
-	}); i >= 0 {
+	if code != "" {
 		for _, n := range g.unfollowed {
-			start(n, changed[i])
+			start(n, code)
 		}
 	}
 	for _, weakToo := range []bool{false, true} {

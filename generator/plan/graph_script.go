@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/evanw/esbuild/pkg/api"
@@ -73,6 +74,13 @@ func (g *scriptGraph) edges(name string) (edges []edge) {
 	f := g.files[name]
 	for i, specifier := range f.specifiers {
 		edges = append(edges, g.resolve(name, specifier, f.kinds[i])...)
+	}
+	if f.link {
+		if file, err := filepath.EvalSymlinks(g.path(name)); err == nil {
+			if target, inside := g.relative(file); inside {
+				edges = append(edges, edge{node: node{fileNode, target}})
+			}
+		}
 	}
 	guess := func(kind nodeKind, name string) { edges = append(edges, edge{node{kind, name}, true}) }
 	if f.fault != "" {

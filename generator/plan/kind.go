@@ -105,6 +105,8 @@ func globalKind(r *registry.Registry, t *tree, name string) string {
 		return "the registry"
 	case named(name, lockFiles):
 		return "a lock file"
+	case under(name, "vendor", "node_modules") || path.Ext(name) == ".patch":
+		return "part of a dependency"
 	case named(name, buildFiles), strings.HasPrefix(name, ".circleci/"), strings.HasPrefix(name, ".github/workflows/"),
 		strings.HasSuffix(stemOf(name), ".config") && (dir == "." || t.has(path.Join(dir, "package.json"))):
 		return "build configuration"
@@ -125,9 +127,11 @@ func isDocumentation(name string) bool {
 		(strings.HasPrefix(name, "docs/") || strings.HasPrefix(name, "doc/")) && slices.Contains([]string{".txt", ".pdf", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"}, ext))
 }
 
-// isRecord reports whether provedby writes the file, or reads it only to judge.
+func isOutput(name string) bool { return under(name, ".provedby", "_site", "provedby-reports") }
+
+// isRecord reports whether provedby keeps the file, or reads it only to judge.
 func isRecord(r *registry.Registry, name string) bool {
-	return under(name, ".provedby", "_site", "provedby-reports") || name == r.Paths.Accepted || name == r.Paths.Waivers || name == r.Paths.Reviews ||
+	return name == r.Paths.Accepted || name == r.Paths.Waivers || name == r.Paths.Reviews ||
 		path.Ext(name) == ".json" && (name == r.EvidenceFile(path.Base(path.Dir(name))) || name == r.ExtractFile(path.Base(stemOf(name))))
 }
 

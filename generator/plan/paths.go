@@ -21,8 +21,8 @@ func (s *selection) byKind(c *change) (rest []string) {
 			s.byRows(c, name)
 		case kind != "":
 			s.giveUp(name + " is " + kind)
-		case isRecord(reg, name):
-			s.skip("path", name, "it is a record of provedby's own")
+		case isOutput(name):
+			s.skip("path", name, "it is output of provedby's own")
 		case s.byBaseline(name):
 		default:
 			rest = append(rest, name)
@@ -58,7 +58,13 @@ func (s *selection) byPaths(g *graph, paths []string) {
 			owners[owner] = append(owners[owner], name)
 		}
 	}
-	routes, reached := g.reach(paths), map[string]bool{}
+	reg, code := s.catalog.Registry, ""
+	if i := slices.IndexFunc(paths, func(name string) bool {
+		return languageOf(name) != golang && !isDocumentation(name) && !isRecord(reg, name) && !isTestFile(name)
+	}); i >= 0 {
+		code = paths[i]
+	}
+	routes, reached := g.reach(paths, code), map[string]bool{}
 	for i := range s.groups {
 		group := &s.groups[i]
 		for _, name := range owners[group.file] {
@@ -81,11 +87,11 @@ func (s *selection) byPaths(g *graph, paths []string) {
 		case languageOf(name) == golang && g.goFault != "":
 			s.giveUp("the imports of " + name + " are unknown: " + g.goFault)
 		case owned[name] || isTestFile(name) && imported:
-		case isNotice(name) || isDocumentation(name) && !guess.bySources(name, imported):
-			if !imported && !reached[name] {
+		case isDocumentation(name) || isRecord(reg, name):
+			bySources := !isNotice(name) && !isRecord(reg, name) && guess.bySources(name, imported)
+			if !imported && !reached[name] && !bySources {
 				s.skip("path", name, "documentation affects no test")
 			}
-		case isDocumentation(name):
 		case isTestFile(name) && !s.tree.has(name):
 			s.skip("path", name, "it is a test file that is gone")
 		default:

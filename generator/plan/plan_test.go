@@ -152,6 +152,15 @@ func TestScriptImports(t *testing.T) {
 	}
 }
 
+func TestLinkedFiles(t *testing.T) {
+	t.Attr("requirement", "PB-PLAN-001")
+	f := load(t, "scripts")
+	if err := os.Symlink("lazy.js", filepath.Join(f.root, "src", "deleted.js")); err != nil {
+		t.Fatal(err)
+	}
+	f.expect(paths("src/lazy.js"), "broken lazy")
+}
+
 func TestSetupFilesCountForEveryTest(t *testing.T) {
 	t.Attr("requirement", "PB-PLAN-001")
 	f := load(t, "scripts")
@@ -242,7 +251,7 @@ func TestWhereImportsCannotTell(t *testing.T) {
 func TestEverythingOrNothing(t *testing.T) {
 	t.Attr("requirement", "PB-PLAN-004")
 	f := load(t, "shop")
-	for _, name := range []string{"src/cart/yarn.lock", "package.json", "vite.config.ts", "config.yaml", ".circleci/config.yml", "tools/unknown.sh", "../beside.js"} {
+	for _, name := range []string{"src/cart/yarn.lock", "package.json", "vite.config.ts", "config.yaml", ".circleci/config.yml", "tools/unknown.sh", "vendor/cart/total.go", "../beside.js"} {
 		f.expect(paths("README.md", name), "everything")
 	}
 	f.expect(plan.Request{Since: "HEAD"}, "everything")

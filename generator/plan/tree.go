@@ -31,8 +31,8 @@ type tree struct {
 
 // stamp changes when a file does. Only what a graph reads has a size and a time.
 type stamp struct {
-	folder     bool
-	size, time int64
+	folder, link bool
+	size, time   int64
 }
 
 func (t *tree) has(name string) bool {
@@ -68,8 +68,8 @@ func readTree(root string) (*tree, error) {
 		parallel.For(len(level), func(i int) {
 			entries, _ := os.ReadDir(t.path(level[i])) // no test can read such a folder either
 			for _, e := range entries {
-				f := found{path.Join(level[i], e.Name()), stamp{folder: e.IsDir()}}
-				if f.folder && (e.Name()[0] == '.' || slices.Contains(unread, e.Name())) || !f.folder && !e.Type().IsRegular() && e.Type() != fs.ModeSymlink {
+				f := found{path.Join(level[i], e.Name()), stamp{folder: e.IsDir(), link: e.Type() == fs.ModeSymlink}}
+				if f.folder && (e.Name()[0] == '.' || slices.Contains(unread, e.Name())) || !f.folder && !e.Type().IsRegular() && !f.link {
 					continue
 				}
 				if !f.folder && (languageOf(f.name) != other || isStyle(f.name) || isResolverInput(e.Name())) {
