@@ -10,6 +10,9 @@ import (
 	"github.com/evanw/esbuild/pkg/api"
 )
 
+// parsedAtOnce bounds the syntax trees that esbuild holds in memory.
+const parsedAtOnce = 256
+
 // scriptGraph is the imports of the test files, and of all that they reach.
 type scriptGraph struct {
 	*tree
@@ -51,7 +54,9 @@ func loadScripts(t *tree, tests []string, old *scriptGraph) (*scriptGraph, error
 			seen[name] = true
 			return repeated || languageOf(name) != script && !isStyle(name)
 		})
-		maps.Copy(g.files, parseScripts(t, slices.DeleteFunc(slices.Clone(level), func(name string) bool { return g.files[name] != nil })))
+		for names := range slices.Chunk(slices.DeleteFunc(slices.Clone(level), func(name string) bool { return g.files[name] != nil }), parsedAtOnce) {
+			maps.Copy(g.files, parseScripts(t, names))
+		}
 		var next []string
 		for _, name := range level {
 			if _, known := g.needs[name]; !known {

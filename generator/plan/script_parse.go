@@ -38,9 +38,6 @@ func (f *scriptFile) spawns() bool {
 // broken file hides nothing of the others.
 func parseScripts(t *tree, names []string) map[string]*scriptFile {
 	files := make(map[string]*scriptFile, len(names))
-	if len(names) == 0 {
-		return files
-	}
 	var entry strings.Builder
 	for i, name := range names {
 		files[name] = &scriptFile{stamp: t.entries[name]}

@@ -36,7 +36,7 @@ func dropUnselected(file, filter string) error {
 	}
 	data, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && json.Unmarshal(data, &report, jsontext.AllowInvalidUTF8(true)) != nil {
-		return nil // the runner crashed, and whoever reads the reports will say so
+		return nil //nolint:nilerr // the runner crashed, and whoever reads the reports will say so
 	} else if err != nil {
 		return err
 	}
