@@ -218,13 +218,17 @@ func answer(rows []*audit, omitted []plan.Omission, replayed bool, err error) (*
 	if err != nil {
 		return nil, err
 	}
+	var others string
+	if len(rows) > 1 {
+		others = fmt.Sprintf(". The request made the dispatches %q, each with its own outcome", mapped(rows, func(d *audit) string { return d.ID }))
+	}
 	for _, d := range rows {
 		switch d.Status {
 		case DispatchRejected:
-			return nil, &Error{Code: ProviderRefused, Dispatch: &d.Dispatch, Message: "the provider refused the job " + d.Job + ": " + d.Message}
+			return nil, &Error{Code: ProviderRefused, Dispatch: &d.Dispatch, Message: "the provider refused the job " + d.Job + ": " + d.Message + others}
 		case DispatchUnknown:
 			return nil, &Error{Code: OutcomeUnknown, Dispatch: &d.Dispatch,
-				Message: "the job " + d.Job + " may be running or not, and was not sent again; follow the dispatch " + d.ID + " before you repeat it: " + d.Message}
+				Message: "the job " + d.Job + " may be running or not, and was not sent again; follow the dispatch " + d.ID + " before you repeat it: " + d.Message + others}
 		}
 	}
 	all := mapped(rows, (*audit).public)

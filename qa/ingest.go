@@ -91,7 +91,8 @@ func (s *Service) readRequest(ctx context.Context, src *source, req IngestReques
 			continue
 		}
 		in.reports = append(in.reports, r)
-		if started := files[i].startedAt(); req.StartedAt.IsZero() && !started.IsZero() && (in.StartedAt.IsZero() || started.Before(in.StartedAt)) {
+		// The newest counts, or one old file in a folder would date the fresh ones back.
+		if started := files[i].startedAt(); req.StartedAt.IsZero() && started.After(in.StartedAt) {
 			in.StartedAt = started
 		}
 	}

@@ -42,12 +42,11 @@ func (s *Service) append(ctx context.Context, next *snapshot, in *intake) (r *ru
 	for !known {
 		b := &batch{Seq: next.ledger.seq + 1, Run: id, Digest: in.digest, Header: h}
 		next.define(b, tests, ids, failures)
-		s.appending.Store(b.Seq)
 		if err = store.Append(ctx, s.store, b, texts); err == nil {
 			next.ledger.apply(b)
 			return next.ledger.run(id), true, nil
 		}
-		if s.appending.Store(0); errors.Is(err, store.ErrBehind) {
+		if errors.Is(err, store.ErrBehind) {
 			err = s.catchUp(ctx, next)
 		}
 		if err != nil {

@@ -66,7 +66,7 @@ func (s *Service) RecentRunnerStatus(ctx context.Context) (*RunnerStatus, error)
 
 func (s *Service) askRunner() <-chan flight {
 	return s.detached("runner", func(ctx context.Context) (any, error) {
-		if err := s.reconcile(ctx); err != nil {
+		if err := s.reconcileFor(ctx, readPatience); err != nil {
 			return nil, err
 		}
 		return s.runnerStatus(ctx, s.current.Load().source)

@@ -54,8 +54,6 @@ type Service struct {
 	// writing is held while the next snapshot is made.
 	writing sync.Mutex
 	current atomic.Pointer[snapshot]
-	// appending is the batch that this process is storing. No read waits for it.
-	appending atomic.Int64
 
 	flights singleflight.Group
 	runner  atomic.Pointer[RunnerStatus]

@@ -79,9 +79,11 @@ func (s *Service) latest(ctx context.Context) (*snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	appending := s.appending.Load()
+	if stored.Own {
+		stored.Batches-- // it is not acknowledged until it is published, so no read waits for it
+	}
 	now := s.current.Load()
-	if stored.Declarations > now.revision || stored.Batches > now.ledger.seq && (stored.Batches != appending || appending > now.ledger.seq+1) {
+	if stored.Declarations > now.revision || stored.Batches > now.ledger.seq {
 		err = s.update(ctx, func(*snapshot) error { return nil })
 		now = s.current.Load()
 	}

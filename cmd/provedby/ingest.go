@@ -105,7 +105,7 @@ func (a *app) printIngested(stored *qa.Ingested) error {
 		a.printf("%s a catalog of %d tests on %s\n", verb, stored.Listed, branch)
 	}
 	if !stored.Default {
-		a.notef("provedby: note: %s is not the default branch, so this counts only for a question with ?branch=%s\n", branch, branch)
+		a.notef("provedby: note: %s is not the default branch, so this counts only where a request names it; sourceBranch in the registry sets the default\n", branch)
 	}
 	return nil
 }

@@ -81,7 +81,7 @@ func Append[H any](ctx context.Context, s *Store, b *Batch[H], failures map[Docu
 	if err := errors.Join(errHeader, errDefinitions, errTexts); err != nil {
 		return err
 	}
-	return s.write(ctx, func(tx *sql.Tx) error {
+	err := s.write(ctx, func(tx *sql.Tx) error {
 		var last int64
 		if err := tx.QueryRowContext(ctx, `SELECT coalesce(max(seq), 0) FROM batches`).Scan(&last); err != nil {
 			return err
@@ -89,6 +89,7 @@ func Append[H any](ctx context.Context, s *Store, b *Batch[H], failures map[Docu
 		if last != b.Seq-1 {
 			return ErrBehind
 		}
+		s.appended.Store(b.Seq)
 		if _, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO failures SELECT CAST(key AS INTEGER), value FROM json_each(?)`, string(texts)); err != nil {
 			return err
 		}
@@ -96,6 +97,10 @@ func Append[H any](ctx context.Context, s *Store, b *Batch[H], failures map[Docu
 			b.Seq, b.Run, b.Digest, header, definitions, packResults(b.Results))
 		return err
 	})
+	if err != nil {
+		s.appended.Store(0)
+	}
+	return err
 }
 
 // Since calls use on each batch after seq, in order.

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -37,7 +38,9 @@ type Store struct {
 	version *sql.Stmt
 	// writer queues this process's writes, which SQLite would make poll.
 	writer chan struct{}
-	index  index
+	// appended is the last batch of this Store's, from just before its commit.
+	appended atomic.Int64
+	index    index
 }
 
 // Open opens the database at path, creating it and its folder where needed,
@@ -136,12 +139,15 @@ func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error
 // Version says how far the database has come.
 type Version struct {
 	Batches, Declarations int64
+	// Own says that the last batch was appended through this Store.
+	Own bool
 }
 
 // Version is cheap enough to ask before every read.
 func (s *Store) Version() (v Version, err error) {
 	// With a context that can end, the driver starts a goroutine for the query.
 	err = s.version.QueryRowContext(context.Background()).Scan(&v.Batches, &v.Declarations)
+	v.Own = v.Batches == s.appended.Load()
 	return v, err
 }
 

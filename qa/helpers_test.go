@@ -1,0 +1,120 @@
+package qa_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/internal/qatest"
+)
+
+// Tests of the project, less their status.
+const (
+	tax    = " tests/cart.test.js REQ-1: adds tax"
+	rounds = " tests/cart.test.js REQ-1: rounds once"
+	coupon = " tests/coupon.test.js REQ-2: refuses last year's"
+)
+
+var (
+	run    = qatest.Run
+	monday = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
+)
+
+func must[T any](value T, err error) T { return qatest.Must(value, err) }
+
+func open(t *testing.T) (*qa.Service, string) {
+	t.Helper()
+	dir := qatest.Project(t, "")
+	return qatest.Open(t, qa.Options{Dir: dir}), dir
+}
+
+func with(req qa.IngestRequest, change func(*qa.IngestRequest)) qa.IngestRequest {
+	change(&req)
+	return req
+}
+
+func ingest(t *testing.T, s *qa.Service, reqs ...qa.IngestRequest) (last *qa.Ingested) {
+	t.Helper()
+	for _, req := range reqs {
+		var err error
+		if last, err = s.Ingest(t.Context(), req); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return last
+}
+
+// verdicts lists the verdicts on a branch, in the matrix's order.
+func verdicts(t *testing.T, s *qa.Service, branch string) string {
+	t.Helper()
+	var list []string
+	for _, b := range must(s.ListBehaviours(t.Context(), qa.BehaviourQuery{OnBranch: qa.OnBranch{Branch: branch}})).Items {
+		list = append(list, string(b.Verdict))
+	}
+	return strings.Join(list, " ")
+}
+
+func titles(t *testing.T, s *qa.Service, filter qa.TestFilter) (list []string) {
+	t.Helper()
+	for _, test := range must(s.ListTests(t.Context(), qa.TestQuery{TestFilter: filter})).Items {
+		list = append(list, test.Title)
+	}
+	return list
+}
+
+func testID(t *testing.T, s *qa.Service, words string) string {
+	t.Helper()
+	return must(s.ListTests(t.Context(), qa.TestQuery{TestFilter: qa.TestFilter{Q: words}})).Items[0].ID
+}
+
+func lookup(id string) qa.Lookup { return qa.Lookup{ByID: qa.ByID{ID: id}} }
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(got, want); diff != "" {
+		t.Errorf("%s (-got +want):\n%s", what, diff)
+	}
+}
+
+// refused returns a function that checks the error of a call.
+func refused[T any](_ T, err error) func(*testing.T, qa.Code, string) *qa.Error {
+	return func(t *testing.T, code qa.Code, words string) *qa.Error {
+		t.Helper()
+		refusal := qa.Refusal(err)
+		if refusal == nil || refusal.Code != code || !strings.Contains(refusal.Message, words) {
+			t.Fatalf("got %v (%+v), want the refusal %s with %q", err, refusal, code, words)
+		}
+		return refusal
+	}
+}
+
+// listing is the output of vitest list for the tests.
+func listing(tests ...string) qa.IngestRequest {
+	var items []string
+	for _, test := range tests {
+		fields := strings.SplitN(test, " ", 3)
+		items = append(items, fmt.Sprintf(`{"name": %q, "file": "/ci/shop/%s"}`, fields[2], fields[1]))
+	}
+	return qa.IngestRequest{Catalogs: []qa.ReportFile{{Content: "> vitest list\n[\n" + strings.Join(items, ",\n") + "]"}}}
+}
+
+// unloadable is a run in which a test file failed to load.
+func unloadable(file string) qa.IngestRequest {
+	return qa.IngestRequest{Reports: []qa.ReportFile{{Content: `{"numTotalTests": 0, "success": false, "testResults": [{"name": "` + file +
+		`", "status": "failed", "message": "SyntaxError", "assertionResults": []}]}`}}}
+}
+
+// evidence is an evidence set of the tests, which are given as for qatest.JUnit.
+func evidence(generatedAt time.Time, tests ...string) map[string]string {
+	var records []string
+	for _, test := range tests {
+		fields := strings.SplitN(test, " ", 3)
+		records = append(records, fmt.Sprintf(`{"test": %q, "suite": "unit", "status": %q, "file": %q}`, fields[2], fields[0], strings.TrimPrefix(fields[1], "-")))
+	}
+	return map[string]string{"docs/evidence/shop/evidence.json": fmt.Sprintf(`{"module": "shop", "generatedAt": %q, "records": [%s]}`,
+		generatedAt.Format(time.RFC3339), strings.Join(records, ","))}
+}

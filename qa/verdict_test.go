@@ -1,0 +1,159 @@
+package qa_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/provedby/provedby/internal/gittest"
+	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/internal/qatest"
+)
+
+func TestWhichResultsCount(t *testing.T) {
+	type requests = []qa.IngestRequest
+	on := func(o qa.Origin, req qa.IngestRequest) qa.IngestRequest {
+		req.Origin = o
+		return req
+	}
+	whole := func(req qa.IngestRequest) qa.IngestRequest {
+		req.SuiteIDs = []string{"fast"}
+		return req
+	}
+	raw := func(text string) qa.IngestRequest { return qa.IngestRequest{Reports: []qa.ReportFile{{Content: text}}} }
+	dated := func(stamp, test string) qa.IngestRequest {
+		return raw(strings.Replace(qatest.JUnit(test), "<testsuite>", `<testsuite timestamp="`+stamp+`">`, 1))
+	}
+	crash := func(tests ...string) qa.IngestRequest {
+		var results []string
+		for _, test := range tests {
+			results = append(results, "ok - "+test)
+		}
+		return raw("TAP version 13\n1..9\n" + strings.Join(results, "\n") + "\nBail out! out of memory\n")
+	}
+	tap := func(test string) qa.IngestRequest { return raw("TAP version 13\n1..1\nok - " + test + "\n") }
+	tuesday, future := monday.AddDate(0, 0, 1), time.Now().Add(time.Hour)
+	for _, tt := range []struct {
+		proves, name string
+		stored       map[string]string
+		runs         requests
+		want         string // of the first two behaviours
+	}{
+		{"PB-QA-001", "the committed evidence, with no run", evidence(monday, "pass"+tax, "fail"+coupon), nil, "verified failing"},
+		{"PB-QA-001", "a run over the evidence, test by test", evidence(monday, "pass"+tax, "fail"+coupon), requests{run("fail" + tax)}, "failing failing"},
+		{"PB-QA-001", "a run over a record with no file", evidence(monday, "fail - REQ-1: adds tax"), requests{run("pass" + tax)}, "verified untested"},
+		{"PB-QA-001", "worse evidence that is newer than the run", evidence(future, "fail"+tax), requests{run("pass" + tax)}, "failing untested"},
+		{"PB-QA-001", "a failed run under newer evidence", evidence(future, "pass"+tax), requests{run("fail" + tax)}, "failing untested"},
+		{"PB-QA-001", "a partial run leaves the other results", nil, requests{run("pass"+tax, "fail"+rounds), run("pass" + tax)}, "failing untested"},
+
+		{"PB-QA-002", "another branch", nil, requests{run("fail" + tax), on(qa.Origin{Branch: "fix"}, run("pass"+tax, "pass"+coupon))}, "failing untested"},
+		{"PB-QA-002", "a fork's main", nil, requests{run("fail" + tax), on(qa.Origin{Branch: "main", PullRequest: "7"}, run("pass"+tax))}, "failing untested"},
+		{"PB-QA-002", "another branch's catalog", nil, requests{run("fail" + tax), on(qa.Origin{Branch: "fix"}, listing(coupon))}, "failing untested"},
+		{"PB-QA-002", "another branch with the same run ID", nil, requests{on(qa.Origin{CIRunID: "1"}, run("fail"+tax)),
+			on(qa.Origin{CIRunID: "1", Branch: "fix"}, run("pass"+coupon))}, "failing untested"},
+
+		{"PB-QA-003", "an earlier start", nil, requests{on(qa.Origin{StartedAt: tuesday}, run("fail"+tax)), on(qa.Origin{StartedAt: monday}, run("pass"+tax, "pass"+coupon))}, "failing verified"},
+		{"PB-QA-003", "an older commit, run again today", nil, requests{on(qa.Origin{Commit: "b", CommittedAt: tuesday, StartedAt: tuesday}, run("fail"+tax)),
+			on(qa.Origin{Commit: "a", CommittedAt: monday}, run("pass"+tax))}, "failing untested"},
+		{"PB-QA-003", "the time in the report", nil, requests{dated("2026-03-03T08:00:00", "fail"+tax), dated("2026-03-01T08:00:00.5Z", "pass"+tax)}, "failing untested"},
+		{"PB-QA-003", "a clock that is ahead", nil, requests{on(qa.Origin{StartedAt: future}, run("pass"+tax)), run("fail" + tax)}, "failing untested"},
+		{"PB-QA-003", "an older catalog", nil, requests{run("fail" + tax), on(qa.Origin{StartedAt: monday}, listing(coupon))}, "failing skipped"},
+
+		{"PB-QA-004", "a catalog that lacks a test", evidence(monday, "pass"+coupon), requests{run("pass" + tax), listing(tax)}, "verified untested"},
+		{"PB-QA-004", "a complete run that lacks one", nil, requests{run("pass"+tax, "fail"+rounds, "pass"+coupon), whole(run("pass" + tax))}, "verified untested"},
+		{"PB-QA-004", "the same catalog after another", nil, requests{run("pass"+tax, "pass"+coupon), listing(tax), listing(tax, coupon), listing(tax)}, "verified untested"},
+		{"PB-QA-004", "a test that comes back", nil, requests{run("pass" + tax), listing(coupon), run("fail" + tax)}, "failing skipped"},
+		{"PB-QA-004", "a catalog of another language", nil, requests{run("fail tests/test_tax.py REQ-1: taxes", "fail - REQ-2: ends"), listing(tax)}, "failing failing"},
+		{"PB-QA-004", "a skipped test, which vitest does not list", nil, requests{run("pass"+tax, "skip"+rounds), listing(tax)}, "partial untested"},
+		{"PB-QA-004", "a listed test that never ran", nil, requests{run("pass" + tax), listing(tax, rounds)}, "partial untested"},
+		{"PB-QA-004", "a failure that was committed after the catalog", evidence(future, "fail"+rounds), requests{run("pass" + tax), listing(tax)}, "failing untested"},
+		{"PB-QA-004", "a complete run that broke", nil, requests{run("fail" + coupon), whole(unloadable("tests/cart.test.js"))}, "untested failing"},
+
+		{"PB-QA-005", "a file that fails to load", nil, requests{run("pass"+tax, "pass"+coupon), unloadable("tests/cart.test.js")}, "failing verified"},
+		{"PB-QA-005", "until all of it has run", nil, requests{run("pass"+tax, "pass"+rounds), unloadable("tests/cart.test.js"), run("pass"+tax, "pass"+coupon)}, "failing verified"},
+		{"PB-QA-005", "and no longer", nil, requests{run("pass" + tax), unloadable("tests/cart.test.js"), run("pass"+tax, "pass"+coupon)}, "verified verified"},
+		{"PB-QA-005", "a catalog does not mend it", nil, requests{run("pass" + tax), unloadable("tests/cart.test.js"), listing(tax)}, "failing untested"},
+		{"PB-QA-005", "deleting the file does", nil, requests{run("pass" + tax), unloadable("tests/cart.test.js"), listing(coupon)}, "untested skipped"},
+		{"PB-QA-005", "a crash outlasts another runner's pass", nil, requests{crash("REQ-1: taxes"), run("pass" + coupon)}, "failing verified"},
+		{"PB-QA-005", "and another runner's crash", nil, requests{crash("REQ-1: taxes"), crash("REQ-2: ends"), tap("REQ-2: ends")}, "failing verified"},
+
+		{"PB-QA-006", "two tests of one title", nil, requests{run("fail"+tax, "pass"+tax)}, "failing untested"},
+		{"PB-QA-006", "of which one runs again", nil, requests{run("fail"+tax, "pass"+tax), run("pass" + tax)}, "failing untested"},
+		{"PB-QA-006", "over the evidence", evidence(monday, "fail - REQ-1: adds tax", "pass - REQ-1: adds tax"), requests{run("pass" + tax)}, "failing untested"},
+		{"PB-QA-006", "of which both run again", nil, requests{run("fail"+tax, "pass"+tax), run("pass"+tax, "pass"+tax)}, "verified untested"},
+		{"PB-QA-006", "one test in two jobs of a run", nil, requests{on(qa.Origin{CIRunID: "1"}, run("fail"+tax)), on(qa.Origin{CIRunID: "1"}, run("pass"+tax))}, "failing untested"},
+		{"PB-QA-006", "one test in two attempts", nil, requests{on(qa.Origin{CIRunID: "1"}, run("fail"+tax)), on(qa.Origin{CIRunID: "1", Attempt: 2}, run("pass"+tax))}, "verified untested"},
+	} {
+		t.Run(tt.proves+": "+tt.name, func(t *testing.T) {
+			dir := qatest.Project(t, "")
+			gittest.Write(t, dir, tt.stored)
+			s := qatest.Open(t, qa.Options{Dir: dir})
+			verdicts(t, s, "")
+			ingest(t, s, tt.runs...)
+			equal(t, "verdicts", verdicts(t, s, ""), tt.want+" untested")
+			equal(t, "verdicts after a restart", verdicts(t, qatest.Open(t, qa.Options{Dir: dir}), ""), tt.want+" untested")
+		})
+	}
+}
+
+func TestABranchHasItsOwnVerdicts(t *testing.T) {
+	t.Attr("requirement", "PB-QA-002")
+	dir := qatest.Project(t, "")
+	gittest.Isolate(t)
+	gittest.Run(t, dir, "init", "--quiet", "--initial-branch=master")
+	gittest.Commit(t, dir, evidence(monday, "pass"+coupon))
+	s := qatest.Open(t, qa.Options{Dir: dir})
+	ingest(t, s, with(run("fail"+tax), func(r *qa.IngestRequest) { r.Branch = "refs/heads/master" }), with(run("pass"+tax), func(r *qa.IngestRequest) { r.Branch = "fix" }))
+	for i := range 6 {
+		equal(t, "a branch with no run", verdicts(t, s, fmt.Sprint("other-", i)), "untested verified untested")
+	}
+	equal(t, "fix", verdicts(t, s, "fix"), "verified verified untested")
+	equal(t, "the default branch", verdicts(t, s, ""), "failing verified untested")
+	equal(t, "what git sees", gittest.Run(t, dir, "status", "--porcelain"), "")
+}
+
+// However runs are shuffled on their way, each test ends with its newest result.
+func TestTheOrderOfArrivalDoesNotMatter(t *testing.T) {
+	t.Attr("requirement", "PB-QA-003")
+	for seed := range uint64(10) {
+		random, want := rand.New(rand.NewPCG(seed, 1)), map[string]string{}
+		var runs []qa.IngestRequest
+		for hour := range 8 {
+			branch, tests := []string{"main", "main", "fix"}[random.IntN(3)], []string{}
+			for _, n := range random.Perm(5)[:1+random.IntN(4)] {
+				status := []string{"pass", "fail", "skip", "flaky"}[random.IntN(4)]
+				if tests = append(tests, fmt.Sprint(status, " - test ", n)); branch == "main" {
+					want[fmt.Sprint("test ", n)] = status
+				}
+			}
+			runs = append(runs, with(run(tests...), func(r *qa.IngestRequest) {
+				r.Origin = qa.Origin{CIRunID: fmt.Sprint(hour), Branch: branch, StartedAt: monday.Add(time.Duration(hour) * time.Hour)}
+			}))
+		}
+		random.Shuffle(len(runs), func(i, j int) { runs[i], runs[j] = runs[j], runs[i] })
+		s, _ := open(t)
+		ingest(t, s, append(runs, runs[:3]...)...)
+		got := map[string]string{}
+		for _, test := range must(s.ListTests(t.Context(), qa.TestQuery{})).Items {
+			got[test.Title] = string(*test.LastStatus)
+		}
+		equal(t, fmt.Sprint("statuses of seed ", seed), got, want)
+	}
+}
+
+func TestGivenReportsStandInForTheirTier(t *testing.T) {
+	t.Attr("requirement", "PB-QA-007")
+	s, dir := open(t)
+	ingest(t, s, run("fail"+rounds))
+	gittest.Write(t, dir, evidence(monday, "pass"+coupon))
+	gittest.Write(t, dir, map[string]string{"junit.xml": qatest.JUnit("pass" + tax)})
+	opts := qa.Options{Dir: dir, Reports: []string{"junit.xml"}}
+	given := qatest.Open(t, opts)
+	equal(t, "verdicts", verdicts(t, given, ""), "verified untested untested")
+	ingest(t, given, run("fail"+coupon))
+	again := qatest.Open(t, opts)
+	equal(t, "verdicts after a later run and a restart", verdicts(t, again, ""), "verified failing untested")
+	equal(t, "runs", must(again.ListQueue(t.Context(), qa.QueueQuery{})).Total, 3)
+}
