@@ -2,6 +2,7 @@ package record
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"reflect"
@@ -121,7 +122,11 @@ func (r *run) set(name string, fresh []*trace.Test, copied bool, origin *origin)
 	default:
 		next.Provenance = origin.Provenance
 	}
-	return next.Encode(records)
+	text, err := next.Encode(records)
+	if len(text) > textfile.MaxSize {
+		return nil, fmt.Errorf("%s would be over the limit of %d MiB, and could not be read again; route its tests to several modules", next.File, textfile.MaxSize>>20)
+	}
+	return text, err
 }
 
 // seed is the past of a set that has no file yet. Where scaffold is copied, it

@@ -2,7 +2,7 @@ package report
 
 import (
 	"errors"
-	"path/filepath"
+	"os"
 	"slices"
 	"strings"
 
@@ -47,28 +47,14 @@ func (l *Line) FullTitle() string {
 	return (&trace.Test{Title: l.Title, Groups: l.Groups}).FullTitle()
 }
 
-// Summarize reads the reports that Load would. A file that is under dir is given
+// Summarize reads the reports that Load would. A file that dir has is given
 // from there, and any other as the runner wrote it.
 func Summarize(dir string, args []string) (*Digest, error) {
-	root, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, err
-	}
-	root = slashed(root)
-	relative := func(file string) string {
-		if rest, ok := under(file, root); ok && root != "/" {
-			return rest
-		}
-		return file
-	}
 	sources, faults := Expand(dir, args)
 	reports, lines, errs := make([]*Report, len(sources)), make([][]*Line, len(sources)), make([]error, len(sources))
 	parallel.For(len(sources), func(i int) {
 		reports[i], errs[i] = sources[i].Scan(func(t *trace.Test) {
 			line := &Line{Title: t.Title, File: t.File, Status: t.Status, Groups: t.Groups}
-			if isAbsolute(t.File) {
-				line.File = relative(t.File)
-			}
 			if len(t.Tags)+len(t.Annotations)+len(t.Failure) > 0 {
 				line.Detail = &Detail{Tags: t.Tags, Failure: t.Failure}
 				for _, a := range t.Annotations {
@@ -79,6 +65,10 @@ func Summarize(dir string, args []string) (*Digest, error) {
 		})
 	})
 	d := &Digest{Tests: slices.Concat(lines...)}
+	here := newTree(os.DirFS(dir))
+	for _, line := range d.Tests {
+		line.File = here.shorten(line.File)
+	}
 	var formats []string
 	for i, r := range reports {
 		if more, failed := errors.AsType[trace.Diagnostics](errs[i]); failed {
@@ -89,7 +79,7 @@ func Summarize(dir string, args []string) (*Digest, error) {
 			d.Warnings.Warnf("listing", r.Name, 0, "none of the tests in this report was run, as in a listing; give the report of a run")
 		}
 		for _, e := range r.Errors {
-			e.File = relative(e.File)
+			e.File = here.shorten(e.File)
 			d.Errors = append(d.Errors, e)
 		}
 		formats = append(formats, r.Format)

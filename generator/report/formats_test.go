@@ -117,6 +117,7 @@ var samples = []struct {
 	{outsideID, "an old Go build", "FAIL\tq [build failed]\n" + goEvents("pass"), []string{"error q|"}},
 	{outsideID, "go-junit-report", `<testsuite name="example.org/p"><testcase classname="example.org/p" name="Failure"><error/></testcase></testsuite>`, []string{"error example.org/p|"}},
 	{outsideID, "a suite's error", `<testsuite name="shop.CartTest"><error/></testsuite>`, []string{"error |shop.CartTest"}},
+	{outsideID, "a case that holds cases", `<testsuite><testcase name="a"><testcase name="b"/><failure/></testcase></testsuite>`, []string{"pass |a", "pass |b", "error |"}},
 	{outsideID, "Surefire's class setup", `<testsuite><testcase classname="shop.CartTest" name=""><error/></testcase></testsuite>`, []string{"error |shop.CartTest"}},
 	{outsideID, "Gradle's class teardown", `<testsuite><testcase classname="shop.CartTest" name="executionError"><failure/></testcase></testsuite>`, []string{"error |shop.CartTest"}},
 	{outsideID, "pytest's collection", `<testsuite name="pytest"><testcase classname="" name="tests.test_a"><error message="collection failure"/></testcase></testsuite>`, []string{"error |tests.test_a"}},

@@ -93,7 +93,7 @@ func (j *junit) close(name, parent, text string) {
 				j.c.status, j.c.message, j.c.failure = trace.Fail, j.message, ""
 			}
 			j.c.failure = paragraphs(j.c.failure, j.message, text)
-		} else if strings.HasPrefix(parent, "testsuite") {
+		} else if strings.HasPrefix(parent, "test") { // a suite, or a case that holds cases
 			j.brokeSuite(paragraphs(j.message, text))
 		}
 	case "flakyFailure", "flakyError":
@@ -225,7 +225,7 @@ func (j *junit) closeCase() {
 func (j *junit) caseStatus() trace.Status {
 	status := j.c.status
 	for _, word := range j.c.words {
-		if word != "" && word != "run" && word != "completed" && status != trace.Fail {
+		if word != "" && !strings.EqualFold(word, "run") && !strings.EqualFold(word, "completed") && status != trace.Fail {
 			status = worst(status, j.status(word, j.c.name))
 		}
 	}

@@ -134,14 +134,15 @@ func (r *reader) detect() error {
 		head = bytes.TrimLeft(head, " \t\r")
 		first, _, _ := bytes.Cut(head, []byte{'\n'})
 		switch {
-		case r.Format == "" && isGoEvent(first) && !hasDocumentKey(first):
+		case isGoEvent(first) && !hasDocumentKey(first):
 			return golang.read()
 		case opensJSON(head, first):
 			if err := r.readJSON(); err != nil {
 				return err
 			}
+			blank = false
 			continue
-		case r.Format == "" && opensXML(first, blank):
+		case opensXML(first, blank):
 			return r.readXML()
 		case r.Format == "" && opensTAP(first):
 			return r.readTAP()
@@ -258,13 +259,13 @@ func (r *reader) broke(file, group, message string) {
 // status translates a runner's word for a result, and refuses an unknown one.
 func (r *reader) status(word, title string) trace.Status {
 	switch strings.ToLower(word) {
-	case "pass", "passed", "success", "ok":
+	case "pass", "passed", "success", "successful", "ok":
 		return trace.Pass
 	case "fail", "failed", "failure", "error", "errored", "broken", "ambiguous", "timeout", "timedout",
-		"interrupted", "aborted", "panicked", "inprogress", "disconnected", "hook_error":
+		"interrupted", "cancelled", "aborted", "panicked", "inprogress", "disconnected", "hook_error":
 		return trace.Fail
 	case "skip", "skipped", "pending", "todo", "disabled", "ignored", "undefined", "untested", "xfail",
-		"notrun", "suppressed", "notexecuted", "notrunnable", "inconclusive":
+		"notrun", "suppressed", "filtered", "unused", "notexecuted", "notrunnable", "inconclusive":
 		return trace.Skip
 	case "flaky":
 		return trace.Flaky

@@ -41,6 +41,7 @@ func TestRefusals(t *testing.T) {
 		{"no status", jestWith("", `"duration":1`), `unknown status ""`},
 		{"a Vitest listing", `[{"name":"a","file":"a.js"}]`, "holds no results"},
 		{"an evidence set", `{"module":"a","records":[]}`, "stored evidence set"},
+		{"JSON and XML", jestWith("", `"status":"passed"`) + "\n<testsuite/>", "both a jest and a junit"},
 		{"two formats", jestWith("", `"status":"passed"`) + `{"records":[]}`, "both a jest and a testthat"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

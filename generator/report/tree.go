@@ -65,6 +65,17 @@ func (t *tree) exists(name string) bool {
 	return present
 }
 
+// shorten returns the longest end of an absolute path that the tree has, or else
+// the path.
+func (t *tree) shorten(file string) string {
+	for rest, more := file, isAbsolute(file); more; {
+		if _, rest, more = strings.Cut(rest, "/"); more && t.exists(rest) {
+			return rest
+		}
+	}
+	return file
+}
+
 // only returns the one file of a stem that fits, or "".
 func (t *tree) only(stem string, fits func(file string) bool) (found string) {
 	for _, file := range t.byStem()[stem] {
