@@ -36,7 +36,6 @@ func newWorld(t *testing.T) *world {
 	w := &world{T: t, dir: gittest.New(t), remote: t.TempDir(), options: publish.Options{Remote: "origin", Branch: "gh-pages"}}
 	gittest.Commit(t, w.dir, files{"README": "source"})
 	gittest.Run(t, w.remote, "init", "--bare", "--initial-branch=main")
-	gittest.Run(t, w.remote, "config", "uploadpack.allowFilter", "true")
 	gittest.Run(t, w.dir, "remote", "add", "origin", w.remote)
 	gittest.Run(t, w.dir, "push", "origin", "main")
 	return w
@@ -319,6 +318,7 @@ func TestFetchesNoHistoryAndNoOtherTier(t *testing.T) {
 func TestReachesTheRemoteAsTheRepositoryDoes(t *testing.T) {
 	t.Attr("requirement", "PB-PUB-008")
 	w := newWorld(t)
+	gittest.Run(t, w.remote, "config", "uploadpack.allowFilter", "true")
 	gitPath, err := exec.LookPath("git")
 	if err != nil {
 		t.Fatal(err)

@@ -190,7 +190,7 @@ func TestNoTokenGoesToAHostThatOnlyTheRemoteNames(t *testing.T) {
 	}
 }
 
-func TestRunOrigin(t *testing.T) {
+func TestReadEvent(t *testing.T) {
 	const pull = `{"pull_request": {"head": {"repo": %s}, "base": {"repo": {"full_name": "acme/widget"}}}}`
 	own, fork := fmt.Sprintf(pull, `{"full_name": "acme/widget"}`), fmt.Sprintf(pull, `{"full_name": "ada/widget"}`)
 	for _, tt := range []struct {
@@ -209,8 +209,8 @@ func TestRunOrigin(t *testing.T) {
 		t.Setenv("GITHUB_EVENT_PATH", filepath.Join(dir, "event.json"))
 		t.Setenv("GITHUB_EVENT_NAME", tt.name)
 		t.Setenv("GITHUB_ACTOR", tt.actor)
-		if got := publish.RunOrigin(); got != tt.want {
-			t.Errorf("RunOrigin() for %v = %v, want %v", tt, got, tt.want)
+		if got, _ := publish.ReadEvent(); got != tt.want {
+			t.Errorf("ReadEvent() for %v = %v, want %v", tt, got, tt.want)
 		}
 	}
 }

@@ -68,9 +68,11 @@ const (
 	Fork
 )
 
-// RunOrigin reads the event that started this run of GitHub Actions.
-func RunOrigin() Origin {
+// ReadEvent reads the event that started this run of GitHub Actions. head is the
+// pull request's last commit: the checkout is a merge that its author never saw.
+func ReadEvent() (origin Origin, head string) {
 	type side struct {
+		SHA  string `json:"sha"`
 		Repo struct {
 			FullName string `json:"full_name"`
 		} `json:"repo"`
@@ -83,12 +85,12 @@ func RunOrigin() Origin {
 	}
 	data, err := os.ReadFile(os.Getenv("GITHUB_EVENT_PATH"))
 	if err != nil || json.Unmarshal(data, &event) != nil || event.PullRequest == nil {
-		return Unknown
+		return Unknown, ""
 	}
 	base := cmp.Or(event.PullRequest.Base.Repo.FullName, os.Getenv("GITHUB_REPOSITORY"))
 	foreign := !strings.EqualFold(event.PullRequest.Head.Repo.FullName, base) || os.Getenv("GITHUB_ACTOR") == "dependabot[bot]"
 	if foreign && os.Getenv("GITHUB_EVENT_NAME") != "pull_request_target" {
-		return Fork
+		return Fork, event.PullRequest.Head.SHA
 	}
-	return Own
+	return Own, event.PullRequest.Head.SHA
 }

@@ -73,8 +73,16 @@ func newScratch(ctx context.Context, dir, remote string) (_ *scratch, err error)
 	if err != nil {
 		return nil, err
 	}
+	if s.isLocal() && !slices.ContainsFunc(access, func(setting string) bool { return strings.Contains(setting, ".uploadpack\n") }) {
+		// Hosts leave out content on request. A repository on disk does so only when told.
+		access = append(access, "remote."+scratchRemote+".uploadpack\ngit -c uploadpack.allowFilter=true upload-pack")
+	}
 	s.configure(slices.Concat(access, settings, []string{"remote." + scratchRemote + ".url\n" + s.url}))
 	return s, nil
+}
+
+func (s *scratch) isLocal() bool {
+	return strings.HasPrefix(s.url, "file://") || filepath.IsAbs(s.url) || !strings.Contains(s.url, ":")
 }
 
 // remoteURL is where a push to the remote goes. The branch is fetched from there too.

@@ -12,9 +12,9 @@ import (
 // Tier is one of the sites that share the branch.
 type Tier struct {
 	// Name is release, dev or pr.
-	Name string
+	Name string `json:"name"`
 	// PR is the number of a preview's pull request.
-	PR int
+	PR int `json:"pr"`
 }
 
 // The tiers that are no preview.

@@ -1,0 +1,94 @@
+# Publishes the site to the gh-pages branch, from the reports of this commit's CI run:
+# a tag at /, the default branch at /dev/, and a pull request at /pr/N/.
+# A Pages site is public, even where the repository is private.
+# Adapted from what `provedby init` writes.
+name: Pages
+
+on:
+  workflow_call:
+    # Unused here. actionlint checks the calls in the starter's golden workflows against this file.
+    secrets:
+      MATRIX_TOKEN:
+        required: false
+  pull_request:
+    types: [closed]
+
+permissions: {}
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  publish:
+    # The token of a fork or of Dependabot only reads, so those get no preview.
+    if: >-
+      github.event_name != 'pull_request' ||
+      (github.event.action != 'closed' && github.actor != 'dependabot[bot]' &&
+      github.event.pull_request.head.repo.full_name == github.repository)
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+      pages: read
+      pull-requests: write
+    # A group drops a waiting job when another comes, so each tier has its own.
+    # Tiers that publish at the same moment all land.
+    concurrency:
+      group: provedby-pages-${{ github.event.pull_request.number || github.ref_type }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          fetch-depth: 2 # a pull request is a merge, whose first parent is its base
+      - uses: actions/setup-go@v7
+        with:
+          go-version-file: go.mod
+      - name: Build provedby
+        run: |
+          make build
+          echo "$PWD/bin" >>"$GITHUB_PATH"
+      - uses: actions/download-artifact@v8
+        with:
+          name: test-reports
+          path: .cache/reports
+
+      - name: Publish
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+          PR: ${{ github.event.pull_request.number }}
+        run: |
+          if [ -n "$PR" ]; then
+            tier=(pr "$PR" --base "$(git rev-parse HEAD^1)" --comment)
+          elif [ "$GITHUB_REF_TYPE" = tag ]; then
+            tier=(release)
+          else
+            tier=(dev)
+          fi
+          provedby publish "${tier[@]}" --report .cache/reports/go.jsonl
+      - name: Remove any preview that outlived its pull request
+        if: github.event_name != 'pull_request'
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: provedby publish prune
+
+  remove:
+    if: >-
+      github.event.action == 'closed' && github.actor != 'dependabot[bot]' &&
+      github.event.pull_request.head.repo.full_name == github.repository
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    concurrency:
+      group: provedby-pages-${{ github.event.pull_request.number || github.run_id }}
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-go@v7
+        with:
+          go-version-file: go.mod
+      - name: Build provedby
+        run: |
+          make build
+          echo "$PWD/bin" >>"$GITHUB_PATH"
+      - name: Remove the preview
+        env:
+          PR: ${{ github.event.pull_request.number }}
+        run: provedby publish pr "$PR" --remove

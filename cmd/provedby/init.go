@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/provedby/provedby/generator/starter"
+)
+
+var _ = register(newInit)
+
+func newInit(a *app) *cobra.Command {
+	var opts starter.Options
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Start a project: a registry, a matrix and three workflows",
+		Long: `Write a commented provedby.yaml with a suite for each test runner in use (Go, Vitest,
+Jest, Playwright, pytest, testthat), a starter matrix, and three workflows for
+GitHub Actions. Where there is a registry already, write only the workflows.
+
+No file that exists is changed.`,
+		Example: `  provedby init
+  provedby init --matrix specs/requirements.xlsx`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if a.config != "" || a.matrices != "" {
+				return errors.New("init takes neither --config nor --matrices; name your matrix with --matrix FILE")
+			}
+			opts.Version = currentVersion()
+			result, err := starter.Init(cmd.Context(), ".", opts)
+			if err != nil {
+				return err
+			}
+			a.diagnose(result.Warnings)
+			if a.json {
+				return a.printJSON(result)
+			}
+			a.printInit(result, opts.Matrix != "")
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&opts.Matrix, "matrix", "", "start from your own matrix `FILE`: Markdown, CSV, TSV or XLSX")
+	a.addJSONFlag(cmd)
+	return cmd
+}
+
+func (a *app) printInit(r *starter.Result, ownMatrix bool) {
+	for _, name := range r.Written {
+		a.printf("wrote  %s\n", oneLine(name))
+	}
+	for _, name := range r.Kept {
+		a.printf("kept   %s\n", oneLine(name))
+	}
+	var steps []string
+	if r.Matrix != "" && ownMatrix {
+		steps = append(steps, "Name the IDs of "+r.Matrix+" in your tests' titles.")
+	} else if r.Matrix != "" {
+		steps = append(steps, "Write your requirements in "+r.Matrix+", and name their IDs in your tests' titles.")
+	}
+	run := "Run `provedby evidence`: it runs " + strings.Join(r.Suites, ", ") + " and stores the results."
+	if len(r.Suites) == 0 {
+		run = "Add a suite that runs your tests to " + r.Registry + ", then run `provedby evidence`."
+	}
+	a.printf("\nNext:\n")
+	for i, step := range append(steps, run,
+		"See the site with `provedby preview`, then commit and push.",
+		"After the first CI run, choose the branch gh-pages under Settings > Pages on GitHub.") {
+		a.printf("  %d. %s\n", i+1, oneLine(step))
+	}
+	a.printf("\nA GitHub Pages site is public, even where the repository is private.\n")
+}

@@ -1,0 +1,216 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/provedby/provedby/generator"
+	"github.com/provedby/provedby/generator/publish"
+)
+
+var _ = register(newPublish)
+
+// publisher is one run of the publish command.
+type publisher struct {
+	*app
+	publish.Options
+	base, siteURL                string
+	remove, comment, failureText bool
+
+	branch *publish.Branch
+	// github is set only where the run needs the API.
+	github *publish.GitHub
+	out    published
+}
+
+func newPublish(a *app) *cobra.Command {
+	p := &publisher{app: a}
+	cmd := &cobra.Command{
+		Use:   "publish release | dev | pr N | prune",
+		Short: "Build the site, and push it to one tier of the gh-pages branch",
+		Long: `Build and check the site, and push it with your own git and credentials: a release
+to /, dev to /dev/, and a pull request's preview to /pr/N/. Other tiers, and files
+that provedby did not publish, stay. Your checkout is not touched.
+
+prune removes the previews of closed pull requests. It and --comment ask GitHub,
+with GITHUB_TOKEN or GH_TOKEN.
+
+A GitHub Pages site is public, even where the repository is private.`,
+		Example: `  provedby publish release
+  provedby publish dev --report 'test-reports/*.xml' --dry-run
+  provedby publish pr 7 --base origin/main --comment
+  provedby publish pr 7 --remove
+  provedby publish prune`,
+		ValidArgs: []string{"release", "dev", "pr", "prune"},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("base") && p.base == "" {
+				return errors.New("--base is empty; give it a git ref, or leave it out")
+			}
+			return p.run(cmd.Context(), strings.Join(args, " "))
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&p.Remote, "remote", "origin", "the `REMOTE` to push to: a name, URL or path")
+	flags.StringVar(&p.Branch, "branch", "gh-pages", "the `BRANCH` that Pages serves")
+	flags.BoolVar(&p.DryRun, "dry-run", false, "show what would change, and change nothing")
+	flags.BoolVar(&p.Overwrite, "overwrite", false, "let the site replace files that provedby did not publish")
+	flags.BoolVar(&p.remove, "remove", false, "take a preview, or dev, down")
+	flags.StringVar(&p.base, "base", "", "show what changed since the git `REF`, on the site and in the comment")
+	flags.BoolVar(&p.comment, "comment", false, "keep one comment on the pull request up to date")
+	flags.StringVar(&p.siteURL, "site-url", "", "the `URL` where the branch is served, for links (default: that of GitHub Pages)")
+	addFailureTextFlag(cmd, &p.failureText)
+	a.addReportFlag(cmd)
+	a.addJSONFlag(cmd)
+	cmd.MarkFlagsMutuallyExclusive("remove", "comment")
+	return cmd
+}
+
+// tierOf checks the command line. The tier of prune is the zero Tier.
+func (p *publisher) tierOf(target string) (tier publish.Tier, err error) {
+	if target != "prune" {
+		if tier, err = publish.ParseTier(target); err != nil {
+			return tier, err
+		}
+	}
+	site, err := url.Parse(p.siteURL)
+	switch {
+	case p.comment && tier.PR == 0:
+		return tier, errors.New("only a pull request takes a comment; write `publish pr N --comment`")
+	case p.remove && tier == publish.Release:
+		return tier, errors.New("--remove takes down only a preview or dev; publish another release to replace this one")
+	case p.siteURL == "":
+	case err != nil || site.Host == "" || site.User != nil || site.Scheme != "https" && site.Scheme != "http":
+		return tier, errors.New("--site-url is no public web address; write it as https://host/path, with no credentials")
+	default:
+		p.siteURL = strings.TrimRight(site.String(), "/") + "/"
+	}
+	return tier, nil
+}
+
+func (p *publisher) run(ctx context.Context, target string) (err error) {
+	tier, err := p.tierOf(target)
+	if err != nil {
+		return err
+	}
+	if p.branch, err = publish.Open(ctx, ".", p.Options); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, p.branch.Close()) }()
+	if target == "prune" || p.comment && !p.DryRun {
+		if p.github, err = p.branch.GitHub(); err != nil {
+			return err
+		}
+	}
+	p.out = published{Branch: p.Branch, DryRun: p.DryRun}
+	switch {
+	case target == "prune":
+		err = p.prune(ctx)
+	case p.remove:
+		p.out.Tiers = []publish.Tier{tier}
+		err = p.skipForFork(p.branch.Remove(ctx, tier))
+	default:
+		p.out.Tiers = []publish.Tier{tier}
+		err = p.publish(ctx, tier)
+	}
+	if p.out.Result == nil {
+		return err
+	}
+	// A push that landed is reported even where its comment failed.
+	return errors.Join(p.printPublished(&p.out, p.remove || target == "prune"), err)
+}
+
+// skipForFork takes the result of a push. A fork's may be refused, which is no failure.
+func (p *publisher) skipForFork(result *publish.Result, err error) error {
+	if origin, _ := publish.ReadEvent(); origin == publish.Fork && errors.Is(err, publish.ErrPush) {
+		result, err, p.out.refused = &publish.Result{}, nil, true
+		p.out.Skipped = "the preview, since a pull request from a fork or from Dependabot has no write token"
+	}
+	p.out.Result = result
+	return err
+}
+
+func (p *publisher) publish(ctx context.Context, tier publish.Tier) (err error) {
+	work, err := os.MkdirTemp("", "provedby-site-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(work)) }()
+	opts := generator.Options{Out: filepath.Join(work, "site"), Tier: tier.Name, PR: tier.PR, FailureText: p.failureText}
+	project, built, err := p.loadAndBuild(ctx, p.base, &opts)
+	if err != nil {
+		return err
+	}
+	if err := p.skipForFork(p.branch.Publish(ctx, tier, os.DirFS(opts.Out))); err != nil {
+		return err
+	}
+	if p.siteURL == "" {
+		p.siteURL = p.branch.SiteURL(ctx, p.github)
+	}
+	if p.siteURL != "" && !p.out.refused {
+		p.out.URL = p.siteURL + tier.Folder()
+	}
+	if !p.comment {
+		return nil
+	}
+	return p.post(ctx, tier.PR, publish.Summary{Project: project, Change: opts.Change, URL: p.out.URL, Tree: built.Tree})
+}
+
+func (p *publisher) post(ctx context.Context, number int, summary publish.Summary) (err error) {
+	origin, head := publish.ReadEvent()
+	summary.Tree.Commit = cmp.Or(head, summary.Tree.Commit)
+	p.out.Comment = summary.Markdown()
+	if p.out.refused {
+		return appendJobSummary(p.out.Comment)
+	}
+	if p.out.URL == "" {
+		p.notef("provedby: warning: the site's address is unknown, so the comment has no links; give it with --site-url\n")
+	}
+	if p.DryRun {
+		return nil
+	}
+	p.out.CommentURL, err = p.github.Comment(ctx, number, p.out.Comment)
+	// The repository's own pull request has the token that its workflow grants, so there it is a fault to mend.
+	if errors.Is(err, publish.ErrReadOnly) && origin != publish.Own {
+		p.out.Skipped = fmt.Sprint("the comment, since there is ", err)
+		return appendJobSummary(p.out.Comment)
+	}
+	return err
+}
+
+func appendJobSummary(markdown string) error {
+	name := os.Getenv("GITHUB_STEP_SUMMARY")
+	if name == "" {
+		return nil
+	}
+	f, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteString("\n" + markdown)
+	return errors.Join(err, f.Close())
+}
+
+func (p *publisher) prune(ctx context.Context) error {
+	previews, err := p.branch.Previews(ctx)
+	if err != nil {
+		return err
+	}
+	closed, unknown, err := p.github.Closed(ctx, previews)
+	if err != nil {
+		return err
+	}
+	for _, preview := range unknown {
+		p.notef("provedby: warning: GitHub shows no pull request %d, so its preview stays; check the token, or run `provedby publish %s --remove`\n", preview.PR, preview)
+	}
+	p.out.Tiers = closed
+	p.out.Result, err = p.branch.Remove(ctx, closed...)
+	return err
+}

@@ -1,0 +1,147 @@
+package starter
+
+import (
+	"encoding/json"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/internal/textfile"
+)
+
+// stack is what a repository tests with, and so what a workflow must install.
+type stack struct {
+	Suites []registry.Suite
+
+	Go bool
+	// Node is the package manager: npm, pnpm, yarn or bun.
+	Node       string
+	NodeExec   string
+	NodeLock   bool
+	NodeFile   string
+	Playwright bool
+	// Python is the package manager: pip, uv or poetry.
+	Python       string
+	PythonFile   string
+	Installable  bool
+	Requirements bool
+	R            bool
+	Renv         bool
+	RDescription bool
+}
+
+// folder answers questions about a project's files. One that cannot be read counts as absent.
+type folder struct{ fs.FS }
+
+func (f folder) glob(patterns ...string) (names []string) {
+	for _, pattern := range patterns {
+		found, _ := fs.Glob(f.FS, pattern) // the patterns are ours
+		names = append(names, found...)
+	}
+	return names
+}
+
+func (f folder) has(patterns ...string) bool { return len(f.glob(patterns...)) > 0 }
+
+func (f folder) first(names ...string) string { return append(f.glob(names...), "")[0] }
+
+func (f folder) text(name string) string {
+	data, _ := textfile.Read(f.FS, name)
+	return string(data)
+}
+
+func (f folder) mentions(word string, patterns ...string) bool {
+	return slices.ContainsFunc(f.glob(patterns...), func(name string) bool { return strings.Contains(f.text(name), word) })
+}
+
+// add adds a suite. Its report goes to a place that the workflows know, in
+// place of each {report}, so that the commands after `evidence` can read it too.
+func (s *stack) add(suite registry.Suite, extension string) {
+	suite.Report = reportPrefix(suite.Tier) + suite.ID + extension
+	suite.Run = strings.ReplaceAll(suite.Run, "{report}", suite.Report)
+	s.Suites = append(s.Suites, suite)
+}
+
+func detect(f folder) stack {
+	var s stack
+	if s.Go = f.has("go.mod"); s.Go {
+		s.add(registry.Suite{ID: "go", Label: "Go tests", Tier: "unit", Run: "go test -json ./... > {report}"}, ".jsonl")
+	}
+	s.detectNode(f)
+	s.detectPython(f)
+	s.detectR(f)
+	return s
+}
+
+func (s *stack) detectNode(f folder) {
+	var manifest struct{ Dependencies, DevDependencies map[string]any }
+	_ = json.Unmarshal([]byte(f.text("package.json")), &manifest) // the config files still tell
+	uses := func(dependency, config string) bool {
+		return manifest.Dependencies[dependency] != nil || manifest.DevDependencies[dependency] != nil || f.has(config)
+	}
+	manager, exec := "npm", "npx"
+	switch {
+	case f.has("pnpm-lock.yaml"):
+		manager, exec = "pnpm", "pnpm exec"
+	case f.has("yarn.lock"):
+		manager, exec = "yarn", "yarn"
+	case f.has("bun.lock", "bun.lockb"):
+		manager = "bun"
+	}
+	before := len(s.Suites)
+	if uses("vitest", "vitest.config.*") {
+		s.add(registry.Suite{
+			ID: "vitest", Label: "Vitest", Tier: "unit",
+			Run: exec + " vitest run --reporter=default --reporter=json --outputFile.json={report}", Update: exec + " vitest run --update",
+		}, ".json")
+	}
+	if uses("jest", "jest.config.*") {
+		s.add(registry.Suite{
+			ID: "jest", Label: "Jest", Tier: "unit",
+			Run: exec + " jest --ci --json --outputFile={report}", Update: exec + " jest --updateSnapshot",
+		}, ".json")
+	}
+	if s.Playwright = uses("@playwright/test", "playwright.config.*"); s.Playwright {
+		s.add(registry.Suite{
+			ID: "playwright", Label: "Playwright", Tier: "browser",
+			Run: exec + " playwright test --reporter=json > {report}", Update: exec + " playwright test --update-snapshots",
+		}, ".json")
+	}
+	if len(s.Suites) > before {
+		s.Node, s.NodeExec = manager, exec
+		s.NodeLock, s.NodeFile = f.has("package-lock.json", "npm-shrinkwrap.json"), f.first(".nvmrc", ".node-version")
+	}
+}
+
+func (s *stack) detectPython(f folder) {
+	if !f.has("pytest.ini", "conftest.py", "test*/conftest.py", "test_*.py", "test*/test_*.py", "test*/*/test_*.py", "test*/*_test.py") &&
+		!f.mentions("pytest", "pyproject.toml", "setup.cfg", "tox.ini", "requirements*.txt") {
+		return
+	}
+	run := "python -m pytest"
+	s.Python, s.PythonFile, s.Requirements = "pip", f.first(".python-version"), f.has("requirements*.txt")
+	s.Installable = f.has("setup.py") || f.mentions("[project]", "pyproject.toml")
+	if f.has("uv.lock") {
+		s.Python, run = "uv", "uv run pytest"
+	} else if f.has("poetry.lock") {
+		s.Python, run = "poetry", "poetry run pytest"
+	}
+	// Only the xunit1 family names each test's file.
+	s.add(registry.Suite{ID: "pytest", Label: "pytest", Tier: "unit", Run: run + " -o junit_family=xunit1 --junitxml={report}"}, ".xml")
+}
+
+func (s *stack) detectR(f folder) {
+	if s.R = f.has("tests/testthat") || f.mentions("testthat", "DESCRIPTION"); !s.R {
+		return
+	}
+	s.Renv, s.RDescription = f.has("renv.lock"), f.has("DESCRIPTION")
+	test := "test_dir('tests/testthat', "
+	if f.mentions("Package:", "DESCRIPTION") {
+		test = "test_local("
+	}
+	s.add(registry.Suite{
+		ID: "testthat", Label: "testthat", Tier: "r-unit",
+		Run: `Rscript -e "options(testthat.output_file = file.path(getwd(), '{report}')); testthat::` + test + `reporter = 'junit')"`,
+	}, ".xml")
+}
