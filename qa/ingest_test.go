@@ -59,9 +59,11 @@ func TestTwoServicesShareADatabase(t *testing.T) {
 	var group errgroup.Group
 	for i := range 24 {
 		group.Go(func() error {
-			word := fmt.Sprint("word", i/2)
-			if _, err := services[i%2].Ingest(t.Context(), run("pass - "+word)); err != nil {
-				return err
+			word := fmt.Sprint("word", i)
+			for _, title := range []string{fmt.Sprint("sent to both ", i/2), word} {
+				if _, err := services[i%2].Ingest(t.Context(), run("pass - "+title)); err != nil {
+					return err
+				}
 			}
 			found, err := services[1-i%2].ListTests(t.Context(), qa.TestQuery{TestFilter: qa.TestFilter{Q: word}})
 			if err == nil && found.Total != 1 {
@@ -74,7 +76,7 @@ func TestTwoServicesShareADatabase(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, s := range services {
-		equal(t, "runs", must(s.ListQueue(t.Context(), qa.QueueQuery{})).Total, 12)
+		equal(t, "runs", must(s.ListQueue(t.Context(), qa.QueueQuery{})).Total, 12+24)
 	}
 }
 
