@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -48,6 +49,8 @@ and 2 for a report that is empty, cut off or of no known format.`,
 }
 
 func (a *app) printDigest(digest *report.Digest) error {
+	// The digest stays live while printing makes garbage, which would double the heap.
+	debug.SetGCPercent(30)
 	out := bufio.NewWriterSize(a.stdout, 1<<16)
 	labels, counts := map[trace.Status]string{}, map[trace.Status]int{}
 	for _, status := range trace.Statuses {

@@ -91,7 +91,7 @@ func TestCompare(t *testing.T) {
 		{"another tier", tests{{Tier: "browser", Title: "a"}}, tests{{Tier: "unit", Title: "a"}}, 1, []Kind{Missing, New}},
 		{"one title in two modules", tests{{Title: "a"}}, tests{{Title: "a", File: "f"}, {Title: "a", File: "g"}}, 2, nil},
 		{"one of two fails", tests{{Title: "a"}, {Title: "a"}}, tests{{Title: "a", Status: trace.Fail}, {Title: "a"}}, 1, []Kind{Changed}},
-		{"a mended spelling", tests{{Title: "recieves mail"}}, tests{{Title: "receives mail"}}, 1, []Kind{Renamed}},
+		{"a like title", tests{{Title: "receives mail"}}, tests{{Title: "receives a mail"}}, 1, []Kind{Renamed}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			var got []Kind

@@ -81,21 +81,19 @@ func Evidence(ctx context.Context, dir string, opts Options) (*Outcome, error) {
 		return nil, err
 	}
 	out.Tiers, out.Tests, out.Changes = r.tiers, r.tests, r.Changes
-	// The project's other warnings are for `status` and `check` to give.
-	names := map[string]bool{}
-	for _, given := range reports {
-		names[given.Name] = true
-	}
-	out.Warnings = slices.DeleteFunc(slices.Clone(r.next.Diagnostics), func(d trace.Diagnostic) bool { return !names[d.File] })
-	out.Warnings = append(out.Warnings, r.doubled()...)
+	out.Warnings = r.doubled()
 	if opts.Check {
 		return out, nil
 	}
 	if err := r.losses().Err(); err != nil && !opts.Prune {
 		return nil, err
 	}
-	origin, warnings := observe(ctx, p, reports, tree(), opts)
-	out.Warnings = append(out.Warnings, warnings...)
+	unresolved, err := r.link(reports)
+	if err != nil {
+		return nil, err
+	}
+	origin, unasked := observe(ctx, p, reports, tree(), opts)
+	out.Warnings = slices.Concat(unresolved, out.Warnings, unasked)
 	files, err := r.sets(origin)
 	if err != nil {
 		return nil, err
@@ -115,7 +113,7 @@ type run struct {
 	tests []*trace.Test
 	// replaced are the stored tests of the run's tiers, and kept are the others.
 	replaced, kept []*trace.Test
-	// next is the project as it will be.
+	// next is the project as it will be, once link has run.
 	next *project.Project
 	*evidence.Comparison
 }
@@ -153,15 +151,20 @@ func newRun(p *project.Project, reports []*report.Report) (*run, error) {
 			r.kept = append(r.kept, t)
 		}
 	}
-	parallel.For(2, func(job int) {
-		if job == 0 {
-			r.next = p.WithTests(slices.Concat(r.kept, r.tests))
-			return
-		}
-		r.Comparison = evidence.Compare(r.replaced, r.tests, r.copies)
-	})
-	// What would not load again must not be written.
-	return r, r.next.Diagnostics.Err()
+	r.Comparison = evidence.Compare(r.replaced, r.tests, r.copies)
+	return r, nil
+}
+
+// link traces the project as it will be, since what would not load again must not
+// be written. It returns the warnings about the reports; the project's others are
+// for `status` and `check` to give.
+func (r *run) link(reports []*report.Report) (trace.Diagnostics, error) {
+	r.next = r.p.WithTests(slices.Concat(r.kept, r.tests))
+	names := map[string]bool{}
+	for _, given := range reports {
+		names[given.Name] = true
+	}
+	return slices.DeleteFunc(slices.Clone(r.next.Diagnostics), func(d trace.Diagnostic) bool { return !names[d.File] }), r.next.Diagnostics.Err()
 }
 
 // copies says how many sets hold a stored test.

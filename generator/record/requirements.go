@@ -3,6 +3,7 @@ package record
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io/fs"
 	"reflect"
 	"slices"
@@ -82,12 +83,13 @@ func eachModule(ctx context.Context, dir string, opts project.Options, check boo
 
 func extractOf(p *project.Project, m *project.Module) (Item, error) {
 	item := Item{File: p.Registry.ExtractFile(m.Name), State: Current}
-	_, absent := fs.Stat(p.FS, item.File)
+	_, err := fs.Stat(p.FS, item.File)
+	absent := errors.Is(err, fs.ErrNotExist)
 	switch {
 	case m.Module.Matrix == "":
 		item.State, item.Note = Skipped, "it names no matrix"
 		return item, nil
-	case m.Matrix == nil || m.Matrix.File == "" && absent != nil:
+	case m.Matrix == nil || m.Matrix.File == "" && absent:
 		item.State, item.Note = Skipped, "its matrix "+m.Module.Matrix+" was not found"
 		return item, nil
 	case m.Matrix.File == "":
@@ -98,7 +100,7 @@ func extractOf(p *project.Project, m *project.Module) (Item, error) {
 	rows := m.Matrix.Rows
 	fresh := matrix.NewExtract(m.Name, m.Module.Matrix, rows)
 	old := &matrix.Extract{}
-	if absent != nil {
+	if absent {
 		item.Note = "there is no extract"
 	} else if stored, diags := matrix.ReadExtract(p.FS, item.File); stored == nil {
 		item.Note, _, _ = strings.Cut(diags[0].Message, ";")
@@ -113,7 +115,7 @@ func extractOf(p *project.Project, m *project.Module) (Item, error) {
 		return item, nil
 	}
 	var text bytes.Buffer
-	err := textfile.Indented(&text, fresh)
+	err = textfile.Indented(&text, fresh)
 	item.text = text.Bytes()
 	return item, err
 }
