@@ -77,7 +77,7 @@ func (a *app) check(ctx context.Context, p *project.Project, opts gate.Options, 
 		a.printCheck(result)
 	}
 	if junit != "" && err == nil {
-		if err = refuseInput(p, junit); err == nil {
+		if err = checkOutputFile(p, junit); err == nil {
 			err = atomicfile.Stream(junit, result.WriteJUnit)
 		}
 	}
@@ -156,31 +156,4 @@ func appendCheckSummary(ctx context.Context, file string, result *gate.Result, b
 	}
 	_, err = f.WriteString("\n" + result.Markdown(changed, room))
 	return err
-}
-
-// refuseInput keeps an output from replacing a file that the verdicts come from.
-func refuseInput(p *project.Project, out string) error {
-	target, err := os.Stat(out)
-	if err != nil {
-		return nil //nolint:nilerr // nothing is there to lose
-	}
-	paths := p.Registry.Paths
-	inputs := []string{p.Registry.File, paths.Waivers, paths.Reviews, paths.Accepted}
-	for _, m := range p.Modules {
-		if inputs = append(inputs, p.Registry.ExtractFile(m.Name), p.Registry.CoverageFile(m.Name), p.Registry.APIFile(m.Module)); m.Matrix != nil {
-			inputs = append(inputs, m.Matrix.File)
-		}
-	}
-	for _, set := range p.Sets {
-		inputs = append(inputs, set.File)
-	}
-	for _, r := range p.Options.Reports {
-		inputs = append(inputs, r.Name)
-	}
-	for _, input := range inputs {
-		if info, err := os.Stat(input); err == nil && os.SameFile(info, target) {
-			return fmt.Errorf("%s is one of the project's inputs; write to another file", out)
-		}
-	}
-	return nil
 }

@@ -1,0 +1,248 @@
+package audit
+
+import (
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/site"
+	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/atomicfile"
+	"github.com/provedby/provedby/internal/textfile"
+)
+
+// The places in a bundle.
+const (
+	manifestFile = "SHA256SUMS"
+	recipeFile   = "bundle.json"
+	matrixFile   = "requirements.csv"
+	testsFile    = "tests.csv"
+	siteDir      = "site"
+	projectDir   = "inputs/project"
+	matricesDir  = "inputs/matrices"
+	reportsDir   = "inputs/reports"
+)
+
+const (
+	bundleFormat = 1
+	// bundleMark is the zip file's comment.
+	bundleMark = "provedby bundle"
+)
+
+//go:embed bundle_readme.txt
+var readme []byte
+
+// recipe is bundle.json: what the bundle was made from, and how to read its inputs again.
+type recipe struct {
+	Format int    `json:"format"`
+	Title  string `json:"title"`
+	Source
+	FailureText bool         `json:"failure_text"`
+	Totals      trace.Totals `json:"totals"`
+	// Registry is the registry's path below projectDir.
+	Registry string `json:"registry"`
+	// Matrices is the folder of the matrices where one was named, from projectDir.
+	Matrices string `json:"matrices"`
+	// Outside says that the matrices are in matricesDir.
+	Outside bool     `json:"matrices_outside"`
+	Reports []string `json:"reports"`
+}
+
+// load reads a project as the recipe says. read returns a file of the bundle.
+func (r *recipe) load(files, matrices fs.FS, read func(name string) ([]byte, error)) (*project.Project, error) {
+	opts := project.Options{Config: r.Registry, Matrices: r.Matrices}
+	if r.Outside {
+		opts.MatrixFS = matrices
+	}
+	for _, name := range r.Reports {
+		data, err := read(name)
+		if err != nil {
+			return nil, err
+		}
+		report, err := decodeReport(name, data)
+		if err != nil {
+			return nil, err
+		}
+		opts.Reports = append(opts.Reports, report)
+	}
+	return project.Load(files, opts)
+}
+
+// contents maps a name in a bundle to where its bytes come from.
+type contents map[string]member
+
+// member is a file of fsys or, where that is nil, data.
+type member struct {
+	fsys fs.FS
+	name string
+	data []byte
+}
+
+func (c contents) write(name string, write func(io.Writer) error) error {
+	var out bytes.Buffer
+	err := write(&out)
+	c[name] = member{data: out.Bytes()}
+	return err
+}
+
+// ErrBrokenSite is in the error of a bundle whose site would not pass a build.
+// A trace.Diagnostics beside it says why.
+var ErrBrokenSite = errors.New("the site is broken")
+
+// Bundle writes a zip of the site, all that it was made from, and a manifest, and
+// returns the zip's SHA-256. It replaces out only with a bundle that Verify accepts.
+func Bundle(ctx context.Context, p *project.Project, opts Options, out string) (digest string, err error) {
+	scratch, err := os.MkdirTemp("", "provedby-bundle-")
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	files, err := gather(p, opts, filepath.Join(scratch, siteDir))
+	if err != nil {
+		return "", err
+	}
+	draft, err := os.Create(filepath.Join(scratch, "bundle.zip"))
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, draft.Close()) }()
+	if err := pack(ctx, draft, files); err != nil {
+		return "", err
+	}
+	checked, err := Verify(ctx, draft.Name(), "")
+	if err != nil {
+		return "", err
+	} else if !checked.Intact {
+		return "", fmt.Errorf("the bundle does not verify (%s); export it again while nothing writes to the project", checked.Problems[0])
+	}
+	if _, err := draft.Seek(0, io.SeekStart); err != nil {
+		return "", err
+	}
+	return checked.Digest, atomicfile.Stream(out, func(w io.Writer) error {
+		_, err := io.Copy(w, draft)
+		return err
+	})
+}
+
+// gather reads the project again as Verify will, and builds the site from that
+// reading, to learn which files both need.
+func gather(p *project.Project, opts Options, dir string) (contents, error) {
+	files := contents{"README.txt": {data: readme}}
+	r := recipe{
+		Format: bundleFormat, Title: p.Registry.SiteTitle, Source: sourceOf(p, opts), FailureText: opts.FailureText, Totals: trace.Tally(p.Requirements),
+		Registry: p.Registry.File, Matrices: p.Options.Matrices, Outside: p.Options.MatrixFS != nil,
+	}
+	if r.Outside {
+		r.Matrices = "../" + path.Base(matricesDir) // where the other checkout lay is no part of the evidence
+	}
+	for i, given := range p.Options.Reports {
+		data, err := encodeReport(given, p.Declared, opts.FailureText)
+		if err != nil {
+			return nil, err
+		}
+		name := fmt.Sprintf("%s/%d.json", reportsDir, i+1)
+		files[name], r.Reports = member{data: data}, append(r.Reports, name)
+	}
+	inputs, matrices := &recorder{fsys: p.FS}, &recorder{fsys: p.Options.MatrixFS}
+	again, err := r.load(inputs, matrices, func(name string) ([]byte, error) { return files[name].data, nil })
+	if err != nil {
+		return nil, err
+	}
+	if !slices.EqualFunc(p.Requirements, again.Requirements, func(a, b *trace.Requirement) bool { return a.ID == b.ID && a.Verdict == b.Verdict }) {
+		return nil, errors.New("the verdicts changed while the bundle was made; export it again while nothing writes to the project")
+	}
+	output := &site.Output{Dir: dir}
+	diags, err := output.Write(site.New(again, site.Options{FailureText: opts.FailureText, Tree: opts.Tree}))
+	if err != nil {
+		return nil, err
+	} else if diags.Err() != nil {
+		return nil, errors.Join(ErrBrokenSite, diags)
+	}
+	for _, name := range output.Files() {
+		files[siteDir+"/"+name] = member{fsys: os.DirFS(dir), name: name}
+	}
+	inputs.addTo(files, projectDir)
+	matrices.addTo(files, matricesDir)
+	return files, errors.Join(
+		files.write(recipeFile, func(w io.Writer) error { return textfile.Indented(w, r) }),
+		files.write(matrixFile, func(w io.Writer) error { return RequirementsCSV(w, again) }),
+		files.write(testsFile, func(w io.Writer) error { return TestsCSV(w, again) }))
+}
+
+// pack writes the files in order and with one date, then their manifest.
+func pack(ctx context.Context, w io.Writer, files contents) error {
+	out := bufio.NewWriterSize(w, 1<<16)
+	archive := zip.NewWriter(out)
+	var manifest bytes.Buffer
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if strings.ContainsAny(name, "\\\r\n") {
+			return fmt.Errorf("%q cannot be unpacked on every system; rename the file", name)
+		}
+		sum, err := files[name].addTo(archive, name)
+		if err := errors.Join(err, ctx.Err()); err != nil {
+			return fmt.Errorf("bundle %s: %w", name, err)
+		}
+		fmt.Fprintf(&manifest, "%x  %s\n", sum, name)
+	}
+	_, err := member{data: manifest.Bytes()}.addTo(archive, manifestFile)
+	return errors.Join(err, archive.SetComment(bundleMark), archive.Close(), out.Flush())
+}
+
+// addTo adds the member to an archive, and returns its SHA-256.
+func (m member) addTo(archive *zip.Writer, name string) ([]byte, error) {
+	var from io.Reader = bytes.NewReader(m.data)
+	if m.fsys != nil {
+		f, err := m.fsys.Open(m.name)
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = f.Close() }() // it was only read
+		from = f
+	}
+	const firstDay = 1<<5 | 1                                                          // 1980-01-01, which Modified would also write as a Unix time
+	header := &zip.FileHeader{Name: name, Method: zip.Deflate, ModifiedDate: firstDay} //nolint:staticcheck // see above
+	if slices.Contains([]string{".png", ".jpg", ".jpeg", ".webp", ".avif", ".gif", ".mp4", ".webm", ".zip"}, strings.ToLower(path.Ext(name))) {
+		header.Method = zip.Store
+	}
+	header.SetMode(0o644)
+	to, err := archive.CreateHeader(header)
+	if err != nil {
+		return nil, err
+	}
+	hash := sha256.New()
+	_, err = io.Copy(io.MultiWriter(to, hash), from)
+	return hash.Sum(nil), err
+}
+
+// TreeOf is the project's Tree, less out and any bundle. They are no changes to
+// the project, and would make a second export differ from the first.
+func TreeOf(ctx context.Context, p *project.Project, out string) project.Tree {
+	tree := p.Tree(ctx)
+	target, _ := os.Stat(out) // there may be none yet
+	tree.Changed = slices.DeleteFunc(tree.Changed, func(name string) bool {
+		file := filepath.Join(p.Root, filepath.FromSlash(name))
+		if info, err := os.Stat(file); err == nil && target != nil && os.SameFile(info, target) {
+			return true
+		}
+		if !strings.EqualFold(path.Ext(name), ".zip") {
+			return false
+		}
+		archive, err := zip.OpenReader(file)
+		return err == nil && archive.Close() == nil && archive.Comment == bundleMark
+	})
+	return tree
+}

@@ -1,0 +1,111 @@
+package audit
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/table"
+	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/parallel"
+	"github.com/provedby/provedby/internal/textfile"
+)
+
+// checkVerdicts traces the bundled inputs, and holds the bundle's claims against
+// the result. It catches an edit whose author also wrote a new manifest.
+func (v *Verification) checkVerdicts(archive fs.FS, r *recipe) {
+	files, _ := fs.Sub(archive, projectDir) // both names are valid
+	matrices, _ := fs.Sub(archive, matricesDir)
+	p, err := r.load(files, matrices, func(name string) ([]byte, error) { return textfile.Bytes(archive, name) })
+	if err != nil {
+		fault, _, _ := strings.Cut(err.Error(), "\n")
+		v.found("inputs", projectDir, "they cannot be read, so no verdict was computed: %s", fault)
+		return
+	}
+	v.Totals = trace.Tally(p.Requirements)
+	for _, verdict := range trace.Verdicts {
+		if r.Totals[verdict] != v.Totals[verdict] {
+			v.found("verdict", recipeFile, "it counts %d as %s, and the inputs give %d", r.Totals[verdict], verdict, v.Totals[verdict])
+		}
+	}
+	parts := make([]Verification, len(p.Modules)+1)
+	parallel.For(len(parts), func(i int) {
+		if i == 0 {
+			parts[i].checkMatrix(archive, p)
+		} else if m := p.Modules[i-1]; m.Live {
+			parts[i].checkPage(archive, p, m)
+		}
+	})
+	for _, part := range parts {
+		v.Problems = append(v.Problems, part.Problems...)
+	}
+}
+
+func (v *Verification) checkMatrix(archive fs.FS, p *project.Project) {
+	rows, diags := table.ReadForm(archive, matrixFile, []string{"ID"}, []string{"Requirement"}, []string{"Verdict"})
+	if len(diags) > 0 {
+		v.found("verdict", matrixFile, "it cannot be read: %s", diags[0].Message)
+		return
+	}
+	listed := make(map[string]bool, len(rows))
+	for _, row := range rows {
+		id, text, verdict := row.Cells[0], row.Cells[1], row.Cells[2]
+		listed[id] = true
+		switch r := p.Requirement(id); {
+		case r == nil:
+			v.found("verdict", matrixFile, "it lists %s, which the inputs do not count", id)
+		case string(r.Verdict) != verdict:
+			v.found("verdict", matrixFile, "it calls %s %s, and the inputs give %s", id, verdict, r.Verdict)
+		case !trace.SameText(text, cellText(r.Text)):
+			v.found("verdict", matrixFile, "it has another text for %s than the inputs", id)
+		}
+	}
+	for _, r := range p.Requirements {
+		if !listed[r.ID] {
+			v.found("verdict", matrixFile, "it leaves out %s, which is %s", r.ID, r.Verdict)
+		}
+	}
+}
+
+// checkPage reads the verdict of each row of a module's evidence page.
+func (v *Verification) checkPage(archive fs.FS, p *project.Project, m *project.Module) {
+	name := siteDir + "/" + m.Name + "/evidence.html"
+	f, err := archive.Open(name)
+	if err != nil {
+		v.found("verdict", name, "the inputs give a module that has no page")
+		return
+	}
+	defer func() { _ = f.Close() }() // it was only read
+	shown := map[string]bool{}
+	tokens := html.NewTokenizer(f)
+	tokens.SetMaxBuf(textfile.MaxSize)
+	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
+		var id, verdict string
+		for more := kind == html.StartTagToken; more; {
+			var key, value []byte
+			if key, value, more = tokens.TagAttr(); string(key) == "id" && id == "" {
+				id = string(value)
+			} else if string(key) == "data-verdict" && verdict == "" {
+				verdict = string(value)
+			}
+		}
+		if r := p.Requirement(id); r != nil && verdict != "" {
+			if shown[id] = true; verdict != string(r.Verdict) {
+				v.found("verdict", name, "it shows %s as %s, and the inputs give %s", id, verdict, r.Verdict)
+			}
+		}
+	}
+	if err := tokens.Err(); !errors.Is(err, io.EOF) {
+		v.found("verdict", name, "it cannot be read: %v", err)
+		return
+	}
+	for _, r := range m.Requirements {
+		if !shown[r.ID] {
+			v.found("verdict", name, "it leaves out %s, which is %s", r.ID, r.Verdict)
+		}
+	}
+}
