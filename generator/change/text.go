@@ -125,7 +125,14 @@ func waiverItem(p Pair[trace.Waiver]) outline.Item {
 func rowItem(p Pair[trace.CoverageRow]) outline.Item {
 	row := p.Latest()
 	return outline.Item{Name: row.IDs, Text: describe(p, func(r *trace.CoverageRow) string {
-		return fmt.Sprintf("%s test “%s”, source rows “%s”", r.Tier, r.Test, r.Sources)
+		text := r.Tier
+		if r.Test != "" {
+			text += " test “" + r.Test + "”"
+		}
+		if r.Sources != "" {
+			text += " for the source rows " + r.Sources
+		}
+		return text
 	}) + fmt.Sprintf(" (%s:%d)", row.File, row.Line)}
 }
 
