@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
+	"golang.org/x/net/html"
 )
 
 // Page is what the check needs to know of an HTML page.
@@ -29,10 +30,12 @@ func IsPage(name string) bool {
 
 // Parse reads a page as a browser would.
 func Parse(r io.Reader) (*Page, error) {
-	doc, err := goquery.NewDocumentFromReader(r)
+	// With scripting off, what stands in <noscript> is checked too.
+	root, err := html.ParseWithOptions(r, html.ParseOptionEnableScripting(false))
 	if err != nil {
 		return nil, err
 	}
+	doc := goquery.NewDocumentFromNode(root)
 	page := &Page{anchors: map[string]bool{}}
 	links := map[string]bool{}
 	add := func(link string) {

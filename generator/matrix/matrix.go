@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/provedby/provedby/generator/registry"
 	"github.com/provedby/provedby/generator/table"
 	"github.com/provedby/provedby/generator/trace"
@@ -58,18 +60,36 @@ func Read(fsys fs.FS, name string, named registry.Columns) ([]trace.Requirement,
 		}
 		diags.Errorf("empty-matrix", name, 1, "this matrix has no rows; %s", remedy)
 	} else {
-		warnOfHalves(doc, name, named, &diags)
+		checkOthers(doc, name, named, &diags)
 	}
 	return requirements, diags
 }
 
-// warnOfHalves reports a table that is a matrix but for one header, since a
-// slip there would take all of its rows out of the count.
-func warnOfHalves(doc *table.Document, name string, named registry.Columns, diags *trace.Diagnostics) {
+// checkOthers reports a table that is a matrix but for a slip in its header,
+// which would take all of its rows out of the count.
+func checkOthers(doc *table.Document, name string, named registry.Columns, diags *trace.Diagnostics) {
 	for _, other := range doc.Others {
 		id, text := columnsOf(other.Header, named)
-		if id >= 0 && text < 0 || id < 0 && table.Column(other.Header, "Requirement") >= 0 {
-			diags.Warnf("not-a-matrix", name, other.Line, "this table is not read, since it lacks an ID or a Requirement column; mend its header if it declares requirements")
+		near := func(cell string) bool {
+			return slices.ContainsFunc(textHeaders[:3], func(want string) bool {
+				return levenshtein.ComputeDistance(trace.Fold(cell), trace.Fold(want)) <= len(want)/4
+			})
+		}
+		// A table of the same shape as a matrix beside it is meant to be one.
+		alike := slices.ContainsFunc(doc.Tables, func(t *table.Table) bool {
+			differing := 0
+			for i := range min(len(t.Header), len(other.Header)) {
+				if trace.Fold(t.Header[i]) != trace.Fold(other.Header[i]) {
+					differing++
+				}
+			}
+			return len(t.Header) == len(other.Header) && len(t.Header) > 2 && differing == 1
+		})
+		const remedy = "this table is not read, since it lacks an ID or a Requirement column; mend its header"
+		if (id >= 0 && slices.ContainsFunc(other.Header, near)) || ((id >= 0 || text >= 0) && alike) {
+			diags.Errorf("not-a-matrix", name, other.Line, remedy)
+		} else if id < 0 && table.Column(other.Header, textHeaders[0]) >= 0 {
+			diags.Warnf("not-a-matrix", name, other.Line, remedy+" if it declares requirements")
 		}
 	}
 }

@@ -135,7 +135,9 @@ func (d *decoder) decode(n *yaml.Node, v reflect.Value, key string) {
 			d.decode(item, v.Index(i), at)
 		}
 	default:
-		if n.Decode(v.Addr().Interface()) != nil {
+		if v.Kind() == reflect.String && n.Kind == yaml.ScalarNode {
+			v.SetString(n.Value) // as it is written: version 1.10 is not 1.1
+		} else if n.Decode(v.Addr().Interface()) != nil {
 			want := map[reflect.Kind]string{reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.String: "one piece of text"}
 			d.wrongKind(n, key, want[v.Kind()])
 		}

@@ -135,7 +135,7 @@ type tierView struct {
 type rowView struct {
 	ID, Verdict string
 	TextHTML    string
-	// Review is the matrix's Status and Evidence Type.
+	// Review is the Status that the matrix gives it.
 	Review  string
 	Columns []columnView
 	Tests   []testView

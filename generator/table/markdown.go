@@ -83,7 +83,7 @@ func (m *markdownReader) visit(node ast.Node, entering bool) (ast.WalkStatus, er
 	case *ast.Heading:
 		m.heading(node.Level, lines)
 	case *ast.FencedCodeBlock:
-		if last := m.lineOf(lines[len(lines)-1].Start); last == len(m.lineStarts)-1 {
+		if strings.TrimSpace(m.Source[lines[len(lines)-1].Stop:]) == "" && strings.Contains(m.Source[lines[0].Start:], "|") {
 			m.diags.Errorf("table", m.name, m.lineOf(lines[0].Start)-1, "this code fence is never closed, and hides the rest of the file; close it")
 		}
 	case *ast.HTMLBlock:
@@ -129,6 +129,8 @@ func (m *markdownReader) block(lines []text.Segment) {
 		case cells == nil:
 			if inTable && unclosed && m.openWanted {
 				m.diags.Errorf("ragged-row", m.name, number, "the row above goes on in this line; keep each row on one line")
+			} else if inTable && m.openWanted && line[0] != '<' {
+				m.diags.Warnf("ragged-row", m.name, number, "this line is in a table but has no cells, so it is not read; write it as a row, or put an empty line before it")
 			}
 			m.Prose = append(m.Prose, Line{number, line})
 			unclosed = false

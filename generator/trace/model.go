@@ -39,6 +39,7 @@ type Model struct {
 
 	all        []Requirement
 	undeclared map[string]*Requirement
+	reported   map[string]bool
 	proves     func() map[*Test][]*Requirement
 }
 
@@ -55,7 +56,7 @@ func (m *Model) Proves(t *Test) []*Requirement { return m.proves()[t] }
 
 // Link traces the tests to the requirements, and gives each its verdict.
 func Link(in Input) *Model {
-	m := &Model{Tests: in.Tests, Declared: in.Declared, all: slices.Clone(in.Requirements), undeclared: map[string]*Requirement{}}
+	m := &Model{Tests: in.Tests, Declared: in.Declared, all: slices.Clone(in.Requirements), undeclared: map[string]*Requirement{}, reported: map[string]bool{}}
 	for i := range m.all {
 		if len(m.all[i].Modules) > 0 {
 			m.Requirements = append(m.Requirements, &m.all[i])
@@ -98,8 +99,8 @@ func (m *Model) target(id string) *Requirement {
 
 // unresolved reports an ID that is not declared, once.
 func (m *Model) unresolved(r *Requirement, file string, line int) {
-	if r.File == "" && m.undeclared[r.ID] == r {
-		r.File, r.Line = file, line
+	if r.File == "" && m.undeclared[r.ID] == r && !m.reported[r.ID] {
+		m.reported[r.ID] = true
 		m.Diagnostics.Warnf(CodeUnresolved, file, line, "no matrix declares %s; %s", r.ID, m.Declared.Suggest(r.ID))
 	}
 }
@@ -133,7 +134,7 @@ func (m *Model) linkNames(noMatrix map[string]bool) {
 				via = ViaTag
 			}
 			r.Traces = append(r.Traces, Trace{Test: t, Via: via})
-			if r.File == "" && (len(t.Modules) == 0 || !noMatrix[t.Modules[0]]) {
+			if len(t.Modules) == 0 || !noMatrix[t.Modules[0]] {
 				m.unresolved(r, t.Origin, t.Line)
 			}
 		}

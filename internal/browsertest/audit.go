@@ -2,18 +2,17 @@ package browsertest
 
 import (
 	"os"
-	"path/filepath"
-	"runtime"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/provedby/provedby/internal/fixture"
 )
 
 // Audit fails the test if the open page scrolls sideways, or if axe-core has a
 // serious or critical finding in it.
 func (b *Browser) Audit() {
 	b.t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	axe, err := os.ReadFile(filepath.Join(filepath.Dir(here), "..", "..", "node_modules", "axe-core", "axe.min.js"))
+	axe, err := os.ReadFile(fixture.Repo("node_modules/axe-core/axe.min.js"))
 	if err != nil {
 		b.t.Fatalf("%v; run `make test`, which installs axe-core", err)
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/chromedp"
 )
 
@@ -99,6 +100,14 @@ func Get[T any](b *Browser, action chromedp.Action[T]) T {
 		b.t.Fatalf("browser: %v", err)
 	}
 	return result
+}
+
+// Call sends a command of the DevTools protocol.
+func Call[P, R any](b *Browser, command cdp.Command[P, R], params P) {
+	b.t.Helper()
+	if _, err := chromedp.Call(b.ctx, command, params); err != nil {
+		b.t.Fatalf("browser: %v", err)
+	}
 }
 
 // Resize sets the size of the window.

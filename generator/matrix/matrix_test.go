@@ -1,0 +1,122 @@
+package matrix
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/provedby/provedby/generator/registry"
+)
+
+// readLines returns a line for each requirement, and then for each diagnostic.
+func readLines(name, content string, named registry.Columns) (lines []string) {
+	requirements, diags := Read(fstest.MapFS{name: {Data: []byte(content)}}, name, named)
+	for _, r := range requirements {
+		lines = append(lines, fmt.Sprintf("%d %s: %s [%s|%s] %v", r.Line, r.ID, r.Text, r.EvidenceType, r.Status, r.Columns))
+	}
+	for _, d := range diags {
+		lines = append(lines, fmt.Sprintf("%d %s %s", d.Line, d.Severity, d.Code))
+	}
+	return lines
+}
+
+func TestTables(t *testing.T) {
+	t.Attr("requirement", "PB-MODEL-010")
+	for _, tt := range []struct {
+		name, content string
+		named         registry.Columns
+		want          []string
+	}{
+		{
+			name:    "columns in any order and case",
+			content: "| title | TYPE | Req. ID | Requirement | status |\n|-|-|-|-|-|\n| t | `unit` | **R-1** | a | **Draft** |",
+			want:    []string{"3 R-1: a [unit|Draft] [{title t} {TYPE `unit`} {status **Draft**}]"},
+		},
+		{
+			name: "named columns", content: "| # | Need |\n|-|-|\n| 1.1 | a |", named: registry.Columns{ID: "#", Text: "need"},
+			want: []string{"3 1.1: a [|] []"},
+		},
+		{
+			name:    "rows that are no requirement",
+			content: "| ID | Text |\n|-|-|\n| **Login** | |\n| | a |\n| R-1, R-2 | b |\n| R-3 | |",
+			want:    []string{"6 R-3:  [|] []", "3 warning label-row", "4 error bad-id", "5 error bad-id", "6 warning no-text"},
+		},
+		{
+			name:    "a misspelt header",
+			content: "| ID | Text |\n|-|-|\n| R-1 | a |\n\n| ID | Requirment |\n|-|-|\n| R-2 | b |",
+			want:    []string{"3 R-1: a [|] []", "5 error not-a-matrix"},
+		},
+		{
+			name:    "a table of something else",
+			content: "| ID | Text |\n|-|-|\n| R-1 | a |\n\n| ID | Owner |\n|-|-|\n| R-1 | b |",
+			want:    []string{"3 R-1: a [|] []"},
+		},
+		{name: "no rows", content: "| ID | Text |\n|-|-|\n", want: []string{"1 error empty-matrix"}},
+		{name: "nothing", want: []string{"1 error empty-matrix"}},
+	} {
+		if diff := cmp.Diff(readLines("m.md", tt.content, tt.named), tt.want); diff != "" {
+			t.Errorf("%s (-got +want):\n%s", tt.name, diff)
+		}
+	}
+}
+
+const catalog = `# Stories
+
+## G1: Find a product
+
+### P1-G1-S1: A shopper searches
+
+- **Persona:** First-time shopper
+- Severity high
+
+Status updates are prose.
+
+**Given** a catalog
+that holds a kettle
+When the shopper searches
+Then it is listed
+And it has a price
+
+### **P1-G1-S2**: Gone
+Status: withdrawn
+
+## Notes
+Given time, more will come.
+`
+
+func TestStories(t *testing.T) {
+	t.Attr("requirement", "PB-MODEL-013")
+	want := []string{
+		"5 P1-G1-S1: A shopper searches [|] [{Persona First-time shopper} {Severity high} {Given a catalog that holds a kettle} {When the shopper searches} {Then it is listed and it has a price}]",
+		"18 P1-G1-S2: Gone [|withdrawn] [{Status withdrawn}]",
+	}
+	if diff := cmp.Diff(readLines("m.md", catalog, registry.Columns{}), want); diff != "" {
+		t.Errorf("(-got +want):\n%s", diff)
+	}
+	mixed := "## 3.1: Login\n\n| ID | Text |\n|-|-|\n| R-1 | a |\n\n### R-1: In detail\nGiven b\n\n### R-2: c\n"
+	if diff := cmp.Diff(readLines("m.md", mixed, registry.Columns{}), []string{"5 R-1: a [|] []", "10 R-2: c [|] []"}); diff != "" {
+		t.Errorf("beside a table (-got +want):\n%s", diff)
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, content := range []string{catalog, "> ID | Text\n> -|-\n> R-1 | a\n\nT\n===", "x\nID;Text\nR-1;\"a\"\"\";\n"} {
+		f.Add(content)
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		for _, name := range []string{"m.md", "m.csv"} {
+			requirements, diags := Read(fstest.MapFS{name: {Data: []byte(content)}}, name, registry.Columns{})
+			if len(requirements) == 0 && diags.Err() == nil {
+				t.Errorf("%s has no rows and no error", name)
+			}
+			for _, r := range requirements {
+				if r.ID == "" || r.Line < 1 || r.Line > 1+strings.Count(content, "\n")+strings.Count(content, "\r") {
+					t.Errorf("%s declares %q on line %d", name, r.ID, r.Line)
+				}
+			}
+		}
+	})
+}

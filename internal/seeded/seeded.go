@@ -1,0 +1,21 @@
+// Package seeded runs property tests on the same cases every time, so that a
+// change of the code is the only thing that can turn one red.
+package seeded
+
+import (
+	"flag"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// Check is rapid.Check with a fixed seed. -rapid.seed=N tries other cases.
+func Check(t *testing.T, property func(*rapid.T)) {
+	t.Helper()
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		if err := seed.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	rapid.Check(t, property)
+}
