@@ -1,0 +1,61 @@
+package ui
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/provedby/provedby/generator/plan"
+	"github.com/provedby/provedby/qa"
+)
+
+// maxAddress is the longest URL that common proxies let through.
+const maxAddress = 7000
+
+// planned is a plan, or the reason that there is none. Both are nil until the
+// user has asked.
+type planned struct {
+	Plan    *qa.Plan
+	Refusal *qa.Error
+}
+
+// investigate takes a posted form, since a diff can outgrow a URL. One that fits
+// is sent on to its own address.
+func (d *dashboard) investigate(ctx context.Context, p *page) error {
+	if own := address("/investigate", p.Form); p.request.Method == http.MethodPost && len(own) <= maxAddress {
+		p.redirect = own + "#plan"
+		return nil
+	}
+	var result planned
+	if len(p.Fields("paths", "diff", "text", "since", "behaviours")) > 0 {
+		// A browser sends each line end of a form as CR LF.
+		get := func(name string) string { return strings.ReplaceAll(p.Form.Get(name), "\r\n", "\n") }
+		request := plan.Request{Paths: split(get("paths"), "\n"), Diff: get("diff"), Text: get("text"), Since: strings.TrimSpace(get("since")),
+			BehaviourIDs: split(get("behaviours"), ", ")}
+		var err error
+		if result.Plan, err = d.service.Investigate(ctx, qa.Change{Request: request, OnBranch: p.onBranch(), Page: p.paging()}); err != nil {
+			result = planned{Refusal: p.explain(err)}
+		}
+	}
+	p.show("investigate.html", "Investigate", result)
+	return nil
+}
+
+func (d *dashboard) suitePlan(ctx context.Context, p *page) error {
+	dryRun, err := d.service.PlanSuite(ctx, p.id().ID, p.paging())
+	p.show("dry-run.html", "Dry run of "+p.id().ID, struct {
+		ID   string
+		Plan *qa.Plan
+	}{p.id().ID, dryRun})
+	return err
+}
+
+// split cuts a text at any of the separators, and drops what is blank.
+func split(text, separators string) (parts []string) {
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+		if part = strings.TrimSpace(part); part != "" {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}

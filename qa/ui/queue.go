@@ -1,0 +1,108 @@
+package ui
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/provedby/provedby/qa"
+)
+
+const (
+	// newestDispatches is how many dispatches stand above the runs.
+	newestDispatches = 5
+	// The seconds between two readings of one open dispatch, and of a list that has one.
+	followOne, followList = 3, 10
+)
+
+func (d *dashboard) queue(ctx context.Context, p *page) error {
+	p.Branch = "" // here it only filters the runs
+	var data struct {
+		Runs       *qa.List[qa.Run]
+		Dispatches *qa.List[qa.Dispatch]
+	}
+	// Side by side, the two calls wait for one answer of the provider.
+	var calls errgroup.Group
+	calls.Go(func() (err error) {
+		data.Runs, err = d.service.ListQueue(ctx, qa.QueueQuery{Q: p.Form.Get("q"), Branch: p.Form.Get("branch"), Status: p.Form.Get("status"), Page: p.paging()})
+		return err
+	})
+	calls.Go(func() (err error) {
+		data.Dispatches, err = d.service.ListDispatches(ctx, qa.DispatchQuery{Page: qa.Page{Limit: newestDispatches}})
+		return err
+	})
+	if err := calls.Wait(); err != nil {
+		return err
+	}
+	p.follow(data.Dispatches.Items, followList)
+	if slices.ContainsFunc(data.Runs.Items, func(r qa.Run) bool { return r.Status == qa.RunRunning }) {
+		p.Refresh = followList
+	}
+	p.show("queue.html", "Queue", data)
+	return nil
+}
+
+func (p *page) follow(dispatches []qa.Dispatch, seconds int) {
+	if slices.ContainsFunc(dispatches, func(d qa.Dispatch) bool { return !d.Done }) {
+		p.Refresh = seconds
+	}
+}
+
+func (d *dashboard) dispatches(ctx context.Context, p *page) error {
+	list, err := d.service.ListDispatches(ctx, qa.DispatchQuery{Status: p.Form.Get("status"), Page: p.paging()})
+	if err == nil {
+		p.follow(list.Items, followList)
+		p.show("dispatches.html", "Dispatches", list)
+	}
+	return err
+}
+
+// dispatch follows one dispatch and, under "with", the others of its request.
+func (d *dashboard) dispatch(ctx context.Context, p *page) error {
+	others := p.Form["with"]
+	var all []qa.Dispatch
+	for _, id := range append([]string{p.id().ID}, others[:min(len(others), qa.DefaultLimit)]...) {
+		one, err := d.service.InspectDispatch(ctx, qa.ByID{ID: id})
+		if err != nil {
+			return err
+		}
+		all = append(all, *one)
+	}
+	p.follow(all, followOne)
+	p.show("dispatch.html", "Dispatch of "+all[0].Job, all)
+	return nil
+}
+
+func (d *dashboard) run(ctx context.Context, p *page) error {
+	run, err := d.service.InspectRun(ctx, qa.RunQuery{ByID: p.id(), Status: p.Form.Get("status"), Page: p.paging()})
+	if err != nil {
+		return err
+	}
+	// The run's verdicts are those of its branch, so its links must lead there too.
+	usual, err := d.service.ListBehaviours(ctx, qa.BehaviourQuery{Page: qa.Page{Limit: 1}})
+	if err == nil && usual.Branch != run.Branch {
+		p.Branch = run.Branch
+	}
+	if run.Status == qa.RunRunning {
+		p.Refresh = followList
+	}
+	p.show("run.html", "Run "+run.ID, run)
+	return err
+}
+
+func (d *dashboard) runner(ctx context.Context, p *page) (err error) {
+	if p.Runner, err = d.service.RunnerStatus(ctx); err != nil {
+		return err
+	}
+	policy, err := d.service.RunnerPolicy(ctx)
+	p.show("runner.html", "Runner", policy)
+	return err
+}
+
+// light is the runner light alone, for the script of an open page.
+func (d *dashboard) light(ctx context.Context, p *page) (err error) {
+	p.Runner, err = d.service.RunnerStatus(ctx)
+	p.show("light", "", nil)
+	return err
+}

@@ -1,0 +1,147 @@
+// What a page gains with a script: it stays current, and shows local times.
+// Every link and form works without it.
+
+/** The milliseconds between two readings of the runner light. */
+const lightEvery = 30_000;
+
+/**
+ * @param {string} selector
+ * @param {ParentNode} [root]
+ * @returns {HTMLElement[]}
+ */
+const all = (selector, root = document) => [...root.querySelectorAll(selector)].filter((e) => e instanceof HTMLElement);
+
+/** @param {ParentNode} root */
+function localTimes(root) {
+  const format = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+  for (const time of root.querySelectorAll("time")) {
+    time.title = time.dateTime;
+    time.textContent = format.format(new Date(time.dateTime));
+  }
+}
+
+/**
+ * Reads a page of the service. It says so on this page if there is no answer.
+ * @param {string} url
+ * @returns {Promise<Document | undefined>}
+ */
+async function read(url) {
+  let page;
+  try {
+    const response = await fetch(url, { headers: { Accept: "text/html" } });
+    if (response.redirected) {
+      location.reload(); // to sign in again
+    } else if (response.ok) {
+      page = new DOMParser().parseFromString(await response.text(), "text/html");
+      localTimes(page);
+    }
+  } catch {
+    // The notice says so, and the next reading tries again.
+  }
+  for (const notice of all("#offline")) notice.hidden = Boolean(page);
+  return page;
+}
+
+/**
+ * Gives an element what its new version holds. Keyboard focus stays on its link.
+ * @param {Element | null} old
+ * @param {Element | null} next
+ */
+function update(old, next) {
+  if (!old || !next || old.innerHTML === next.innerHTML) return;
+  const focused = old.contains(document.activeElement) && document.activeElement?.getAttribute("href");
+  old.replaceChildren(...next.childNodes);
+  all("a", old).find((link) => link.getAttribute("href") === focused)?.focus({ preventScroll: true });
+}
+
+/**
+ * Shows the runner light of a newer page, on each dispatch button too.
+ * @param {Document | undefined} page
+ */
+function showLight(page) {
+  const light = document.getElementById("light");
+  const next = page?.getElementById("light");
+  if (!light) return;
+  if (!next) {
+    light.dataset.state = "unknown";
+    for (const summary of all("summary", light)) summary.textContent = "Runner unknown";
+    return;
+  }
+  Object.assign(light.dataset, next.dataset);
+  for (const part of ["summary", ".panel"]) update(light.querySelector(part), next.querySelector(part));
+  for (const button of all("[data-needs-runner]")) {
+    button.toggleAttribute("disabled", Boolean(next.dataset.waiting));
+    button.nextElementSibling?.replaceChildren(next.dataset.waiting ?? "");
+  }
+}
+
+/**
+ * Waits, and then for as long as the tab is hidden.
+ * @param {number} milliseconds
+ */
+async function pause(milliseconds) {
+  await new Promise((resolve) => setTimeout(resolve, milliseconds));
+  while (document.hidden) {
+    await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+  }
+}
+
+/**
+ * Follows CI for as long as the page asks for it, and then the runner light alone.
+ * @param {HTMLElement} light
+ */
+async function follow(light) {
+  for (let seconds = document.getElementById("main")?.dataset.refresh; seconds; ) {
+    await pause(Number(seconds) * 1000);
+    const page = await read(location.href);
+    showLight(page);
+    if (page) {
+      for (const part of all("[data-live]")) update(part, page.getElementById(part.id));
+      seconds = page.getElementById("main")?.dataset.refresh;
+    }
+  }
+  for (let wait = light.dataset.state === "unknown" ? 0 : lightEvery; ; wait = lightEvery) {
+    await pause(wait);
+    showLight(await read("/runner/light"));
+  }
+}
+
+/** Lets one box tick a page of tests, and asks for a tick before a dispatch. */
+function enableTicks() {
+  const boxes = all('[type="checkbox"][name="test"]').filter((e) => e instanceof HTMLInputElement);
+  const whole = document.querySelector("#tick-all input");
+  if (!boxes.length || !(whole instanceof HTMLInputElement)) return;
+  const count = () => {
+    const ticked = boxes.filter((box) => box.checked).length;
+    whole.checked = ticked === boxes.length;
+    whole.indeterminate = ticked > 0 && !whole.checked;
+    boxes[0]?.setCustomValidity(ticked ? "" : "Tick at least one test.");
+    for (const button of all(".tray [data-needs-runner]")) {
+      button.textContent = ticked ? `Dispatch ${ticked} ${ticked === 1 ? "test" : "tests"}` : "Dispatch the ticked tests";
+    }
+  };
+  whole.addEventListener("change", () => {
+    for (const box of boxes) box.checked = whole.checked;
+  });
+  whole.parentElement?.removeAttribute("hidden");
+  document.addEventListener("change", count);
+  addEventListener("pageshow", count); // going back restores the ticks
+  count();
+}
+
+localTimes(document);
+enableTicks();
+if (matchMedia("(max-width: 60rem)").matches) document.querySelector(".facets")?.removeAttribute("open");
+
+const light = document.getElementById("light");
+if (light instanceof HTMLDetailsElement) {
+  document.addEventListener("click", (event) => {
+    if (!event.composedPath().includes(light)) light.open = false;
+  });
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || !light.open) return;
+    light.open = false;
+    light.querySelector("summary")?.focus();
+  });
+  void follow(light);
+}
