@@ -1,0 +1,64 @@
+# yaml-language-server: $schema=static/schema/registry.json
+siteTitle: provedby
+description: Which requirements do the tests prove, and which do they not? This site is provedby's answer for itself.
+repoUrl: https://github.com/provedby/provedby
+
+paths:
+  matrices: data/requirements
+  evidence: data/evidence
+  coverage: data/coverage/<module>.md
+  accepted: data/accepted.json
+  assets: static/images
+
+modules:
+  - module: model
+    title: Model
+    blurb: Registries, matrices and stored evidence, the ID rules and the verdicts.
+    matrix: model.md
+    tests: [generator/trace, generator/table, generator/matrix, generator/project, generator/registry]
+    api: {go: generator/trace}
+  - module: site
+    title: Site
+    blurb: The link-checked evidence site, its preview, and provedby as a Go library.
+    matrix: site.md
+    heroAsset: evidence.png
+    api: {go: generator}
+  - module: reports
+    title: Reports
+    blurb: What real test runners write, read so that no failure passes for green.
+    matrix: reports.md
+    tests: [generator/report]
+  - module: evidence
+    title: Evidence
+    blurb: Results, extracts and coverage tables in the repository, guarded against drift.
+    matrix: evidence.md
+    tests: [generator/record, generator/evidence]
+  - module: gate
+    title: Gate
+    blurb: The ratchet, waivers, suspect evidence, and what changed since a ref.
+    matrix: gate.md
+    tests: [generator/gate, generator/change]
+  - module: audit
+    title: Audit
+    blurb: Exports and the bundle that an auditor verifies offline.
+    matrix: audit.md
+    tests: [generator/audit]
+  - module: planning
+    title: Planning
+    blurb: From a change to the tests that it needs.
+    matrix: planning.md
+    tests: [generator/plan]
+  - module: runner
+    title: Runner
+    blurb: Tests run on the approved self-hosted runner, or not at all.
+    matrix: runner.md
+    tests: [generator/policy, qa/ci]
+
+suites:
+  - id: go
+    label: Go tests
+    intent: Every test that needs no data from outside the repository, those in a browser too
+    tier: unit
+    tests: ["**"]
+    estimate: 3m
+    run: go test -json -timeout 30m -skip '^TestShared' ./... > {report}
