@@ -111,12 +111,21 @@ func (p *Project) readExtracts(m *Matrix) (diags trace.Diagnostics) {
 
 func (p *Project) missingMatrix(m *registry.Module) (diags trace.Diagnostics) {
 	report := diags.Errorf
+	if m.Planned() && !p.has(p.Registry.EvidenceFile(m.Name)) && p.matricesAreElsewhere() {
+		return nil // a queued module has no extract, and nothing of it counts
+	}
 	if p.Registry.IsJSON() {
 		report = diags.Warnf
 	}
 	report("no-matrix", p.Registry.File, m.Line, "the matrix %s of %s is not in %s, and there is no extract %s; add the file, or name its folder with --matrices",
 		m.Matrix, m.Name, strings.Join(p.matrixFolders(), ", "), p.Registry.ExtractFile(m.Name))
 	return diags
+}
+
+// matricesAreElsewhere reports whether the project keeps extracts, as it does
+// where its matrices live in another repository.
+func (p *Project) matricesAreElsewhere() bool {
+	return slices.ContainsFunc(p.Registry.Modules, func(m registry.Module) bool { return p.has(p.Registry.ExtractFile(m.Name)) })
 }
 
 // declare gathers the requirements of all matrices, and gives each its modules.

@@ -176,7 +176,7 @@ func TestExtractsStandIn(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-023")
 	const files = `
 -- provedby.yaml --
-modules: [{module: app, matrix: app.md}]
+modules: [{module: app, matrix: app.md}, {module: later, matrix: later.md, status: planned}]
 -- docs/evidence/app/evidence.json --
 {"records": [{"test": "R-2 R-1", "suite": "unit", "status": "pass"}]}
 `
