@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+
+	"github.com/provedby/provedby/generator/project"
 )
 
 // listName is the file, in each tier's folder, that lists what was published
@@ -59,7 +61,8 @@ func (s *scratch) readSite(tier Tier, site fs.FS) (map[string]*blob, error) {
 	files := map[string]*blob{".nojekyll": {}}
 	var list strings.Builder
 	err := fs.WalkDir(site, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || name == listName {
+		// With the builder's marker, a clone of the branch would pass for a site that `build` may replace.
+		if err != nil || entry.IsDir() || name == listName || name == project.OutputMarker {
 			return err
 		}
 		path := tier.Folder() + name
