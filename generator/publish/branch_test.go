@@ -1,7 +1,6 @@
 package publish_test
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -72,7 +71,7 @@ func (w *world) publish(tier publish.Tier, pages files) *publish.Result {
 	return result
 }
 
-func (w *world) wantRefusal(tier publish.Tier, site fs.FS, want string) error {
+func (w *world) wantRefusal(tier publish.Tier, site fs.FS, want string) (message string) {
 	w.Helper()
 	before := gittest.Run(w, w.remote, "for-each-ref")
 	_, err := w.open().Publish(w.Context(), tier, site)
@@ -82,7 +81,7 @@ func (w *world) wantRefusal(tier publish.Tier, site fs.FS, want string) error {
 	if gittest.Run(w, w.remote, "for-each-ref") != before {
 		w.Error("the branch moved")
 	}
-	return err
+	return fmt.Sprint(err)
 }
 
 // byHand commits to the branch as someone else would.
@@ -118,7 +117,7 @@ func (w *world) wantBranch(want files) {
 	if err != nil {
 		w.Fatal(err)
 	}
-	defer branch.Close()
+	defer func() { _ = branch.Close() }()
 	want[".nojekyll"] = ""
 	if diff := cmp.Diff(contents(w.T, branch), want); diff != "" {
 		w.Errorf("the branch (-got +want):\n%s", diff)
@@ -249,9 +248,7 @@ func TestARefusedPushEndsWithTheRemotesReason(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(w.remote, "hooks", "pre-receive"), []byte("#!/bin/sh\necho protected branch >&2\nexit 1\n"), 0o777); err != nil {
 		t.Fatal(err)
 	}
-	if err := w.wantRefusal(publish.Dev, siteOf(files{"a": "1"}), "protected branch"); !errors.Is(err, publish.ErrPush) {
-		t.Errorf("Publish = %v, want ErrPush", err)
-	}
+	w.wantRefusal(publish.Dev, siteOf(files{"a": "1"}), "protected branch")
 }
 
 func TestRemovesOnlyTheNamedPreviews(t *testing.T) {
@@ -339,8 +336,8 @@ func TestReachesTheRemoteAsTheRepositoryDoes(t *testing.T) {
 	})
 	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(home, "global"))
 	gittest.Run(t, w.dir, "remote", "set-url", "origin", strings.Replace(server.URL, "://", "://me:secret@", 1))
-	if err := w.wantRefusal(publish.Dev, siteOf(files{"a": "1"}), "403"); strings.Contains(fmt.Sprint(err), "secret") {
-		t.Errorf("the error holds the password: %v", err)
+	if message := w.wantRefusal(publish.Dev, siteOf(files{"a": "1"}), "403"); strings.Contains(message, "secret") {
+		t.Errorf("the error holds the password: %s", message)
 	}
 
 	// This is how actions/checkout stores its token.

@@ -188,7 +188,7 @@ func limitWait(err error) (wait time.Duration, limited bool) {
 	if status != http.StatusForbidden && status != http.StatusTooManyRequests {
 		return 0, false
 	}
-	header := responseOf(err).Header
+	header := answerOf(err).Header
 	if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil {
 		return time.Duration(seconds) * time.Second, true
 	}
@@ -198,22 +198,18 @@ func limitWait(err error) (wait time.Duration, limited bool) {
 	return time.Minute, status == http.StatusTooManyRequests || strings.Contains(strings.ToLower(err.Error()), "rate limit")
 }
 
-func statusOf(err error) int {
-	if response := responseOf(err); response != nil {
-		return response.StatusCode
-	}
-	return 0
-}
+func statusOf(err error) int { return answerOf(err).StatusCode }
 
-func responseOf(err error) *http.Response {
+// answerOf returns GitHub's answer, whose body is closed. It is empty where none came.
+func answerOf(err error) http.Response {
 	if e, ok := errors.AsType[*github.RateLimitError](err); ok {
-		return e.Response
+		return *e.Response
 	}
 	if e, ok := errors.AsType[*github.AbuseRateLimitError](err); ok {
-		return e.Response
+		return *e.Response
 	}
 	if e, ok := errors.AsType[*github.ErrorResponse](err); ok {
-		return e.Response
+		return *e.Response
 	}
-	return nil
+	return http.Response{}
 }

@@ -39,7 +39,7 @@ func (b *blob) writeTo(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	defer f.Close()
+	defer func() { _ = f.Close() }() // it was only read
 	_, err = io.CopyN(w, f, b.size)
 	return err
 }

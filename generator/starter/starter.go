@@ -177,8 +177,12 @@ func placeMatrix(dir, given string, files map[string][]byte) (string, error) {
 		return "", fmt.Errorf("%w; give --matrix a Markdown, CSV, TSV or XLSX file", err)
 	}
 	_, diags := matrix.Read(os.DirFS(filepath.Dir(source)), filepath.Base(source), registry.Columns{})
-	if err := diags.Err(); err != nil {
-		return "", err
+	if diags.Err() != nil {
+		for i := range diags {
+			diags[i].File = filepath.ToSlash(given)
+		}
+		diags.Errorf("init", "", 0, "nothing was written; mend the matrix or, to name its columns, run init without --matrix and set `matrix:` and `columns:` in provedby.yaml")
+		return "", diags.Err()
 	}
 	if name, err := filepath.Rel(dir, source); err == nil && filepath.IsLocal(name) {
 		return filepath.ToSlash(name), nil
