@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
+	"compress/flate"
 	"context"
 	"crypto/sha256"
 	_ "embed"
@@ -186,7 +187,7 @@ func gather(p *project.Project, opts Options, dir string) (contents, error) {
 // pack writes the files in order and with one date, then their manifest.
 func pack(ctx context.Context, w io.Writer, files contents) error {
 	out := bufio.NewWriterSize(w, 1<<16)
-	archive := zip.NewWriter(out)
+	archive := newZip(out)
 	var manifest bytes.Buffer
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if strings.ContainsAny(name, "\\\r\n") {
@@ -200,6 +201,17 @@ func pack(ctx context.Context, w io.Writer, files contents) error {
 	}
 	_, err := member{data: manifest.Bytes()}.addTo(archive, manifestFile)
 	return errors.Join(err, archive.SetComment(bundleMark), archive.Close(), out.Flush())
+}
+
+// newZip returns a zip writer that deflates at the fastest level.
+func newZip(w io.Writer) *zip.Writer {
+	archive := zip.NewWriter(w)
+	deflater, err := flate.NewWriter(nil, flate.BestSpeed)
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
+		deflater.Reset(w) // a zip's files are written one after another
+		return deflater, err
+	})
+	return archive
 }
 
 // addTo adds the member to an archive, and returns its SHA-256.

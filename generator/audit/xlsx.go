@@ -134,6 +134,7 @@ func (b *workbook) fill(s *sheet) error {
 // writeSorted puts the workbook's parts in order, since excelize writes
 // streamed sheets in that of a map.
 func (b *workbook) writeSorted(w io.Writer) error {
+	b.SetZipWriter(func(w io.Writer) excelize.ZipWriter { return newZip(w) })
 	packed, err := b.WriteToBuffer()
 	if err != nil {
 		return err

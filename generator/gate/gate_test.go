@@ -140,6 +140,14 @@ func TestRatchet(t *testing.T) {
 		{"PB-GATE-008: a new one is verified", nil, files{matrixFile: matrix("R-1|It adds.", "R-2|It prints.", "R-3|New."), evidenceFile: stored("pass R-1, R-3")}, "", ""},
 		{"PB-GATE-008: a gap comes out of retirement", files{matrixFile: matrix("R-1|It adds.", "R-2|It prints.|retired")}, shop(), "new-gap R-2", ""},
 		{"PB-GATE-008: a gap leaves the queue", nil, files{registryFile: "modules: [{module: app, matrix: app.md}, {module: later, matrix: later.md}]"}, "new-gap L-1", ""},
+		{
+			"PB-GATE-008: the tier that it asks for is gone",
+			files{
+				matrixFile:   "| ID | Requirement | Evidence Type |\n|---|---|---|\n| R-1 | It adds. | hardware |\n",
+				evidenceFile: `{"records": [{"test": "R-1", "suite": "unit", "status": "pass"}, {"test": "R-1", "suite": "hardware", "status": "pass"}]}`,
+			},
+			files{evidenceFile: stored("pass R-1")}, "regressed R-1", "",
+		},
 		{"PB-GATE-008: a regression is waived", nil, files{evidenceFile: "", waiversFile: waivers("R-1", "2027-03-31")}, "", ""},
 
 		{"PB-GATE-009: a verified one is removed", nil, files{matrixFile: matrix("R-2|It prints.")}, "removed R-1", "R-1"},

@@ -35,6 +35,7 @@ func (c *checker) ratchet(ctx context.Context) {
 			c.add(c.waived(r), about(Reworded, r, fmt.Sprintf("%s changed after its approval at %s. Review it, then run %s", some(blocks), ref, c.accept(r.ID))))
 		}
 	}
+	c.lostTiers()
 	for _, old := range base.Requirements {
 		if counted(old) && !counted(c.p.Requirement(old.ID)) && !leavingAccepted(base, old.ID, c.p.Accepted.Requirements[old.ID]) {
 			c.add(false, c.left(old))
@@ -44,6 +45,33 @@ func (c *checker) ratchet(ctx context.Context) {
 		c.Caveats = append(c.Caveats, fmt.Sprintf("%s has commits that this branch lacks, and they count as undone. Merge it, or compare with `git merge-base %[1]s HEAD`.", ref))
 	}
 }
+
+// lostTiers finds what is verified only because a whole tier is gone: an Evidence
+// Type that names no tier of the project asks for nothing.
+func (c *checker) lostTiers() {
+	known := map[string]bool{}
+	for _, t := range c.p.Tests {
+		known[t.Tier] = true
+	}
+	var markers []*trace.Test
+	for _, t := range c.Base.Project.Tests {
+		if !known[t.Tier] {
+			known[t.Tier], markers = true, append(markers, &trace.Test{Tier: t.Tier, Status: trace.Skip})
+		}
+	}
+	if len(markers) == 0 {
+		return
+	}
+	for _, then := range c.p.WithTests(slices.Concat(c.p.Tests, markers)).Requirements {
+		if r := c.p.Requirement(then.ID); then.Verdict == trace.Partial && r != nil && r.Verdict == trace.Verified {
+			c.add(c.waived(r), about(Regressed, r, fmt.Sprintf(
+				"Its evidence type asks for a %s test, and that tier is gone since %s. Bring back its results, or change the evidence type.", then.MissingTier, c.Base.Ref)))
+		}
+	}
+}
+
+// columnless reports whether a requirement comes from an extract that has only its text.
+func columnless(r *trace.Requirement) bool { return r.Line == 0 && len(r.Columns) == 0 }
 
 func counted(r *trace.Requirement) bool { return r != nil && r.Verdict != trace.Retired }
 
@@ -69,6 +97,9 @@ func (c *checker) left(old *trace.Requirement) Finding {
 		f.File, f.Line, how = c.p.Registry.File, 0, "its module "+old.Modules[0]+" or that module's matrix is gone"
 	}
 	f.Message = fmt.Sprintf("It was %s at %s, and %s. Bring it back, or run %s", old.Verdict, c.Base.Ref, how, c.accept(old.ID))
+	if now := c.p.Requirement(old.ID); now != nil && columnless(old) {
+		f.Message += " Its extract there has no Status, so it may have been retired before; `provedby requirements` writes extracts that have one."
+	}
 	return f
 }
 
@@ -99,7 +130,7 @@ func unacceptedText(base *project.Project, r *trace.Requirement, entry *trace.Ac
 	if entry == nil {
 		// An extract need not have a story's steps.
 		old := base.Requirement(r.ID)
-		return was, old == nil || old.Line > 0 || len(old.Columns) > 0 || !trace.SameText(was, r.Text)
+		return was, old == nil || !columnless(old) || !trace.SameText(was, r.Text)
 	}
 	if !trace.SameText(entry.Text, r.Statement()) {
 		return "", false

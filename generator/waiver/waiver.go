@@ -3,6 +3,7 @@ package waiver
 
 import (
 	"io/fs"
+	"slices"
 
 	"github.com/provedby/provedby/generator/matrix"
 	"github.com/provedby/provedby/generator/table"
@@ -17,8 +18,8 @@ func Read(fsys fs.FS, name string, declared *trace.Declared) ([]trace.Waiver, tr
 	lines := map[string]int{}
 	for _, row := range rows {
 		ids, reason, owner := declared.Listed(table.Plain(row.Cells[0])), row.Cells[1], row.Cells[2]
-		if len(ids) == 0 || reason == "" || owner == "" || row.Cells[3] == "" {
-			diags.Errorf("waiver", name, row.Line, "this waiver lacks an ID, a reason, an owner or an expiry; fill in all four")
+		if i := slices.Index([]bool{len(ids) == 0, reason == "", owner == "", row.Cells[3] == ""}, true); i >= 0 {
+			diags.Errorf("waiver", name, row.Line, "this waiver has no %s; fill in its ID, reason, owner and expiry", [...]string{"ID", "reason", "owner", "expiry"}[i])
 			continue
 		}
 		expires, err := table.Date(row.Cells[3])

@@ -28,7 +28,7 @@ func TestRead(t *testing.T) {
 		{"month first", "w.md", header + "| R-1 | Known | Ada | 3/31/2027 |", one},
 		{"either first", "w.md", header + "| R-1 | Known | Ada | 03/04/2027 |", `w.md:3: error: the date "03/04/2027" is ambiguous`},
 		{"no day", "w.md", header + "| R-1 | Known | Ada | never |", `w.md:3: error: "never" is no date`},
-		{"no owner", "w.md", header + "| R-1 | Known | | 2027-03-31 |", "w.md:3: error: this waiver lacks"},
+		{"no owner", "w.md", header + "| R-1 | Known | | 2027-03-31 |", "w.md:3: error: this waiver has no owner"},
 		{"no column", "w.md", "| ID | Reason | Owner |\n|---|---|---|\n| R-1 | Known | Ada |", "w.md:1: error: this table has no Expires column"},
 		{"twice", "w.md", header + strings.Repeat("| R-1 | Known | Ada | 2027-03-31 |\n", 2), "w.md:4: error: R-1 already has a waiver on line 3"},
 	} {
