@@ -15,6 +15,8 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+
+	_ "github.com/provedby/provedby/internal/gcpace"
 )
 
 // version is set when a release is linked.

@@ -20,6 +20,8 @@ type Page struct {
 	anchors map[string]bool
 	// links are distinct, and leave out other hosts and the anchors that the page has.
 	links []string
+	// base is the href of a <base> element, which would move every link.
+	base string
 }
 
 // IsPage reports whether a file is HTML, by its name.
@@ -37,6 +39,7 @@ func Parse(r io.Reader) (*Page, error) {
 	}
 	doc := goquery.NewDocumentFromNode(root)
 	page := &Page{anchors: map[string]bool{}}
+	page.base = doc.Children().ChildrenFiltered("head").ChildrenFiltered("base").AttrOr("href", "")
 	links := map[string]bool{}
 	add := func(link string) {
 		if link = strings.TrimSpace(link); !isExternal(link) {
@@ -95,6 +98,10 @@ func Check(site map[string]*Page) []Broken {
 	var broken []Broken
 	for _, name := range slices.Sorted(maps.Keys(site)) {
 		if site[name] == nil {
+			continue
+		}
+		if base := site[name].base; base != "" {
+			broken = append(broken, Broken{name, base, "a <base> element moves every link of its page; remove it"})
 			continue
 		}
 		for _, link := range site[name].links {

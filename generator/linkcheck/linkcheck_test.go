@@ -31,6 +31,7 @@ func TestLinksResolveAsOnAStaticHost(t *testing.T) {
 		`<a href="/index.html">`:                           "host's root",
 		`<a href="../../index.html">`:                      "out of the site",
 		`<img srcset="a%20b.png 1x,data:,x 2x, c.png 3x">`: "has no app/c.png",
+		`<base href="https://example.org/">`:               "<base> element",
 		`<video poster="p.png">`:                           "has no app/p.png",
 		`<link rel=stylesheet HREF=s.css>`:                 "has no app/s.css",
 		`<noscript><img src=n.png></noscript>`:             "has no app/n.png",

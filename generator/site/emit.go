@@ -4,16 +4,16 @@ import (
 	"bytes"
 	"errors"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/provedby/provedby/generator/linkcheck"
 )
 
 // Emit writes the Hugo project that stock Hugo builds to the same site.
 func (o *Output) Emit(s *Site) error {
 	o.files, o.dirs = map[string]*linkcheck.Page{}, map[string]bool{}
-	files, err := s.hugoProject(func(string) bool { return true })
+	files, err := s.frame()
+	if err == nil {
+		err = s.addStubs(files, func(string) bool { return true })
+	}
 	if err != nil {
 		return err
 	}
@@ -22,7 +22,7 @@ func (o *Output) Emit(s *Site) error {
 		data["views/"+viewKey(name)] = p.view
 	}
 	for name, view := range data {
-		if files["data/provedby/"+name+".json"], err = json.Marshal(view, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+		if err := files.encode("data/provedby/"+name+".json", view); err != nil {
 			return err
 		}
 	}

@@ -47,7 +47,7 @@ func cellHTML(cell string, resolve resolver) string {
 	if !strings.ContainsAny(cell, "`*_[<~\\&") || len(cell) > maxCell {
 		return html.EscapeString(cell)
 	}
-	source := []byte(strings.Join(strings.Fields(cell), " "))
+	source := []byte(strings.TrimSpace(strings.ReplaceAll(cell, "\n", " ")))
 	doc := cellMarkdown().Parser().Parse(text.NewReader(source))
 	if strings.ContainsAny(cell, "[<") {
 		resolveLinks(doc, source, resolve)

@@ -16,8 +16,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/spf13/afero"
-
 	"github.com/provedby/provedby/generator/linkcheck"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/parallel"
@@ -51,7 +49,7 @@ type stamp struct {
 // Files lists the paths of the last site's files, sorted.
 func (o *Output) Files() []string { return slices.Sorted(maps.Keys(o.files)) }
 
-// Write writes a site and checks its links. The diagnostics say what is broken
+// Write writes a site, once, and checks its links. The diagnostics say what is broken
 // in it. An error means that it could not be written.
 func (o *Output) Write(s *Site) (trace.Diagnostics, error) {
 	last, before := o.last, o.files
@@ -69,10 +67,9 @@ func (o *Output) Write(s *Site) (trace.Diagnostics, error) {
 	var copyErr error
 	var copying sync.WaitGroup
 	copying.Go(func() { copyErr = o.copyFiles(s, before, last != nil) })
-	pages := &pageWriter{Fs: afero.NewMemMapFs(), out: o}
-	diags, err := s.runHugo(pages, func(name string) bool { return !unchanged[name] })
+	diags, err := s.render(o, func(name string) bool { return !unchanged[name] })
 	copying.Wait()
-	if err := cmp.Or(copyErr, pages.err, err); err != nil {
+	if err := cmp.Or(copyErr, err); err != nil {
 		maps.Copy(o.files, before) // they are still there, for the next site to remove
 		return diags, err
 	}

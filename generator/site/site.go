@@ -46,6 +46,7 @@ type Site struct {
 	published map[string]string
 	// foreseen holds the paths that the site is known to have before it is planned.
 	foreseen map[string]bool
+	engine   func() *engine
 
 	mu    sync.Mutex
 	pages map[string]*page
@@ -76,6 +77,8 @@ func New(p *project.Project, opts Options) *Site {
 	live := slices.DeleteFunc(slices.Clone(p.Modules), func(m *project.Module) bool { return !m.Live })
 	s.describe(live)
 	s.readOwn(live)
+	s.engine = sync.OnceValue(s.startHugo)
+	go s.engine()
 	cards := make([]cardView, len(live))
 	parallel.For(len(live), func(i int) { cards[i] = s.addModule(live[i], len(live) == 1) })
 	jobs := []func(){
