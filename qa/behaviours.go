@@ -129,7 +129,7 @@ func (s *Service) ListBehaviours(ctx context.Context, q BehaviourQuery) (*Behavi
 	if exact := v.behaviour(strings.TrimSpace(q.Q)); exact != nil {
 		matches = bitset.New(len(v.behaviours))
 		matches.Add(exact.number)
-	} else if err := v.search(ctx, q.Q, func(_ string, hits bitset.Set) { matches.Intersect(holding(hits, v.behaviourDocuments)) }); err != nil {
+	} else if err := v.search(ctx, q.Q, func(_ string, hits bitset.Set) { matches.Intersect(bitset.Gather(hits, v.behaviourDocuments)) }); err != nil {
 		return nil, err
 	}
 	for kind, value := range map[string]string{"severity": q.Severity, "status": q.Status, "verdict": q.Verdict, "module": q.Module} {

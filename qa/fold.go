@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/qa/store"
@@ -15,6 +14,9 @@ import (
 
 // none is the rank of committed evidence, which is below that of every run.
 const none = -1
+
+// maxNamesakes is how many committed records of its title a test is compared with.
+const maxNamesakes = 64
 
 // row is a test as one branch has it.
 type row struct {
@@ -32,7 +34,7 @@ type row struct {
 	stored, listed *entry
 	// extraIDs are what a failure names beside the IDs of its own definition.
 	extraIDs []string
-	usual    time.Duration
+	marks    []mark
 
 	// number is its place in a view.
 	number     int
@@ -101,16 +103,16 @@ func (sc *scope) fold(p prepared) []row {
 	for _, e := range p.stored {
 		f.rows = append(f.rows, row{entry: e, stored: e, ran: none, seen: none, outcome: store.OutcomeOf(e.test.Status)})
 	}
-	var unmatched []row
+	var unmatched []record
 	for _, rec := range f.ledger.records {
 		r, ok := f.newest(rec)
 		if !ok {
 			continue
 		}
-		if at, ok := p.storedByID[r.id]; ok {
-			f.lay(r, at)
+		if r.storedAt != none {
+			f.lay(r, r.storedAt)
 		} else {
-			unmatched = append(unmatched, r)
+			unmatched = append(unmatched, rec)
 		}
 	}
 	f.layByTitle(unmatched)
@@ -127,7 +129,7 @@ func (sc *scope) fold(p prepared) []row {
 // newest finds a test's newest result on the branch. The definition is that of
 // the result, since a listing can lack what a report has.
 func (f *folding) newest(rec record) (row, bool) {
-	r := row{ran: none, seen: none, usual: usualDuration(rec.marks)}
+	r := row{ran: none, seen: none, marks: rec.marks}
 	tier := f.ledger.definitions[rec.definitions[0]].Tier
 	for _, m := range slices.Backward(rec.marks) {
 		if !f.counts(f.ledger.runs[m.run], tier) {
@@ -150,7 +152,7 @@ func (f *folding) newest(rec record) (row, bool) {
 func (f *folding) lay(r row, at int) {
 	under := &f.rows[at]
 	if r.ran == none || under.outcome > r.outcome && under.takenAt.After(f.ledger.runs[r.result.run].ReceivedAt) {
-		under.seen, under.listed, under.usual = r.seen, r.listed, r.usual
+		under.seen, under.listed, under.marks = r.seen, r.listed, r.marks
 		if under.entry.test.File == "" && r.ran == none {
 			under.entry = under.stored.inFileOf(r.entry)
 		}
@@ -166,36 +168,28 @@ func (f *folding) lay(r row, at int) {
 
 // layByTitle pairs tests with committed records where one of the two has no
 // file, and so another ID. It adds the tests that are left.
-func (f *folding) layByTitle(unmatched []row) {
-	if len(unmatched) == 0 {
-		return
-	}
-	type key struct{ tier, title string }
-	free := map[key][]int{}
-	for at := range f.rows {
-		if t := f.rows[at].entry.test; f.rows[at].seen == none && !t.Outside {
-			k := key{t.Tier, plan.PlainTitle(t.Title)}
-			free[k] = append(free[k], at)
-		}
-	}
-	for _, r := range unmatched {
-		t, best := r.entry.test, none
-		k := key{t.Tier, plan.PlainTitle(t.Title)}
-		// Of several, the one that a result replaces is the best, so that no failure is lost.
-		for i, at := range first(free[k], 64) {
-			stored := f.rows[at].entry.test
-			if (stored.File == "" || t.File == "") && (len(stored.Groups) == 0 || slices.Equal(stored.Groups, t.Groups)) &&
-				(best == none || f.rows[at].outcome < f.rows[free[k][best]].outcome) {
-				best = i
+func (f *folding) layByTitle(unmatched []record) {
+	// taken says how many at the head of a long list of namesakes are paired.
+	taken := map[*int32]int{}
+	for _, rec := range unmatched {
+		r, _ := f.newest(rec)
+		t, free := r.entry.test, r.namesakes
+		if len(free) > 1 {
+			head := &free[0]
+			for taken[head] < len(free) && f.rows[free[taken[head]]].seen != none {
+				taken[head]++
 			}
+			free = first(free[taken[head]:], maxNamesakes)
 		}
-		if best == none {
+		i := slices.IndexFunc(free, func(at int32) bool {
+			stored := f.rows[at].stored.test
+			return f.rows[at].seen == none && (stored.File == "" || t.File == "") && (len(stored.Groups) == 0 || slices.Equal(stored.Groups, t.Groups))
+		})
+		if i < 0 {
 			f.rows = append(f.rows, r)
-			continue
+		} else {
+			f.lay(r, int(free[i]))
 		}
-		f.lay(r, free[k][best])
-		free[k][best] = free[k][0]
-		free[k] = free[k][1:]
 	}
 }
 

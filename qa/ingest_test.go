@@ -2,6 +2,7 @@ package qa_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -173,4 +174,20 @@ func TestTheServiceFollowsTheFiles(t *testing.T) {
 	after("matrices/shop.md", qatest.Matrix+"| REQ-3 | A toaster. |\n", "verified untested untested untested ok")
 	equal(t, "found", must(s.ListBehaviours(t.Context(), qa.BehaviourQuery{Q: "toaster"})).Total, 1)
 	after("test-results/junit.xml", qatest.JUnit("fail"+tax), "failing untested untested untested ok")
+}
+
+// The file was written by the first release. Never write it again.
+func TestAnOldDatabaseOpensWhole(t *testing.T) {
+	t.Attr("requirement", "PB-QA-027")
+	dir := qatest.Project(t, "")
+	gittest.Write(t, dir, map[string]string{".provedby/qa.db": string(must(os.ReadFile("testdata/schema3.db")))})
+	s := qatest.Open(t, qa.Options{Dir: dir})
+	equal(t, "verdicts", []string{verdicts(t, s, ""), verdicts(t, s, "fix")}, []string{"verified failing untested verified", "failing untested untested failing"})
+	old := must(s.ListQueue(t.Context(), qa.QueueQuery{Q: "overflow"})).Items[0]
+	got := must(s.InspectRun(t.Context(), qa.RunQuery{ByID: qa.ByID{ID: old.ID}}))
+	equal(t, "the run", fmt.Sprintln(got.CIRunID, got.Commit, got.DurationSeconds, got.Counts, got.Jobs[0].Name, got.Results[0].Failure), "412 c0ffee12 90 {3 2 1 0 0 0} fast overflow\n")
+	d := must(s.DispatchJob(t.Context(), qa.JobSelection{Job: "lint", DispatchOptions: qa.DispatchOptions{IdempotencyKey: "k"}}))
+	equal(t, "the dispatch", []any{d.Replayed, d.Status}, []any{true, qa.DispatchCompleted})
+	ingest(t, s, run("pass"+coupon))
+	equal(t, "verdicts after a new run of an old test", verdicts(t, s, ""), "verified verified untested verified")
 }

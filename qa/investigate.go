@@ -48,9 +48,10 @@ func (s *Service) PlanSuite(ctx context.Context, id string, page Page) (*Plan, e
 	return s.Investigate(ctx, Change{Request: plan.Request{SuiteIDs: []string{id}}, Page: page})
 }
 
-func (v *view) newPlanIndex(requirements []*trace.Requirement, tests []*trace.Test, durations map[string]time.Duration) *plan.Index {
+func (v *view) newPlanIndex(durations map[string]time.Duration) *plan.Index {
 	return plan.NewIndex(plan.Catalog{
-		Registry: v.registry, Requirements: requirements, Tests: tests, IDs: mapped(v.rows, (*row).key),
+		Registry: v.registry, IDs: mapped(v.rows, (*row).key), Tests: mapped(v.rows, func(r *row) *trace.Test { return r.test }),
+		Requirements:  mapped(v.behaviours, func(b *behaviour) *trace.Requirement { return b.Requirement }),
 		SuiteDuration: func(id string) time.Duration { return durations[id] }, Search: v.about,
 	})
 }

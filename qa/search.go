@@ -37,17 +37,6 @@ func (v reading) search(ctx context.Context, query string, use func(word string,
 	return nil
 }
 
-// holding returns the positions of the documents that are among the hits.
-func holding(hits bitset.Set, documents []store.Document) bitset.Set {
-	found := bitset.New(len(documents))
-	for i, d := range documents {
-		if hits.Has(int(d)) {
-			found.Add(i)
-		}
-	}
-	return found
-}
-
 func setOf(size int, members []int32) bitset.Set {
 	set := bitset.New(size)
 	for _, i := range members {

@@ -23,6 +23,9 @@ type snapshot struct {
 	// problem says why source is out of date.
 	problem string
 
+	// before is the last snapshot's default view, while this one's is made.
+	before *view
+
 	mu    sync.Mutex
 	views map[string]func() *view
 }
@@ -49,10 +52,14 @@ func (s *Service) catchUp(ctx context.Context, next *snapshot) error {
 func (s *Service) publish(ctx context.Context, next *snapshot) {
 	old := s.current.Load()
 	old.mu.Lock()
-	inUse := old.views != nil
+	inUse, before := old.views != nil, old.views[old.defaultBranch]
 	old.mu.Unlock()
 	if inUse {
+		if before != nil {
+			next.before = before()
+		}
 		s.viewOf(ctx, next, "")
+		next.before = nil
 	}
 	s.current.Store(next)
 }
@@ -121,7 +128,7 @@ func (s *Service) viewOf(ctx context.Context, snap *snapshot, branch string) *vi
 			snap.views = map[string]func() *view{}
 		}
 		// Others may wait for it, so it goes on if this caller leaves.
-		build = sync.OnceValue(func() *view { return newView(context.WithoutCancel(ctx), s.store, snap, branch) })
+		build = sync.OnceValue(func() *view { return newView(context.WithoutCancel(ctx), s.store, snap, branch, snap.before) })
 		snap.views[branch] = build
 	}
 	snap.mu.Unlock()

@@ -66,6 +66,11 @@ type entry struct {
 	document store.Document
 	// takenAt is when a committed record was written, if that is known.
 	takenAt time.Time
+	// storedAt is the committed record with a definition's ID, or none. Failing
+	// that, namesakes are those with its title. The best come first, so that a
+	// result replaces no failure that may be another test's.
+	storedAt  int
+	namesakes []int32
 }
 
 // placing is what tests of one file, tier and tags have in common.
@@ -79,7 +84,7 @@ type placing struct {
 func (e *entry) inFileOf(listed *entry) *entry {
 	t := *e.test
 	t.File = listed.test.File
-	return &entry{listed.id, &t, listed.placing, listed.document, e.takenAt}
+	return &entry{id: listed.id, test: &t, placing: listed.placing, document: listed.document, takenAt: e.takenAt}
 }
 
 // prepared holds the entries of a source. Views share them, so its lists only grow.
@@ -90,6 +95,7 @@ type prepared struct {
 	// stored are the committed records, and defined the ledger's definitions.
 	stored, defined []*entry
 	storedByID      map[string]int
+	storedByTitle   func() map[title][]int32
 	placer          *placer
 }
 
@@ -109,11 +115,18 @@ func (src *source) prepare(ctx context.Context, db *store.Store, snap *snapshot)
 		for i, e := range p.stored {
 			p.storedByID[e.id] = i
 		}
-		fresh = slices.Clip(p.stored)
+		stored := p.stored
+		p.storedByTitle, fresh = sync.OnceValue(func() map[title][]int32 { return byTitle(stored) }), slices.Clip(stored)
 	}
 	if known := len(p.defined); known < len(snap.ledger.definitions) {
 		p.defined = slices.Concat(p.defined, src.definedEntries(snap.ledger.definitions[known:]))
 		fresh = append(fresh, p.defined[known:]...)
+		for _, e := range p.defined[known:] {
+			var ok bool
+			if e.storedAt, ok = p.storedByID[e.id]; !ok {
+				e.storedAt, e.namesakes = none, p.storedByTitle()[titleOf(e.test)]
+			}
+		}
 	}
 	for _, e := range fresh {
 		e.placing = p.placer.place(e.test)
@@ -130,6 +143,36 @@ func (src *source) prepare(ctx context.Context, db *store.Store, snap *snapshot)
 	}
 	src.prepared = &p
 	return p, nil
+}
+
+// title is a test's own title in its tier.
+type title struct{ tier, words string }
+
+func titleOf(t *trace.Test) title {
+	if strings.Contains(t.Title, ">") || strings.Contains(t.Title, "›") {
+		return title{t.Tier, plan.PlainTitle(t.Title)}
+	}
+	return title{t.Tier, t.Title}
+}
+
+func byTitle(stored []*entry) map[title][]int32 {
+	titles := make(map[title][]int32, len(stored))
+	for _, at := range bestFirst(len(stored), func(i int) trace.Status { return stored[i].test.Status }) {
+		if t := stored[at].test; !t.Outside {
+			key := titleOf(t)
+			titles[key] = append(titles[key], int32(at))
+		}
+	}
+	return titles
+}
+
+// bestFirst orders the numbers below n by their statuses.
+func bestFirst(n int, status func(int) trace.Status) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return highestFirst(numbers, func(i int) int { return int(store.OutcomeOf(trace.Fail) - store.OutcomeOf(status(i))) })
 }
 
 func (src *source) storedEntries() []*entry {
@@ -162,11 +205,7 @@ func tiersOf(tests []trace.Test) map[string]bool {
 // idsOf numbers the tests of one title from the best result to the worst. A run
 // of only some of them then replaces the best results, and hides no failure.
 func idsOf(tests []*trace.Test) []string {
-	numbers := make([]int, len(tests))
-	for i := range numbers {
-		numbers[i] = i
-	}
-	numbers = highestFirst(numbers, func(i int) int { return 4 - int(store.OutcomeOf(tests[i].Status)) })
+	numbers := bestFirst(len(tests), func(i int) trace.Status { return tests[i].Status })
 	ids := make([]string, len(tests))
 	for at, id := range plan.TestIDs(mapped(numbers, func(i int) *trace.Test { return identity(tests[i]) })) {
 		ids[numbers[at]] = id

@@ -67,7 +67,7 @@ func (s *Service) ListSuites(ctx context.Context, q SuiteQuery) (*List[Suite], e
 		return nil, err
 	}
 	matches := bitset.Full(len(v.suites))
-	if err := v.search(ctx, q.Q, func(_ string, hits bitset.Set) { matches.Intersect(holding(hits, v.suiteDocuments)) }); err != nil {
+	if err := v.search(ctx, q.Q, func(_ string, hits bitset.Set) { matches.Intersect(bitset.Gather(hits, v.suiteDocuments)) }); err != nil {
 		return nil, err
 	}
 	list, err := paginate(v.suites, matches, q.Page, (*suite).key, func(s *suite) Suite { return s.Suite })

@@ -164,9 +164,9 @@ func (s *Service) filter(ctx context.Context, q TestFilter) (reading, bitset.Set
 		}
 	}
 	return v, matches, v.search(ctx, q.Q, func(word string, hits bitset.Set) {
-		found := holding(hits, v.rowDocuments)
+		found := bitset.Gather(hits, v.rowDocuments)
 		for _, i := range v.rowsWithFailure {
-			if hits.Has(int(v.rows[i].result.Failure)) {
+			if hits.Has(int(v.latest[i].result.Failure)) {
 				found.Add(int(i))
 			}
 		}
@@ -201,6 +201,9 @@ func (s *Service) InspectTest(ctx context.Context, q Lookup) (*TestDetail, error
 		in := v.ledger.runs[m.run]
 		return Result{in.id, m.Outcome.Status(), in.Branch, in.Commit, in.StartedAt, float64(m.Millis) / 1000}
 	})
+	if inCatalog {
+		r = &v.latest[r.number]
+	}
 	if r.ran != none {
 		out.RunID = v.ledger.runs[r.result.run].id
 	}

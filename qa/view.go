@@ -26,23 +26,30 @@ type view struct {
 	// unindexed says why search cannot be trusted, as on a full disk.
 	unindexed error
 
-	rows            []*row
-	rowByID         map[string]*row
-	rowByTest       map[*trace.Test]*row
-	rowsWith        map[facet][]int32
+	tracing
+	// latest has the result that counts for each of the rows, whose own may be
+	// an earlier one of the same status.
+	latest          []row
 	rowsWithFailure []int32
+	suites          []*suite
+
+	nodes     func() []node
+	planIndex func() *plan.Index
+}
+
+// tracing is the part of a view that follows from the tests and their statuses.
+type tracing struct {
+	rows      []*row
+	rowByID   map[string]*row
+	rowByTest map[*trace.Test]*row
+	rowsWith  map[facet][]int32
 
 	behaviours      []*behaviour
 	behaviourByID   map[string]*behaviour
 	behavioursWith  map[facet][]int32
 	behaviourFacets map[string][]Facet
 
-	suites []*suite
-
 	rowDocuments, behaviourDocuments, suiteDocuments []store.Document
-
-	nodes     func() []node
-	planIndex func() *plan.Index
 }
 
 // behaviour is a traced requirement with its story.
@@ -54,21 +61,45 @@ type behaviour struct {
 	suites   []string
 }
 
-func newView(ctx context.Context, db *store.Store, snap *snapshot, branch string) *view {
+// newView traces a branch. Most runs change no status, and then all that was
+// traced for the snapshot before, which may be nil, still holds.
+func newView(ctx context.Context, db *store.Store, snap *snapshot, branch string, before *view) *view {
 	p, unindexed := snap.prepare(ctx, db, snap)
-	v := &view{scope: scope{snap.source, snap.ledger, branch, p.defined}, store: db, registry: p.registry}
-	tests := v.addRows(v.fold(p), declaredLinks(snap))
+	sc := scope{snap.source, snap.ledger, branch, p.defined}
+	rows := sc.fold(p)
+	v := &view{scope: sc, store: db, registry: p.registry, latest: rows}
+	same := before != nil && before.registry == p.registry && before.unindexed == nil && slices.EqualFunc(before.latest, rows, provesAlike)
+	if same {
+		v.tracing = before.tracing
+	} else {
+		v.trace(snap, rows)
+	}
+	for i := range rows {
+		if rows[i].result.Failure != 0 {
+			v.rowsWithFailure = append(v.rowsWithFailure, int32(i))
+		}
+	}
+	durations := snap.ledger.suiteDurations()
+	v.addSuites(p.registry, durations)
+	if v.unindexed = unindexed; !same {
+		v.unindexed = errors.Join(unindexed, v.indexTexts(ctx))
+	}
+	v.nodes = sync.OnceValue(func() []node { return slices.Concat(nodes(v.suites), nodes(v.behaviours), nodes(v.rows)) })
+	v.planIndex = sync.OnceValue(func() *plan.Index { return v.newPlanIndex(durations) })
+	return v
+}
+
+func provesAlike(a, b row) bool {
+	return a.entry == b.entry && a.outcome == b.outcome && a.stored == b.stored && a.listed == b.listed && slices.Equal(a.extraIDs, b.extraIDs)
+}
+
+func (v *view) trace(snap *snapshot, rows []row) {
+	tests := v.addRows(rows, declaredLinks(snap))
 	var indexing sync.WaitGroup
 	indexing.Go(v.indexRows)
 	requirements := slices.Concat(snap.project.WithTests(tests).Requirements, linkDeclared(snap, tests))
 	indexing.Wait()
 	v.addBehaviours(requirements)
-	durations := snap.ledger.suiteDurations()
-	v.addSuites(p.registry, durations)
-	v.unindexed = errors.Join(unindexed, v.indexTexts(ctx))
-	v.nodes = sync.OnceValue(func() []node { return slices.Concat(nodes(v.suites), nodes(v.behaviours), nodes(v.rows)) })
-	v.planIndex = sync.OnceValue(func() *plan.Index { return v.newPlanIndex(requirements, tests, durations) })
-	return v
 }
 
 // addRows gives each row the test that verdicts are made from.
@@ -81,7 +112,7 @@ func (v *view) addRows(rows []row, declared map[string][]string) []*trace.Test {
 		// The project puts its own reviews in place of any copies.
 		if r.test.Tier != trace.TierReview {
 			copies[i], r.test = *r.entry.test, &copies[i]
-			r.test.Status, r.test.Duration = r.outcome.Status(), r.usual
+			r.test.Status, r.test.Duration = r.outcome.Status(), usualDuration(r.marks)
 			if len(r.extraIDs)+len(declared[r.id]) > 0 {
 				r.test.IDs = slices.Concat(r.test.IDs, r.extraIDs, declared[r.id])
 			}
@@ -104,9 +135,6 @@ func (v *view) indexRows() {
 		add(facet{"status", r.status()}, i)
 		for _, f := range r.facets {
 			add(f, i)
-		}
-		if r.result.Failure != 0 {
-			v.rowsWithFailure = append(v.rowsWithFailure, int32(i))
 		}
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/api"
 	"github.com/provedby/provedby/qa/mcp"
+	"github.com/provedby/provedby/qa/ui"
 )
 
 var _ = register(newServe)
@@ -84,7 +85,7 @@ func (a *app) serve(ctx context.Context, listen, db string) (err error) {
 
 	routes := api.New(service, currentVersion())
 	tools := mcp.Handler(sync.OnceValue(func() *sdk.Server { return mcp.NewServer(routes.OpenAPI(), routes) }))
-	server := &http.Server{Handler: routes.Handler(access, tools, nil),
+	server := &http.Server{Handler: routes.Handler(access, tools, ui.New(service, access)),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 5 * time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
 	a.printf("Serving on http://%s\n", listener.Addr())
 	ended := make(chan error, 1)

@@ -102,8 +102,8 @@ func (a Access) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("X-Frame-Options", "DENY")
-		path := r.URL.EscapedPath()
-		open := path == "/v1/health" || path == SignInPath || strings.HasPrefix(path, StaticPrefix)
+		path := r.URL.Path
+		open := path == "/v1/health" || path == SignInPath || strings.HasPrefix(path, StaticPrefix) && !strings.Contains(path, "..")
 		switch {
 		case (!a.AnyHost || a.Token == "") && !IsLoopback(r.Host):
 			fail(w, http.StatusForbidden, "the service answers only to localhost; to reach it by another name, set PROVEDBY_TOKEN and --listen")

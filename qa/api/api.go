@@ -69,14 +69,11 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // Handler puts the API, the MCP endpoint and the dashboard behind the access
-// rules. The dashboard gets every other path, and may be nil.
+// rules. The dashboard gets every other path.
 func (a *API) Handler(access Access, mcp, dashboard http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/v1/", a)
 	mux.Handle("/mcp", mcp)
-	if dashboard == nil {
-		dashboard = a
-	}
 	mux.Handle("/", http.MaxBytesHandler(dashboard, maxChangeBody))
 	return access.guard(mux)
 }

@@ -97,6 +97,9 @@ func (c *Client) Ingest(ctx context.Context, req qa.IngestRequest) (*qa.Ingested
 	if err != nil {
 		return nil, err
 	}
+	if len(body) > maxIngestBody {
+		return nil, fmt.Errorf("the reports are over the limit of %d MiB a post; send them in parts, with one --run-id", maxIngestBody>>20)
+	}
 	return backoff.Retry(ctx, func() (*qa.Ingested, error) {
 		status, answer, err := c.Call(ctx, http.MethodPost, "/v1/ingest/run", body)
 		if err != nil {

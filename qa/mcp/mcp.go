@@ -38,7 +38,7 @@ func NewServer(described *huma.OpenAPI, caller api.Caller) *sdk.Server {
 			if op == nil || op.Tags[0] != api.TagRead && op.Tags[0] != api.TagDispatch {
 				continue
 			}
-			t := tool{op, inputSchema(described.Components.Schemas, op), caller}
+			t := tool{described, op, inputSchema(described.Components.Schemas, op), caller}
 			reads, description := op.Tags[0] == api.TagRead, op.Description
 			if t.input.Properties["cursor"] != nil {
 				description += " For more, pass next_cursor as cursor."
@@ -61,9 +61,10 @@ func Handler(server func() *sdk.Server) http.Handler {
 }
 
 type tool struct {
-	op     *huma.Operation
-	input  *huma.Schema
-	caller api.Caller
+	described *huma.OpenAPI
+	op        *huma.Operation
+	input     *huma.Schema
+	caller    api.Caller
 }
 
 func (t tool) call(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
@@ -105,6 +106,8 @@ func (t tool) request(raw []byte) (target string, body []byte, err error) {
 			query[p.Name] = values
 		case p.In == "path" && (len(values) != 1 || values[0] == ""):
 			return "", nil, fmt.Errorf("%s needs one %s", t.op.OperationID, p.Name)
+		case p.In == "path" && t.described.Paths[strings.Replace(target, "{"+p.Name+"}", values[0], 1)] != nil:
+			return "", nil, fmt.Errorf("nothing has the %s %q", p.Name, values[0]) // it would call another route
 		case p.In == "path":
 			// Dots are escaped too, or ".." would name another route.
 			target = strings.Replace(target, "{"+p.Name+"}", strings.ReplaceAll(url.PathEscape(values[0]), ".", "%2E"), 1)

@@ -84,9 +84,29 @@ func (s *server) peakMemory() (kb int64) {
 	return kb >> 10
 }
 
-// ingestArgs stores the project's two reports as the numbered run.
+// ingestArgs stores the project's two reports as the numbered run. A test fails
+// in every other run, since one that changes no status is quicker to take in.
 func ingestArgs(run int, flags ...string) []string {
-	return append([]string{"ingest", "--branch", "main", "--run-id", strconv.Itoa(run), "reports/vitest.json", "reports/playwright.json"}, flags...)
+	unit := [...]string{"reports/vitest.json", "reports/failed.json"}[run%2]
+	return append([]string{"ingest", "--branch", "main", "--run-id", strconv.Itoa(run), unit, "reports/playwright.json"}, flags...)
+}
+
+// rewrite saves a file of a project, with one change, under a name.
+func rewrite(dir, from, to, old, replacement string) error {
+	text, err := os.ReadFile(filepath.Join(dir, from))
+	if err == nil && !bytes.Contains(text, []byte(old)) {
+		err = fmt.Errorf("%s lacks %s", from, old)
+	}
+	return cmp.Or(err, os.WriteFile(filepath.Join(dir, to), bytes.Replace(text, []byte(old), []byte(replacement), 1), 0o600))
+}
+
+// servable returns a copy of a project, with the reports that ingestArgs names.
+func (b *bench) servable(source string) (string, error) {
+	dir, err := b.copyOf(source)
+	if err != nil {
+		return "", err
+	}
+	return dir, rewrite(dir, "reports/vitest.json", "reports/failed.json", `"status": "passed"`, `"status": "failed"`)
 }
 
 // largeProject returns a copy of a project of 100,000 tests, with two suites.
@@ -95,14 +115,12 @@ func (b *bench) largeProject() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir, err := b.copyOf(source)
+	dir, err := b.servable(source)
 	if err != nil {
 		return "", err
 	}
-	registry := filepath.Join(dir, "site", "config.json")
-	text, err := os.ReadFile(registry)
 	suites := `{"suites": [{"id": "fast", "tier": "unit", "job": "fast"}, {"id": "browser", "tier": "browser", "job": "browser"}],`
-	return dir, errors.Join(err, os.WriteFile(registry, bytes.Replace(text, []byte("{"), []byte(suites), 1), 0o600))
+	return dir, rewrite(dir, "site/config.json", "site/config.json", "{", suites)
 }
 
 // largeServer serves 100,000 tests with a million stored results, which all

@@ -18,7 +18,7 @@ import (
 var _ = area("service", benchService)
 
 func benchService(b *bench) error {
-	dir, err := b.copyOf(b.real("storefront"))
+	dir, err := b.servable(b.real("storefront"))
 	if err != nil {
 		return err
 	}

@@ -66,3 +66,19 @@ func (s Set) From(start int) iter.Seq[int] {
 		}
 	}
 }
+
+// Gather returns the positions in a list of the numbers that a set holds.
+func Gather[N ~uint32](s Set, list []N) Set {
+	found := New(len(list))
+	for w := range found {
+		// No branch depends on a bit, since the processor would guess half of them wrong.
+		var word uint64
+		for bit, n := range list[w<<6 : min((w+1)<<6, len(list))] {
+			if int(n>>6) < len(s) {
+				word |= (s[n>>6] >> (n & 63) & 1) << (bit & 63)
+			}
+		}
+		found[w] = word
+	}
+	return found
+}
