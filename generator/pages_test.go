@@ -26,21 +26,21 @@ func TestPages(t *testing.T) {
 	})
 	t.Run("PB-SITE-002: the rows", func(t *testing.T) {
 		checkPage(t, out, "cart/evidence.html", map[string]string{
-			"tr[id]@data-verdict":    "verified|failing|untested|suspect|retired|",
-			"#R-1 th small":          "Status: ai-reviewed|No human sign-off",
-			"#R-1 td code, #R-1 dd":  "sum|unit|Sums",
-			"#R-1 li":                "pass R-1: adds up (#7) unit",
-			"#R-1 .issues a@href":    repo + "issues/7",
-			"#R-1 img@src":           "evidence/R-1-cart-view.png",
-			"#R-1 .file a@href":      "evidence/R-1-report.html|evidence/R-1-totals.csv",
-			"#R-2 .note":             "Waived until 2099-01-01 by checkout team: Coupons come later",
-			"#R-4 del, #R-4 ins":     "7|30",
-			"#pb-unlinked li":        "skip starts empty unit",
-			".shots figcaption":      "R-1 cart view|R-2 chart",
-			"#pb-screenshots + p":    "Captured on linux, Chromium, 1280x800.",
-			".wide td":               "kettle|<b>18</b>",
-			".prose h2, .prose p":    "Read the rules and the guide first.|Routing status|All rows are routed.",
-			".uncounted tbody th, i": "||||AB-CD-001 not counted|Its text is missing.",
+			"tr[id]@data-verdict":           "verified|failing|untested|suspect|retired|",
+			"#R-1 th small":                 "Status: ai-reviewed|No human sign-off",
+			"#R-1 td code, #R-1 td > small": "sum|Evidence Type: unit · Area: Sums",
+			"#R-1 li":                       "pass R-1: adds up (#7) unit",
+			"#R-1 .issues a@href":           repo + "issues/7",
+			"#R-1 img@src":                  "evidence/R-1-cart-view.png",
+			"#R-1 .file a@href":             "evidence/R-1-report.html|evidence/R-1-totals.csv",
+			"#R-2 .note":                    "Waived until 2099-01-01 by checkout team: Coupons come later",
+			"#R-4 del, #R-4 ins":            "7|30",
+			"#pb-unlinked li":               "skip starts empty unit",
+			".shots figcaption":             "R-1 cart view|R-2 chart",
+			"#pb-screenshots + p":           "Captured on linux, Chromium, 1280x800.",
+			".wide td":                      "kettle|<b>18</b>",
+			".prose h2, .prose p":           "Read the rules and the guide first.|Routing status|All rows are routed.",
+			".uncounted tbody th, i":        "||||AB-CD-001 not counted|Its text is missing.",
 		})
 		checkPage(t, out, "shared-tests.html", map[string]string{".tests li": "pass the build works unit"})
 	})
@@ -126,10 +126,13 @@ title: Notes
 <svg xmlns="http://www.w3.org/2000/svg"/>
 -- docs/site/assets/css/custom.css --
 body { color: #123456 }
+-- docs/site/content/cart/faq.md --
+Beside the module's own pages.
 -- content/private.md --
 The application's own folder.
 `))
 	checkPage(t, out, "about.html", map[string]string{"h1": "Who we are", "footer": "2 proved by us", ".site-bar nav > a": "Gaps|Help|Notes|Architecture|About"})
+	checkPage(t, out, "cart/faq.html", map[string]string{".contents h2 a@href": "../cart/index.html"})
 	files := contents(t, out)
 	styles, _ := filepath.Glob(filepath.Join(out, "assets", "*.css"))
 	if files["robots.txt"] == "" || files["private.html"] != "" || len(styles) != 1 || !strings.Contains(read(t, styles[0]), "#123456") {

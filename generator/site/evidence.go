@@ -24,7 +24,7 @@ func (s *Site) addEvidence(m *project.Module, head moduleView, only bool) *evide
 		Module: head, Tally: tallyOf(m.Requirements), Matrix: s.matrixLink(m), NoMatrix: m.Matrix == nil,
 		Extract: m.Matrix != nil && m.Matrix.File == "", Capture: s.capture(), Commands: s.commands(),
 	}
-	maker := &rowMaker{s, pagePath, view, s.cellsOf(pagePath, m.Matrix), map[string]bool{}, map[*trace.Chain]bool{}, map[[3]string]string{}}
+	maker := &rowMaker{s, pagePath, view, s.cellsOf(pagePath, m.Matrix), map[string]bool{}, map[*trace.Chain]bool{}, map[[3]string]string{}, titles{}}
 	if m.Set != nil {
 		maker.addChain("", m.Set.Chain)
 	}

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -14,7 +15,7 @@ import (
 // documents will be published, so that links between them can be resolved.
 func (s *Site) readOwn(live []*project.Module) {
 	s.published, s.foreseen = map[string]string{}, map[string]bool{}
-	root := s.p.Registry.Paths.Site
+	root, sections := s.p.Registry.Paths.Site, map[string]bool{}
 	for _, folder := range []string{"content", "layouts", "assets", "static"} {
 		for _, file := range s.p.Files(path.Join(root, folder)) {
 			name := strings.TrimPrefix(file, root+"/")
@@ -29,7 +30,8 @@ func (s *Site) readOwn(live []*project.Module) {
 				continue
 			}
 			if s.own[name] = data; folder == "content" {
-				s.published[file] = contentPage(rest)
+				section, _, _ := strings.Cut(rest, "/")
+				s.published[file], sections[section] = contentPage(rest), true
 			}
 		}
 	}
@@ -44,6 +46,10 @@ func (s *Site) readOwn(live []*project.Module) {
 			for _, file := range s.p.Files(figures) {
 				s.published[file] = s.publishInert(m.Name+"/guide"+strings.TrimPrefix(file, figures), file)
 			}
+		}
+		// The project's own pages may stand beside a module's, whose index is the demo.
+		if index := "content/" + m.Name + "/_index.md"; sections[m.Name] && s.own[index] == nil {
+			s.own[index] = fmt.Appendf(nil, "---\ntitle: %q\nbuild: {render: link, list: never}\n---\n", m.Title)
 		}
 		for _, name := range []string{"index.html", "evidence.html", "api.html"} {
 			s.foreseen[m.Name+"/"+name] = true

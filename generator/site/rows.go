@@ -66,6 +66,7 @@ type rowMaker struct {
 	shown  map[string]bool
 	chains map[*trace.Chain]bool
 	notes  map[[3]string]string
+	titles titles
 }
 
 func (m *rowMaker) rows(requirements []*trace.Requirement) [][]rowView {
@@ -78,7 +79,7 @@ func (m *rowMaker) rows(requirements []*trace.Requirement) [][]rowView {
 
 func (m *rowMaker) row(r *trace.Requirement) rowView {
 	row := rowView{ID: r.ID, Verdict: string(r.Verdict), TextHTML: m.cells.html(r.Text), Review: r.Status, Tests: make([]testView, len(r.Traces))}
-	more := moreView{Waiver: waiverOf(r), Unapproved: strings.HasPrefix(trace.Fold(r.Status), "aireview")}
+	more := moreView{Waiver: waiverOf(r), Unapproved: isModelReview(r.Status)}
 	if r.Verdict != trace.Verified && r.Text != "" {
 		more.RemedyHTML = remedyHTML(r)
 	}
@@ -90,18 +91,11 @@ func (m *rowMaker) row(r *trace.Requirement) rowView {
 			more.Accepted = wordDiff(r.Accepted.Was, r.Accepted.Text)
 		}
 	}
-	for _, c := range r.Columns {
-		column := columnView{c.Name, m.cells.repeated(c.Value)}
-		if c.Name == "Given" || c.Name == "When" || c.Name == "Then" {
-			more.Steps = append(more.Steps, column)
-		} else if c.Value != r.Status || !strings.EqualFold(c.Name, "Status") {
-			row.Columns = append(row.Columns, column)
-		}
-	}
+	m.addColumns(r, &row, &more)
 	var issues []int
 	for i, t := range r.Traces {
 		row.Tests[i] = m.test(t.Test, t.Via)
-		for _, issue := range slices.Concat(trace.IssueRefs(t.Test), rowIssues(t.Row)) {
+		for _, issue := range append(trace.IssueRefs(t.Test), rowIssues(t.Row)...) {
 			if !slices.Contains(issues, issue) {
 				issues, row.Issues = append(issues, issue), append(row.Issues, m.issueLink(issue))
 			}
@@ -112,6 +106,54 @@ func (m *rowMaker) row(r *trace.Requirement) rowView {
 		row.More = new(more)
 	}
 	return row
+}
+
+// isModelReview reports whether a Status is "ai-reviewed", however that is spelt.
+func isModelReview(status string) bool {
+	return len(status) > 2 && strings.EqualFold(status[:2], "ai") && strings.HasPrefix(trace.Fold(status), "aireview")
+}
+
+// maxBrief is the longest line of other columns that is shown unfolded.
+const maxBrief = 100
+
+func (m *rowMaker) addColumns(r *trace.Requirement, row *rowView, more *moreView) {
+	others, brief, plain := make([]columnView, 0, 8), make([]byte, 0, 2*maxBrief), true
+	for _, c := range r.Columns {
+		column := columnView{c.Name, m.cells.repeated(c.Value)}
+		if c.Name == "Given" || c.Name == "When" || c.Name == "Then" {
+			more.Steps = append(more.Steps, column)
+		} else if c.Value != r.Status || !strings.EqualFold(c.Name, "Status") {
+			if len(others) > 0 {
+				brief = append(brief, " · "...)
+			}
+			others, plain = append(others, column), plain && column.HTML == c.Value
+			brief = append(append(append(brief, c.Name...), ": "...), c.Value[:min(len(c.Value), maxBrief)]...)
+		}
+	}
+	if plain && len(brief) <= maxBrief {
+		row.Brief = string(brief)
+	} else {
+		row.Columns = slices.Clone(others)
+	}
+}
+
+// maxTitle is how much of a title is repeated. A longer one is given whole once
+// a page, or a test that names a thousand IDs would put them in each of their rows.
+const maxTitle = 500
+
+// titles cuts the long titles that a page has shown before.
+type titles map[*trace.Test]bool
+
+func (shown titles) of(t *trace.Test) string {
+	title := t.FullTitle()
+	if len(title) <= maxTitle {
+		return title
+	}
+	if shown[t] {
+		return strings.ToValidUTF8(title[:maxTitle], "") + "…"
+	}
+	shown[t] = true
+	return title
 }
 
 func rowIssues(row *trace.CoverageRow) (issues []int) {
@@ -136,7 +178,9 @@ func (m *rowMaker) test(t *trace.Test, via trace.Via) testView {
 	if t.Review == nil {
 		m.notes[key] = note
 	}
-	return m.testView(t, note)
+	view := m.testView(t, note)
+	view.Title = m.titles.of(t)
+	return view
 }
 
 func (s *Site) testView(t *trace.Test, note string) testView {

@@ -43,12 +43,12 @@ func (s *Site) addSearch(live []*project.Module) {
 
 // indexPage lists a page's own requirements, and the tests that none of those it shows has.
 func indexPage(title, url string, own, shown []*trace.Requirement, tests []*trace.Test) []byte {
-	size := 0
+	size, long := 0, titles{}
 	traced := make(map[*trace.Test]bool, len(tests))
 	for _, r := range shown {
 		size += len(r.Text) + 48
 		for _, t := range r.Traces {
-			traced[t.Test], size = true, size+len(t.Test.Title)+3
+			traced[t.Test], size = true, size+min(len(t.Test.Title), maxTitle)+3
 		}
 	}
 	out := append(make([]byte, 0, size), '[')
@@ -67,7 +67,7 @@ func indexPage(title, url string, own, shown []*trace.Requirement, tests []*trac
 			add(r.ID, string(r.Verdict), r.Statement())
 		}
 		for _, t := range r.Traces {
-			add(t.Test.FullTitle())
+			add(long.of(t.Test))
 		}
 		out = append(out[:len(out)-1], "],"...)
 	}

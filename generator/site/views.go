@@ -136,7 +136,10 @@ type rowView struct {
 	ID, Verdict string
 	TextHTML    string
 	// Review is the Status that the matrix gives it.
-	Review  string
+	Review string
+	// Brief is the other columns on one line, where they are short and plain.
+	// Otherwise they are in Columns.
+	Brief   string
 	Columns []columnView
 	Tests   []testView
 	Issues  []link
