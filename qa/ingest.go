@@ -143,7 +143,7 @@ func (f ReportFile) read(catalog bool) (r *report.Report, digest string, err err
 	}
 	if !catalog {
 		r, err = report.Read(name, f.open())
-		catalog = err == nil && r.Listing || err != nil && strings.Contains(err.Error(), "a list of tests")
+		catalog = err == nil && r.Listing || report.Refused(err, report.CodeListing)
 	}
 	if catalog {
 		if r, err = report.ReadCatalog(name, f.open()); err == nil && len(r.Errors) > 0 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/generator/trace"
 )
 
@@ -51,7 +52,7 @@ func (r *Result) WriteJUnit(w io.Writer) error {
 		XMLName xml.Name `xml:"testsuites"`
 		junitCounts
 		Suites []*junitSuite `xml:"testsuite"`
-	}{junitCounts: junitCounts{Name: "provedby"}}
+	}{junitCounts: junitCounts{Name: report.VerdictsName}}
 	suites := map[string]*junitSuite{}
 	add := func(c junitCase) {
 		suite := suites[c.Class]

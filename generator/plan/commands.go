@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/internal/shell"
 )
 
 // maxLine keeps the files or the titles of one command within what Windows takes.
@@ -134,35 +135,22 @@ func (c *commands) list() []Command {
 			command.Args = append(command.Args, "./...")
 		}
 		if command.Line = quoteAll(command.Args); b.dir != "." {
-			command.Line = "(cd " + quote("./"+b.dir) + " && " + command.Line + ")"
+			command.Line = "(cd " + shell.Quote("./"+b.dir) + " && " + command.Line + ")"
 		}
 		list = append(list, command)
 	}
 	slices.SortFunc(c.suites, func(a, b *registry.Suite) int { return cmp.Compare(a.ID, b.ID) })
 	for _, s := range c.suites {
-		line := fillReport(s, s.ID+"-report.json")
+		line := shell.Fill(s.Run, "{report}", s.ID+"-report.json")
 		list = append(list, Command{Line: line, Dir: ".", Args: []string{"sh", "-c", line}, suite: s})
 	}
 	return list
 }
 
-// fillReport puts a quoted path in a suite's command, which may have quotes of
-// its own around the place.
-func fillReport(s *registry.Suite, quoted string) string {
-	return strings.NewReplacer(`"{report}"`, quoted, "'{report}'", quoted, "{report}", quoted).Replace(s.Run)
-}
-
-func quote(arg string) string {
-	if arg != "" && strings.Trim(arg, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:,@") == "" {
-		return arg
-	}
-	return "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-}
-
 func quoteAll(args []string) string {
 	quoted := make([]string, len(args))
 	for i, arg := range args {
-		quoted[i] = quote(arg)
+		quoted[i] = shell.Quote(arg)
 	}
 	return strings.Join(quoted, " ")
 }

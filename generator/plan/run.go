@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"github.com/provedby/provedby/generator/registry"
 	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/internal/atomicfile"
+	"github.com/provedby/provedby/internal/shell"
 )
 
 // ErrTestsFailed is wrapped by Run's error for a command that ran, and failed.
@@ -95,15 +95,14 @@ const reportPrefix = "provedby-run-"
 
 // run has the command write its report to a file whose name starts as stem does.
 func (c *Command) run(ctx context.Context, root, stem string, stdout, stderr io.Writer) (err error) {
-	start := func(args, env []string) error {
-		cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	start := func(cmd *exec.Cmd, env ...string) error {
 		cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = filepath.Join(root, filepath.FromSlash(c.Dir)), stdout, stderr, 5*time.Second
 		cmd.Env = append(cmd.Environ(), env...)
 		return cmd.Run()
 	}
 	r := c.runner
 	if r == nil {
-		return runSuite(c.suite, root, stem, start)
+		return runSuite(c.suite, root, stem, func(line string) error { return start(shell.Command(ctx, root, line)) })
 	}
 	file, own := stem+r.extension, c.Args[len(r.start):]
 	args, env := r.report(file)
@@ -120,7 +119,7 @@ func (c *Command) run(ctx context.Context, root, stem string, stdout, stderr io.
 	if batch, _ := exec.LookPath(args[0]); args[0] == "npx" && strings.EqualFold(filepath.Ext(batch), ".cmd") {
 		args = slices.Concat([]string{"node", filepath.Join(filepath.Dir(batch), "node_modules", "npm", "bin", "npx-cli.js")}, args[1:])
 	}
-	err = start(args, env)
+	err = start(exec.CommandContext(ctx, args[0], args[1:]...), env...)
 	if len(own) > 0 && own[0] == "-t" {
 		return cmp.Or(dropUnselected(file, own[1]), err)
 	}
@@ -128,7 +127,7 @@ func (c *Command) run(ctx context.Context, root, stem string, stdout, stderr io.
 }
 
 // runSuite also copies the reports that a suite leaves in places of its own.
-func runSuite(s *registry.Suite, root, stem string, start func(args, env []string) error) error {
+func runSuite(s *registry.Suite, root, stem string, start func(line string) error) error {
 	left := func() map[string]int64 {
 		times := map[string]int64{}
 		if s.Report != "" {
@@ -141,12 +140,8 @@ func runSuite(s *registry.Suite, root, stem string, start func(args, env []strin
 		}
 		return times
 	}
-	args, env := []string{"sh", "-c", fillReport(s, quote(stem+".json"))}, []string(nil)
-	if runtime.GOOS == "windows" { // cmd.exe does not read an argument as Go quotes it
-		args, env = []string{"cmd", "/C", "%PROVEDBY_RUN%"}, []string{"PROVEDBY_RUN=" + fillReport(s, `"`+stem+`.json"`)}
-	}
 	before := left()
-	ended := start(args, env)
+	ended := start(shell.Fill(s.Run, "{report}", stem+".json"))
 	after := left()
 	for i, name := range sortedKeys(after) {
 		if after[name] == before[name] {

@@ -19,6 +19,7 @@ import (
 	"github.com/provedby/provedby/generator/registry"
 	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/shell"
 )
 
 // versionTimeout is how long a command under `environment:` may take.
@@ -87,7 +88,7 @@ func askVersion(ctx context.Context, dir, command string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
-	cmd := shell(ctx, dir, command)
+	cmd := shell.Command(ctx, dir, command)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); err != nil {
 		return "", err

@@ -18,6 +18,7 @@ import (
 	"github.com/provedby/provedby/generator/registry"
 	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/shell"
 )
 
 // placeholder stands in a suite's command for the file that its report goes to.
@@ -168,11 +169,7 @@ func (j suiteJob) left(command string) map[report.Source]time.Time {
 // execute runs a command to its end. exit is nil if it exited with 0.
 func (j suiteJob) execute(ctx context.Context, command string) (exit *exec.ExitError, err error) {
 	_, _ = fmt.Fprintf(j.opts.Stderr, "Running %s: %s\n", j.ID, command)
-	fill := strings.NewReplacer(placeholder, j.file)
-	if quoted := shellQuote(j.file); strings.ContainsAny(j.file, " '\"$&;()<>|*?[]`#") {
-		fill = strings.NewReplacer(`"`+placeholder+`"`, quoted, "'"+placeholder+"'", quoted, placeholder, quoted)
-	}
-	cmd := shell(ctx, j.p.Root, fill.Replace(command))
+	cmd := shell.Command(ctx, j.p.Root, shell.Fill(command, placeholder, j.file))
 	cmd.Stdout, cmd.Stderr = j.opts.Stdout, j.opts.Stderr
 	err = cmd.Run()
 	if ctx.Err() != nil {
@@ -182,11 +179,4 @@ func (j suiteJob) execute(ctx context.Context, command string) (exit *exec.ExitE
 		return exit, nil
 	}
 	return nil, fmt.Errorf("run the suite %s: %w", j.ID, err)
-}
-
-// shell prepares a command of the registry to run in the system's shell.
-func shell(ctx context.Context, dir, command string) *exec.Cmd {
-	cmd := shellCommand(ctx, command)
-	cmd.Dir, cmd.WaitDelay = dir, 5*time.Second
-	return cmd
 }

@@ -3,7 +3,6 @@ package report
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -100,7 +99,7 @@ func (g *goTest) read() error {
 		if err := json.Unmarshal(line[start:], &e, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)); err != nil {
 			if bytes.HasSuffix(line, []byte("\n")) {
 				g.line--
-				g.refuse(g.at(errors.New("this event is broken or cut off; send standard error to another file, and run the tests again")))
+				g.refuse(g.at(errEvent))
 			}
 			g.refuse(g.at(errCutOff))
 			return false

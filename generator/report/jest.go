@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -114,7 +113,7 @@ func (r *reader) jestTest(j *jestTest) trace.Test {
 // a run joins with a space.
 func (r *reader) vitestListed(name, file string) {
 	if !r.catalog {
-		r.refuse(errors.New("this is a list of tests, and holds no results; give the report of a run, as vitest run --reporter=json writes it"))
+		r.refuse(errListing)
 		return
 	}
 	r.begin("jest", trace.TierUnit)

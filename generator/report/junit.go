@@ -55,6 +55,7 @@ func (j *junit) suite() *junitSuite { return &j.suites[len(j.suites)-1] }
 func (j *junit) open(name, parent string, attrs attributes) bool {
 	switch name {
 	case "testsuites", "testsuite":
+		j.verdicts = j.verdicts || (name == "testsuites" && attrs.get("name") == VerdictsName)
 		j.openSuite(name == "testsuite", attrs)
 	case "testcase":
 		if j.inCase {

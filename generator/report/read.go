@@ -24,13 +24,16 @@ const (
 )
 
 var (
-	errEmpty   = errors.New("the report is empty; check that the runner ran, and that it writes its report here")
-	errCutOff  = errors.New("the report is cut off; run the tests again, and let the runner finish")
-	errUnknown = errors.New("this is no test report of a known format; give " + formats)
-	errSize    = fmt.Errorf("the report is over the limit of %d MiB; split the run into several reports", MaxSize>>20)
-	errValue   = fmt.Errorf("one line, tag or string is over the limit of %d MiB; have the runner leave out its captured output", MaxValue>>20)
-	errTests   = fmt.Errorf("the report is over the limit of %d tests; split the run into several reports", MaxTests)
-	errDepth   = fmt.Errorf("the report is nested over the limit of %d levels; flatten its suites", MaxDepth)
+	errEmpty    = errors.New("the report is empty; check that the runner ran, and that it writes its report here")
+	errCutOff   = errors.New("the report is cut off; run the tests again, and let the runner finish")
+	errEvent    = errors.New("this event is broken or cut off; send standard error to another file, and run the tests again")
+	errListing  = errors.New("this is a list of tests, and holds no results; give the report of a run, as vitest run --reporter=json writes it")
+	errVerdicts = errors.New("this file holds the verdicts that `provedby check --junit` wrote, and would prove itself; leave it out, or write it to another folder")
+	errUnknown  = errors.New("this is no test report of a known format; give " + formats)
+	errSize     = fmt.Errorf("the report is over the limit of %d MiB; split the run into several reports", MaxSize>>20)
+	errValue    = fmt.Errorf("one line, tag or string is over the limit of %d MiB; have the runner leave out its captured output", MaxValue>>20)
+	errTests    = fmt.Errorf("the report is over the limit of %d tests; split the run into several reports", MaxTests)
+	errDepth    = fmt.Errorf("the report is nested over the limit of %d levels; flatten its suites", MaxDepth)
 )
 
 // Read reads one report of any known format. Its error is a trace.Diagnostics.
@@ -70,6 +73,9 @@ func gather(scan func(emit func(*trace.Test)) (*Report, error)) (*Report, error)
 	if err != nil {
 		return nil, err
 	}
+	if report.verdicts {
+		return nil, refusal(report.Name, errVerdicts)
+	}
 	report.Tests = slices.Concat(blocks...)
 	return report, nil
 }
@@ -108,8 +114,26 @@ func (r *reader) run(source io.Reader) (*Report, error) {
 
 func refusal(name string, err error) trace.Diagnostics {
 	var ds trace.Diagnostics
-	ds.Errorf("bad-report", name, textfile.LineOf(err), "%v", err)
+	code := "bad-report"
+	if errors.Is(err, errCutOff) || errors.Is(err, errEvent) {
+		code = CodeCutOff
+	} else if errors.Is(err, errListing) {
+		code = CodeListing
+	}
+	ds.Errorf(code, name, textfile.LineOf(err), "%v", err)
 	return ds
+}
+
+// The codes of the refusals that a caller may act on.
+const (
+	CodeCutOff  = "report-cut-off"
+	CodeListing = "report-is-listing"
+)
+
+// Refused reports whether err is a refusal with that code.
+func Refused(err error, code string) bool {
+	ds, _ := errors.AsType[trace.Diagnostics](err)
+	return slices.ContainsFunc(ds, func(d trace.Diagnostic) bool { return d.Code == code })
 }
 
 // detect skips log lines, such as npm's banner, up to the first line that opens a

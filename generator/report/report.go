@@ -20,6 +20,9 @@ const (
 	MaxFailure = 8 << 10
 )
 
+// VerdictsName is the name of the root of a JUnit file that the gate writes.
+const VerdictsName = "provedby verdicts"
+
 // Report is what one report file holds.
 type Report struct {
 	// Name is the file, as the user gave it.
@@ -35,6 +38,8 @@ type Report struct {
 	// Listing says that no test was run, as with playwright test --list.
 	Listing bool
 
+	// verdicts marks a file that the gate wrote, which is no evidence.
+	verdicts bool
 	// packages are the values of File that are Go import paths.
 	packages map[string]bool
 	// configDir is the folder of the runner's configuration, where it ran.

@@ -66,7 +66,7 @@ func (c *collector) download(ctx context.Context, client *http.Client, address s
 func (c *collector) read(name string, data []byte, marked bool) error {
 	r, err := report.Read(name, bytes.NewReader(data))
 	switch {
-	case err != nil && (marked || strings.Contains(err.Error(), "cut off")):
+	case err != nil && (marked || report.Refused(err, report.CodeCutOff)):
 		return fmt.Errorf("%w: %w", ErrUnusable, err)
 	case err == nil && !r.Listing:
 		c.Reports = append(c.Reports, r)
