@@ -16,6 +16,7 @@ import (
 	"github.com/provedby/provedby/qa/ci"
 	"github.com/provedby/provedby/qa/ci/citest"
 	"github.com/provedby/provedby/qa/internal/qatest"
+	"github.com/provedby/provedby/qa/store"
 )
 
 // lab is a pushed project with a service, and the provider of its runner.
@@ -274,5 +275,22 @@ func TestATriggerIsNeverRepeated(t *testing.T) {
 		l.end(citest.Result{}, "pass"+tax)
 		l.ahead.Store(int64(ci.QueueDeadline + time.Minute))
 		equal(t, "its end", must(l.InspectDispatch(t.Context(), qa.ByID{ID: d.ID})).Status, map[bool]qa.DispatchStatus{true: qa.DispatchCompleted, false: qa.DispatchFailed}[l.github])
+	})
+}
+
+func TestADispatchOutlivesItsProcess(t *testing.T) {
+	onBothProviders(t, "PB-QA-024", func(t *testing.T, l *lab) {
+		// This is what a process leaves that dies between the record and the answer.
+		left := &qa.Dispatched{Dispatch: qa.Dispatch{ID: "d1", Status: qa.DispatchPending, CreatedAt: time.Now()}}
+		db := must(store.Open(t.Context(), filepath.Join(l.dir, qa.Folder, "qa.db")))
+		must(db, db.PutDispatches(t.Context(), store.Dispatch{ID: left.ID, Status: string(left.Status), Body: left.Dispatch}))
+		must(db, db.Close())
+		var got []string
+		for _, minutes := range []time.Duration{0, 3, 6, 31} {
+			l.ahead.Store(int64(minutes * time.Minute))
+			got = append(got, fmt.Sprint(l.inspect(t, left).Status, " ", must(l.RunnerStatus(t.Context())).OpenDispatches))
+		}
+		equal(t, "its status, and the places that it holds", got, []string{"pending 1", "unknown 1", "unknown 0", "failed 0"})
+		equal(t, "triggers", len(l.ci.Triggers()), 0)
 	})
 }

@@ -264,7 +264,10 @@ func (f *folding) settleOutside() {
 	if !slices.ContainsFunc(f.rows, isOutside) {
 		return
 	}
-	files, over := f.byFile(), map[*entry]bool{}
+	files, tiers, over := f.byFile(), map[string][]*row{}, map[*entry]bool{}
+	for at, rows := range files {
+		tiers[at.tier] = append(tiers[at.tier], rows...)
+	}
 	for i := range f.rows {
 		o := &f.rows[i]
 		if !o.entry.test.Outside {
@@ -272,9 +275,15 @@ func (f *folding) settleOutside() {
 		}
 		covered := files[placeOf(o)]
 		if o.entry.test.File == "" {
-			tier := f.ofTier(o.entry.test.Tier)
+			tier := tiers[o.entry.test.Tier]
 			group := report.Error{Group: strings.TrimSuffix(o.entry.test.Title, " failed outside any test")}
-			if covered = without(tier, func(r *row) bool { return !group.Covers(r.entry.test) }); len(covered) == 0 {
+			covered = nil
+			for _, r := range tier {
+				if group.Covers(r.entry.test) {
+					covered = append(covered, r)
+				}
+			}
+			if len(covered) == 0 {
 				over[o.entry] = rerun(o, tier, func(r *row) bool { return r.ran == o.ran })
 				continue
 			}
@@ -283,17 +292,9 @@ func (f *folding) settleOutside() {
 		for _, r := range covered {
 			o.extraIDs = append(o.extraIDs, f.named(r.entry.test)...)
 		}
+		o.extraIDs = sorted(o.extraIDs)
 	}
 	f.drop(func(r *row) bool { return over[r.entry] })
-}
-
-func (f *folding) ofTier(tier string) (rows []*row) {
-	for i := range f.rows {
-		if t := f.rows[i].entry.test; t.Tier == tier && !t.Outside {
-			rows = append(rows, &f.rows[i])
-		}
-	}
-	return rows
 }
 
 // rerun reports whether some of the tests have run since the failure o, and

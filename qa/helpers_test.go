@@ -80,15 +80,15 @@ func equal[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-// refused returns a function that checks the error of a call.
-func refused[T any](_ T, err error) func(*testing.T, qa.Code, string) *qa.Error {
-	return func(t *testing.T, code qa.Code, words string) *qa.Error {
+// refused returns a function that checks the error of a call, and returns it.
+func refused[T any](_ T, err error) func(*testing.T, qa.Code, string) qa.Error {
+	return func(t *testing.T, code qa.Code, words string) qa.Error {
 		t.Helper()
 		refusal := qa.Refusal(err)
 		if refusal == nil || refusal.Code != code || !strings.Contains(refusal.Message, words) {
 			t.Fatalf("got %v (%+v), want the refusal %s with %q", err, refusal, code, words)
 		}
-		return refusal
+		return *refusal
 	}
 }
 

@@ -72,16 +72,3 @@ func resume[M any](all []M, n int, isLast func(M) bool) int {
 	}
 	return n
 }
-
-// mapped never returns nil.
-func mapped[A, B any](list []A, f func(A) B) []B {
-	out := make([]B, len(list))
-	for i, a := range list {
-		out[i] = f(a)
-	}
-	return out
-}
-
-func itself[T any](v T) T { return v }
-
-func first[T any](list []T, n int) []T { return list[:min(n, len(list))] }

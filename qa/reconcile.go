@@ -100,7 +100,7 @@ func (s *Service) advance(ctx context.Context, d *audit) error {
 		return nil
 	case err != nil:
 		d.Message = err.Error()
-		return nil
+		return nil //nolint:nilerr // the next read tries again
 	}
 	d.Status, d.Message, d.Ref.ID = DispatchAccepted, "", p.ID
 	d.PipelineID, d.PipelineNumber, d.PipelineState, d.URL, d.Jobs = p.ID, p.Number, p.State, cmp.Or(p.URL, d.URL), mapped(p.Jobs, jobOf)

@@ -101,8 +101,6 @@ func (s *Service) DispatchTests(ctx context.Context, req TestSelection) (*Dispat
 	})
 }
 
-func sorted(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
-
 // orderFor returns the order of a suite's job, which it adds if there is none.
 func orderFor(orders *[]*order, suite *registry.Suite) *order {
 	i := slices.IndexFunc(*orders, func(o *order) bool { return o.job == suite.Job })

@@ -3,7 +3,6 @@ package qa
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/provedby/provedby/qa/store"
@@ -140,8 +139,4 @@ func (v reading) forget() {
 	v.from.mu.Lock()
 	defer v.from.mu.Unlock()
 	delete(v.from.views, v.branch)
-}
-
-func without[T any](list []T, unwanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(list), unwanted)
 }

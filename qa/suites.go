@@ -139,13 +139,3 @@ func (v *view) addSuites(r *registry.Registry, durations map[string]time.Duratio
 		v.suites = append(v.suites, out)
 	}
 }
-
-// highestFirst sorts in linear time by a level from 0 to 4, and is stable.
-func highestFirst[T any](list []T, level func(T) int) []T {
-	var levels [5][]T
-	for _, item := range list {
-		at := len(levels) - 1 - level(item)
-		levels[at] = append(levels[at], item)
-	}
-	return slices.Concat(levels[:]...)
-}

@@ -34,6 +34,8 @@ func TestWhichResultsCount(t *testing.T) {
 		return raw("TAP version 13\n1..9\n" + strings.Join(results, "\n") + "\nBail out! out of memory\n")
 	}
 	tap := func(test string) qa.IngestRequest { return raw("TAP version 13\n1..1\nok - " + test + "\n") }
+	const class = `<testsuite name="shop.CartTest"><testcase classname="shop.CartTest" name="REQ-1: adds"/></testsuite>`
+	const unstarted = `<testsuite name="shop.CartTest"><testcase classname="shop.CartTest" name="initializationError"><error/></testcase></testsuite>`
 	tuesday, future := monday.AddDate(0, 0, 1), time.Now().Add(time.Hour)
 	for _, tt := range []struct {
 		proves, name string
@@ -76,6 +78,8 @@ func TestWhichResultsCount(t *testing.T) {
 		{"PB-QA-005", "and no longer", nil, requests{run("pass" + tax), unloadable("tests/cart.test.js"), run("pass"+tax, "pass"+coupon)}, "verified verified"},
 		{"PB-QA-005", "a catalog does not mend it", nil, requests{run("pass" + tax), unloadable("tests/cart.test.js"), listing(tax)}, "failing untested"},
 		{"PB-QA-005", "deleting the file does", nil, requests{run("pass" + tax), unloadable("tests/cart.test.js"), listing(coupon)}, "untested skipped"},
+		{"PB-QA-005", "a class that fails to start, until it runs", nil, requests{raw(class), raw(unstarted), run("pass" + coupon)}, "failing verified"},
+		{"PB-QA-005", "and once it has", nil, requests{raw(class), raw(unstarted), raw(class + " ")}, "verified untested"},
 		{"PB-QA-005", "a crash outlasts another runner's pass", nil, requests{crash("REQ-1: taxes"), run("pass" + coupon)}, "failing verified"},
 		{"PB-QA-005", "and another runner's crash", nil, requests{crash("REQ-1: taxes"), crash("REQ-2: ends"), tap("REQ-2: ends")}, "failing verified"},
 

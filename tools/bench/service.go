@@ -86,6 +86,19 @@ func (b *bench) largeService() error {
 	if _, err := b.time("`ingest --server`, 100,000 results", ingest, figure{time: resultsIn}); err != nil {
 		return err
 	}
+	for kind, work := range []string{"changes no status", "changes a status"} {
+		children := [2]string{strings.Repeat("<failure/>", kind)}
+		var times []time.Duration
+		for i := range b.runs + 1 {
+			start := time.Now()
+			body := fmt.Sprintf(`{"run_id": "%s %d", "reports": [{"content": "<testsuite><testcase name='%[1]s'>%[3]s</testcase></testsuite>"}]}`, work, i, children[i%2])
+			if _, err := s.call("/v1/ingest/run", body, http.StatusOK); err != nil {
+				return err
+			}
+			times = append(times, time.Since(start))
+		}
+		row("`POST /v1/ingest/run`, one result that "+work+", 100,000 tests", figure{time: percentile(times[1:], 50)}, figure{})
+	}
 	return b.underLoad(s)
 }
 
