@@ -79,11 +79,14 @@ func newView(ctx context.Context, db *store.Store, snap *snapshot, branch string
 			v.rowsWithFailure = append(v.rowsWithFailure, int32(i))
 		}
 	}
+	var indexing sync.WaitGroup
+	if !same {
+		indexing.Go(func() { v.unindexed = v.indexTexts(ctx) })
+	}
 	durations := snap.ledger.suiteDurations()
 	v.addSuites(p.registry, durations)
-	if v.unindexed = unindexed; !same {
-		v.unindexed = errors.Join(unindexed, v.indexTexts(ctx))
-	}
+	indexing.Wait()
+	v.unindexed = errors.Join(unindexed, v.unindexed)
 	v.nodes = sync.OnceValue(func() []node { return slices.Concat(nodes(v.suites), nodes(v.behaviours), nodes(v.rows)) })
 	v.planIndex = sync.OnceValue(func() *plan.Index { return v.newPlanIndex(durations) })
 	return v
@@ -212,9 +215,9 @@ func (b *behaviour) urgency() int {
 
 func (v *view) indexTexts(ctx context.Context) error {
 	n := len(v.behaviours)
-	documents, err := v.store.Index(ctx, n+len(v.suites), func(i int) string {
+	documents, err := v.store.Index(ctx, n+len(v.registry.Suites), func(i int) string {
 		if i >= n {
-			s := v.suites[i-n]
+			s := &v.registry.Suites[i-n]
 			return strings.Join([]string{s.ID, s.Label, s.Intent, s.Job}, " ")
 		}
 		b := v.behaviours[i]

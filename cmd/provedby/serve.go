@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -83,6 +84,11 @@ func (a *app) serve(ctx context.Context, listen, db string) (err error) {
 		return err
 	}
 
+	// While an ingest keeps all of Go's processors busy, the network is polled only
+	// every 10 ms. With a few to spare, the system's scheduler lets requests in.
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 4)
+	}
 	routes := api.New(service, currentVersion())
 	tools := mcp.Handler(sync.OnceValue(func() *sdk.Server { return mcp.NewServer(routes.OpenAPI(), routes) }))
 	server := &http.Server{Handler: routes.Handler(access, tools, ui.New(service, access)),
