@@ -10,8 +10,17 @@ func (d *dashboard) behaviours(ctx context.Context, p *page) error {
 	get := p.Form.Get
 	list, err := d.service.ListBehaviours(ctx, qa.BehaviourQuery{Q: get("q"), Severity: get("severity"), Status: get("status"),
 		Verdict: get("verdict"), Module: get("module"), OnBranch: p.onBranch(), Page: p.paging()})
-	p.show("behaviours.html", "Behaviour", list)
-	return err
+	if err != nil {
+		return err
+	}
+	n := p.chips()
+	cut := max(len(list.Severities), len(list.Statuses)) > n
+	list.Severities, list.Statuses = first(list.Severities, n), first(list.Statuses, n)
+	p.show("behaviours.html", "Behaviour", struct {
+		*qa.BehaviourList
+		Truncated bool
+	}{list, cut})
+	return nil
 }
 
 func (d *dashboard) behaviour(ctx context.Context, p *page) error {
@@ -34,8 +43,13 @@ func (d *dashboard) suite(ctx context.Context, p *page) error {
 	return err
 }
 
-// fewChips is how many values of each facet show, until the user asks for all.
-const fewChips = 12
+// chips is how many values of each facet show.
+func (p *page) chips() int {
+	if p.Has("facets", "all") {
+		return qa.MaxLimit
+	}
+	return 12
+}
 
 func (d *dashboard) tests(ctx context.Context, p *page) error {
 	get := p.Form.Get
@@ -45,11 +59,7 @@ func (d *dashboard) tests(ctx context.Context, p *page) error {
 	if err != nil {
 		return err
 	}
-	chips := fewChips
-	if p.Has("facets", "all") {
-		chips = qa.MaxLimit
-	}
-	facets, err := d.service.TestFacets(ctx, qa.FacetQuery{TestFilter: filter, Limit: chips})
+	facets, err := d.service.TestFacets(ctx, qa.FacetQuery{TestFilter: filter, Limit: p.chips()})
 	p.show("tests.html", "Tests", struct {
 		*qa.TestList
 		Facets *qa.Facets

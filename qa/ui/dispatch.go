@@ -31,6 +31,8 @@ func (d *dashboard) sendTests(ctx context.Context, p *page, opts qa.DispatchOpti
 // dispatching sends a form's request, and leads to the page that follows it.
 func (d *dashboard) dispatching(send sender) view {
 	return func(ctx context.Context, p *page) error {
+		branch := p.Branch
+		p.Branch = "" // here it names the branch to run, not the results to show
 		if p.Form.Get("key") == "" {
 			return invalid("the form has no key, so it could be dispatched twice; load its page again")
 		}
@@ -38,8 +40,7 @@ func (d *dashboard) dispatching(send sender) view {
 		// request, and another choice on the same page is another.
 		action := p.request.URL.EscapedPath()
 		key := fmt.Sprintf("dashboard-%x", sha256.Sum256([]byte(action+"?"+p.Form.Encode())))
-		sent, err := send(ctx, p, qa.DispatchOptions{Branch: p.Branch, IdempotencyKey: key})
-		p.Branch = "" // it named the branch to run, not the results to show
+		sent, err := send(ctx, p, qa.DispatchOptions{Branch: branch, IdempotencyKey: key})
 		if err != nil {
 			refusal := p.explain(err)
 			p.Runner = refusal.Runner

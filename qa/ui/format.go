@@ -17,14 +17,14 @@ func functions() template.FuncMap {
 	return template.FuncMap{
 		"asset": assetURL, "item": item, "markdown": markdown, "words": words, "sentence": sentence,
 		"number": number, "count": count, "duration": duration, "percent": percent, "lastStatus": lastStatus, "segments": segments,
-		"tabs":   func() []tab { return tabs },
-		"list":   func(items ...string) []string { return items },
-		"short":  func(commit string) string { return commit[:min(len(commit), 7)] },
-		"few":    func(ids []string) []string { return ids[:min(len(ids), 4)] },
-		"minus":  func(a, b int) int { return a - b },
-		"facet":  func(label, name string, values []qa.Facet) facet { return facet{label, name, values} },
-		"mark":   func(s trace.Status) string { return marks[s] },
-		"elapse": func(j qa.Job) float64 { return j.FinishedAt.Sub(j.StartedAt).Seconds() },
+		"tabs":    func() []tab { return tabs },
+		"list":    func(items ...string) []string { return items },
+		"short":   func(commit string) string { return commit[:min(len(commit), 7)] },
+		"few":     func(ids []string) []string { return first(ids, 4) },
+		"minus":   func(a, b int) int { return a - b },
+		"facet":   func(label, name string, values []qa.Facet) facet { return facet{label, name, values} },
+		"mark":    func(s trace.Status) string { return marks[s] },
+		"elapsed": func(j qa.Job) float64 { return j.FinishedAt.Sub(j.StartedAt).Seconds() },
 	}
 }
 
@@ -36,6 +36,8 @@ type facet struct {
 
 // marks tell the results of a history strip apart where colour cannot.
 var marks = map[trace.Status]string{trace.Pass: "✓", trace.Fail: "✕", trace.Flaky: "~", trace.Skip: "–"}
+
+func first[T any](list []T, n int) []T { return list[:min(n, len(list))] }
 
 func lastStatus(s *trace.Status) string {
 	if s == nil {
@@ -82,8 +84,8 @@ func duration(seconds float64) string {
 // sentence ends a message of the service with a stop, and gives it a capital
 // unless it starts with a name, such as that of a branch or a file.
 func sentence(message string) string {
-	first, _, _ := strings.Cut(message, " ")
-	if strings.Contains(" a an every it its no nothing tests the there ", " "+first+" ") {
+	word, _, _ := strings.Cut(message, " ")
+	if strings.Contains(" a an every it its no nothing tests the there ", " "+word+" ") {
 		initial, size := utf8.DecodeRuneInString(message)
 		message = string(unicode.ToUpper(initial)) + message[size:]
 	}

@@ -42,6 +42,7 @@ func (d *dashboard) investigate(ctx context.Context, p *page) error {
 }
 
 func (d *dashboard) suitePlan(ctx context.Context, p *page) error {
+	p.Branch = "" // a dry run is of the default branch's catalog
 	dryRun, err := d.service.PlanSuite(ctx, p.id().ID, p.paging())
 	p.show("dry-run.html", "Dry run of "+p.id().ID, struct {
 		ID   string

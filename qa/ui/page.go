@@ -24,6 +24,8 @@ type page struct {
 	// Data is what the service answered.
 	Data           any
 	Title, Project string
+	// Registry is the name of the file that declares the modules and suites.
+	Registry string
 	// Tab is zero on a page that belongs to none.
 	Tab tab
 	// Form holds the parameters of the URL and of a posted form.

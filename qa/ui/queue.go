@@ -60,9 +60,8 @@ func (d *dashboard) dispatches(ctx context.Context, p *page) error {
 
 // dispatch follows one dispatch and, under "with", the others of its request.
 func (d *dashboard) dispatch(ctx context.Context, p *page) error {
-	others := p.Form["with"]
 	var all []qa.Dispatch
-	for _, id := range append([]string{p.id().ID}, others[:min(len(others), qa.DefaultLimit)]...) {
+	for _, id := range append([]string{p.id().ID}, first(p.Form["with"], qa.DefaultLimit)...) {
 		one, err := d.service.InspectDispatch(ctx, qa.ByID{ID: id})
 		if err != nil {
 			return err
@@ -88,21 +87,5 @@ func (d *dashboard) run(ctx context.Context, p *page) error {
 		p.Refresh = followList
 	}
 	p.show("run.html", "Run "+run.ID, run)
-	return err
-}
-
-func (d *dashboard) runner(ctx context.Context, p *page) (err error) {
-	if p.Runner, err = d.service.RunnerStatus(ctx); err != nil {
-		return err
-	}
-	policy, err := d.service.RunnerPolicy(ctx)
-	p.show("runner.html", "Runner", policy)
-	return err
-}
-
-// light is the runner light alone, for the script of an open page.
-func (d *dashboard) light(ctx context.Context, p *page) (err error) {
-	p.Runner, err = d.service.RunnerStatus(ctx)
-	p.show("light", "", nil)
 	return err
 }

@@ -89,7 +89,9 @@ func (d *dashboard) serve(show view) http.HandlerFunc {
 			http.Redirect(w, r, p.redirect, http.StatusSeeOther)
 			return
 		}
-		p.Project, p.SignedIn, p.Key = cmp.Or(d.service.Project().Registry.SiteTitle, "provedby"), d.access.Token != "", rand.Text()
+		registry := d.service.Project().Registry
+		p.Project, p.Registry = cmp.Or(registry.SiteTitle, "provedby"), registry.File
+		p.SignedIn, p.Key = d.access.Token != "", rand.Text()
 		if p.Runner == nil {
 			ctx, cancel := context.WithTimeout(r.Context(), lightPatience)
 			defer cancel()

@@ -76,14 +76,18 @@ function showLight(page) {
 }
 
 /**
- * Waits, and then for as long as the tab is hidden.
+ * Waits so long. A hidden tab waits until it is shown, and no longer.
  * @param {number} milliseconds
  */
 async function pause(milliseconds) {
-  await new Promise((resolve) => setTimeout(resolve, milliseconds));
-  while (document.hidden) {
-    await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
-  }
+  do {
+    const waiting = new AbortController();
+    await new Promise((resolve) => {
+      document.addEventListener("visibilitychange", resolve, { signal: waiting.signal });
+      if (!document.hidden) setTimeout(resolve, milliseconds);
+    });
+    waiting.abort();
+  } while (document.hidden);
 }
 
 /**
