@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/provedby/provedby/internal/gittest"
+	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/ci/citest"
 )
 
@@ -130,4 +131,11 @@ func TestADispatchOfUnknownOutcomeIsNotOfferedAgain(t *testing.T) {
 	p.is("button[formaction]", "")
 	equal(t, "it claims that nothing was sent", strings.Contains(p.Text(), "Nothing was sent"), false)
 	p.follow("See the dispatch").is(".dispatch h2", "fast unknown")
+}
+
+func TestAProviderThatDoesNotAnswerHoldsUpNoPage(t *testing.T) {
+	s := fullShop(t)
+	s.ci.Fail(citest.Fault{Hang: true})
+	s.start(qa.Options{Dir: s.dir, Getenv: s.ci.Getenv}, "")
+	s.get("/behaviour").says("#light", "Runner unknown", "no cloud fallback")
 }

@@ -23,6 +23,7 @@ func functions() template.FuncMap {
 		"few":     func(ids []string) []string { return first(ids, 4) },
 		"minus":   func(a, b int) int { return a - b },
 		"facet":   func(label, name string, values []qa.Facet) facet { return facet{label, name, values} },
+		"search":  func(noun, hint string, kept []field) search { return search{noun, hint, kept} },
 		"mark":    func(s trace.Status) string { return marks[s] },
 		"elapsed": func(j qa.Job) float64 { return j.FinishedAt.Sub(j.StartedAt).Seconds() },
 	}
@@ -32,6 +33,12 @@ func functions() template.FuncMap {
 type facet struct {
 	Label, Name string
 	Values      []qa.Facet
+}
+
+// search is a tab's search form, with the filters that it keeps.
+type search struct {
+	Noun, Hint string
+	Kept       []field
 }
 
 // marks tell the results of a history strip apart where colour cannot.

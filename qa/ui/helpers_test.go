@@ -49,12 +49,16 @@ type shop struct {
 	failed, passed string
 }
 
-func (s *shop) serve(opts qa.Options, token string) *shop {
+func (s *shop) start(opts qa.Options, token string) {
 	s.Service, s.dir = qatest.Open(s.t, opts), opts.Dir
 	access := api.Access{Token: token}
 	server := httptest.NewServer(api.New(s.Service, "test").Handler(access, http.NotFoundHandler(), ui.New(s.Service, access)))
 	s.t.Cleanup(server.Close)
 	s.url, s.client.Jar = server.URL, qatest.Must(cookiejar.New(nil))
+}
+
+func (s *shop) serve(opts qa.Options, token string) *shop {
+	s.start(opts, token)
 	qatest.Must(s.RunnerStatus(s.t.Context())) // so that no page goes out before its light is known
 	return s
 }
