@@ -43,6 +43,11 @@ modules:
     blurb: Exports and the bundle that an auditor verifies offline.
     matrix: audit.md
     tests: [generator/audit]
+  - module: publish
+    title: Publish
+    blurb: Release, dev and pull-request sites side by side, and a new project in one command.
+    matrix: publish.md
+    tests: [generator/publish, generator/starter, generator/gitfs]
   - module: planning
     title: Planning
     blurb: From a change to the tests that it needs.
@@ -53,6 +58,22 @@ modules:
     blurb: Tests run on the approved self-hosted runner, or not at all.
     matrix: runner.md
     tests: [generator/policy, qa/ci]
+  - module: service
+    title: QA service
+    blurb: What am I changing, what proves it, and may the runner run it?
+    matrix: service.md
+    tests: [qa/api, qa/store]
+  - module: mcp
+    title: MCP tools
+    blurb: The service's operations as tools for a coding agent.
+    matrix: mcp.md
+    tests: [qa/mcp]
+  - module: dashboard
+    title: Dashboard
+    blurb: The service's five tabs for people.
+    matrix: dashboard.md
+    heroAsset: dashboard.png
+    tests: [qa/ui]
 
 suites:
   - id: go

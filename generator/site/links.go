@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/internal/markdown"
 )
 
 // repoURL links a file of the project on its forge, or is "" with no repoUrl.
@@ -107,7 +108,7 @@ func (s *Site) willHave(name string) bool {
 }
 
 // documentLinks resolves the links of a document that is shown on a page.
-func (s *Site) documentLinks(pagePath, source string) resolver {
+func (s *Site) documentLinks(pagePath, source string) markdown.Resolver {
 	return func(destination string, image bool) (string, bool) {
 		t, external, relative := parseTarget(destination)
 		if !relative {
@@ -128,7 +129,7 @@ func (s *Site) documentLinks(pagePath, source string) resolver {
 
 // requirementLinks resolves the links in a matrix's cells. An image in the
 // project is published. Any other relative link is the matrix's own affair.
-func (s *Site) requirementLinks(pagePath string, m *project.Matrix) resolver {
+func (s *Site) requirementLinks(pagePath string, m *project.Matrix) markdown.Resolver {
 	return func(destination string, image bool) (string, bool) {
 		t, external, relative := parseTarget(destination)
 		if !relative || m == nil {

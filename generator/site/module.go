@@ -6,6 +6,7 @@ import (
 
 	"github.com/provedby/provedby/generator/apidoc"
 	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/internal/markdown"
 	"github.com/provedby/provedby/internal/textfile"
 )
 
@@ -82,7 +83,7 @@ func (s *Site) addAPI(m *project.Module, api *apidoc.API, head moduleView) {
 }
 
 type apiMaker struct {
-	resolve resolver
+	resolve markdown.Resolver
 	anchors map[string]int
 }
 
@@ -103,7 +104,7 @@ func (a apiMaker) functions(functions ...apidoc.Function) (views []functionView)
 
 func (a apiMaker) fields(fields ...apidoc.Field) (views []fieldView) {
 	for _, f := range fields {
-		view := fieldView{Name: f.Name, Type: apidoc.Text(f.Type), Default: apidoc.Text(f.Default), DescriptionHTML: cellHTML(f.Description, a.resolve)}
+		view := fieldView{Name: f.Name, Type: apidoc.Text(f.Type), Default: apidoc.Text(f.Default), DescriptionHTML: markdown.Cell(f.Description, a.resolve)}
 		switch {
 		case f.Required:
 			view.Note = "required"

@@ -10,6 +10,7 @@ import (
 
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/markdown"
 )
 
 // chunkRows is how many rows a browser lays out at a time.
@@ -19,7 +20,7 @@ func chunks[T any](rows []T) [][]T { return slices.Collect(slices.Chunk(rows, ch
 
 // cells renders the cells of one matrix for one page.
 type cells struct {
-	resolve resolver
+	resolve markdown.Resolver
 	// plain is set for a spreadsheet, whose cells are not Markdown.
 	plain bool
 	// known holds the short cells, which repeat from row to row.
@@ -34,7 +35,7 @@ func (c *cells) html(cell string) string {
 	if c.plain {
 		return html.EscapeString(cell)
 	}
-	return cellHTML(cell, c.resolve)
+	return markdown.Cell(cell, c.resolve)
 }
 
 func (c *cells) repeated(cell string) string {
@@ -46,15 +47,7 @@ func (c *cells) repeated(cell string) string {
 	return rendered
 }
 
-// remedyHTML sets the commands in a remedy as code, and leaves the rest as text.
-func remedyHTML(r *trace.Requirement) string {
-	escaped := strings.NewReplacer("_", `\_`, "*", `\*`, "[", `\[`, "~", `\~`)
-	parts := strings.Split(r.Remedy(), "`")
-	for i := 0; i < len(parts); i += 2 {
-		parts[i] = escaped.Replace(parts[i])
-	}
-	return cellHTML(strings.Join(parts, "`"), func(string, bool) (string, bool) { return "", false })
-}
+func remedyHTML(r *trace.Requirement) string { return markdown.Message(r.Remedy()) }
 
 // rowMaker makes the rows of one evidence page, and gathers what they show.
 type rowMaker struct {

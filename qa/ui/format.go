@@ -15,7 +15,7 @@ import (
 
 func functions() template.FuncMap {
 	return template.FuncMap{
-		"asset": assetURL, "item": item, "markdown": markdown, "words": words, "sentence": sentence,
+		"asset": assetURL, "item": item, "markdown": cell, "words": words, "sentence": sentence,
 		"number": number, "count": count, "duration": duration, "percent": percent, "lastStatus": lastStatus, "segments": segments,
 		"tabs":    func() []tab { return tabs },
 		"list":    func(items ...string) []string { return items },

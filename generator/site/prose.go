@@ -1,7 +1,6 @@
 package site
 
 import (
-	"bytes"
 	"html"
 	"iter"
 	"regexp"
@@ -13,118 +12,17 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/provedby/provedby/internal/markdown"
 )
-
-// resolver says where a link or an image leads. With no URL it becomes text. An
-// image that may not be embedded, such as one on another host, becomes a link.
-type resolver func(destination string, image bool) (url string, embed bool)
-
-// cellMarkdown reads a table's cell: no blocks, and no HTML, which stays text.
-var cellMarkdown = sync.OnceValue(func() goldmark.Markdown {
-	return goldmark.New(goldmark.WithParser(parser.NewParser(
-		parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 0)),
-		parser.WithInlineParsers(
-			util.Prioritized(parser.NewCodeSpanParser(), 100), util.Prioritized(parser.NewLinkParser(), 200),
-			util.Prioritized(parser.NewAutoLinkParser(), 300), util.Prioritized(parser.NewEmphasisParser(), 500)),
-	)), goldmark.WithExtensions(extension.Strikethrough))
-})
 
 var documentMarkdown = sync.OnceValue(func() goldmark.Markdown {
 	return goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote),
 		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(htmlAsText{}, 0))))
 })
-
-// maxCell is the longest cell that is read as Markdown. Past it, emphasis and
-// brackets could take quadratic time.
-const maxCell = 20_000
-
-// cellHTML renders the Markdown of one cell. It is empty for an empty cell.
-func cellHTML(cell string, resolve resolver) string {
-	if !strings.ContainsAny(cell, "`*_[<~\\&") || len(cell) > maxCell {
-		return html.EscapeString(cell)
-	}
-	source := []byte(strings.TrimSpace(strings.ReplaceAll(cell, "\n", " ")))
-	doc := cellMarkdown().Parser().Parse(text.NewReader(source))
-	if strings.ContainsAny(cell, "[<") {
-		resolveLinks(doc, source, resolve)
-	}
-	out := cellBuffers.Get().(*cellBuffer) //nolint:errcheck,forcetypeassert // the pool holds nothing else
-	defer cellBuffers.Put(out)
-	out.Reset()
-	_ = cellMarkdown().Renderer().Render(out, source, doc) // a buffer takes all
-	return strings.TrimSuffix(strings.TrimPrefix(out.String(), "<p>"), "</p>\n")
-}
-
-// cellBuffer spares goldmark from making a 4 KB writer for each cell.
-type cellBuffer struct{ bytes.Buffer }
-
-func (b *cellBuffer) Buffered() int { return b.Len() }
-func (b *cellBuffer) Flush() error  { return nil }
-
-var cellBuffers = sync.Pool{New: func() any { return new(cellBuffer) }}
-
-// resolveLinks points each link and image of a document where resolve says.
-func resolveLinks(doc ast.Node, source []byte, resolve resolver) {
-	var nodes []ast.Node
-	_ = ast.Walk(doc, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
-		if kind := n.Kind(); entering && (kind == ast.KindLink || kind == ast.KindImage || kind == ast.KindAutoLink) {
-			nodes = append(nodes, n)
-		}
-		return ast.WalkContinue, nil
-	})
-	for _, node := range nodes {
-		var replacement ast.Node
-		switch n := node.(type) {
-		case *ast.AutoLink:
-			if url, _ := resolve(string(n.URL(source)), false); url != "" || n.AutoLinkType == ast.AutoLinkEmail {
-				continue
-			}
-			replacement = ast.NewString([]byte("<" + string(n.Label(source)) + ">"))
-		case *ast.Link:
-			if url, _ := resolve(unescapeMarkdown(n.Destination), false); url != "" {
-				n.Destination = []byte(url)
-				continue
-			}
-		case *ast.Image:
-			url, embed := resolve(unescapeMarkdown(n.Destination), true)
-			if n.Destination = []byte(url); embed {
-				continue
-			}
-			if !n.HasChildren() {
-				n.AppendChild(n, ast.NewString([]byte("image")))
-			}
-			if url != "" && n.Parent().Kind() != ast.KindLink {
-				asLink := ast.NewLink()
-				asLink.Destination, replacement = n.Destination, asLink
-			}
-		}
-		replace(node, replacement)
-	}
-}
-
-// replace puts a node's children under another node in its place or, with none, in its place.
-func replace(node, with ast.Node) {
-	parent := node.Parent()
-	for node.HasChildren() {
-		if with != nil {
-			with.AppendChild(with, node.FirstChild())
-		} else {
-			parent.InsertBefore(parent, node, node.FirstChild())
-		}
-	}
-	if with != nil {
-		parent.InsertBefore(parent, node, with)
-	}
-	parent.RemoveChild(parent, node)
-}
-
-func unescapeMarkdown(raw []byte) string {
-	return html.UnescapeString(string(util.UnescapePunctuations(raw)))
-}
 
 // destinations yields each link of a document, and whether it is an image.
 func destinations(source []byte) iter.Seq2[string, bool] {
@@ -146,12 +44,12 @@ func destinations(source []byte) iter.Seq2[string, bool] {
 
 // prose renders a document, or returns nil for one that says nothing. The page
 // has its own title, so a first-level heading moves down a level.
-func prose(markdown string, resolve resolver) *proseView {
-	source := []byte(markdown)
+func prose(document string, resolve markdown.Resolver) *proseView {
+	source := []byte(document)
 	doc := documentMarkdown().Parser().Parse(text.NewReader(source))
-	resolveLinks(doc, source, resolve)
+	markdown.ResolveLinks(doc, source, resolve)
 	view, taken := &proseView{}, map[string]int{}
-	var out cellBuffer
+	var out markdown.Buffer
 	flush := func() {
 		if strings.TrimSpace(out.String()) != "" {
 			view.Blocks = append(view.Blocks, blockView{HTML: out.String()})
@@ -169,7 +67,7 @@ func prose(markdown string, resolve resolver) *proseView {
 		}
 		if image, ok := block.FirstChild().(*ast.Image); ok && block.Kind() == ast.KindParagraph && block.ChildCount() == 1 {
 			flush()
-			figure := &figureView{URL: string(image.Destination), Alt: plainText(image, source), Caption: unescapeMarkdown(image.Title)}
+			figure := &figureView{URL: string(image.Destination), Alt: plainText(image, source), Caption: markdown.Unescape(image.Title)}
 			view.Blocks = append(view.Blocks, blockView{Figure: figure})
 			continue
 		}
@@ -182,11 +80,11 @@ func prose(markdown string, resolve resolver) *proseView {
 }
 
 // paragraphsHTML renders a short text that has no headings or figures to list.
-func paragraphsHTML(markdown string, resolve resolver) string {
-	source := []byte(markdown)
+func paragraphsHTML(document string, resolve markdown.Resolver) string {
+	source := []byte(document)
 	doc := documentMarkdown().Parser().Parse(text.NewReader(source))
-	resolveLinks(doc, source, resolve)
-	var out cellBuffer
+	markdown.ResolveLinks(doc, source, resolve)
+	var out markdown.Buffer
 	_ = documentMarkdown().Renderer().Render(&out, source, doc) // a buffer takes all
 	return out.String()
 }
@@ -195,7 +93,7 @@ func plainText(node ast.Node, source []byte) string {
 	var out strings.Builder
 	_ = ast.Walk(node, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if t, ok := n.(*ast.Text); ok && entering {
-			if out.WriteString(unescapeMarkdown(t.Value(source))); t.SoftLineBreak() {
+			if out.WriteString(markdown.Unescape(t.Value(source))); t.SoftLineBreak() {
 				out.WriteByte(' ')
 			}
 		}
