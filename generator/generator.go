@@ -65,13 +65,14 @@ var ErrBroken = errors.New("the site is broken")
 // Options.Out and then swaps the two, so that a build that fails, or is killed,
 // leaves the last good site in place.
 func Build(ctx context.Context, p *project.Project, opts Options) (*Result, error) {
+	planned := site.Start(p)
 	result := &Result{Tree: p.Tree(ctx)}
 	out, err := stage(ctx, opts.Out)
 	if err != nil {
 		return nil, err
 	}
 	defer out.discard()
-	planned := site.New(p, opts.site(result.Tree))
+	planned.Plan(opts.site(result.Tree))
 	output := &site.Output{Dir: out.dir, Progress: opts.Progress}
 	if result.Warnings, err = write(output, planned); err != nil {
 		return nil, err

@@ -167,7 +167,7 @@ func gather(p *project.Project, opts Options, dir string) (contents, error) {
 		return nil, errors.New("the verdicts changed while the bundle was made; export it again while nothing writes to the project")
 	}
 	output := &site.Output{Dir: dir}
-	diags, err := output.Write(site.New(again, site.Options{FailureText: opts.FailureText, Tree: opts.Tree}))
+	diags, err := output.Write(site.Start(again).Plan(site.Options{FailureText: opts.FailureText, Tree: opts.Tree}))
 	if err != nil {
 		return nil, err
 	} else if diags.Err() != nil {

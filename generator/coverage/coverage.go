@@ -58,6 +58,11 @@ func Read(fsys fs.FS, name, module string) (*Document, trace.Diagnostics) {
 			"the generated tables have lost a marker; keep them between %s and %s", beginGenerated, endGenerated)
 		return nil, diags
 	}
+	most := 0
+	for _, t := range doc.Tables {
+		most += len(t.Rows)
+	}
+	doc.Rows = make([]trace.CoverageRow, 0, most)
 	for _, t := range doc.Tables {
 		if doc.generated.holds(t.Start) {
 			continue

@@ -35,7 +35,7 @@ func TestIDs(tests []*trace.Test) []string {
 // PlainTitle drops the marks between a title's groups, which one runner writes
 // as " > " in a listing and as a space in a report.
 func PlainTitle(title string) string {
-	if !strings.ContainsAny(title, ">›") {
+	if !strings.Contains(title, ">") && !strings.Contains(title, "›") {
 		return title
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(title, " › ", " "), " > ", " ")

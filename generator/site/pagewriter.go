@@ -30,7 +30,7 @@ func (w *pageWriter) Create(name string) (afero.File, error) {
 	if !fs.ValidPath(name) {
 		return nil, &fs.PathError{Op: "publish outside the site", Path: name, Err: fs.ErrInvalid}
 	}
-	return &pageFile{File: mem.NewFileHandle(mem.CreateFile(name)), writer: w, name: name}, nil
+	return &pageFile{File: mem.NewFileHandle(mem.CreateFile(name)), writer: w, name: name, content: contents.Get().(*bytes.Buffer)}, nil //nolint:errcheck // the pool holds nothing else
 }
 
 // OpenFile starts a file too: Hugo only writes here.
@@ -38,11 +38,13 @@ func (w *pageWriter) OpenFile(name string, _ int, _ fs.FileMode) (afero.File, er
 	return w.Create(name)
 }
 
+var contents = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 type pageFile struct {
 	afero.File
 	writer  *pageWriter
 	name    string
-	content bytes.Buffer
+	content *bytes.Buffer
 	once    sync.Once
 }
 
@@ -51,7 +53,9 @@ func (f *pageFile) WriteString(s string) (int, error) { return f.content.WriteSt
 
 func (f *pageFile) Close() (err error) {
 	f.once.Do(func() {
-		err = f.writer.out.put(f.name, &f.content)
+		err = f.writer.out.put(f.name, f.content)
+		f.content.Reset()
+		contents.Put(f.content)
 		f.writer.mu.Lock()
 		defer f.writer.mu.Unlock()
 		f.writer.err = cmp.Or(f.writer.err, err)

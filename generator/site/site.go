@@ -71,14 +71,25 @@ type source struct {
 // maxMenu is the most modules that every page lists.
 const maxMenu = 30
 
-// New plans the site of a project.
-func New(p *project.Project, opts Options) *Site {
-	s := &Site{p: p, opts: opts, own: map[string][]byte{}, pages: map[string]*page{}, files: map[string]source{}}
-	live := slices.DeleteFunc(slices.Clone(p.Modules), func(m *project.Module) bool { return !m.Live })
-	s.describe(live)
-	s.readOwn(live)
+// Start begins the site of a project. Hugo starts in the background, since that
+// takes a good part of a small build. Plan must follow.
+func Start(p *project.Project) *Site {
+	s := &Site{p: p, own: map[string][]byte{}, pages: map[string]*page{}, files: map[string]source{}}
+	s.readOwn(s.live())
 	s.engine = sync.OnceValue(s.startHugo)
 	go s.engine()
+	return s
+}
+
+func (s *Site) live() []*project.Module {
+	return slices.DeleteFunc(slices.Clone(s.p.Modules), func(m *project.Module) bool { return !m.Live })
+}
+
+// Plan works out every page and file, and returns the site.
+func (s *Site) Plan(opts Options) *Site {
+	s.opts = opts
+	live := s.live()
+	s.describe(live)
 	cards := make([]cardView, len(live))
 	parallel.For(len(live), func(i int) { cards[i] = s.addModule(live[i], len(live) == 1) })
 	jobs := []func(){

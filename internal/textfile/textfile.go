@@ -2,9 +2,11 @@
 package textfile
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"unicode/utf8"
 
@@ -39,6 +41,10 @@ func LineAt(data []byte, offset int) int {
 
 // Bytes reads a regular file of at most MaxSize bytes.
 func Bytes(fsys fs.FS, name string) ([]byte, error) {
+	return read(fsys, name, func(r io.Reader) io.Reader { return r })
+}
+
+func read(fsys fs.FS, name string, decode func(io.Reader) io.Reader) ([]byte, error) {
 	info, err := fs.Stat(fsys, name)
 	switch {
 	case err != nil:
@@ -48,17 +54,19 @@ func Bytes(fsys fs.FS, name string) ([]byte, error) {
 	case info.Size() > MaxSize:
 		return nil, fmt.Errorf("the file is over the limit of %d MiB; split it", MaxSize>>20)
 	}
-	return fs.ReadFile(fsys, name)
+	f, err := fsys.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = data.ReadFrom(decode(bufio.NewReaderSize(f, int(min(info.Size(), 64<<10)))))
+	return data.Bytes(), errors.Join(err, f.Close())
 }
 
 // Read returns a file's text as UTF-8. The file is UTF-8, or what its
 // byte-order mark says.
 func Read(fsys fs.FS, name string) ([]byte, error) {
-	data, err := Bytes(fsys, name)
-	if err != nil {
-		return nil, err
-	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	data, err := read(fsys, name, func(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) })
 	if err != nil {
 		return nil, err
 	}
