@@ -61,7 +61,7 @@ func (s *Site) addEvidence(m *project.Module, head moduleView, only bool) *evide
 		resolve := s.documentLinks(pagePath, m.Coverage.File)
 		view.Intro, view.Notes, sources = prose(intro, resolve), prose(notes, resolve), []string{m.Coverage.File}
 	}
-	s.addPage(pagePath, page{Layout: "evidence", Title: m.Title + ": evidence", view: view, sources: sources})
+	s.addPage(pagePath, page{Layout: "evidence", Title: m.Title + ": evidence", view: view, sources: sources, rows: len(m.Requirements) + len(tests)})
 	return view
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math/bits"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -66,7 +67,10 @@ func (s *Site) addStubs(files hugoFiles, wanted func(pagePath string) bool) erro
 		if name == "index.html" || !wanted(name) {
 			continue
 		}
-		if err := files.encode(stubs+viewKey(name)+".md", map[string]any{
+		// Hugo renders in the order of these names. With the long pages first, no
+		// core is left with one at the end.
+		stub := fmt.Sprintf("%s%02d-%s.md", stubs, bits.LeadingZeros64(uint64(p.rows)), viewKey(name))
+		if err := files.encode(stub, map[string]any{
 			"title": p.Title, "layout": p.Layout, "url": "/" + name,
 			"build": map[string]any{"list": "never"}, "params": map[string]any{"view": viewKey(name)},
 		}); err != nil {

@@ -110,7 +110,7 @@ func (s *Site) addGaps(cards []cardView) {
 			view.Problems = append(view.Problems, problemsView{code, problems})
 		}
 	}
-	s.addPage(pagePath, page{Layout: "gaps", Title: "Gaps", view: view})
+	s.addPage(pagePath, page{Layout: "gaps", Title: "Gaps", view: view, rows: len(rows) + len(s.p.Diagnostics)})
 }
 
 // problems lists the warnings of a code or, for "", those that have no list of their own.

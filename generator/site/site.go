@@ -59,6 +59,8 @@ type page struct {
 	view          any
 	// sources are the project's files that its links come from.
 	sources []string
+	// rows says roughly how long the page takes to render.
+	rows int
 }
 
 // source is where a file that is not rendered gets its bytes: from a file, or from data.

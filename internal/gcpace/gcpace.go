@@ -16,7 +16,7 @@ import (
 // The heap may grow by twice what is live before the next collection, within
 // these bounds, and always by leastPercent.
 const (
-	leastRoom    = 48 << 20
+	leastRoom    = 80 << 20
 	mostRoom     = 220 << 20
 	leastPercent = 40
 )
