@@ -44,7 +44,7 @@ func (a *app) printPublished(r *published, removal bool) error {
 		names = append(names, tier.String())
 	}
 	what := cmp.Or(strings.Join(names, ", "), "previews")
-	files := fmt.Sprintf("%d files added, %d changed, %d removed", counts["add"], counts["change"], counts["remove"])
+	files := fmt.Sprintf("%d added, %d changed, %d removed", counts["add"], counts["change"], counts["remove"])
 	switch {
 	case r.Commit != "":
 		fmt.Fprintf(&out, "%s: pushed %.12s to %s: %s\n", what, r.Commit, r.Branch, files)
