@@ -1,6 +1,6 @@
 module github.com/provedby/provedby
 
-go 1.26.8
+go 1.26.0
 
 require (
 	github.com/PuerkitoBio/goquery v1.14.0

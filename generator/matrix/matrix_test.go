@@ -46,7 +46,7 @@ func TestTables(t *testing.T) {
 		},
 		{
 			name:    "a misspelt header",
-			content: "| ID | Text |\n|-|-|\n| R-1 | a |\n\n| ID | Requirment |\n|-|-|\n| R-2 | b |",
+			content: "| ID | Text |\n|-|-|\n| R-1 | a |\n\n| ID | Requiremnet |\n|-|-|\n| R-2 | b |",
 			want:    []string{"3 R-1: a [|] []", "5 error not-a-matrix"},
 		},
 		{

@@ -52,7 +52,7 @@ modules:
 | LA-TER-1 | d |
 `
 
-func TestSharedMatrix(t *testing.T) {
+func TestModulesShareAMatrix(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-017")
 	p := mustLoad(t, twoModules)
 	for id, want := range map[string]string{"CA-1": "[cart]", "CD-1": "[cart-3d]", "CAT-1": "[cart cart-3d]"} {
