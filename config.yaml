@@ -8,7 +8,6 @@ paths:
   evidence: data/evidence
   coverage: data/coverage/<module>.md
   accepted: data/accepted.json
-  assets: static/images
 
 modules:
   - module: model
@@ -21,7 +20,6 @@ modules:
     title: Site
     blurb: The link-checked evidence site, its preview, and provedby as a Go library.
     matrix: site.md
-    heroAsset: evidence.png
     api: {go: generator}
   - module: reports
     title: Reports
@@ -72,8 +70,10 @@ modules:
     title: Dashboard
     blurb: The service's five tabs for people.
     matrix: dashboard.md
-    heroAsset: dashboard.png
     tests: [qa/ui]
+
+environment:
+  go: go env GOVERSION
 
 suites:
   - id: go

@@ -140,6 +140,40 @@ The application's own folder.
 	}
 }
 
+func TestOddNames(t *testing.T) {
+	t.Attr("requirement", "PB-SITE-002")
+	out := build(t, fixture.Dir(t, `
+-- provedby.yaml --
+modules: [{module: My.App_2, title: "<b>{{< x >}}", matrix: a b.md}, {module: assets}, {module: index, status: planned, matrix: c.csv}]
+-- matrices/a b.md --
+| ID | Requirement |
+|---|---|
+| FR/1.a | a |
+| REQ 2 | b |
+| §3%20"<x> | c |
+-- matrices/c.csv --
+ID,Text
+C-1,d
+-- docs/evidence/My.App_2/evidence.json --
+{"records": [{"test": "a", "suite": "unit", "status": "pass", "requirementIds": ["FR/1.a"],
+ "screenshots": ["a: 50% #1?.png"], "artifacts": ["Größe :title 1.HTML", "sub/run.xml"]}]}
+-- docs/evidence/My.App_2/a: 50% #1?.png --
+-- docs/evidence/My.App_2/Größe :title 1.HTML --
+-- docs/evidence/My.App_2/sub/run.xml --
+-- docs/site/content/a/_index.md --
+[one]({{< ref "/b#x" >}})
+-- docs/site/content/b.md --
+## x
+[two]({{< relref "a" >}})
+`))
+	checkPage(t, out, "My.App_2/evidence.html", map[string]string{
+		"tr[id]@id": `FR/1.a|REQ 2|§3%20"`, "h1": "<b>{{< x >}}", ".file a": "Größe :title 1.HTML|sub/run.xml",
+		".thumbs img@src": "evidence/a%3A%2050%25%20%231%3F.png",
+	})
+	checkPage(t, out, "a/index.html", map[string]string{".prose p a@href": "../b.html#x"})
+	checkPage(t, out, "b.html", map[string]string{".prose a@href": "a/index.html"})
+}
+
 func TestFailureTextOnlyOnRequest(t *testing.T) {
 	t.Attr("requirement", "PB-SITE-010")
 	dir := shop(t, "-- r.xml --\n<testsuite><testcase name='R-1: adds up'><failure message='token=hunter2 &lt;b>'/></testcase></testsuite>")

@@ -10,6 +10,7 @@ import (
 	"html"
 	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -42,11 +43,22 @@ func (s *Site) publishInert(name, file string) string {
 	case ext == ".svg":
 		s.addFile(name, source{name: file, data: [][]byte{inertSVG(data)}})
 	default:
-		name = strings.TrimSuffix(name, path.Ext(name)) + ".html"
+		name = pageName(name)
 		original := urlOf(name, s.copyFile(name+".txt", file))
 		s.addPage(name, page{Layout: "artifact", Title: path.Base(file), view: artifactView{path.Base(file), strings.ToValidUTF8(string(data), "\uFFFD"), original}})
 	}
 	return name
+}
+
+var unsafeInPage = regexp.MustCompile(`[^A-Za-z0-9./_-]`)
+
+// pageName gives an HTML artifact a path that Hugo publishes as it stands.
+func pageName(name string) string {
+	stem := unsafeInPage.ReplaceAllString(strings.TrimSuffix(name, ".html"), "_")
+	if stem+".html" != name {
+		stem += "-" + viewKey(name)[:6]
+	}
+	return stem + ".html"
 }
 
 // inertSVG wraps a drawing in one of the same size that shows it as an image,
