@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/change"
+	"github.com/provedby/provedby/generator/trace"
 )
 
 // addChanges adds the page where a reviewer lands, if there is a base to compare with.
@@ -19,13 +20,16 @@ func (s *Site) addChanges() {
 	drawn := []string{"Screenshots"}
 	for _, kind := range change.Kinds {
 		var rows []changeView
+		var present []*trace.Requirement
 		for _, r := range c.Requirements {
 			if r.Kind == kind {
-				rows = append(rows, changeOf(r))
+				if rows = append(rows, changeOf(r)); r.After != nil {
+					present = append(present, r.After)
+				}
 			}
 		}
 		if drawn = append(drawn, kind.Title()); rows != nil {
-			view.Groups = append(view.Groups, changeGroupView{string(kind), kind.Title(), len(rows), chunks(rows)})
+			view.Groups = append(view.Groups, changeGroupView{string(kind), kind.Title(), len(rows), tallyOf(present), chunks(rows)})
 		}
 	}
 	for _, shot := range c.Screenshots {

@@ -1,0 +1,113 @@
+package site
+
+// The views of an evidence page. views.go has the rules that all views follow.
+
+type evidenceView struct {
+	Module   moduleView
+	Tally    tallyView
+	Matrix   *link
+	NoMatrix bool
+	// Extract says that the text comes from an extract, not the matrix itself.
+	Extract bool
+	Runs    []runView
+	Tests   int
+	Failing []testView
+	// Rows come in chunks, which a browser lays out only when they are in view.
+	Rows       [][]rowView
+	Undeclared [][]rowView
+	Unlinked   []testView
+	// Shared counts the tests of no module that are listed on a page of their own.
+	Shared      int
+	Screenshots []figureView
+	Tables      []csvView
+	Chains      []chainView
+	Intro       *proseView
+	Notes       *proseView
+	Capture     string
+	Commands    []string
+}
+
+// runView is the tiers that share one provenance.
+type runView struct {
+	Tiers                   []tierView
+	Given, Reviews, Dirty   bool
+	At, Environment, Commit string
+	RunID, RunURL           string
+}
+
+type tierView struct {
+	Name                           string
+	Tests, Pass, Fail, Skip, Flaky int
+}
+
+// rowView is a requirement. What few rows have is under More, so that the
+// template passes over it in one step.
+type rowView struct {
+	ID, Verdict string
+	TextHTML    string
+	// Review is the Status that the matrix gives it.
+	Review string
+	// Brief is the other columns on one line, where they are short and plain.
+	// Otherwise they are in Columns.
+	Brief   string
+	Columns []columnView
+	Tests   []testView
+	Issues  []link
+	More    *moreView
+}
+
+type moreView struct {
+	// Steps are a story's given, when and then.
+	Steps      []columnView
+	Unapproved bool
+	RemedyHTML string
+	Waiver     *waiverView
+	Changed    []wordsView
+	AcceptedBy string
+	Accepted   []wordsView
+	Shots      []figureView
+	Files      []link
+}
+
+type columnView struct {
+	Name, HTML string
+}
+
+type wordsView struct {
+	Text           string
+	Removed, Added bool
+}
+
+type waiverView struct {
+	ID, Reason, Owner, Expires string
+	Verdict, URL               string
+}
+
+type testView struct {
+	Pass                bool
+	Status, Title, Note string
+	Failure             string
+}
+
+type csvView struct {
+	File   link
+	Header []string
+	Rows   [][]string
+}
+
+type chainView struct {
+	Of    string
+	Steps []stepView
+}
+
+type stepView struct {
+	Kind  string
+	Items []chainItemView
+}
+
+type chainItemView struct {
+	File link
+	Hash string
+	// Check is matches, differs, missing, or empty for a hash that is only recorded.
+	Check string
+}
