@@ -37,6 +37,12 @@ type SuiteQuery struct {
 	Page
 }
 
+// SuiteList is a page of suites.
+type SuiteList struct {
+	List[Suite]
+	Basis
+}
+
 // SuiteProof is what a suite proves, and with which tests. Both lists have the
 // worst first.
 type SuiteProof struct {
@@ -61,7 +67,7 @@ type suite struct {
 }
 
 // ListSuites lists the suites in the registry's order.
-func (s *Service) ListSuites(ctx context.Context, q SuiteQuery) (*List[Suite], error) {
+func (s *Service) ListSuites(ctx context.Context, q SuiteQuery) (*SuiteList, error) {
 	v, err := s.read(ctx, q.Branch)
 	if err != nil {
 		return nil, err
@@ -71,7 +77,7 @@ func (s *Service) ListSuites(ctx context.Context, q SuiteQuery) (*List[Suite], e
 		return nil, err
 	}
 	list, err := paginate(v.suites, matches, q.Page, (*suite).key, func(s *suite) Suite { return s.Suite })
-	return &list, err
+	return &SuiteList{list, v.basis()}, err
 }
 
 // InspectSuite returns one suite with its proof.

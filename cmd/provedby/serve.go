@@ -15,6 +15,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"github.com/provedby/provedby/internal/loopback"
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/api"
 	"github.com/provedby/provedby/qa/mcp"
@@ -65,7 +66,7 @@ func (a *app) serve(ctx context.Context, listen, db string) (err error) {
 	if _, _, err := net.SplitHostPort(listen); err != nil {
 		return fmt.Errorf("%w; give --listen a host and a port, such as 127.0.0.1:8790", err)
 	}
-	access := api.Access{Token: serviceToken(), AnyHost: !api.IsLoopback(listen)}
+	access := api.Access{Token: serviceToken(), AnyHost: !loopback.Is(listen)}
 	if access.AnyHost && access.Token == "" {
 		return fmt.Errorf("other machines could reach %s; set PROVEDBY_TOKEN, or listen on 127.0.0.1", listen)
 	}

@@ -4,13 +4,13 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
-	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/provedby/provedby/internal/loopback"
 )
 
 // The dashboard's paths that need no token. It must serve its sign-in page at
@@ -32,15 +32,6 @@ type Access struct {
 	Token string
 	// AnyHost is for a service that listens beyond loopback, with a Token.
 	AnyHost bool
-}
-
-// IsLoopback reports whether a host, with or without a port, can only be this machine.
-func IsLoopback(host string) bool {
-	if name, _, err := net.SplitHostPort(host); err == nil {
-		host = name
-	}
-	address, err := netip.ParseAddr(strings.Trim(host, "[]"))
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }
 
 // SignIn gives the browser a session cookie, if the token is the right one. The
@@ -97,6 +88,18 @@ func foreignOrigin(r *http.Request) bool {
 	return origin != "" && (err != nil || !strings.EqualFold(from.Host, r.Host))
 }
 
+// pageOf is where a browser goes after it has signed in. A form is not sent
+// again, so that is the page which held it.
+func pageOf(r *http.Request) string {
+	if r.Method == http.MethodGet {
+		return r.URL.RequestURI()
+	}
+	if from, err := url.Parse(r.Referer()); err == nil && from.Host == r.Host {
+		return from.RequestURI()
+	}
+	return "/"
+}
+
 func (a Access) guard(next http.Handler) http.Handler {
 	crossOrigin := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -105,14 +108,14 @@ func (a Access) guard(next http.Handler) http.Handler {
 		path := r.URL.Path
 		open := path == "/v1/health" || path == SignInPath || strings.HasPrefix(path, StaticPrefix) && !strings.Contains(path, "..")
 		switch {
-		case (!a.AnyHost || a.Token == "") && !IsLoopback(r.Host):
+		case (!a.AnyHost || a.Token == "") && !loopback.Is(r.Host):
 			fail(w, http.StatusForbidden, "the service answers only to localhost; to reach it by another name, set PROVEDBY_TOKEN and --listen")
 		case foreignOrigin(r) || crossOrigin.Check(r) != nil:
 			fail(w, http.StatusForbidden, "the request comes from another site's page")
 		case open || a.admits(r):
 			next.ServeHTTP(w, r)
-		case r.Method == http.MethodGet && !strings.HasPrefix(path, "/v1/") && strings.Contains(r.Header.Get("Accept"), "text/html"):
-			http.Redirect(w, r, SignInPath+"?next="+url.QueryEscape(r.URL.RequestURI()), http.StatusSeeOther)
+		case path != "/mcp" && !strings.HasPrefix(path, "/v1/") && strings.Contains(r.Header.Get("Accept"), "text/html"):
+			http.Redirect(w, r, SignInPath+"?next="+url.QueryEscape(pageOf(r)), http.StatusSeeOther)
 		default:
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			fail(w, http.StatusUnauthorized, "send the service's PROVEDBY_TOKEN as `Authorization: Bearer TOKEN`")

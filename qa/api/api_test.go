@@ -91,6 +91,10 @@ func TestAccess(t *testing.T) {
 	if !strings.Contains(cookie, "HttpOnly; SameSite=Lax") || strings.Contains(cookie, token) {
 		t.Errorf("the cookie is %q", cookie)
 	}
+	expired := send(t, shared, "POST /suites/fast/dispatch", form, "Accept: text/html", "Referer: http://127.0.0.1:8790/suites?q=fast")
+	if to := expired.Header().Get("Location"); expired.Code != http.StatusSeeOther || to != "/sign-in?next=%2Fsuites%3Fq%3Dfast" {
+		t.Errorf("a form with no session got %d, to %q", expired.Code, to)
+	}
 	session, _, _ := strings.Cut("Cookie: "+cookie, ";")
 	got := [...]int{
 		send(t, shared, "GET /v1/tests", session).Code,

@@ -202,7 +202,7 @@ func TestAProjectThatCannotBeReadSaysSo(t *testing.T) {
 	if s.Reload(t.Context()) == nil {
 		t.Fatal("the broken registry was read")
 	}
-	for _, path := range []string{"/behaviour", "/behaviour/REQ-1", "/investigate?paths=src/tax.js", "/suites/fast", "/tests"} {
+	for _, path := range []string{"/behaviour", "/behaviour/REQ-1", "/investigate?paths=src/tax.js", "/suites", "/suites/fast", "/tests"} {
 		s.get(path).says(".notice:not([hidden])", "cannot be read", "provedby.yaml")
 	}
 }
@@ -245,4 +245,5 @@ func TestSignIn(t *testing.T) {
 
 	s.request("/sign-out", url.Values{})
 	s.get("/suites").is("h1", "Sign in to provedby")
+	s.request("/investigate", url.Values{}).is("h1", "Sign in to provedby")
 }
