@@ -179,6 +179,9 @@ func (b *behaviour) summary() Behaviour {
 
 func (v reading) proof(b *behaviour, limit int) Proof {
 	p := Proof{ID: b.ID, Verdict: b.Verdict, Remedy: b.Remedy(), Basis: v.basis(), LatestRun: v.latestProvingRun(b)}
+	if b.Gap() && hasNeverRun(b.Requirement) {
+		p.Remedy = strings.TrimSpace("A test of it is listed, and has no result. Run it. " + p.Remedy)
+	}
 	worstFirst := slices.Clone(b.Traces)
 	slices.SortStableFunc(worstFirst, func(x, y trace.Trace) int { return cmp.Compare(urgency(y.Test.Status), urgency(x.Test.Status)) })
 	bySuite := map[string][]ProofTest{}

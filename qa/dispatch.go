@@ -115,7 +115,7 @@ func (s *Service) clear(ctx context.Context, src *source, orders []*order, branc
 	c := clearance{triggers: triggers, commit: config.Commit}
 	if implied {
 		var work string
-		if work, err = unpushed(ctx, s.opts.Dir, config.Commit); work != "" {
+		if work, err = unpushed(ctx, s.opts.Dir, s.database(), config.Commit); work != "" {
 			c.obstacle = refuse(UnpushedWork, "%s has %s, so CI would test other code than yours; commit and push, or give branch to run it as the remote has it", branch, work)
 		}
 	}

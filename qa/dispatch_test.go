@@ -95,7 +95,7 @@ func TestADispatchEndsInEvidence(t *testing.T) {
 			[]any{qa.DispatchCompleted, true, l.commit, "/queue/" + newest.ID, d.ID, l.commit})
 		stored := must(l.InspectRun(t.Context(), qa.RunQuery{ByID: qa.ByID{ID: done.RunID}}))
 		equal(t, "its run", []any{stored.Status, stored.Jobs[len(stored.Jobs)-1].Name, stored.ArtifactCount}, []any{qa.RunPassed, "fast", 2})
-		equal(t, "verdicts, with a test deleted", verdicts(t, l.Service, ""), "verified untested skipped")
+		equal(t, "verdicts, with a test deleted", verdicts(t, l.Service, ""), "verified untested untested")
 
 		lint := must(l.DispatchJob(t.Context(), qa.JobSelection{Job: "lint"}))
 		l.end(citest.Result{})
@@ -126,7 +126,7 @@ func TestWhatFailsADispatch(t *testing.T) {
 			if done := l.inspect(t, d); done.Status != qa.DispatchFailed || !strings.Contains(done.Message, tt.message) {
 				t.Errorf("it is %s with %q, want failed with %q", done.Status, done.Message, tt.message)
 			}
-			equal(t, "verdicts after "+tt.message, verdicts(t, l.Service, ""), tt.verdicts+" skipped")
+			equal(t, "verdicts after "+tt.message, verdicts(t, l.Service, ""), tt.verdicts+" untested")
 		}
 		d := must(l.fast(t))
 		l.end(citest.Result{})
@@ -135,6 +135,37 @@ func TestWhatFailsADispatch(t *testing.T) {
 		d = must(l.fast(t))
 		l.ahead.Store(int64(ci.QueueDeadline + time.Minute))
 		equal(t, "a job that no runner takes", []any{l.inspect(t, d).Status, l.ci.Triggers()[8].Canceled}, []any{qa.DispatchFailed, true})
+	})
+}
+
+func TestAJobOffTheClassIsStopped(t *testing.T) {
+	onBothProviders(t, "PB-QA-020", func(t *testing.T, l *lab) {
+		d := must(l.fast(t))
+		l.ci.StartOn(d.PipelineID, "large")
+		l.ci.Fail(citest.Fault{Path: "cancel", Status: http.StatusForbidden, Times: 1})
+		equal(t, "done while it cannot be stopped", l.inspect(t, d).Done, false)
+		done := l.inspect(t, d)
+		equal(t, "its end", []any{done.Status, l.ci.Triggers()[0].Canceled, strings.Contains(done.Message, "not the approved class")}, []any{qa.DispatchFailed, true, true})
+	})
+}
+
+func TestADispatchNeedsARemote(t *testing.T) {
+	onBothProviders(t, "PB-QA-021", func(t *testing.T, l *lab) {
+		named := qa.DispatchOptions{Branch: "main"}
+		gittest.Run(t, l.dir, "remote", "remove", "origin")
+		refused(l.DispatchSuite(t.Context(), "fast", named))(t, qa.BranchUnavailable, "git remote add origin")
+		must(l, os.Rename(filepath.Join(l.dir, ".git"), filepath.Join(t.TempDir(), "git")))
+		refused(l.DispatchSuite(t.Context(), "fast", named))(t, qa.BranchUnavailable, "in a git clone of")
+		l.untouched(t)
+	})
+}
+
+func TestTheDatabaseIsNoUnpushedWork(t *testing.T) {
+	onBothProviders(t, "PB-QA-022", func(t *testing.T, l *lab) {
+		l.Service = qatest.Open(t, qa.Options{Dir: l.dir, DB: filepath.Join(l.dir, "qa.db"), Getenv: l.ci.Getenv})
+		equal(t, "the dispatch", must(l.fast(t)).Status, qa.DispatchAccepted)
+		gittest.Write(t, l.dir, map[string]string{"tests/qa.db": "a fixture"})
+		refused(l.fast(t))(t, qa.UnpushedWork, "tests/qa.db")
 	})
 }
 
@@ -207,7 +238,7 @@ func TestNothingRunsUnlessReadyAndPushed(t *testing.T) {
 		d := must(l.fast(t))
 		l.end(citest.Result{}, "pass"+tax)
 		equal(t, "the branch", l.inspect(t, d).Branch, "fix")
-		equal(t, "verdicts", []string{verdicts(t, l.Service, ""), verdicts(t, l.Service, "fix")}, []string{"failing verified skipped", "verified untested untested"})
+		equal(t, "verdicts", []string{verdicts(t, l.Service, ""), verdicts(t, l.Service, "fix")}, []string{"failing verified untested", "verified untested untested"})
 		equal(t, "the commit of a named branch", must(l.DispatchSuite(t.Context(), "fast", qa.DispatchOptions{Branch: "main"})).Commit, l.commit)
 	})
 }

@@ -19,6 +19,8 @@ import (
 type entry struct {
 	id   string
 	test *trace.Test
+	// project is Playwright's. Committed records have none.
+	project string
 	*placing
 	document store.Document
 	// takenAt is when a committed record was written, if that is known.
@@ -123,7 +125,10 @@ func (src *source) storedEntries() []*entry {
 	takenAt := map[place]time.Time{}
 	for _, set := range p.Sets {
 		for tier := range tiersOf(set.Tests) {
-			takenAt[place{tier, set.File}], _ = time.Parse(time.RFC3339, set.Of(tier).GeneratedAt) // absent is unknown
+			// A date that lies ahead would outrank every run, so it is as unknown as none.
+			if at, err := time.Parse(time.RFC3339, set.Of(tier).GeneratedAt); err == nil && !at.After(src.readAt) {
+				takenAt[place{tier, set.File}] = at
+			}
 		}
 	}
 	ids, entries := idsOf(p.Tests), make([]entry, len(p.Tests))
@@ -154,7 +159,7 @@ func (src *source) definedEntries(definitions []definition) []*entry {
 			tests[i] = trace.Test{Tier: d.Tier, Title: d.Title, File: d.File, Groups: d.Groups, Parts: d.Parts, Tags: d.Tags, IDs: d.IDs, Outside: d.Outside,
 				Annotations: mapped(d.Annotations, func(a [2]string) trace.Annotation { return trace.Annotation{Type: a[0], Value: a[1]} })}
 			tests[i].Modules = src.project.Route(&tests[i])
-			entries[i] = entry{id: d.ID, test: &tests[i]}
+			entries[i] = entry{id: d.ID, test: &tests[i], project: d.Project}
 			list[i] = &entries[i]
 		}
 	})

@@ -47,6 +47,8 @@ type sweep struct {
 	Suite      string   `json:"suite,omitempty"`
 	Workspaces []string `json:"workspaces,omitempty"`
 	Tiers      []string `json:"tiers"`
+	// Projects are the Playwright projects that a complete run had.
+	Projects []string `json:"projects,omitempty"`
 	// Spares are the statuses that it does not take out. Dropping a pass never
 	// improves a verdict; dropping any other result may.
 	Spares []trace.Status `json:"spares,omitempty"`
@@ -61,6 +63,8 @@ func (s *sweep) takesOut(r *row) bool {
 	t, status := r.entry.test, r.outcome.Status()
 	switch {
 	case !slices.Contains(s.Tiers, t.Tier) || slices.Contains(s.Spares, status):
+		return false
+	case len(s.Projects) > 0 && r.project != "" && !slices.Contains(s.Projects, r.project) && status != trace.Pass:
 		return false
 	case t.File == "":
 		// It may be another runner's, unless the suite is that of its whole tier.
@@ -115,6 +119,7 @@ func (sc *scope) fold(p prepared) []row {
 			unmatched = append(unmatched, rec)
 		}
 	}
+	f.keepWorstStored(p)
 	f.layByTitle(unmatched)
 	if given := f.given; given != nil && f.branch == f.defaultBranch {
 		f.rows = slices.DeleteFunc(f.rows, func(r row) bool {
@@ -166,6 +171,32 @@ func (f *folding) lay(r row, at int) {
 	*under = r
 }
 
+// keepWorstStored sees to it that the results of some Playwright projects
+// replace the best committed records of their title, since those name no project.
+func (f *folding) keepWorstStored(p prepared) {
+	for i, replaced := range p.stored {
+		outcome := store.OutcomeOf(replaced.test.Status)
+		if r := &f.rows[i]; r.ran == none || r.project == "" || r.outcome >= outcome {
+			continue
+		}
+		var best *row
+		for n := 1; ; n++ {
+			at, ok := p.storedByID[numbered(titleID(replaced.id), n)]
+			if !ok {
+				break
+			}
+			if r := &f.rows[at]; r.ran == none && (best == nil || r.outcome < best.outcome) {
+				best = r
+			}
+		}
+		if best != nil && best.outcome < outcome {
+			moved := *replaced
+			moved.id = best.id
+			best.entry, best.stored, best.outcome = &moved, &moved, outcome
+		}
+	}
+}
+
 // layByTitle pairs tests with committed records where one of the two has no
 // file, and so another ID. It adds the tests that are left.
 func (f *folding) layByTitle(unmatched []record) {
@@ -207,7 +238,7 @@ func (f *folding) sweep() {
 			if !slices.ContainsFunc(s.Tiers, func(tier string) bool { return f.counts(r, tier) }) {
 				continue
 			}
-			if scope := fmt.Sprint(s.Suite, s.Workspaces, s.Tiers, s.Spares); !made[scope] {
+			if scope := fmt.Sprint(s.Suite, s.Workspaces, s.Tiers, s.Projects, s.Spares); !made[scope] {
 				made[scope], claims = true, append(claims, claim{s, r})
 			}
 		}

@@ -2,6 +2,9 @@ package qa
 
 import (
 	"context"
+	"os"
+	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -61,13 +64,18 @@ func committedAt(ctx context.Context, dir, commit string) time.Time {
 }
 
 // unpushed says what the work tree has that the remote's commit lacks, or "".
-func unpushed(ctx context.Context, dir, remoteCommit string) (string, error) {
+// The files of the service's own database are no work.
+func unpushed(ctx context.Context, dir, database, remoteCommit string) (string, error) {
 	top, err := git.Run(ctx, dir, "rev-parse", "--show-toplevel")
 	if err != nil {
 		return "", err
 	}
-	if tree := project.ReadTree(ctx, top, nil); tree.Dirty() {
-		return "changes that are not committed, as in " + tree.Changed[0], nil
+	home, _ := os.Stat(filepath.Dir(database)) // SameFile takes nil for another folder
+	for _, name := range project.ReadTree(ctx, top, nil).Changed {
+		folder, _ := os.Stat(filepath.Join(top, path.Dir(name)))
+		if !strings.HasPrefix(path.Base(name)+"-", filepath.Base(database)+"-") || !os.SameFile(home, folder) {
+			return "changes that are not committed, as in " + name, nil
+		}
 	}
 	ahead, err := git.Run(ctx, dir, "rev-list", "--count", remoteCommit+"..HEAD", "--")
 	if err != nil || ahead == "0" {

@@ -102,6 +102,17 @@ func listing(tests ...string) qa.IngestRequest {
 	return qa.IngestRequest{Catalogs: []qa.ReportFile{{Content: "> vitest list\n[\n" + strings.Join(items, ",\n") + "]"}}}
 }
 
+// browsers is a Playwright run of one test, with results given as "PROJECT STATUS".
+func browsers(results ...string) qa.IngestRequest {
+	var tests []string
+	for _, result := range results {
+		project, status, _ := strings.Cut(result, " ")
+		tests = append(tests, fmt.Sprintf(`{"projectName": %q, "results": [{"status": %q}]}`, project, status))
+	}
+	return qa.IngestRequest{Reports: []qa.ReportFile{{Content: `{"config": {"rootDir": "/ci/shop/e2e"}, "suites": [{"title": "find.spec.js", "file": "find.spec.js",
+		"specs": [{"title": "REQ-1: finds", "tests": [` + strings.Join(tests, ",") + `]}]}]}`}}}
+}
+
 // unloadable is a run in which a test file failed to load.
 func unloadable(file string) qa.IngestRequest {
 	return qa.IngestRequest{Reports: []qa.ReportFile{{Content: `{"numTotalTests": 0, "success": false, "testResults": [{"name": "` + file +

@@ -1,6 +1,8 @@
 package qa
 
 import (
+	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/provedby/provedby/generator/plan"
@@ -56,4 +58,54 @@ func identity(t *trace.Test) *trace.Test {
 		return &trace.Test{Tier: t.Tier, Title: t.Title, Groups: t.IDs}
 	}
 	return t
+}
+
+// titleID is a test's ID less its number among the tests of its title.
+func titleID(id string) string {
+	id, _, _ = strings.Cut(id, "-")
+	return id
+}
+
+// numbered is the ID of the nth test of a title, counted from 1.
+func numbered(titleID string, n int) string {
+	if n == 1 {
+		return titleID
+	}
+	return titleID + "-" + strconv.Itoa(n)
+}
+
+// idsIn gives the tests of each report their IDs. Two of one title are two tests
+// in one report, and one test in two reports. A Playwright project keeps the
+// number that it first got, so that its results replace no other project's.
+func (l *ledger) idsIn(reports [][]*trace.Test, projects map[*trace.Test]string) (all []string) {
+	owners := map[string]string{}
+	for _, tests := range reports {
+		ids := idsOf(tests)
+		if len(tests) > 0 && projects[tests[0]] != "" {
+			last := map[[2]string]int{}
+			for _, i := range bestFirst(len(tests), func(i int) trace.Status { return tests[i].Status }) {
+				base, project := titleID(ids[i]), projects[tests[i]]
+				for key, free := [2]string{base, project}, false; !free; {
+					last[key]++
+					ids[i] = numbered(base, last[key])
+					free = cmp.Or(owners[ids[i]], l.projectOf(ids[i]), project) == project
+				}
+				owners[ids[i]] = project
+			}
+		}
+		all = append(all, ids...)
+	}
+	return all
+}
+
+// projectOf returns the Playwright project that has a test's ID, or "".
+func (l *ledger) projectOf(id string) string {
+	if n, ok := l.recordByID[id]; ok {
+		for _, number := range l.records[n].definitions {
+			if project := l.definitions[number].Project; project != "" {
+				return project
+			}
+		}
+	}
+	return ""
 }

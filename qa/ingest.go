@@ -17,6 +17,7 @@ import (
 	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/parallel"
+	"github.com/provedby/provedby/qa/internal/pwproject"
 )
 
 // IngestRequest is a run with its reports, or a catalog alone.
@@ -154,6 +155,7 @@ func (f ReportFile) read(catalog bool) (r *report.Report, digest string, err err
 		return nil, "", refuse(InvalidReport, "%s", strings.ReplaceAll(err.Error(), ": error: ", ": "))
 	}
 	r.SetTier(tier)
+	pwproject.Mark(r, f.open())
 	sum := sha256.New()
 	_, err = io.Copy(sum, io.LimitReader(f.open(), report.MaxSize)) // the limit keeps Copy from making the text a []byte whole
 	return r, digestOf(sum.Sum(nil), r.Tier, catalog), err

@@ -10,6 +10,7 @@ import (
 	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/qa/internal/pwproject"
 	"github.com/provedby/provedby/qa/store"
 )
 
@@ -21,6 +22,8 @@ type intake struct {
 	reports, catalogs []*report.Report
 	// suites are those that the reports hold whole.
 	suites []string
+	// projects has the Playwright project of each test that is in one.
+	projects map[*trace.Test]string
 }
 
 // append stores an intake, and adds it to an unpublished snapshot.
@@ -31,7 +34,7 @@ func (s *Service) append(ctx context.Context, next *snapshot, in *intake) (r *ru
 	}
 	h := in.header
 	h.settle(s.opts.Now())
-	tests, ids := in.tests(next.source)
+	tests, parts := in.tests(next.source)
 	if h.Sweeps, err = in.sweeps(next.source, &h, tests); err != nil {
 		return nil, false, err
 	}
@@ -41,7 +44,7 @@ func (s *Service) append(ctx context.Context, next *snapshot, in *intake) (r *ru
 	}
 	for !known {
 		b := &batch{Seq: next.ledger.seq + 1, Run: id, Digest: in.digest, Header: h}
-		next.define(b, tests, ids, failures)
+		next.define(b, tests, next.ledger.idsIn(parts, in.projects), in.projects, failures)
 		if err = store.Append(ctx, s.store, b, texts); err == nil {
 			next.ledger.apply(b)
 			return next.ledger.run(id), true, nil
@@ -76,15 +79,17 @@ func (in *intake) find(l *ledger) (id string, known bool) {
 	return id, r != nil && slices.Contains(r.digests, in.digest)
 }
 
-// tests returns the tests of the reports and the catalogs, with their IDs. Two
-// of one title are two tests in one report, and one test in two reports.
-func (in *intake) tests(src *source) (tests []*trace.Test, ids []string) {
+// tests returns the tests of the reports and the catalogs: all together, and
+// those of each, with the failures outside any test last.
+func (in *intake) tests(src *source) (tests []*trace.Test, parts [][]*trace.Test) {
 	all := slices.Concat(in.reports, in.catalogs)
+	in.projects = pwproject.Take(all)
 	tests = src.project.Fresh(all)
+	rest := tests
 	for _, r := range all {
-		ids = append(ids, idsOf(tests[len(ids):len(ids)+len(r.Tests)])...)
+		parts, rest = append(parts, rest[:len(r.Tests)]), rest[len(r.Tests):]
 	}
-	return tests, append(ids, idsOf(tests[len(ids):])...)
+	return tests, append(parts, rest)
 }
 
 // unsure are the statuses that a sweep spares if its run may have stopped early.
@@ -131,6 +136,9 @@ func (in *intake) suiteSweep(src *source, h *header, id string, tests []*trace.T
 	for _, t := range tests {
 		if t.Status != "" && slices.Contains(members.Suites(t), id) {
 			tiers[t.Tier], s.Millis = true, s.Millis+store.Millis(t.Duration)
+			if project := in.projects[t]; project != "" && !slices.Contains(s.Projects, project) {
+				s.Projects = append(s.Projects, project)
+			}
 		}
 	}
 	if len(tiers) == 0 && h.DispatchID == "" {
@@ -169,11 +177,11 @@ func (s *Service) indexFailures(ctx context.Context, tests []*trace.Test) (map[*
 
 // define fills a batch with the tests' results, and the definitions that the
 // ledger lacks.
-func (snap *snapshot) define(b *batch, tests []*trace.Test, ids []string, failures map[*trace.Test]store.Document) {
+func (snap *snapshot) define(b *batch, tests []*trace.Test, ids []string, projects map[*trace.Test]string, failures map[*trace.Test]store.Document) {
 	l, fresh := snap.ledger, map[string]int{}
 	b.Results = make([]store.Result, len(tests))
 	for i, t := range tests {
-		d := store.Definition{ID: ids[i], Tier: t.Tier, Title: t.Title, File: t.File, Groups: t.Groups, Parts: t.Parts, Tags: t.Tags, IDs: t.IDs,
+		d := store.Definition{ID: ids[i], Tier: t.Tier, Title: t.Title, File: t.File, Project: projects[t], Groups: t.Groups, Parts: t.Parts, Tags: t.Tags, IDs: t.IDs,
 			Annotations: snap.lasting(t.Annotations), Outside: t.Outside}
 		number, ok := l.definitionLike(&d)
 		if !ok {
@@ -212,6 +220,6 @@ func (l *ledger) definitionLike(d *store.Definition) (uint32, bool) {
 }
 
 func sameDefinition(a, b *store.Definition) bool {
-	return a.Title == b.Title && a.Outside == b.Outside && slices.Equal(a.Groups, b.Groups) && slices.Equal(a.Parts, b.Parts) &&
+	return a.Title == b.Title && a.Project == b.Project && a.Outside == b.Outside && slices.Equal(a.Groups, b.Groups) && slices.Equal(a.Parts, b.Parts) &&
 		slices.Equal(a.Tags, b.Tags) && slices.Equal(a.IDs, b.IDs) && slices.Equal(a.Annotations, b.Annotations)
 }

@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/qa/ci"
@@ -105,6 +104,19 @@ func (s *Service) advance(ctx context.Context, d *audit) error {
 	d.Status, d.Message, d.Ref.ID = DispatchAccepted, "", p.ID
 	d.PipelineID, d.PipelineNumber, d.PipelineState, d.URL, d.Jobs = p.ID, p.Number, p.State, cmp.Or(p.URL, d.URL), mapped(p.Jobs, jobOf)
 	d.Commit = cmp.Or(p.Commit, d.Commit)
+	if !p.State.Done() && slices.ContainsFunc(p.Jobs, func(j ci.Job) bool { return j.OffClass }) {
+		if err := provider.Cancel(ctx, p); err != nil {
+			d.Message = "a job is off the approved class, and could not be stopped: " + err.Error()
+			return nil //nolint:nilerr // the next read tries again
+		}
+		p.State, p.Errors = ci.Canceled, append(p.Errors, "the pipeline was canceled for that")
+		d.PipelineState = p.State
+		for i, j := range p.Jobs {
+			if !j.State.Done() {
+				d.Jobs[i].Status = RunCanceled
+			}
+		}
+	}
 	if p.State.Done() {
 		return s.conclude(ctx, provider, d, p)
 	}
@@ -211,89 +223,4 @@ func (s *Service) intakeOf(ctx context.Context, src *source, d *audit, p *ci.Pip
 		in.Status = RunCanceled
 	}
 	return in
-}
-
-// recognise gives a pipeline's results the tier of their suite. JUnit, which is
-// all that CircleCI keeps, has no tags and its own paths, so a test that it
-// names by a title which only one test of the suites has is taken for that one.
-func (v reading) recognise(d *audit, reports []*report.Report) {
-	var tiers []string
-	byTitle := map[string][]*trace.Test{}
-	for _, id := range d.SuiteIDs {
-		found, err := v.suite(id)
-		if err != nil {
-			continue // it has left the registry since
-		}
-		tiers = append(tiers, found.Tier)
-		for _, r := range found.rows {
-			title := plan.PlainTitle(r.test.FullTitle())
-			byTitle[title] = append(byTitle[title], r.entry.test)
-		}
-	}
-	v.project.Locate(reports...)
-	for _, r := range reports {
-		if tiers = sorted(tiers); len(tiers) == 1 {
-			r.SetTier(tiers[0])
-		}
-		for i := 0; i < len(r.Tests) && r.Format == "junit"; i++ {
-			t := &r.Tests[i]
-			if known := onlyMatch(t, byTitle); known != nil {
-				t.Tier, t.File, t.Title, t.Groups, t.Parts = known.Tier, known.File, known.Title, known.Groups, known.Parts
-				if len(t.Tags)+len(t.Annotations) == 0 {
-					t.Tags, t.Annotations, t.IDs = known.Tags, known.Annotations, known.IDs
-				}
-			}
-		}
-	}
-}
-
-// onlyMatch also tries the title without its first group, which is a classname
-// that some runners fill with the file, and others with the name of the suite.
-func onlyMatch(t *trace.Test, byTitle map[string][]*trace.Test) *trace.Test {
-	candidates := byTitle[plan.PlainTitle(t.FullTitle())]
-	if len(candidates) == 0 {
-		candidates = byTitle[plan.PlainTitle(t.Title)]
-	}
-	var match *trace.Test
-	for _, known := range candidates {
-		if t.File != "" && !strings.HasSuffix("/"+known.File, "/"+t.File) {
-			continue
-		}
-		if match != nil && plan.TestID(match) != plan.TestID(known) {
-			return nil
-		}
-		match = known
-	}
-	return match
-}
-
-// missing returns the selected tests that did not run. It takes out of the
-// reports the tests that a runner marks as skipped only because they were not selected.
-func (v reading) missing(d *audit, reports []*report.Report) []string {
-	wanted, statuses := map[string]bool{}, map[string]trace.Status{}
-	for _, id := range d.Selected {
-		wanted[titleID(id)] = true
-	}
-	for _, r := range reports {
-		r.Tests = slices.DeleteFunc(r.Tests, func(t trace.Test) bool {
-			id := plan.TestID(&t)
-			if fileless := plan.TestID(&trace.Test{Tier: t.Tier, Title: t.Title}); !wanted[id] && wanted[fileless] {
-				id = fileless
-			}
-			if statuses[id] == "" || statuses[id] == trace.Skip {
-				statuses[id] = t.Status
-			}
-			return d.Scope == ci.ScopeTests && t.Status == trace.Skip && !wanted[id]
-		})
-	}
-	return without(d.Selected, func(id string) bool {
-		status, known := statuses[titleID(id)], v.rowByID[id]
-		return status != "" && (status != trace.Skip || known != nil && known.outcome.Status() == trace.Skip)
-	})
-}
-
-// titleID is a test's ID less its number among the tests of its title.
-func titleID(id string) string {
-	id, _, _ = strings.Cut(id, "-")
-	return id
 }

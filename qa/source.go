@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -17,6 +18,7 @@ type source struct {
 	project       *project.Project
 	defaultBranch string
 	given         *given
+	readAt        time.Time
 	// provider is nil where noProvider says why.
 	provider   ci.Provider
 	noProvider error
@@ -36,7 +38,7 @@ func (s *Service) readSource(ctx context.Context) (*source, error) {
 	if err = cmp.Or(err, group.Wait()); err != nil {
 		return nil, err
 	}
-	src := &source{project: p, defaultBranch: p.Registry.SourceBranch}
+	src := &source{project: p, defaultBranch: p.Registry.SourceBranch, readAt: s.opts.Now()}
 	if p.Registry.Line("sourceBranch") == 0 {
 		src.defaultBranch = cmp.Or(fromGit, src.defaultBranch)
 	}

@@ -24,6 +24,7 @@ type TestRef struct {
 	Title      string        `json:"title"`
 	File       string        `json:"file"`
 	Tier       string        `json:"tier"`
+	Project    string        `json:"project,omitempty" doc:"Its Playwright project."`
 	LastStatus *trace.Status `json:"last_status" doc:"pass, fail, flaky or skip. Null if it never ran."`
 }
 
@@ -225,7 +226,7 @@ func (r *row) key() string { return r.id }
 
 func (r *row) ref() TestRef {
 	t := r.entry.test
-	ref := TestRef{ID: r.id, Title: t.FullTitle(), File: t.File, Tier: t.Tier}
+	ref := TestRef{ID: r.id, Title: t.FullTitle(), File: t.File, Tier: t.Tier, Project: r.project}
 	if r.outcome != 0 {
 		ref.LastStatus = new(r.outcome.Status())
 	}

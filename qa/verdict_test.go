@@ -36,6 +36,13 @@ func TestWhichResultsCount(t *testing.T) {
 	tap := func(test string) qa.IngestRequest { return raw("TAP version 13\n1..1\nok - " + test + "\n") }
 	const class = `<testsuite name="shop.CartTest"><testcase classname="shop.CartTest" name="REQ-1: adds"/></testsuite>`
 	const unstarted = `<testsuite name="shop.CartTest"><testcase classname="shop.CartTest" name="initializationError"><error/></testcase></testsuite>`
+	stories := func(req qa.IngestRequest) qa.IngestRequest {
+		return with(req, func(r *qa.IngestRequest) { r.SuiteIDs = []string{"stories"} })
+	}
+	inBrowsers := evidence(monday, "pass e2e/find.spec.js REQ-1: finds", "fail e2e/find.spec.js REQ-1: finds")
+	for name, text := range inBrowsers {
+		inBrowsers[name] = strings.ReplaceAll(text, `"unit"`, `"browser"`)
+	}
 	tuesday, future := monday.AddDate(0, 0, 1), time.Now().Add(time.Hour)
 	for _, tt := range []struct {
 		proves, name string
@@ -46,8 +53,7 @@ func TestWhichResultsCount(t *testing.T) {
 		{"PB-QA-001", "the committed evidence, with no run", evidence(monday, "pass"+tax, "fail"+coupon), nil, "verified failing"},
 		{"PB-QA-001", "a run over the evidence, test by test", evidence(monday, "pass"+tax, "fail"+coupon), requests{run("fail" + tax)}, "failing failing"},
 		{"PB-QA-001", "a run over a record with no file", evidence(monday, "fail - REQ-1: adds tax"), requests{run("pass" + tax)}, "verified untested"},
-		{"PB-QA-001", "worse evidence that is newer than the run", evidence(future, "fail"+tax), requests{run("pass" + tax)}, "failing untested"},
-		{"PB-QA-001", "a failed run under newer evidence", evidence(future, "pass"+tax), requests{run("fail" + tax)}, "failing untested"},
+		{"PB-QA-001", "a run over evidence that is dated ahead", evidence(future, "fail"+tax), requests{run("pass" + tax)}, "verified untested"},
 		{"PB-QA-001", "a partial run leaves the other results", nil, requests{run("pass"+tax, "fail"+rounds), run("pass" + tax)}, "failing untested"},
 
 		{"PB-QA-002", "another branch", nil, requests{run("fail" + tax), on(qa.Origin{Branch: "fix"}, run("pass"+tax, "pass"+coupon))}, "failing untested"},
@@ -61,23 +67,22 @@ func TestWhichResultsCount(t *testing.T) {
 			on(qa.Origin{Commit: "a", CommittedAt: monday}, run("pass"+tax))}, "failing untested"},
 		{"PB-QA-003", "the time in the report", nil, requests{dated("2026-03-03T08:00:00", "fail"+tax), dated("2026-03-01T08:00:00.5Z", "pass"+tax)}, "failing untested"},
 		{"PB-QA-003", "a clock that is ahead", nil, requests{on(qa.Origin{StartedAt: future}, run("pass"+tax)), run("fail" + tax)}, "failing untested"},
-		{"PB-QA-003", "an older catalog", nil, requests{run("fail" + tax), on(qa.Origin{StartedAt: monday}, listing(coupon))}, "failing skipped"},
+		{"PB-QA-003", "an older catalog", nil, requests{run("fail" + tax), on(qa.Origin{StartedAt: monday}, listing(coupon))}, "failing untested"},
 
 		{"PB-QA-004", "a catalog that lacks a test", evidence(monday, "pass"+coupon), requests{run("pass" + tax), listing(tax)}, "verified untested"},
 		{"PB-QA-004", "a complete run that lacks one", nil, requests{run("pass"+tax, "fail"+rounds, "pass"+coupon), whole(run("pass" + tax))}, "verified untested"},
 		{"PB-QA-004", "the same catalog after another", nil, requests{run("pass"+tax, "pass"+coupon), listing(tax), listing(tax, coupon), listing(tax)}, "verified untested"},
-		{"PB-QA-004", "a test that comes back", nil, requests{run("pass" + tax), listing(coupon), run("fail" + tax)}, "failing skipped"},
+		{"PB-QA-004", "a test that comes back", nil, requests{run("pass" + tax), listing(coupon), run("fail" + tax)}, "failing untested"},
 		{"PB-QA-004", "a catalog of another language", nil, requests{run("fail tests/test_tax.py REQ-1: taxes", "fail - REQ-2: ends"), listing(tax)}, "failing failing"},
 		{"PB-QA-004", "a skipped test, which vitest does not list", nil, requests{run("pass"+tax, "skip"+rounds), listing(tax)}, "partial untested"},
-		{"PB-QA-004", "a listed test that never ran", nil, requests{run("pass" + tax), listing(tax, rounds)}, "partial untested"},
-		{"PB-QA-004", "a failure that was committed after the catalog", evidence(future, "fail"+rounds), requests{run("pass" + tax), listing(tax)}, "failing untested"},
+		{"PB-QA-004", "a listed test that never ran", nil, requests{run("pass" + tax), listing(tax, rounds, coupon)}, "verified untested"},
 		{"PB-QA-004", "a complete run that broke", nil, requests{run("fail" + coupon), whole(unloadable("tests/cart.test.js"))}, "untested failing"},
 
 		{"PB-QA-005", "a file that fails to load", nil, requests{run("pass"+tax, "pass"+coupon), unloadable("tests/cart.test.js")}, "failing verified"},
 		{"PB-QA-005", "until all of it has run", nil, requests{run("pass"+tax, "pass"+rounds), unloadable("tests/cart.test.js"), run("pass"+tax, "pass"+coupon)}, "failing verified"},
 		{"PB-QA-005", "and no longer", nil, requests{run("pass" + tax), unloadable("tests/cart.test.js"), run("pass"+tax, "pass"+coupon)}, "verified verified"},
 		{"PB-QA-005", "a catalog does not mend it", nil, requests{run("pass" + tax), unloadable("tests/cart.test.js"), listing(tax)}, "failing untested"},
-		{"PB-QA-005", "deleting the file does", nil, requests{run("pass" + tax), unloadable("tests/cart.test.js"), listing(coupon)}, "untested skipped"},
+		{"PB-QA-005", "deleting the file does", nil, requests{run("pass" + tax), unloadable("tests/cart.test.js"), listing(coupon)}, "untested untested"},
 		{"PB-QA-005", "a class that fails to start, until it runs", nil, requests{raw(class), raw(unstarted), run("pass" + coupon)}, "failing verified"},
 		{"PB-QA-005", "and once it has", nil, requests{raw(class), raw(unstarted), raw(class + " ")}, "verified untested"},
 		{"PB-QA-005", "a crash outlasts another runner's pass", nil, requests{crash("REQ-1: taxes"), run("pass" + coupon)}, "failing verified"},
@@ -87,6 +92,13 @@ func TestWhichResultsCount(t *testing.T) {
 		{"PB-QA-006", "of which one runs again", nil, requests{run("fail"+tax, "pass"+tax), run("pass" + tax)}, "failing untested"},
 		{"PB-QA-006", "over the evidence", evidence(monday, "fail - REQ-1: adds tax", "pass - REQ-1: adds tax"), requests{run("pass" + tax)}, "failing untested"},
 		{"PB-QA-006", "of which both run again", nil, requests{run("fail"+tax, "pass"+tax), run("pass"+tax, "pass"+tax)}, "verified untested"},
+		{"PB-QA-006", "two browsers in runs of their own", nil, requests{browsers("chromium failed"), browsers("firefox passed")}, "failing untested"},
+		{"PB-QA-006", "until the one that failed passes", nil, requests{browsers("chromium failed"), browsers("firefox passed"), browsers("chromium passed")}, "verified untested"},
+		{"PB-QA-006", "together, then each alone", nil, requests{browsers("chromium passed", "firefox passed"), browsers("firefox failed"), browsers("chromium passed")}, "failing untested"},
+		{"PB-QA-006", "one browser repeated", nil, requests{browsers("firefox failed", "chromium passed", "firefox passed"), browsers("firefox passed")}, "failing untested"},
+		{"PB-QA-006", "a complete run of another browser", nil, requests{browsers("chromium failed"), stories(browsers("firefox passed"))}, "failing untested"},
+		{"PB-QA-006", "one browser over the evidence of two", inBrowsers, requests{on(qa.Origin{Branch: "fix"}, browsers("chromium passed", "firefox passed")), browsers("firefox passed")}, "failing untested"},
+		{"PB-QA-006", "both browsers over it", inBrowsers, requests{browsers("firefox passed"), browsers("chromium passed")}, "verified untested"},
 		{"PB-QA-006", "one test in two jobs of a run", nil, requests{on(qa.Origin{CIRunID: "1"}, run("fail"+tax)), on(qa.Origin{CIRunID: "1"}, run("pass"+tax))}, "failing untested"},
 		{"PB-QA-006", "one test in two attempts", nil, requests{on(qa.Origin{CIRunID: "1"}, run("fail"+tax)), on(qa.Origin{CIRunID: "1", Attempt: 2}, run("pass"+tax))}, "verified untested"},
 	} {
@@ -99,6 +111,18 @@ func TestWhichResultsCount(t *testing.T) {
 			equal(t, "verdicts", verdicts(t, s, ""), tt.want+" untested")
 			equal(t, "verdicts after a restart", verdicts(t, qatest.Open(t, qa.Options{Dir: dir}), ""), tt.want+" untested")
 		})
+	}
+}
+
+// The service then agrees with status, which reads the evidence alone.
+func TestEvidenceThatIsNewerAndWorseStands(t *testing.T) {
+	t.Attr("requirement", "PB-QA-001")
+	dir := qatest.Project(t, "")
+	early := qatest.Open(t, qa.Options{Dir: dir, Now: func() time.Time { return monday }})
+	ingest(t, early, run("pass"+tax, "fail"+coupon), listing(tax, coupon))
+	for _, tests := range [][]string{{"fail" + tax, "pass" + coupon}, {"fail" + rounds}} {
+		gittest.Write(t, dir, evidence(monday.Add(time.Hour), tests...))
+		equal(t, fmt.Sprint("verdicts with ", tests), verdicts(t, qatest.Open(t, qa.Options{Dir: dir}), ""), "failing failing untested")
 	}
 }
 

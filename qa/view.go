@@ -100,9 +100,23 @@ func (v *view) trace(snap *snapshot, rows []row) {
 	tests := v.addRows(rows, declaredLinks(snap))
 	var indexing sync.WaitGroup
 	indexing.Go(v.indexRows)
-	requirements := slices.Concat(snap.project.WithTests(tests).Requirements, linkDeclared(snap, tests))
+	requirements := snap.link(tests)
+	// A test that is only listed belongs to its behaviours, and has no say in their verdicts.
+	if slices.ContainsFunc(requirements, hasNeverRun) {
+		for i, judged := range snap.link(without(tests, func(t *trace.Test) bool { return t.Status == "" })) {
+			requirements[i].Verdict, requirements[i].MissingTier = judged.Verdict, judged.MissingTier
+		}
+	}
 	indexing.Wait()
 	v.addBehaviours(requirements)
+}
+
+func (snap *snapshot) link(tests []*trace.Test) []*trace.Requirement {
+	return slices.Concat(snap.project.WithTests(tests).Requirements, linkDeclared(snap, tests))
+}
+
+func hasNeverRun(r *trace.Requirement) bool {
+	return slices.ContainsFunc(r.Traces, func(t trace.Trace) bool { return t.Test.Status == "" })
 }
 
 // addRows gives each row the test that verdicts are made from.

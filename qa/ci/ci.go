@@ -42,7 +42,7 @@ type Provider interface {
 var (
 	ErrNotFound = errors.New("the provider knows no such pipeline")
 	ErrUnusable = errors.New("the results are unusable")
-	ErrNoRemote = errors.New("the project is in no git repository with a remote, so the CI configuration that would run is unknown")
+	ErrNoRemote = errors.New("CI runs a branch as the git remote has it, and the project has no remote, so the CI configuration that would run cannot be checked")
 	ErrNoBranch = errors.New("the remote has no such branch")
 )
 

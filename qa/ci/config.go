@@ -19,7 +19,7 @@ func (p *provider) Config(ctx context.Context, branch string) (*Config, error) {
 	defer cancel()
 	top, err := git.Run(call, p.opts.Root, "rev-parse", "--show-toplevel")
 	if err != nil {
-		return nil, ErrNoRemote
+		return nil, fmt.Errorf("%w; start the service in a git clone of %s", ErrNoRemote, p.runner.Project)
 	}
 	remote, err := p.remote(call, branch)
 	if err != nil {
@@ -45,7 +45,7 @@ func (p *provider) Config(ctx context.Context, branch string) (*Config, error) {
 func (p *provider) remote(ctx context.Context, branch string) (string, error) {
 	list, err := git.Run(ctx, p.opts.Root, "remote", "-v")
 	if err != nil || list == "" {
-		return "", ErrNoRemote
+		return "", fmt.Errorf("%w; run `git remote add origin URL` with the address of %s, and push the branch", ErrNoRemote, p.runner.Project)
 	}
 	slug := strings.Split(strings.ToLower(p.runner.Project), "/")
 	suffix := "/" + strings.Join(slug[len(slug)-2:], "/")

@@ -36,6 +36,7 @@ type Definition struct {
 	Tier        string      `json:"tier"`
 	Title       string      `json:"title"`
 	File        string      `json:"file,omitempty"`
+	Project     string      `json:"project,omitempty"`
 	Groups      []string    `json:"groups,omitempty"`
 	Parts       []string    `json:"parts,omitempty"`
 	Tags        []string    `json:"tags,omitempty"`

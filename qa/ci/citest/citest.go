@@ -112,6 +112,7 @@ type pipeline struct {
 	attempts int
 	started  bool
 	result   *Result
+	ranOn    string
 	created  time.Time
 }
 
@@ -228,10 +229,14 @@ func (s *Server) Triggers() []Trigger {
 }
 
 // Start has a runner take the job of a pipeline, which is queued until then.
-func (s *Server) Start(id string) {
+func (s *Server) Start(id string) { s.StartOn(id, "") }
+
+// StartOn is Start on another class than the approved one.
+func (s *Server) StartOn(id, class string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.find(id).started = true
+	p := s.find(id)
+	p.started, p.ranOn = true, class
 }
 
 // Finish ends a pipeline. On one that has ended, it is a rerun.
@@ -324,7 +329,7 @@ func (p *pipeline) status(queued, running, succeeded, failed, canceled string) s
 }
 
 // ended is the result, which is empty until there is one.
-func (p *pipeline) ended() *Result { return cmp.Or(p.result, &Result{}) }
+func (p *pipeline) ended() *Result { return cmp.Or(p.result, &Result{RanOn: p.ranOn}) }
 
 // redirect sends the caller to the other host for a file.
 func (s *Server) redirect(w http.ResponseWriter, r *http.Request, data []byte) {
