@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/provedby/provedby/generator/gitfs"
@@ -27,6 +28,8 @@ type Base struct {
 
 	dir   string
 	files *gitfs.FS
+	// retired are the IDs that borrowColumns took as retired.
+	retired []string
 }
 
 // Close ends the git process that reads the base's files.
@@ -46,6 +49,9 @@ func Open(ctx context.Context, dir, ref string, opts project.Options) (*Base, *p
 			_ = base.Close() // it was only read
 		}
 		return nil, nil, err
+	}
+	if baseErr == nil {
+		base.borrowColumns(head)
 	}
 	return base, head, baseErr
 }
@@ -144,6 +150,10 @@ func (b *Base) Caveats(head *project.Project) []string {
 				caveats = append(caveats, fmt.Sprintf("%s has no extract of %s, so its requirements look new. Commit what `provedby requirements` writes.", b.Ref, m.Name))
 			}
 		}
+	}
+	if len(b.retired) > 0 {
+		caveats = append(caveats, fmt.Sprintf("The extracts at %s have no Status, so what was unproved there and is retired now is taken as retired before: %s. Commit what `provedby requirements` writes.",
+			b.Ref, strings.Join(b.retired, ", ")))
 	}
 	var tiers []string
 	for _, r := range head.Options.Reports {

@@ -104,8 +104,7 @@ func columns(before, after *project.Project) []Edit {
 	var edits []Edit
 	for _, now := range after.Requirements {
 		old := before.Requirement(now.ID)
-		// An extract need not have the columns of its matrix.
-		if old == nil || (old.Line == 0 && len(old.Columns) == 0) {
+		if old == nil {
 			continue
 		}
 		if old.EvidenceType != now.EvidenceType {

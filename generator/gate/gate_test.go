@@ -42,6 +42,11 @@ func stored(tests ...string) string {
 	return `{"records": [` + strings.Join(records, ",") + `]}`
 }
 
+// bare is the shop with an extract in place of its matrix, and more keys in it.
+func bare(keys string) files {
+	return files{matrixFile: "", "docs/requirements/app.json": `{"requirements": {"R-1": "It adds.", "R-2": "It prints."}` + keys + `}`}
+}
+
 func entries(lines ...string) string {
 	return `{"version": 1, "requirements": [` + strings.Join(lines, ",") + `]}`
 }
@@ -168,6 +173,15 @@ func TestRatchet(t *testing.T) {
 		{
 			"PB-GATE-022: another registry takes over", files{registryFile: "", "config.yaml": shop()[registryFile]},
 			files{registryFile: "modules: [{module: other}]"}, "removed R-1, removed R-2", "R-1 R-2",
+		},
+
+		{"PB-GATE-022: an extract with no columns has a retired row", bare(""), files{matrixFile: matrix("R-1|It adds.", "R-2|It prints.|retired")}, "", ""},
+		{"PB-GATE-022: its verified row is retired", bare(""), files{matrixFile: matrix("R-1|It adds.|retired", "R-2|It prints.")}, "removed R-1", "R-1"},
+		{"PB-GATE-022: its row is reworded and retired", bare(""), files{matrixFile: matrix("R-1|It adds.", "R-2|Gone.|retired")}, "removed R-2", "R-2"},
+		{"PB-GATE-022: an extract says that no row was retired", bare(`, "columns": {}`), files{matrixFile: matrix("R-1|It adds.", "R-2|It prints.|retired")}, "removed R-2", "R-2"},
+		{
+			"PB-GATE-022: an extract with no columns has a partial row", bare(""),
+			files{matrixFile: "| ID | Requirement | Evidence Type |\n|---|---|---|\n| R-1 | It adds. | browser |\n| R-2 | It prints. | |\n"}, "", "",
 		},
 
 		{"PB-GATE-010: it is reworded", nil, files{matrixFile: reworded}, "suspect R-1", "R-1"},

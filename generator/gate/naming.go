@@ -16,11 +16,11 @@ func (c *checker) naming() {
 	if !rules.RequireID && !rules.RequireIssue {
 		return
 	}
-	tests, parents := c.p.Tests, goParents(c.p.Tests)
+	tests := c.p.Tests
 	faults := make([]string, len(tests))
 	parallel.For(len(tests), func(i int) {
 		t := tests[i]
-		if t.Outside || t.Tier == trace.TierReview || parents[[2]string{t.File, t.Title}] {
+		if t.Outside || t.Tier == trace.TierReview {
 			return
 		}
 		var lacks, adds []string
@@ -40,23 +40,6 @@ func (c *checker) naming() {
 			c.add(false, aboutTest(Naming, tests[i], fault))
 		}
 	}
-}
-
-// goParents holds the file and title of each Go test that has subtests. Such a
-// test stands where other runners have a group, and its subtests are judged.
-func goParents(tests []*trace.Test) map[[2]string]bool {
-	parents := map[[2]string]bool{}
-	for _, t := range tests {
-		if !strings.HasPrefix(t.Title, "Test") || strings.Contains(t.Title, " ") {
-			continue
-		}
-		for i, r := range t.Title {
-			if r == '/' {
-				parents[[2]string{t.File, t.Title[:i]}] = true
-			}
-		}
-	}
-	return parents
 }
 
 // exempt matches the globs against a test's file, the folders above it, and its

@@ -70,9 +70,6 @@ func (c *checker) lostTiers() {
 	}
 }
 
-// columnless reports whether a requirement comes from an extract that has only its text.
-func columnless(r *trace.Requirement) bool { return r.Line == 0 && len(r.Columns) == 0 }
-
 func counted(r *trace.Requirement) bool { return r != nil && r.Verdict != trace.Retired }
 
 // accept is the command that records an acceptance. Only the base tells a new
@@ -97,9 +94,6 @@ func (c *checker) left(old *trace.Requirement) Finding {
 		f.File, f.Line, how = c.p.Registry.File, 0, "its module "+old.Modules[0]+" or that module's matrix is gone"
 	}
 	f.Message = fmt.Sprintf("It was %s at %s, and %s. Bring it back, or run %s", old.Verdict, c.Base.Ref, how, c.accept(old.ID))
-	if now := c.p.Requirement(old.ID); now != nil && columnless(old) {
-		f.Message += " Its extract there has no Status, so it may have been retired before; `provedby requirements` writes extracts that have one."
-	}
 	return f
 }
 
@@ -128,9 +122,7 @@ func unacceptedText(base *project.Project, r *trace.Requirement, entry *trace.Ac
 		return "", false
 	}
 	if entry == nil {
-		// An extract need not have a story's steps.
-		old := base.Requirement(r.ID)
-		return was, old == nil || !columnless(old) || !trace.SameText(was, r.Text)
+		return was, true
 	}
 	if !trace.SameText(entry.Text, r.Statement()) {
 		return "", false
