@@ -37,8 +37,9 @@ func newPublish(a *app) *cobra.Command {
 		Use:   "publish release | dev | pr N | prune",
 		Short: "Build the site, and push it to one tier of the gh-pages branch",
 		Long: `Build and check the site, and push it with your own git and credentials: a release
-to /, dev to /dev/, and a pull request's preview to /pr/N/. Other tiers, and files
-that provedby did not publish, stay. Your checkout is not touched.
+to /, dev to /dev/, and a pull request's preview to /pr/N/. Other tiers stay,
+and so do others' files, unless the site has one of the same name. Your checkout
+is not touched.
 
 prune removes the previews of closed pull requests. It and --comment ask GitHub,
 with GITHUB_TOKEN or GH_TOKEN.
@@ -61,7 +62,6 @@ A GitHub Pages site is public, even where the repository is private.`,
 	flags.StringVar(&p.Remote, "remote", "origin", "the `REMOTE` to push to: a name, URL or path")
 	flags.StringVar(&p.Branch, "branch", "gh-pages", "the `BRANCH` that Pages serves")
 	flags.BoolVar(&p.DryRun, "dry-run", false, "show what would change, and change nothing")
-	flags.BoolVar(&p.Overwrite, "overwrite", false, "let the site replace files that provedby did not publish")
 	flags.BoolVar(&p.remove, "remove", false, "take a preview, or dev, down")
 	flags.StringVar(&p.base, "base", "", "show what changed since the git `REF`, on the site and in the comment")
 	flags.BoolVar(&p.comment, "comment", false, "keep one comment on the pull request up to date")

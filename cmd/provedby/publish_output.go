@@ -29,6 +29,7 @@ func (a *app) printPublished(r *published, removal bool) error {
 	if r.Skipped != "" {
 		a.notef("provedby: note: skipped %s\n", oneLine(r.Skipped))
 	}
+	a.noteForeign(r)
 	if a.json {
 		return a.printJSON(r)
 	}
@@ -66,4 +67,21 @@ func (a *app) printPublished(r *published, removal bool) error {
 	}
 	a.printf("%s", out.String())
 	return nil
+}
+
+// noteForeign names the files of others that went, and says where they still are.
+func (a *app) noteForeign(r *published) {
+	var names []string
+	for _, c := range r.Changes {
+		if c.Foreign {
+			names = append(names, c.Path)
+		}
+	}
+	if len(names) > 3 {
+		names = append(names[:3], fmt.Sprint(len(names)-3, " more"))
+	}
+	if len(names) > 0 {
+		a.notef("provedby: note: this replaces or removes %s, which provedby did not publish; the commit %.12s of %s keeps what was there\n",
+			oneLine(strings.Join(names, ", ")), r.Previous, r.Branch)
+	}
 }

@@ -34,8 +34,6 @@ type Options struct {
 	Branch string
 	// DryRun works out the changes, and pushes nothing.
 	DryRun bool
-	// Overwrite lets a site replace files that provedby did not publish.
-	Overwrite bool
 }
 
 // Result says what happened to the branch.
@@ -43,6 +41,8 @@ type Result struct {
 	// Commit is the commit that was pushed, if any was.
 	Commit  string   `json:"commit"`
 	Changes []Change `json:"changes"`
+	// Previous is the tip that the changes were made on, which has all that they replace.
+	Previous string `json:"previous"`
 }
 
 // Branch is the remote branch that holds the tiers.
@@ -82,10 +82,10 @@ func (b *Branch) Publish(ctx context.Context, tier Tier, site fs.FS) (*Result, e
 	if source, err := git.Run(ctx, b.top, "rev-parse", "--verify", "--quiet", "HEAD"); err == nil {
 		message += " from " + source
 	}
-	return b.update(ctx, message, []edit{{tier, files, b.options.Overwrite}})
+	return b.update(ctx, message, []edit{{tier, files}})
 }
 
-// Remove takes down what was published in the tiers.
+// Remove takes down the whole folder of a preview, and what was published in another tier.
 func (b *Branch) Remove(ctx context.Context, tiers ...Tier) (*Result, error) {
 	var edits []edit
 	var names []string
@@ -95,15 +95,15 @@ func (b *Branch) Remove(ctx context.Context, tiers ...Tier) (*Result, error) {
 	return b.update(ctx, "Remove "+strings.Join(names, ", "), edits)
 }
 
-// Previews lists the previews that are published, by number.
+// Previews lists the previews on the branch by number, whatever published them.
 func (b *Branch) Previews(ctx context.Context) ([]Tier, error) {
 	if err := b.fetch(ctx); err != nil {
 		return nil, err
 	}
 	var previews []Tier
 	for name := range b.files {
-		number := strings.TrimSuffix(strings.TrimPrefix(name, "pr/"), "/"+listName)
-		if tier, err := ParseTier("pr " + number); err == nil && name == tier.Folder()+listName {
+		number, _, _ := strings.Cut(strings.TrimPrefix(name, "pr/"), "/")
+		if tier, err := ParseTier("pr " + number); err == nil && tier.holds(name) && !slices.Contains(previews, tier) {
 			previews = append(previews, tier)
 		}
 	}
@@ -136,7 +136,7 @@ func (b *Branch) attempt(ctx context.Context, message string, edits []edit) (*Re
 	if err := b.fetch(ctx); err != nil {
 		return nil, err
 	}
-	result := &Result{Changes: []Change{}}
+	result := &Result{Changes: []Change{}, Previous: b.tip}
 	for _, e := range edits {
 		changes, err := b.changes(ctx, e)
 		if err != nil {

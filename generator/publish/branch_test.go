@@ -151,17 +151,26 @@ func TestAnEditedListReachesNoOtherTier(t *testing.T) {
 	w.wantBranch(files{"CNAME": "a", "index.html": "release", "dev/index.html": "dev"})
 }
 
-func TestFilesOfOthersAreReplacedOnlyOnRequest(t *testing.T) {
+func TestMovingFromAnotherTool(t *testing.T) {
 	t.Attr("requirement", "PB-PUB-002")
 	w := newWorld(t)
-	w.publish(publish.Dev, files{"index.html": "dev"})
-	w.byHand(files{"index.html": "theirs", "talks/a.pdf": "theirs"})
-	w.wantRefusal(publish.Release, siteOf(files{"index.html": "ours"}), "did not publish (index.html)")
-	w.wantRefusal(publish.Release, siteOf(files{"talks": "ours"}), "(talks/a.pdf)")
-	w.wantRefusal(publish.Release, siteOf(files{"index.html/a": "ours"}), "(index.html)")
-	w.options.Overwrite = true
-	w.publish(publish.Release, files{"index.html": "ours"})
-	w.wantBranch(files{"index.html": "ours", "talks/a.pdf": "theirs", "dev/index.html": "dev"})
+	w.publish(publish.Preview(9), files{"index.html": "nine"})
+	w.byHand(files{"index.html": "theirs", "talks/a.pdf": "theirs", "dev/index.html": "theirs", "dev/app.js": "theirs", "pr/3/index.html": "theirs"})
+	w.wantRefusal(publish.Release, siteOf(files{"talks": "ours"}), "talks/a.pdf on gh-pages")
+	w.wantRefusal(publish.Release, siteOf(files{"index.html/a": "ours"}), "index.html on gh-pages")
+	for _, tier := range []publish.Tier{publish.Release, publish.Dev} {
+		result, name := w.publish(tier, files{"index.html": "ours"}), tier.Folder()+"index.html"
+		if i := slices.IndexFunc(result.Changes, func(c publish.Change) bool { return c.Foreign }); i < 0 || result.Changes[i].Path != name {
+			t.Errorf("the changes %v do not say that %s was another's", result.Changes, name)
+		}
+		if kept := gittest.Run(t, w.remote, "show", result.Previous+":"+name); kept != "theirs" {
+			t.Errorf("the history has %q for %s", kept, name)
+		}
+	}
+	w.wantBranch(files{
+		"index.html": "ours", "talks/a.pdf": "theirs", "dev/index.html": "ours", "dev/app.js": "theirs",
+		"pr/3/index.html": "theirs", "pr/9/index.html": "nine",
+	})
 }
 
 func TestAFileAndAFolderSwapPlaces(t *testing.T) {
@@ -260,15 +269,15 @@ func TestRemovesOnlyTheNamedPreviews(t *testing.T) {
 	for _, n := range []int{10, 1, 2} {
 		w.publish(publish.Preview(n), files{"index.html": "x"})
 	}
-	w.byHand(files{"pr/3/index.html": "theirs"})
+	w.byHand(files{"pr/3/index.html": "older", "pr/1/app.js": "older", "pr/index.html": "theirs", "pr/04/a": "theirs", "5/a": "theirs"})
 	b := w.open()
-	if got, err := b.Previews(t.Context()); !slices.Equal(got, []publish.Tier{publish.Preview(1), publish.Preview(2), publish.Preview(10)}) {
-		t.Errorf("Previews = %v, %v, want 1, 2 and 10", got, err)
+	if got, err := b.Previews(t.Context()); !slices.Equal(got, []publish.Tier{publish.Preview(1), publish.Preview(2), publish.Preview(3), publish.Preview(10)}) {
+		t.Errorf("Previews = %v, %v, want 1, 2, 3 and 10", got, err)
 	}
 	if _, err := b.Remove(t.Context(), publish.Preview(1), publish.Preview(2), publish.Preview(3)); err != nil {
 		t.Fatal(err)
 	}
-	w.wantBranch(files{"pr/10/index.html": "x", "pr/3/index.html": "theirs"})
+	w.wantBranch(files{"pr/10/index.html": "x", "pr/index.html": "theirs", "pr/04/a": "theirs", "5/a": "theirs"})
 }
 
 func TestWritesNothingToAShallowCloneEvenFromAHook(t *testing.T) {

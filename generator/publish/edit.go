@@ -3,7 +3,6 @@ package publish
 import (
 	"context"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -13,15 +12,16 @@ import (
 type Change struct {
 	Action string `json:"action"`
 	Path   string `json:"path"`
+	// Foreign says that the file which is changed or removed was not provedby's.
+	Foreign bool `json:"foreign"`
 	// content is nil for a removal.
 	content *blob
 }
 
-// edit gives one tier new files. It can be worked out against any tip.
+// edit gives one tier new files, or none. It can be worked out against any tip.
 type edit struct {
-	tier      Tier
-	files     map[string]*blob
-	overwrite bool
+	tier  Tier
+	files map[string]*blob
 }
 
 // changes lists what it takes to make the edit on the fetched tip.
@@ -31,25 +31,23 @@ func (b *Branch) changes(ctx context.Context, e edit) ([]Change, error) {
 		return nil, err
 	}
 	var changes []Change
-	for name := range published {
-		if e.files[name] == nil {
-			changes = append(changes, Change{Action: "remove", Path: name})
+	takenDown := e.files == nil && e.tier.PR > 0
+	for name := range b.files {
+		if published[name] && e.files[name] == nil || takenDown && e.tier.holds(name) {
+			changes = append(changes, Change{"remove", name, !published[name], nil})
 		}
 	}
 	for name, content := range e.files {
 		switch id, exists := b.files[name]; {
 		case !exists:
-			changes = append(changes, Change{"add", name, content})
+			changes = append(changes, Change{"add", name, false, content})
 		case id != content.id && !slices.Contains(settingFiles, name):
-			changes = append(changes, Change{"change", name, content})
+			changes = append(changes, Change{"change", name, !published[name], content})
 		}
 	}
-	if foreign := b.displaced(changes, published); len(foreign) > 0 && !e.overwrite {
-		if len(foreign) > 3 {
-			foreign = append(foreign[:3], fmt.Sprint(len(foreign)-3, " more"))
-		}
-		return nil, fmt.Errorf("the site would replace files on %s that provedby did not publish (%s); replace them with --overwrite, or publish elsewhere with --branch",
-			b.name, strings.Join(foreign, ", "))
+	if blocked := b.blocked(changes, published); len(blocked) > 0 {
+		return nil, fmt.Errorf("%s on %s, which provedby did not publish, is in the way: a name cannot be both a file and a folder; move it, or rename the site's",
+			slices.Min(blocked), b.name)
 	}
 	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	return changes, nil
@@ -81,25 +79,25 @@ func (b *Branch) published(ctx context.Context, e edit) (map[string]bool, error)
 	return published, nil
 }
 
-// displaced lists the files of others that the changes would write over, also
-// as a file in place of their folder or a folder in place of their file.
-func (b *Branch) displaced(changes []Change, published map[string]bool) []string {
-	written, folders := map[string]bool{}, map[string]bool{}
+// blocked lists the files of others that would be lost because the site has a
+// file in place of their folder, or a folder in place of them.
+func (b *Branch) blocked(changes []Change, published map[string]bool) (names []string) {
+	added, folders := map[string]bool{}, map[string]bool{}
 	for _, c := range changes {
-		if c.content != nil {
-			written[c.Path] = true
+		if c.Action == "add" {
+			added[c.Path] = true
 			for dir := path.Dir(c.Path); dir != "."; dir = path.Dir(dir) {
 				folders[dir] = true
 			}
 		}
 	}
-	foreign := map[string]bool{}
 	for name := range b.files {
 		for at := name; at != "." && at != "/" && !published[name]; at = path.Dir(at) {
-			if written[at] || folders[name] {
-				foreign[name] = true
+			if added[at] || folders[name] {
+				names = append(names, name)
+				break
 			}
 		}
 	}
-	return slices.Sorted(maps.Keys(foreign))
+	return names
 }

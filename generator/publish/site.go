@@ -14,7 +14,7 @@ import (
 )
 
 // listName is the file, in each tier's folder, that lists what was published
-// there. Only what it lists is ever replaced or removed.
+// there. A publish removes only what it lists.
 const listName = ".provedby-files"
 
 // settingFiles are settings of the Pages site, at the root of the branch. No
