@@ -25,7 +25,12 @@ lint: ## Check the Go, the JavaScript and the workflows
 	golangci-lint run
 	npx eslint .
 	npx tsc
-	actionlint .github/workflows/*.yml $$(find generator/starter/testdata -name '*.yml' -path '*workflows*')
+	actionlint
+	@# What init writes is checked in a repository of its own, where its calls find their workflows.
+	for golden in generator/starter/testdata/*/workflows; do \
+		rm -rf .cache/lint && mkdir -p .cache/lint/.git .cache/lint/.github && cp -r $$golden .cache/lint/.github && \
+		(cd .cache/lint && actionlint) || exit 1; \
+	done; rm -rf .cache/lint
 
 check: build ## Hold the last `make test` against our stored evidence and our gate
 	$(PROVEDBY) evidence --check $(REPORT)

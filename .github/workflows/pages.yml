@@ -6,10 +6,6 @@ name: Pages
 
 on:
   workflow_call:
-    # Unused here. actionlint checks the calls in the starter's golden workflows against this file.
-    secrets:
-      MATRIX_TOKEN:
-        required: false
   pull_request:
     types: [closed]
 

@@ -83,6 +83,7 @@ func (a *app) export(ctx context.Context, job exportJob) error {
 		Digest string       `json:"digest,omitempty"`
 		Totals trace.Totals `json:"totals"`
 	}{File: job.out, Totals: trace.Tally(p.Requirements)}
+	results := p.ResultsFrom() // so that a bundle can let go of p
 	if job.format == "bundle" {
 		written.Digest, err = audit.Bundle(ctx, p, job.Options, job.out)
 	} else {
@@ -96,7 +97,7 @@ func (a *app) export(ctx context.Context, job exportJob) error {
 	case a.json:
 		return a.printJSON(written)
 	}
-	a.printf("%s: %d of %d requirements verified (%s)\n", job.out, written.Totals[trace.Verified], written.Totals.Counted(), p.ResultsFrom())
+	a.printf("%s: %d of %d requirements verified (%s)\n", job.out, written.Totals[trace.Verified], written.Totals.Counted(), results)
 	if written.Digest != "" {
 		a.printf("SHA-256: %s\nSend that digest by another way than the zip; `provedby verify --digest` takes it.\n", written.Digest)
 	}

@@ -2,17 +2,12 @@ package audit
 
 import (
 	"archive/zip"
-	"bufio"
-	"bytes"
-	"compress/flate"
 	"context"
-	"crypto/sha256"
 	_ "embed"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -23,6 +18,7 @@ import (
 	"github.com/provedby/provedby/generator/site"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/atomicfile"
+	"github.com/provedby/provedby/internal/parallel"
 	"github.com/provedby/provedby/internal/textfile"
 )
 
@@ -83,23 +79,6 @@ func (r *recipe) load(files, matrices fs.FS, read func(name string) ([]byte, err
 	return project.Load(files, opts)
 }
 
-// contents maps a name in a bundle to where its bytes come from.
-type contents map[string]member
-
-// member is a file of fsys or, where that is nil, data.
-type member struct {
-	fsys fs.FS
-	name string
-	data []byte
-}
-
-func (c contents) write(name string, write func(io.Writer) error) error {
-	var out bytes.Buffer
-	err := write(&out)
-	c[name] = member{data: out.Bytes()}
-	return err
-}
-
 // ErrBrokenSite is in the error of a bundle whose site would not pass a build.
 // A trace.Diagnostics beside it says why.
 var ErrBrokenSite = errors.New("the site is broken")
@@ -112,7 +91,7 @@ func Bundle(ctx context.Context, p *project.Project, opts Options, out string) (
 		return "", err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	files, err := gather(p, opts, filepath.Join(scratch, siteDir))
+	files, err := gather(p, opts, scratch)
 	if err != nil {
 		return "", err
 	}
@@ -140,8 +119,9 @@ func Bundle(ctx context.Context, p *project.Project, opts Options, out string) (
 }
 
 // gather reads the project again as Verify will, and builds the site from that
-// reading, to learn which files both need.
-func gather(p *project.Project, opts Options, dir string) (contents, error) {
+// reading, to learn which files both need. It lets go of p first, so that a large
+// model is in memory only once.
+func gather(p *project.Project, opts Options, scratch string) (contents, error) {
 	files := contents{"README.txt": {data: readme}}
 	r := recipe{
 		Format: bundleFormat, Title: p.Registry.SiteTitle, Source: sourceOf(p, opts), FailureText: opts.FailureText, Totals: trace.Tally(p.Requirements),
@@ -159,13 +139,15 @@ func gather(p *project.Project, opts Options, dir string) (contents, error) {
 		files[name], r.Reports = member{data: data}, append(r.Reports, name)
 	}
 	inputs, matrices := &recorder{fsys: p.FS}, &recorder{fsys: p.Options.MatrixFS}
+	verdicts := verdictsOf(p)
 	again, err := r.load(inputs, matrices, func(name string) ([]byte, error) { return files[name].data, nil })
 	if err != nil {
 		return nil, err
 	}
-	if !slices.EqualFunc(p.Requirements, again.Requirements, func(a, b *trace.Requirement) bool { return a.ID == b.ID && a.Verdict == b.Verdict }) {
+	if verdictsOf(again) != verdicts {
 		return nil, errors.New("the verdicts changed while the bundle was made; export it again while nothing writes to the project")
 	}
+	dir := filepath.Join(scratch, siteDir)
 	output := &site.Output{Dir: dir}
 	diags, err := output.Write(site.Start(again).Plan(site.Options{FailureText: opts.FailureText, Tree: opts.Tree}))
 	if err != nil {
@@ -178,66 +160,31 @@ func gather(p *project.Project, opts Options, dir string) (contents, error) {
 	}
 	inputs.addTo(files, projectDir)
 	matrices.addTo(files, matricesDir)
-	return files, errors.Join(
-		files.write(recipeFile, func(w io.Writer) error { return textfile.Indented(w, r) }),
-		files.write(matrixFile, func(w io.Writer) error { return RequirementsCSV(w, again) }),
-		files.write(testsFile, func(w io.Writer) error { return TestsCSV(w, again) }))
-}
-
-// pack writes the files in order and with one date, then their manifest.
-func pack(ctx context.Context, w io.Writer, files contents) error {
-	out := bufio.NewWriterSize(w, 1<<16)
-	archive := newZip(out)
-	var manifest bytes.Buffer
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if strings.ContainsAny(name, "\\\r\n") {
-			return fmt.Errorf("%q cannot be unpacked on every system; rename the file", name)
-		}
-		sum, err := files[name].addTo(archive, name)
-		if err := errors.Join(err, ctx.Err()); err != nil {
-			return fmt.Errorf("bundle %s: %w", name, err)
-		}
-		fmt.Fprintf(&manifest, "%x  %s\n", sum, name)
+	names := []string{recipeFile, matrixFile, testsFile}
+	writers := []func(io.Writer) error{
+		func(w io.Writer) error { return textfile.Indented(w, r) },
+		func(w io.Writer) error { return RequirementsCSV(w, again) },
+		func(w io.Writer) error { return TestsCSV(w, again) },
 	}
-	_, err := member{data: manifest.Bytes()}.addTo(archive, manifestFile)
-	return errors.Join(err, archive.SetComment(bundleMark), archive.Close(), out.Flush())
-}
-
-// newZip returns a zip writer that deflates at the fastest level.
-func newZip(w io.Writer) *zip.Writer {
-	archive := zip.NewWriter(w)
-	deflater, err := flate.NewWriter(nil, flate.BestSpeed)
-	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
-		deflater.Reset(w) // a zip's files are written one after another
-		return deflater, err
-	})
-	return archive
-}
-
-// addTo adds the member to an archive, and returns its SHA-256.
-func (m member) addTo(archive *zip.Writer, name string) ([]byte, error) {
-	var from io.Reader = bytes.NewReader(m.data)
-	if m.fsys != nil {
-		f, err := m.fsys.Open(m.name)
+	for _, name := range names {
+		files[name] = member{fsys: os.DirFS(scratch), name: name}
+	}
+	return files, parallel.Try(len(names), func(i int) error {
+		f, err := os.Create(filepath.Join(scratch, names[i]))
 		if err != nil {
-			return nil, err
+			return err
 		}
-		defer func() { _ = f.Close() }() // it was only read
-		from = f
+		return errors.Join(writers[i](f), f.Close())
+	})
+}
+
+// verdictsOf lists each ID with its verdict.
+func verdictsOf(p *project.Project) string {
+	var out strings.Builder
+	for _, r := range p.Requirements {
+		out.WriteString(r.ID + " " + string(r.Verdict) + "\n")
 	}
-	const firstDay = 1<<5 | 1                                                          // 1980-01-01, which Modified would also write as a Unix time
-	header := &zip.FileHeader{Name: name, Method: zip.Deflate, ModifiedDate: firstDay} //nolint:staticcheck // see above
-	if slices.Contains([]string{".png", ".jpg", ".jpeg", ".webp", ".avif", ".gif", ".mp4", ".webm", ".zip"}, strings.ToLower(path.Ext(name))) {
-		header.Method = zip.Store
-	}
-	header.SetMode(0o644)
-	to, err := archive.CreateHeader(header)
-	if err != nil {
-		return nil, err
-	}
-	hash := sha256.New()
-	_, err = io.Copy(io.MultiWriter(to, hash), from)
-	return hash.Sum(nil), err
+	return out.String()
 }
 
 // TreeOf is the project's Tree, less out and any bundle. They are no changes to
