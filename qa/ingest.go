@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -77,7 +78,7 @@ func (s *Service) take(ctx context.Context, in *intake) (out *Ingested, err erro
 }
 
 func (s *Service) readRequest(ctx context.Context, src *source, req IngestRequest) (*intake, error) {
-	in := &intake{header: header{Origin: req.Origin, Progress: req.Progress}, suites: req.SuiteIDs}
+	in := &intake{header: header{Origin: req.Origin, Progress: req.Progress, Starts: map[string]time.Time{}}, suites: req.SuiteIDs}
 	files := slices.Concat(req.Reports, req.Catalogs)
 	read, digests := make([]*report.Report, len(files)), make([]string, len(files))
 	if err := parallel.Try(len(files), func(i int) (err error) {
@@ -93,8 +94,10 @@ func (s *Service) readRequest(ctx context.Context, src *source, req IngestReques
 		}
 		in.reports = append(in.reports, r)
 		// The newest counts, or one old file in a folder would date the fresh ones back.
-		if started := files[i].startedAt(); req.StartedAt.IsZero() && started.After(in.StartedAt) {
-			in.StartedAt = started
+		if started := files[i].startedAt(); req.StartedAt.IsZero() && started.After(in.Starts[r.Tier]) {
+			if in.Starts[r.Tier] = started; started.After(in.StartedAt) {
+				in.StartedAt = started
+			}
 		}
 	}
 	told := req.Status != "" || len(req.Jobs)+len(req.Workflows)+len(req.Artifacts)+len(req.GateEvents) > 0
@@ -173,6 +176,7 @@ func (h *header) settle(now time.Time) {
 	h.ReceivedAt = now.UTC()
 	h.FinishedAt = cmp.Or(h.FinishedAt, h.StartedAt, now)
 	h.StartedAt = cmp.Or(h.StartedAt, h.FinishedAt)
+	maps.DeleteFunc(h.Starts, func(_ string, start time.Time) bool { return start.After(now) })
 	for _, t := range []*time.Time{&h.CommittedAt, &h.StartedAt, &h.FinishedAt} {
 		if *t = t.UTC(); t.After(now) {
 			*t = h.ReceivedAt

@@ -14,6 +14,8 @@ import (
 type header struct {
 	Origin
 	ReceivedAt time.Time `json:"received_at"`
+	// Starts has, for each tier, when its newest report says that it began.
+	Starts map[string]time.Time `json:"starts,omitempty"`
 	// Timed says that the sender gave the run's start and its end.
 	Timed      bool    `json:"timed,omitzero"`
 	Listing    bool    `json:"listing,omitzero"`
@@ -31,6 +33,8 @@ type run struct {
 	// number is its place in ledger.runs.
 	number  uint32
 	digests []string
+	// placedAt is its start or, if that is later, that of the run which it follows.
+	placedAt time.Time
 	// results has one result for each test that ran. Those that failed, then
 	// those that were flaky, are in failures too.
 	results, failures []store.Result
@@ -39,12 +43,22 @@ type run struct {
 }
 
 // before reports whether r says less about today's code than other does: it
-// tested an older commit or, failing that, started earlier.
+// tested an older commit or, failing that, started earlier. Only the tiers that
+// both have are compared, since a run's browser tests may start long after its unit tests.
 func (r *run) before(other *run) bool {
 	if !r.CommittedAt.IsZero() && !other.CommittedAt.IsZero() && !r.CommittedAt.Equal(other.CommittedAt) {
 		return r.CommittedAt.Before(other.CommittedAt)
 	}
-	return r.StartedAt.Before(other.StartedAt)
+	var mine, theirs []time.Time
+	for tier, start := range r.Starts {
+		if at, ok := other.Starts[tier]; ok {
+			mine, theirs = append(mine, start), append(theirs, at)
+		}
+	}
+	if len(mine) > 0 {
+		return slices.MaxFunc(mine, time.Time.Compare).Before(slices.MaxFunc(theirs, time.Time.Compare))
+	}
+	return r.StartedAt.Before(other.placedAt)
 }
 
 // mark is a test's appearance in a run or a catalog.
@@ -157,11 +171,14 @@ func (l *ledger) open(b *batch) *run {
 		l.runs[r.number] = &r
 		return &r
 	}
-	r := &run{header: b.Header, id: b.Run, number: uint32(len(l.runs)), digests: []string{b.Digest}}
+	r := &run{header: b.Header, id: b.Run, number: uint32(len(l.runs)), digests: []string{b.Digest}, placedAt: b.Header.StartedAt}
 	at := len(l.order)
 	for i, n := range slices.Backward(l.order) {
 		if other := l.runs[n]; other.Branch == r.Branch {
 			if !r.before(other) {
+				if other.placedAt.After(r.placedAt) {
+					r.placedAt = other.placedAt
+				}
 				break
 			}
 			at = i

@@ -36,6 +36,11 @@ func TestWhichResultsCount(t *testing.T) {
 	tap := func(test string) qa.IngestRequest { return raw("TAP version 13\n1..1\nok - " + test + "\n") }
 	const class = `<testsuite name="shop.CartTest"><testcase classname="shop.CartTest" name="REQ-1: adds"/></testsuite>`
 	const unstarted = `<testsuite name="shop.CartTest"><testcase classname="shop.CartTest" name="initializationError"><error/></testcase></testsuite>`
+	inBrowser := func(req qa.IngestRequest) qa.IngestRequest {
+		return with(req, func(r *qa.IngestRequest) { r.Reports[0].Tier = "browser" })
+	}
+	twoTiers := dated("2026-03-01T08:00:00", "pass"+tax)
+	twoTiers.Reports = append(twoTiers.Reports, inBrowser(dated("2026-03-01T11:00:00", "fail"+coupon)).Reports...)
 	stories := func(req qa.IngestRequest) qa.IngestRequest {
 		return with(req, func(r *qa.IngestRequest) { r.SuiteIDs = []string{"stories"} })
 	}
@@ -66,6 +71,8 @@ func TestWhichResultsCount(t *testing.T) {
 		{"PB-QA-003", "an older commit, run again today", nil, requests{on(qa.Origin{Commit: "b", CommittedAt: tuesday, StartedAt: tuesday}, run("fail"+tax)),
 			on(qa.Origin{Commit: "a", CommittedAt: monday}, run("pass"+tax))}, "failing untested"},
 		{"PB-QA-003", "the time in the report", nil, requests{dated("2026-03-03T08:00:00", "fail"+tax), dated("2026-03-01T08:00:00.5Z", "pass"+tax)}, "failing untested"},
+		{"PB-QA-003", "the time of its own tier", nil, requests{twoTiers, dated("2026-03-01T09:00:00", "fail"+tax)}, "failing failing"},
+		{"PB-QA-003", "and then a late one of the other tier", nil, requests{twoTiers, dated("2026-03-01T09:00:00", "fail"+tax), inBrowser(dated("2026-03-01T10:00:00", "pass"+coupon))}, "failing failing"},
 		{"PB-QA-003", "a clock that is ahead", nil, requests{on(qa.Origin{StartedAt: future}, run("pass"+tax)), run("fail" + tax)}, "failing untested"},
 		{"PB-QA-003", "an older catalog", nil, requests{run("fail" + tax), on(qa.Origin{StartedAt: monday}, listing(coupon))}, "failing untested"},
 
