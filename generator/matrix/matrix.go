@@ -10,8 +10,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/provedby/provedby/generator/registry"
 	"github.com/provedby/provedby/generator/table"
 	"github.com/provedby/provedby/generator/trace"
@@ -52,9 +50,9 @@ func Read(fsys fs.FS, name string, named registry.Columns) ([]trace.Requirement,
 	for _, t := range doc.Tables {
 		requirements = appendRows(requirements, t, name, named, &diags)
 	}
-	requirements = append(requirements, stories(doc, name, requirements)...)
+	requirements = append(requirements, stories(doc, name, requirements, &diags)...)
 	if len(requirements) == 0 && diags.Err() == nil {
-		remedy := "it needs a table with the columns ID and Requirement, or headings such as `### REQ-1: text`; name other columns under `columns: {id, text}`"
+		remedy := "it needs a table with the columns ID and Requirement, or headings such as `### REQ-1: text`; name other columns in the registry, as in `columns: {id: Issue key, text: Summary}`"
 		if len(doc.Tables) > 0 {
 			remedy = "add a row under the header"
 		}
@@ -65,38 +63,10 @@ func Read(fsys fs.FS, name string, named registry.Columns) ([]trace.Requirement,
 	return requirements, diags
 }
 
-// checkOthers reports a table that is a matrix but for a slip in its header,
-// which would take all of its rows out of the count.
-func checkOthers(doc *table.Document, name string, named registry.Columns, diags *trace.Diagnostics) {
-	for _, other := range doc.Others {
-		id, text := columnsOf(other.Header, named)
-		near := func(cell string) bool {
-			return slices.ContainsFunc(textHeaders[:3], func(want string) bool {
-				return levenshtein.ComputeDistance(trace.Fold(cell), trace.Fold(want)) <= len(want)/4
-			})
-		}
-		// A table of the same shape as a matrix beside it is meant to be one.
-		alike := slices.ContainsFunc(doc.Tables, func(t *table.Table) bool {
-			differing := 0
-			for i := range min(len(t.Header), len(other.Header)) {
-				if trace.Fold(t.Header[i]) != trace.Fold(other.Header[i]) {
-					differing++
-				}
-			}
-			return len(t.Header) == len(other.Header) && len(t.Header) > 2 && differing == 1
-		})
-		const remedy = "this table is not read, since it lacks an ID or a Requirement column; mend its header"
-		if (id >= 0 && slices.ContainsFunc(other.Header, near)) || ((id >= 0 || text >= 0) && alike) {
-			diags.Errorf("not-a-matrix", name, other.Line, remedy)
-		} else if id < 0 && table.Column(other.Header, textHeaders[0]) >= 0 {
-			diags.Warnf("not-a-matrix", name, other.Line, remedy+" if it declares requirements")
-		}
-	}
-}
-
 func appendRows(requirements []trace.Requirement, t *table.Table, file string, named registry.Columns, diags *trace.Diagnostics) []trace.Requirement {
 	id, text := columnsOf(t.Header, named)
-	evidenceType, status := table.Column(t.Header, typeHeaders...), table.Column(t.Header, statusHeaders...)
+	evidenceType, anyType := table.Column(t.Header, typeHeaders[0]), table.Column(t.Header, typeHeaders[1])
+	status := table.Column(t.Header, statusHeaders...)
 	names := make([]string, len(t.Header))
 	for i, cell := range t.Header {
 		if names[i] = cmp.Or(table.Plain(cell), "Column"); slices.Contains(names[:i], names[i]) || cell == "" {
@@ -106,9 +76,9 @@ func appendRows(requirements []trace.Requirement, t *table.Table, file string, n
 	requirements = slices.Grow(requirements, len(t.Rows))
 	for _, row := range t.Rows {
 		r := trace.Requirement{
-			ID: table.Plain(row.Cells[id]), Text: row.Cells[text], File: file, Line: row.Line,
-			EvidenceType: table.Plain(row.Cell(evidenceType)), Status: table.Plain(row.Cell(status)),
-			Columns: make([]trace.Column, 0, len(names)-2),
+			ID: plainID(row.Cells[id]), Text: row.Cells[text], File: file, Line: row.Line,
+			EvidenceType: table.Plain(cmp.Or(row.Cell(evidenceType), row.Cell(anyType))), Status: table.Plain(row.Cell(status)),
+			Columns: make([]trace.Column, 0, min(len(names)-2, 16)),
 		}
 		for i, cell := range row.Cells {
 			if cell != "" && i != id && i != text {
@@ -142,6 +112,10 @@ func setKeyColumns(r *trace.Requirement) {
 	r.EvidenceType = table.Plain(cmp.Or(r.Column(typeHeaders[0]), r.Column(typeHeaders[1])))
 	r.Status = table.Plain(r.Column(statusHeaders[0]))
 }
+
+// plainID drops the markup around an ID. One that is struck out is still
+// declared: only its status retires it.
+func plainID(cell string) string { return table.Plain(strings.Trim(table.Plain(cell), "~")) }
 
 // validID allows "REQ 1", but no sentence and no list of IDs.
 func validID(id string) bool {

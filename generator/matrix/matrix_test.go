@@ -1,12 +1,14 @@
 package matrix
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/xuri/excelize/v2"
 
 	"github.com/provedby/provedby/generator/registry"
 )
@@ -54,6 +56,21 @@ func TestTables(t *testing.T) {
 			content: "| ID | Text |\n|-|-|\n| R-1 | a |\n\n| ID | Owner |\n|-|-|\n| R-1 | b |",
 			want:    []string{"3 R-1: a [|] []"},
 		},
+		{
+			name:    "rows that have lost their header",
+			content: "| ID | Text |\n|-|-|\n| R-1 | a |\n\n| R-2 | b |\n|-|-|\n| R-3 | c |",
+			want:    []string{"3 R-1: a [|] []", "5 error not-a-matrix"},
+		},
+		{
+			name:    "a struck ID, and a dated heading",
+			content: "| ID | Text |\n|-|-|\n| ~~R-1~~ | a |\n\n## 2027-03-31: Changes\nNone.",
+			want:    []string{"3 R-1: a [|] []"},
+		},
+		{
+			name:    "slips in the headings of stories",
+			content: "### S-1: a\n\n### S-2 b\n\n###S-3: c\n\n### S-4\n\n### S-1 in detail\n\n### Q3 plans",
+			want:    []string{"1 S-1: a [|] []", "3 error bad-story", "7 error bad-story", "5 error bad-story"},
+		},
 		{name: "no rows", content: "| ID | Text |\n|-|-|\n", want: []string{"1 error empty-matrix"}},
 		{name: "nothing", want: []string{"1 error empty-matrix"}},
 	} {
@@ -99,6 +116,22 @@ func TestStories(t *testing.T) {
 	mixed := "## 3.1: Login\n\n| ID | Text |\n|-|-|\n| R-1 | a |\n\n### R-1: In detail\nGiven b\n\n### R-2: c\n"
 	if diff := cmp.Diff(readLines("m.md", mixed, registry.Columns{}), []string{"5 R-1: a [|] []", "10 R-2: c [|] []"}); diff != "" {
 		t.Errorf("beside a table (-got +want):\n%s", diff)
+	}
+}
+
+func TestASheetWithAMisspeltHeader(t *testing.T) {
+	t.Attr("requirement", "PB-MODEL-010")
+	book := excelize.NewFile()
+	_, err := book.NewSheet("More")
+	var out strings.Builder
+	if err := errors.Join(err,
+		book.SetSheetRow("Sheet1", "A1", &[]any{"ID", "Text"}), book.SetSheetRow("Sheet1", "A2", &[]any{"R-1", "a"}),
+		book.SetSheetRow("More", "A3", &[]any{"ID", "Requirment"}), book.Write(&out),
+	); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(readLines("m.xlsx", out.String(), registry.Columns{}), []string{"2 R-1: a [|] []", "3 error not-a-matrix"}); diff != "" {
+		t.Errorf("(-got +want):\n%s", diff)
 	}
 }
 

@@ -39,7 +39,7 @@ func newCSV(text string, comma rune) *csv.Reader {
 // records reads text that starts with the header, below a number of title rows.
 func (r *reader) records(text string, comma rune, above int) {
 	var t *Table
-	for rows := newCSV(text, comma); ; {
+	for rows := newCSV(text, comma); r.excess == nil; {
 		start := rows.InputOffset()
 		cells, err := rows.Read()
 		if errors.Is(err, io.EOF) {

@@ -31,7 +31,7 @@ func ReadForm(fsys fs.FS, name string, columns ...[]string) ([]Row, trace.Diagno
 	remedy := "give it the columns " + strings.Join(names, ", ")
 	for _, other := range doc.Others {
 		if found := places(other.Header); len(doc.Tables) == 0 || found[0] >= 0 {
-			diags.Errorf("table", name, other.Line, "this table has no %s column; %s", names[slices.Index(found, -1)], remedy)
+			diags.Errorf("table", name, other.Line, "%sthis table has no %s column; %s", other.Where(), names[slices.Index(found, -1)], remedy)
 		}
 	}
 	if len(doc.Tables) == 0 && !strings.EqualFold(path.Ext(name), ".md") && len(diags) == 0 {

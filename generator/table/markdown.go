@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -40,6 +41,10 @@ func checkNesting(line string, number int) error {
 		if line[i] == '>' || (i > 0 && line[i] == ' ' && line[i-1] != ' ' && line[i-1] != '>') {
 			depth++
 		}
+	}
+	if item := strings.TrimLeft(line, " \t"); depth > 0 && item != "" && strings.IndexByte(">-+*0123456789", item[0]) >= 0 {
+		indent := line[:len(line)-len(item)]
+		depth += (len(indent) + 3*strings.Count(indent, "\t")) / 4
 	}
 	if depth > MaxNesting {
 		return &textfile.LineError{Line: number, Err: fmt.Errorf("this line nests over the limit of %d quotes or lists; flatten it", MaxNesting)}
@@ -88,6 +93,7 @@ func (m *markdownReader) visit(node ast.Node, entering bool) (ast.WalkStatus, er
 		}
 	case *ast.HTMLBlock:
 		if node.HTMLBlockType == ast.HTMLBlockType6 || node.HTMLBlockType == ast.HTMLBlockType7 {
+			m.htmlTable(lines)
 			m.block(lines)
 		} else if node.HTMLBlockType == ast.HTMLBlockType2 && !strings.Contains(m.Source[lines[0].Start:], "-->") {
 			m.diags.Errorf("table", m.name, m.lineOf(lines[0].Start), "this comment is never closed, and hides the rest of the file; close it with -->")
@@ -96,6 +102,20 @@ func (m *markdownReader) visit(node ast.Node, entering bool) (ast.WalkStatus, er
 		m.block(lines)
 	}
 	return ast.WalkSkipChildren, nil
+}
+
+var htmlCell = regexp.MustCompile(`(?is)<t[hd]\b[^>]*>(.*?)</t[hd]>`)
+
+// htmlTable reports a wanted table that is written in HTML, which is not read.
+func (m *markdownReader) htmlTable(lines []text.Segment) {
+	first, _, _ := strings.Cut(m.Source[lines[0].Start:lines[len(lines)-1].Stop], "</tr>")
+	var header []string
+	for _, cell := range htmlCell.FindAllStringSubmatch(first, MaxColumns) {
+		header = append(header, cell[1])
+	}
+	if header != nil && m.wanted(header) {
+		m.diags.Errorf("table", m.name, m.lineOf(lines[0].Start), "this table is HTML, and its rows cannot be read; write it with pipes, or export it as CSV")
+	}
 }
 
 func (m *markdownReader) lineOf(offset int) int { return sort.SearchInts(m.lineStarts, offset+1) }
@@ -115,7 +135,7 @@ func (m *markdownReader) heading(level int, lines []text.Segment) {
 // block reads a run of lines with no blank one between them.
 func (m *markdownReader) block(lines []text.Segment) {
 	inTable, unclosed := false, false
-	for i := 0; i < len(lines); i++ {
+	for i := 0; i < len(lines) && m.excess == nil; i++ {
 		line, number := m.text(lines[i]), m.lineOf(lines[i].Start)
 		if line == "" || isDelimiter(line) {
 			continue
@@ -135,7 +155,8 @@ func (m *markdownReader) block(lines []text.Segment) {
 			m.Prose = append(m.Prose, Line{number, line})
 			unclosed = false
 			continue
-		case (ruled && !inTable) || ((ruled || (!inTable && line[0] == '|')) && m.wanted(cells)):
+		case (ruled && !inTable) || ((ruled || (!inTable && line[0] == '|') || (inTable && m.untitled())) && m.wanted(cells)):
+			m.fits(number, len(cells))
 			m.open = &Table{Header: cells, Line: number, Section: len(m.Headings) - 1, Start: m.lineStarts[number-1]}
 			if m.openWanted = m.wanted(cells); m.openWanted {
 				m.Tables = append(m.Tables, m.open)
@@ -154,6 +175,12 @@ func (m *markdownReader) block(lines []text.Segment) {
 		inTable, unclosed = true, line[0] == '|' && line[len(line)-1] != '|'
 		m.open.End = m.lineStarts[number]
 	}
+}
+
+// untitled reports whether the open table has at most a title for its header, as
+// when a wiki or a spreadsheet was exported. Its real header is then a row.
+func (m *markdownReader) untitled() bool {
+	return !m.openWanted && filled(m.open.Header) <= 1
 }
 
 // resumes reports whether a line with no outer pipes is a row of the open table
@@ -188,7 +215,7 @@ func isDelimiter(line string) bool {
 func splitCells(line string, like *Table) []string {
 	var cells []string
 	if like != nil {
-		cells = make([]string, 0, len(like.Header))
+		cells = make([]string, 0, min(len(like.Header), 32))
 	}
 	line = strings.TrimPrefix(line, "|")
 	for from := 0; ; {

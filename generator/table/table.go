@@ -3,6 +3,8 @@
 package table
 
 import (
+	"cmp"
+	"fmt"
 	"io/fs"
 	"path"
 	"regexp"
@@ -73,9 +75,13 @@ type Wanted func(header []string) bool
 // Column returns the place in header of the first of the names that it has, in
 // any letter case and punctuation, or -1.
 func Column(header []string, names ...string) int {
+	folded := make([]string, len(header))
+	for i, cell := range header {
+		folded[i] = trace.Fold(Plain(cell))
+	}
 	for _, name := range names {
 		name = trace.Fold(name)
-		if i := slices.IndexFunc(header, func(cell string) bool { return name != "" && trace.Fold(cell) == name }); i >= 0 {
+		if i := slices.Index(folded, name); i >= 0 && name != "" {
 			return i
 		}
 	}
@@ -101,13 +107,16 @@ func Read(fsys fs.FS, name string, wanted Wanted) (*Document, trace.Diagnostics)
 			break
 		}
 		r.Source = strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
+		if err = checkLines(r.Source); err != nil {
+			break
+		}
 		if ext == ".csv" || ext == ".tsv" || ext == ".tab" {
 			r.separated()
 		} else {
 			err = r.markdown()
 		}
 	}
-	if err != nil {
+	if err = cmp.Or(r.excess, err); err != nil {
 		r.diags.Errorf("table", name, textfile.LineOf(err), "%v", err)
 		return nil, r.diags
 	}
@@ -119,10 +128,46 @@ type reader struct {
 	name   string
 	wanted Wanted
 	diags  trace.Diagnostics
+	// cells counts the cells so far, empty ones too. Once it or a row is over
+	// its limit, excess says so and nothing more is read.
+	cells  int
+	excess error
+}
+
+// The most bytes in a line, lines in a file, cells in a row and cells in a file.
+const (
+	MaxLine    = 8 << 20
+	MaxLines   = 5_000_000
+	MaxColumns = 5000
+	MaxCells   = 10_000_000
+)
+
+// checkLines refuses a line before it is split, which can take many times its size.
+func checkLines(text string) error {
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; len(line) > MaxLine {
+			return &textfile.LineError{Line: number, Err: fmt.Errorf("this line is over the limit of %d MiB; move what it embeds to a file, and link that", MaxLine>>20)}
+		} else if number > MaxLines {
+			return fmt.Errorf("the file is over the limit of %d lines; split it", MaxLines)
+		}
+	}
+	return nil
+}
+
+// fits counts a row of that many cells against the limits.
+func (r *reader) fits(line, cells int) bool {
+	if r.cells += cells; r.excess == nil && (cells > MaxColumns || r.cells > MaxCells) {
+		r.excess = &textfile.LineError{Line: line, Err: fmt.Errorf("the table is over the limit of %d columns or %d cells; delete the columns that you do not need, or split the file", MaxColumns, MaxCells)}
+	}
+	return r.excess == nil
 }
 
 // addRow takes a row of any format into t.
 func (r *reader) addRow(t *Table, line int, cells []string, remedy string) {
+	if !r.fits(line, max(len(cells), len(t.Header))) {
+		return
+	}
 	for len(cells) > 0 && cells[len(cells)-1] == "" {
 		cells = cells[:len(cells)-1]
 	}
@@ -139,6 +184,16 @@ func (r *reader) addRow(t *Table, line int, cells []string, remedy string) {
 	}
 }
 
+// filled counts the cells that are not empty.
+func filled(cells []string) (n int) {
+	for _, cell := range cells {
+		if cell != "" {
+			n++
+		}
+	}
+	return n
+}
+
 // Where opens a message about a row with its worksheet, if it has one.
 func (t *Table) Where() string {
 	if t.Sheet == "" {
@@ -148,14 +203,16 @@ func (t *Table) Where() string {
 }
 
 var (
-	link    = regexp.MustCompile(`^\[([^\]]*)\](\([^)]*\)|\[[^\]]*\])?$`)
+	link    = regexp.MustCompile(`^\[([^\]]*)\](\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\])?$`)
 	tag     = regexp.MustCompile(`</?[a-zA-Z][^>]*>`)
 	typeset = strings.NewReplacer("\u2010", "-", "\u2011", "-", "\u2013", "-", "\u2212", "-", "\u00a0", " ",
-		"\u200b", "", "\u00ad", "", "\ufeff", "", `\_`, "_", `\-`, "-", `\.`, ".")
+		"\u200b", "", "\u00ad", "", "\ufeff", "", `\_`, "_", `\-`, "-", `\.`, ".",
+		"<s>", "~~", "</s>", "~~", "<del>", "~~", "</del>", "~~", "<strike>", "~~", "</strike>", "~~")
 )
 
 // Plain drops the bold, code or link markup around an ID or a keyword, and the
-// dashes and invisible characters that a word processor puts in.
+// dashes and invisible characters that a word processor puts in. What is struck
+// out stays between "~~", since that changes its meaning.
 func Plain(cell string) string {
 	if !strings.ContainsFunc(cell, func(r rune) bool {
 		return r > '~' || r == '*' || r == '_' || r == '`' || r == '[' || r == '<' || r == '\\'

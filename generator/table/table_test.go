@@ -39,27 +39,29 @@ func TestMarkdown(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-010")
 	const head = "| ID | Text |\n|---|---|\n"
 	for name, tt := range map[string][2]string{
-		"empty":              {"", ""},
-		"plain":              {head + "| R-1 | a |\n", "3:R-1=a"},
-		"no outer pipes":     {"text | **id**\r\n:-- | --:\r\na \\| b | [`R-1`](x.md)\r\n\r\nc | R\u20112", "3:R-1=a | b 5:R-2=c"},
-		"prose just above":   {"Intro\n" + head + "| R-1 | a |\n---\n", "4:R-1=a"},
-		"a gap in the table": {head + "| R-1 | a |\n\n| | |\n<!-- later -->\n| R-2 | b |\n## More\n| R-3 | c |", "3:R-1=a 7:R-2=b 9:R-3=c"},
-		"no rule":            {"| ID | Text |\n| R-1 | a |\n", "2:R-1=a"},
-		"a repeated header":  {head + "| R-1 | a |\n" + head + "| R-2 | b |", "3:R-1=a 6:R-2=b"},
-		"in a quote":         {"> | ID | Text |\n> |-|-|\n> | R-1 | a |", "3:R-1=a"},
-		"indented":           {"    | ID | Text |\n    |-|-|\n    | R-1 | a |", "3:R-1=a"},
-		"in details":         {"<details>\n" + head + "| R-1 | a |\n</details>\n", "4:R-1=a"},
-		"in a fence":         {"~~~\n" + head + "| R-1 | a |\n~~~", ""},
-		"in a comment":       {"<!--\n" + head + "| R-1 | a |\n-->\n", ""},
-		"another table":      {head + "| R-1 | a |\n\n| Name | Use |\n|-|-|\n| x | y |", "3:R-1=a"},
-		"a short row":        {head + "| R-1 |\n", "3:R-1="},
-		"a long row":         {head + "| R-1 | a | b |\n| R-2 | c | |", "4:R-2=c 3:error:ragged-row"},
-		"a wrapped row":      {head + "| R-1 | shall\nnot work\n", "3:R-1=shall 4:error:ragged-row"},
-		"a row with no pipe": {head + "| R-1 | a |\nR-2 b\n| R-3 | c |", "3:R-1=a 5:R-3=c 4:warning:ragged-row"},
-		"a split code span":  {"| ID | Text | Notes |\n|-|-|-|\n| R-1 | `a|b` |", "3:R-1=`a 3:warning:split-code-span"},
-		"an open fence":      {head + "| R-1 | a |\n```\n| R-2 | b |\n", "3:R-1=a 4:error:table"},
-		"an open comment":    {head + "| R-1 | a |\n<!--\n| R-2 | b |\n", "3:R-1=a 4:error:table"},
-		"Latin-1":            {head + "| R-1 | Gr\xf6\xdfe |\n", "3:error:table"},
+		"empty":                 {"", ""},
+		"plain":                 {head + "| R-1 | a |\n", "3:R-1=a"},
+		"no outer pipes":        {"text | **id**\r\n:-- | --:\r\na \\| b | [`R-1`](x.md)\r\n\r\nc | R\u20112", "3:R-1=a | b 5:R-2=c"},
+		"prose just above":      {"Intro\n" + head + "| R-1 | a |\n---\n", "4:R-1=a"},
+		"a gap in the table":    {head + "| R-1 | a |\n\n| | |\n<!-- later -->\n| R-2 | b |\n## More\n| R-3 | c |", "3:R-1=a 7:R-2=b 9:R-3=c"},
+		"no rule":               {"| ID | Text |\n| R-1 | a |\n", "2:R-1=a"},
+		"a repeated header":     {head + "| R-1 | a |\n" + head + "| R-2 | b |", "3:R-1=a 6:R-2=b"},
+		"in a quote":            {"> | ID | Text |\n> |-|-|\n> | R-1 | a |", "3:R-1=a"},
+		"indented":              {"    | ID | Text |\n    |-|-|\n    | R-1 | a |", "3:R-1=a"},
+		"in details":            {"<details>\n" + head + "| R-1 | a |\n</details>\n", "4:R-1=a"},
+		"in a fence":            {"~~~\n" + head + "| R-1 | a |\n~~~", ""},
+		"in a comment":          {"<!--\n" + head + "| R-1 | a |\n-->\n", ""},
+		"another table":         {head + "| R-1 | a |\n\n| Name | Use |\n|-|-|\n| x | y |", "3:R-1=a"},
+		"a short row":           {head + "| R-1 |\n", "3:R-1="},
+		"a long row":            {head + "| R-1 | a | b |\n| R-2 | c | |", "4:R-2=c 3:error:ragged-row"},
+		"a wrapped row":         {head + "| R-1 | shall\nnot work\n", "3:R-1=shall 4:error:ragged-row"},
+		"a row with no pipe":    {head + "| R-1 | a |\nR-2 b\n| R-3 | c |", "3:R-1=a 5:R-3=c 4:warning:ragged-row"},
+		"a split code span":     {"| ID | Text | Notes |\n|-|-|-|\n| R-1 | `a|b` |", "3:R-1=`a 3:warning:split-code-span"},
+		"an open fence":         {head + "| R-1 | a |\n```\n| R-2 | b |\n", "3:R-1=a 4:error:table"},
+		"an open comment":       {head + "| R-1 | a |\n<!--\n| R-2 | b |\n", "3:R-1=a 4:error:table"},
+		"a wiki's empty header": {"| | |\n|-|-|\n| <b>ID</b> | **Text** |\n| [R-1](a_(b).md) | a |", "4:R-1=a"},
+		"an HTML table":         {head + "| R-1 | a |\n\n<table><tr>\n<th>ID</th><th>Text</th></tr></table>", "3:R-1=a 5:error:table"},
+		"Latin-1":               {head + "| R-1 | Gr\xf6\xdfe |\n", "3:error:table"},
 	} {
 		if got := read("m.md", tt[0]); got != tt[1] {
 			t.Errorf("%s: got %q, want %q", name, got, tt[1])
@@ -133,9 +135,12 @@ func TestLimitsAndDamage(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-024")
 	whole := workbook(t, [][]string{{"ID", "Text"}, {"R-1", "a"}})
 	for name, tt := range map[string][2]string{
-		"deep.md":  {strings.Repeat("> - ", MaxNesting) + "a", "1:error:table"},
-		"cut.xlsx": {whole[:len(whole)/2], "0:error:table"},
-		"old.xls":  {whole, "0:error:table"},
+		"deep.md":     {strings.Repeat("> - ", MaxNesting) + "a", "1:error:table"},
+		"indented.md": {strings.Repeat("\t", MaxNesting) + "- a", "1:error:table"},
+		"long.csv":    {"ID,Text\n" + strings.Repeat("a", MaxLine+1), "2:error:table"},
+		"wide.md":     {"| ID | Text " + strings.Repeat("| a ", MaxColumns) + "\n|-|-|", "1:error:table"},
+		"cut.xlsx":    {whole[:len(whole)/2], "0:error:table"},
+		"old.xls":     {whole, "0:error:table"},
 	} {
 		if got := read(name, tt[0]); got != tt[1] {
 			t.Errorf("%s: got %q, want %q", name, got, tt[1])

@@ -3,9 +3,11 @@ package table
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+	"golang.org/x/sync/errgroup"
 )
 
 // MaxWorkbook is the most that a workbook may unpack to.
@@ -29,37 +31,82 @@ func (r *reader) workbook(data []byte) (err error) {
 		return err
 	}
 	defer func() { _ = book.Close() }() // it was only read
-	for _, sheet := range book.GetSheetList() {
-		if err := r.sheet(book, sheet); err != nil {
+	parts, err := sheetParts(book)
+	if err != nil {
+		return err
+	}
+	for _, sheet := range book.WorkBook.Sheets.Sheet {
+		if err := r.sheet(book, sheet.Name, parts[sheet.ID]); err != nil || r.excess != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *reader) sheet(book *excelize.File, name string) error {
-	rows, err := book.Rows(name)
-	if err != nil {
+func (r *reader) sheet(book *excelize.File, name string, part []byte) error {
+	// excelize ends a sheet silently at broken XML, so the XML is checked beside it.
+	var merged []area
+	var check errgroup.Group
+	check.Go(func() (err error) {
+		merged, err = mergedAreas(part)
+		return err
+	})
+	rows, err := r.sheetRows(book, name)
+	if err != nil || r.excess != nil {
 		return err
 	}
-	var t *Table
-	for line := 1; rows.Next() && (t != nil || line <= maxTitleRows); line++ {
+	if err := check.Wait(); err != nil {
+		return fmt.Errorf("the sheet %s is damaged: %w", name, err)
+	}
+	top := slices.IndexFunc(rows, func(row Row) bool { return row.Line > maxTitleRows || r.wanted(row.Cells) })
+	if top < 0 || rows[top].Line > maxTitleRows {
+		// The first row of several cells is the header of some other table.
+		if i := slices.IndexFunc(rows, func(row Row) bool { return filled(row.Cells) > 1 }); i >= 0 {
+			r.Others = append(r.Others, &Table{Header: rows[i].Cells, Line: rows[i].Line, Sheet: name, Section: -1})
+		}
+		return nil
+	}
+	t := &Table{Header: rows[top].Cells, Line: rows[top].Line, Sheet: name, Section: -1}
+	r.Tables = append(r.Tables, t)
+	for _, row := range rows[top+1:] {
+		r.cells -= len(row.Cells) // addRow counts them again
+		r.addRow(t, row.Line, row.Cells, "give each column a header")
+	}
+	r.fillDown(t, merged)
+	return nil
+}
+
+// sheetRows returns the rows that have cells, each as the sheet shows it.
+func (r *reader) sheetRows(book *excelize.File, name string) (found []Row, err error) {
+	rows, err := book.Rows(name)
+	if err != nil {
+		return nil, err
+	}
+	for line := 1; rows.Next(); line++ {
 		cells, err := rows.Columns()
-		if err != nil {
-			return err
+		if err != nil || !r.fits(line, len(cells)) {
+			return nil, err
 		}
 		for i, cell := range cells {
 			cells[i] = strings.TrimSpace(strings.ReplaceAll(cell, "\r\n", "\n"))
 		}
-		if t != nil {
-			r.addRow(t, line, cells, "give each column a header")
-		} else if r.wanted(cells) {
-			t = &Table{Header: cells, Line: line, Sheet: name, Section: -1}
-			r.Tables = append(r.Tables, t)
+		if len(cells) > 0 {
+			found = append(found, Row{line, cells})
 		}
 	}
-	if err := rows.Error(); err != nil {
-		return err
+	return found, rows.Close()
+}
+
+// fillDown gives a cell that is merged over several rows to each of them, as a
+// reader of the sheet does with an evidence type or a status.
+func (r *reader) fillDown(t *Table, merged []area) {
+	for _, a := range merged {
+		i, ok := slices.BinarySearchFunc(t.Rows, a.top, func(row Row, line int) int { return row.Line - line })
+		if !ok || a.column >= len(t.Header) {
+			continue
+		}
+		for below := i + 1; below < len(t.Rows) && t.Rows[below].Line <= a.bottom && r.fits(a.top, 1); below++ {
+			t.Rows[below].Cells[a.column] = t.Rows[i].Cells[a.column]
+		}
 	}
-	return rows.Close()
 }
