@@ -3,6 +3,7 @@
 package coverage
 
 import (
+	"cmp"
 	"io/fs"
 	"regexp"
 	"strings"
@@ -63,13 +64,14 @@ func Read(fsys fs.FS, name, module string) (*Document, trace.Diagnostics) {
 		most += len(t.Rows)
 	}
 	doc.Rows = make([]trace.CoverageRow, 0, most)
+	tiers := doc.tiers()
 	for _, t := range doc.Tables {
 		if doc.generated.holds(t.Start) {
 			continue
 		}
 		ids, sources := table.Column(t.Header, idHeaders...), table.Column(t.Header, sourceHeaders...)
 		issue, title, file := table.Column(t.Header, "Issue", "Issues"), table.Column(t.Header, titleHeaders...), table.Column(t.Header, fileHeaders...)
-		tier := doc.tierOf(t.Section)
+		tier := cmp.Or(tiers[t.Section], trace.TierUnit)
 		for _, row := range t.Rows {
 			doc.Rows = append(doc.Rows, trace.CoverageRow{
 				Module: module, Tier: tier, File: name, Line: row.Line,
@@ -84,29 +86,40 @@ func Read(fsys fs.FS, name, module string) (*Document, trace.Diagnostics) {
 // tierWord finds the words of a heading that tell a tier.
 var tierWord = regexp.MustCompile(`(?i)\b(?:(playwright|browser)|(testthat|r[ -]unit)|unit)\b`)
 
-// tierOf reads the tier from a section's heading, or from those that enclose it.
-func (d *Document) tierOf(section int) string {
-	for i, level := section, 7; i >= 0; i-- {
-		h := d.Headings[i]
-		if h.Level >= level || d.generated.holds(h.Start) || (h.Level == 1 && i != section) {
+// tiers reads the tier of each section from its heading, or from those that
+// enclose it, short of the title. It is empty where none of them says.
+func (d *Document) tiers() map[int]string {
+	tiers := map[int]string{}
+	var enclosing [7]string // by level
+	for i, h := range d.Headings {
+		if d.generated.holds(h.Start) {
+			tiers[i] = tiers[i-1]
 			continue
 		}
-		level = h.Level
-		words, _, _ := strings.Cut(h.Text, "`") // a path says nothing of the tier
-		matches := tierWord.FindAllStringSubmatch(words, -1)
-		if matches == nil {
-			matches = tierWord.FindAllStringSubmatch(h.Text, -1)
-		}
-		for _, m := range matches {
-			if m[1] != "" {
-				return trace.TierBrowser
-			} else if m[2] != "" {
-				return trace.TierRUnit
+		tiers[i] = cmp.Or(tierIn(h.Text), enclosing[h.Level-1])
+		for level := h.Level; level < len(enclosing); level++ {
+			if enclosing[level] = ""; h.Level > 1 {
+				enclosing[level] = tiers[i]
 			}
 		}
-		if matches != nil {
-			break
-		}
 	}
-	return trace.TierUnit
+	return tiers
+}
+
+// tierIn returns the tier that a heading names, or "".
+func tierIn(heading string) (tier string) {
+	words, _, _ := strings.Cut(heading, "`") // a path says nothing of the tier
+	matches := tierWord.FindAllStringSubmatch(words, -1)
+	if matches == nil {
+		matches = tierWord.FindAllStringSubmatch(heading, -1)
+	}
+	for _, m := range matches {
+		if m[1] != "" {
+			return trace.TierBrowser
+		} else if m[2] != "" {
+			return trace.TierRUnit
+		}
+		tier = trace.TierUnit
+	}
+	return tier
 }

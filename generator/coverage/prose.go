@@ -14,7 +14,13 @@ func (d *Document) Text() (intro, notes string) {
 		cuts = append(cuts, span{t.Start, t.End})
 	}
 	slices.SortFunc(cuts, func(a, b span) int { return a.start - b.start })
-	isEmpty := func(s span) bool { return strings.TrimSpace(blank(d.Source, s, cuts)) == "" }
+	ahead := cuts // those that do not end before the heading in hand
+	isEmpty := func(s span) bool {
+		for len(ahead) > 0 && ahead[0].end <= s.start {
+			ahead = ahead[1:]
+		}
+		return strings.TrimSpace(blank(d.Source, s, ahead)) == ""
+	}
 
 	split := len(d.Source)
 	var headings []span
@@ -42,6 +48,9 @@ func blank(source string, part span, cuts []span) string {
 	var out strings.Builder
 	at := part.start
 	for _, cut := range cuts {
+		if cut.start >= part.end {
+			break
+		}
 		if start, end := max(cut.start, at), min(cut.end, part.end); start < end {
 			out.WriteString(source[at:start])
 			out.WriteString(strings.Repeat("\n", strings.Count(source[start:end], "\n")))

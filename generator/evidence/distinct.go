@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 
@@ -88,6 +89,7 @@ func identity(seed maphash.Seed, t *trace.Test) uint64 {
 
 func merge(into, repeat *trace.Test) {
 	into.Modules = append(into.Modules, repeat.Modules...)
+	into.Chain = cmp.Or(into.Chain, repeat.Chain)
 	for _, files := range [...]struct{ have, more *[]string }{{&into.Screenshots, &repeat.Screenshots}, {&into.Artifacts, &repeat.Artifacts}} {
 		for _, name := range *files.more {
 			if !slices.Contains(*files.have, name) {

@@ -106,7 +106,7 @@ func (r *recordReader) test(rec *record, line int) trace.Test {
 		Tier: cmp.Or(rec.Suite, trace.TierUnit), Title: cmp.Or(rec.Test, rec.Title), Groups: rec.Groups, File: rec.File,
 		Status: rec.Status, Tags: rec.Tags, IDs: rec.RequirementIDs, Issues: rec.IssueRefs,
 		Screenshots: rec.Screenshots, Artifacts: rec.Artifacts, Outside: rec.Outside,
-		Origin: r.set.File, Line: line,
+		Other: string(rec.Other), Origin: r.set.File, Line: line,
 	}
 	if rec.Passed != nil && (t.Status == "" || t.Status == trace.Pass) {
 		t.Status = map[bool]trace.Status{true: trace.Pass, false: trace.Fail}[*rec.Passed]

@@ -72,4 +72,6 @@ type record struct {
 	// Title and Passed stand for Test and Status in the other shape, which is only read.
 	Title  string `json:"title,omitempty"`
 	Passed *bool  `json:"passed,omitzero"`
+
+	Other jsontext.Value `json:",embed"` //nolint:staticcheck // an option of JSON v2
 }

@@ -46,7 +46,10 @@ func (s *Set) Records() (*Records, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.text = appendRecord(r.text, t, chain)
+		if r.text, err = appendOther(appendRecord(r.text, t, chain), t.Other); err != nil {
+			return nil, err
+		}
+		r.text = append(r.text, "\n    }"...)
 		r.entries[i] = entry{t.Tier, strings.ToLower(t.Title), start, len(r.text)}
 	}
 	slices.SortFunc(r.entries, func(a, b entry) int {
@@ -65,7 +68,8 @@ func (r *Records) Equal(other *Records) bool {
 	return slices.EqualFunc(r.entries, other.entries, func(a, b entry) bool { return bytes.Equal(r.of(a), other.of(b)) })
 }
 
-// appendRecord keeps each list on one line, so that a record stays short in a diff.
+// appendRecord opens a record with the keys that provedby knows. It keeps each
+// list on one line, so that a record stays short in a diff.
 func appendRecord(out []byte, t *trace.Test, chain []byte) []byte {
 	key := func(name string) { out = append(append(append(out, ",\n      \""...), name...), `": `...) }
 	quote := func(text string) { out, _ = jsontext.AppendQuote(out, text) } // it mends bad UTF-8
@@ -116,7 +120,26 @@ func appendRecord(out []byte, t *trace.Test, chain []byte) []byte {
 		value("copied", t.Review.Live, []byte("true"))
 	}
 	value("outside", t.Outside, []byte("true"))
-	return append(out, "\n    }"...)
+	return out
+}
+
+// appendOther adds the members of an object to a record, one a line.
+func appendOther(out []byte, object string) ([]byte, error) {
+	if object == "" {
+		return out, nil
+	}
+	var members textfile.Pairs[jsontext.Value]
+	if err := json.Unmarshal([]byte(object), &members); err != nil {
+		return nil, err
+	}
+	for _, m := range members {
+		if err := m.Value.Compact(); err != nil {
+			return nil, err
+		}
+		out, _ = jsontext.AppendQuote(append(out, ",\n      "...), m.Key) // it was read as UTF-8
+		out = append(append(out, ": "...), m.Value...)
+	}
+	return out, nil
 }
 
 func (s *Set) chainText(chain *trace.Chain, margin string) (text jsontext.Value, err error) {

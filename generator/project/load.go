@@ -32,6 +32,8 @@ type sources struct {
 	router       *router
 	artifacts    func() *artifactIndex
 	readDiags    trace.Diagnostics
+	// hasExtracts is true of a project whose matrices live in another repository.
+	hasExtracts func() bool
 }
 
 // Load reads the project at the root of fsys. If any of it is unusable, the

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/provedby/provedby/generator/matrix"
 	"github.com/provedby/provedby/generator/registry"
@@ -30,6 +31,9 @@ type Matrix struct {
 // matrixJobs returns a job for each distinct matrix.
 func (p *Project) matrixJobs() []func() trace.Diagnostics {
 	p.matrices = make([]*Matrix, len(p.Registry.Modules))
+	p.hasExtracts = sync.OnceValue(func() bool {
+		return slices.ContainsFunc(p.Registry.Modules, func(m registry.Module) bool { return p.has(p.Registry.ExtractFile(m.Name)) })
+	})
 	byName := map[string]*Matrix{}
 	var jobs []func() trace.Diagnostics
 	for i := range p.Registry.Modules {
@@ -111,7 +115,7 @@ func (p *Project) readExtracts(m *Matrix) (diags trace.Diagnostics) {
 
 func (p *Project) missingMatrix(m *registry.Module) (diags trace.Diagnostics) {
 	report := diags.Errorf
-	if m.Planned() && !p.has(p.Registry.EvidenceFile(m.Name)) && p.matricesAreElsewhere() {
+	if m.Planned() && !p.has(p.Registry.EvidenceFile(m.Name)) && p.hasExtracts() {
 		return nil // a queued module has no extract, and nothing of it counts
 	}
 	if p.Registry.IsJSON() {
@@ -120,12 +124,6 @@ func (p *Project) missingMatrix(m *registry.Module) (diags trace.Diagnostics) {
 	report("no-matrix", p.Registry.File, m.Line, "the matrix %s of %s is not in %s, and there is no extract %s; add the file, or name its folder with --matrices",
 		m.Matrix, m.Name, strings.Join(p.matrixFolders(), ", "), p.Registry.ExtractFile(m.Name))
 	return diags
-}
-
-// matricesAreElsewhere reports whether the project keeps extracts, as it does
-// where its matrices live in another repository.
-func (p *Project) matricesAreElsewhere() bool {
-	return slices.ContainsFunc(p.Registry.Modules, func(m registry.Module) bool { return p.has(p.Registry.ExtractFile(m.Name)) })
 }
 
 // declare gathers the requirements of all matrices, and gives each its modules.
@@ -142,11 +140,15 @@ func (p *Project) declare() (diags trace.Diagnostics) {
 	p.requirements = make([]trace.Requirement, 0, total)
 	ids, places := make([]string, 0, total), make(map[string]int, total)
 	for _, m := range distinct {
-		all, start := m.claimants(""), len(p.requirements)
-		claimed := slices.ContainsFunc(m.modules, func(module *registry.Module) bool { return len(module.Prefixes) > 0 })
+		start, prefixes := len(p.requirements), indexPrefixes(m.modules, idPrefixes)
+		all := make([]string, len(m.modules))
+		for i, module := range m.modules {
+			all[i] = module.Name
+		}
 		for _, r := range m.Rows {
-			if r.Modules = all; claimed {
-				r.Modules = m.claimants(r.ID)
+			// A row that no module claims shows in all that share the matrix.
+			if r.Modules = prefixes.claiming(r.ID); r.Modules == nil {
+				r.Modules = all
 			}
 			if i, taken := places[r.ID]; taken {
 				diags.Errorf("duplicate-id", r.File, r.Line, "%s is already declared %s; give one of the two a new ID", r.ID, whereFrom(&p.requirements[i], r.File))
@@ -158,25 +160,6 @@ func (p *Project) declare() (diags trace.Diagnostics) {
 	}
 	p.declared = trace.Declare(ids)
 	return diags
-}
-
-// claimants returns the modules whose prefixes claim a row, or else all that share the matrix.
-func (m *Matrix) claimants(id string) []string {
-	var claiming, all []string
-	for _, module := range m.modules {
-		all = append(all, module.Name)
-		if claims(module, id) {
-			claiming = append(claiming, module.Name)
-		}
-	}
-	if claiming == nil {
-		return all
-	}
-	return claiming
-}
-
-func claims(m *registry.Module, id string) bool {
-	return slices.ContainsFunc(m.Prefixes, func(prefix string) bool { return trace.HasPrefix(id, prefix) })
 }
 
 func whereFrom(first *trace.Requirement, file string) string {

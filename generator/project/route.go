@@ -14,20 +14,52 @@ import (
 
 // router says which modules a test file belongs to.
 type router struct {
-	registry *registry.Registry
-	// claiming are the modules that have prefixes.
-	claiming []*registry.Module
-	byFile   sync.Map
+	// byID holds the modules by their prefixes. The others hold them by what a
+	// part of a path, or a name, must start with, to be theirs by a glob or by its name.
+	byID, byPath, byName *prefixIndex
+	byFile               sync.Map
 }
 
 func newRouter(reg *registry.Registry) *router {
-	r := &router{registry: reg}
-	for i := range reg.Modules {
-		if len(reg.Modules[i].Prefixes) > 0 {
-			r.claiming = append(r.claiming, &reg.Modules[i])
+	modules := make([]*registry.Module, len(reg.Modules))
+	for i := range modules {
+		modules[i] = &reg.Modules[i]
+	}
+	return &router{
+		byID: indexPrefixes(modules, idPrefixes),
+		byPath: indexPrefixes(modules, func(m *registry.Module) (starts []string) {
+			for _, glob := range m.Tests {
+				starts = append(starts, plainStart(glob))
+			}
+			return starts
+		}),
+		byName: indexPrefixes(modules, func(m *registry.Module) []string { return append([]string{m.Name}, m.TestPrefixes...) }),
+	}
+}
+
+// plainStart returns text that follows the start or a slash in every path that
+// a glob matches, or "". It takes the last, which best tells modules apart.
+func plainStart(glob string) (last string) {
+	glob = glob[:strings.IndexAny(glob+"{", `{[\`)] // past these, a slash need not be one
+	run := ""
+	for part := range strings.SplitAfterSeq(glob, "/") {
+		plain := part[:strings.IndexAny(part+"*", "*?")]
+		if run += plain; plain != "" {
+			last = run
+		}
+		if plain != part {
+			run = ""
 		}
 	}
-	return r
+	return strings.TrimSuffix(last, "/") // folder/** matches the folder too
+}
+
+// tails returns a path, and what follows each of its slashes.
+func tails(file string) (all []string) {
+	for more := true; more; _, file, more = strings.Cut(file, "/") {
+		all = append(all, file)
+	}
+	return all
 }
 
 // Route returns the modules whose evidence a test belongs in, or none for
@@ -57,6 +89,7 @@ func (p *Project) RouteFile(file string) []string {
 func (r *router) route(file string) []string {
 	name := path.Base(file)
 	bare := strings.TrimPrefix(name, "test-")
+	_, below, _ := strings.Cut(file, "tests/unit/")
 	rules := []func(m *registry.Module) int{
 		func(m *registry.Module) int {
 			if slices.ContainsFunc(m.Tests, func(glob string) bool {
@@ -75,7 +108,6 @@ func (r *router) route(file string) []string {
 			return longest
 		},
 		func(m *registry.Module) int {
-			_, below, _ := strings.Cut(file, "tests/unit/")
 			if rest, ok := strings.CutPrefix(below, m.Name); ok && strings.HasPrefix(rest, "/") {
 				return len(file)
 			}
@@ -87,12 +119,12 @@ func (r *router) route(file string) []string {
 			return 0
 		},
 	}
-	for _, rule := range rules {
+	named := r.byName.starting(name, bare, below)
+	for n, candidates := range [][]*registry.Module{r.byPath.starting(tails(file)...), named, named} {
 		var modules []string
 		best := 1
-		for i := range r.registry.Modules {
-			m := &r.registry.Modules[i]
-			if score := rule(m); score > best {
+		for _, m := range candidates {
+			if score := rules[n](m); score > best {
 				best, modules = score, []string{m.Name}
 			} else if score == best {
 				modules = append(modules, m.Name)
@@ -109,21 +141,19 @@ func (r *router) route(file string) []string {
 // is set, whose matrix declares them.
 func (p *Project) claimants(ids []string, declaring bool) []string {
 	var modules []string
+	seen := map[string]bool{}
 	add := func(name string) {
-		if !slices.Contains(modules, name) {
-			modules = append(modules, name)
+		if !seen[name] {
+			seen[name], modules = true, append(modules, name)
 		}
 	}
 	for _, id := range ids {
-		claimed := false
-		for _, m := range p.router.claiming {
-			if claims(m, id) {
-				claimed = true
-				add(m.Name)
-			}
+		claiming := p.router.byID.claiming(id)
+		for _, name := range claiming {
+			add(name)
 		}
 		i, declared := p.declared.Index(id)
-		if claimed || !declaring || !declared {
+		if claiming != nil || !declaring || !declared {
 			continue
 		}
 		// A row that several modules show takes no planned one out of the queue.

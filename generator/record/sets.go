@@ -7,6 +7,7 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/provedby/provedby/generator/evidence"
 	"github.com/provedby/provedby/generator/project"
@@ -89,9 +90,10 @@ func (r *run) set(name string, fresh []*trace.Test, copied bool, origin *origin)
 	next.Tests = make([]trace.Test, 0, max(len(fresh), len(old.Tests)))
 	// ran says of each tier in the set whether its records are this run's.
 	ran := map[string]bool{}
+	own := annotated(old)
 	for _, t := range fresh {
 		ran[t.Tier] = true
-		next.Tests = append(next.Tests, r.inherit(name, t))
+		next.Tests = append(next.Tests, r.inherit(name, t, own))
 	}
 	next.Tiers = map[string]evidence.Provenance{}
 	for i := range old.Tests {
@@ -153,15 +155,44 @@ func (r *run) seed(name string, copied bool) *evidence.Set {
 	return set
 }
 
+// annotated lists the records of a set that hold a chain or another program's
+// keys. The copies of one test in several sets need not hold the same.
+func annotated(set *evidence.Set) map[string][]*trace.Test {
+	records := map[string][]*trace.Test{}
+	for i := range set.Tests {
+		if t := &set.Tests[i]; t.Chain != nil || t.Other != "" {
+			records[recordKey(t)] = append(records[recordKey(t)], t)
+		}
+	}
+	return records
+}
+
+// recordKey is the same for the copies of a record. A review's title holds its
+// outcome, and is left out.
+func recordKey(t *trace.Test) string {
+	title := t.FullTitle()
+	if t.Tier == trace.TierReview && t.File != "" {
+		title = strings.Join(slices.Sorted(slices.Values(t.IDs)), " ")
+	}
+	return t.Tier + "\x00" + t.File + "\x00" + title
+}
+
 // inherit returns a test's record in one set, with what only its old record had:
-// a chain, and files that were attached by hand.
-func (r *run) inherit(set string, t *trace.Test) trace.Test {
+// a chain, another program's keys, and files that were attached by hand.
+func (r *run) inherit(set string, t *trace.Test, own map[string][]*trace.Test) trace.Test {
 	record := *t
 	was := r.Was[t]
 	if was == nil {
 		was = t
 	}
-	record.Chain = was.Chain
+	from := was
+	// Where the test was read from another set, this set's own record comes first.
+	if len(own) > 0 && was.Origin != r.p.Registry.EvidenceFile(set) && (was != t || isCopy(t)) {
+		if key := recordKey(was); len(own[key]) > 0 {
+			from, own[key] = own[key][0], own[key][1:]
+		}
+	}
+	record.Chain, record.Other = from.Chain, from.Other
 	record.Screenshots = r.attached(set, t.Screenshots, was.Screenshots, was.IDs)
 	record.Artifacts = r.attached(set, t.Artifacts, was.Artifacts, was.IDs)
 	return record

@@ -1,7 +1,11 @@
 package registry
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"reflect"
 	"regexp"
@@ -19,8 +23,12 @@ import (
 // Names lists the places of a registry. The first that exists is the one.
 var Names = []string{"provedby.yaml", "config.yaml", "site/config.json"}
 
-// maxValues bounds what aliases may expand to.
-const maxValues = 1_000_000
+const (
+	maxSize   = 4 << 20   // a file takes a hundred times its size to parse
+	maxValues = 1_000_000 // what aliases may expand to
+	maxKeys   = 5000      // YAML compares each key of a mapping with every other
+	maxFaults = 10_000
+)
 
 // Read reads the named registry or, if name is empty, the first of Names.
 // The registry is nil if the diagnostics hold an error.
@@ -43,7 +51,9 @@ func Read(fsys fs.FS, name string) (*Registry, trace.Diagnostics) {
 		return nil, d.diags
 	}
 	d.decode(root, reflect.ValueOf(d.Registry).Elem(), "")
-	d.complete()
+	if !d.stopped() {
+		d.complete()
+	}
 	if d.diags.Err() != nil {
 		return nil, d.diags
 	}
@@ -72,22 +82,41 @@ func (d *decoder) parse(fsys fs.FS) (*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(data) > maxSize {
+		return nil, fmt.Errorf("the registry is over the limit of %d MiB; use globs in place of long lists", maxSize>>20)
+	}
 	if d.IsJSON() {
 		data = jsonEscape.ReplaceAllFunc(data, plainEscape)
 	}
-	var doc yaml.Node
-	if err := yaml.Unmarshal(data, &doc); err != nil {
-		line := 0
-		if m := yamlFault.FindStringSubmatch(err.Error()); m != nil {
-			line, _ = strconv.Atoi(m[1])
+	var root *yaml.Node
+	for stream := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var doc yaml.Node
+		switch err := stream.Decode(&doc); {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, errors.New("the registry is empty; list at least one module under `modules:`")
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil && d.IsJSON():
+			fault := cmp.Or(textfile.JSON(data, new(any)), err)
+			return nil, fmt.Errorf("%w; write it as plain JSON, with no comments", fault)
+		case err != nil:
+			return nil, syntaxFault(err)
+		case len(doc.Content) == 0 || doc.Content[0].ShortTag() == "!!null":
+		case root != nil:
+			return nil, &textfile.LineError{Line: doc.Line, Err: errors.New("a second YAML document starts here, and would not be read; remove the line of three dashes")}
+		default:
+			root = doc.Content[0]
 		}
-		fault := yamlFault.ReplaceAllString(err.Error(), "")
-		return nil, &textfile.LineError{Line: line, Err: errors.New(fault + "; indent with spaces, and quote a value that holds a colon or starts with * or {")}
 	}
-	if len(doc.Content) == 0 {
-		return nil, errors.New("the registry is empty; list at least one module under `modules:`")
+}
+
+func syntaxFault(err error) error {
+	line := 0
+	if m := yamlFault.FindStringSubmatch(err.Error()); m != nil {
+		line, _ = strconv.Atoi(m[1])
 	}
-	return doc.Content[0], nil
+	fault := yamlFault.ReplaceAllString(err.Error(), "")
+	return &textfile.LineError{Line: line, Err: errors.New(fault + "; indent with spaces, and quote a value that holds a colon or starts with * or {")}
 }
 
 func plainEscape(escape []byte) []byte {
@@ -101,15 +130,21 @@ func plainEscape(escape []byte) []byte {
 	return []byte(s)
 }
 
+// stopped is true past a limit, where the registry is left half read.
+func (d *decoder) stopped() bool { return d.values > maxValues || len(d.diags) > maxFaults }
+
 func (d *decoder) decode(n *yaml.Node, v reflect.Value, key string) {
-	if d.values++; d.values > maxValues {
-		if d.values == maxValues+1 {
-			d.diags.Errorf("registry", d.File, n.Line, "the registry expands to over %d values; use fewer aliases", maxValues)
-		}
+	if d.stopped() {
 		return
 	}
+	line := n.Line
 	if n.Kind == yaml.AliasNode {
 		n = n.Alias
+	}
+	if d.values += len(n.Content); d.values > maxValues {
+		d.diags = nil // each is repeated as often as its alias
+		d.diags.Errorf("registry", d.File, line, "the registry expands to over %d values; use fewer aliases", maxValues)
+		return
 	}
 	if n.ShortTag() == "!!null" {
 		return
@@ -154,6 +189,10 @@ func (d *decoder) wrongKind(n *yaml.Node, key, want string) {
 func (d *decoder) decodeKeys(n *yaml.Node, v reflect.Value, key string) {
 	if n.Kind != yaml.MappingNode {
 		d.wrongKind(n, key, "keys with values")
+		return
+	}
+	if len(n.Content) > 2*maxKeys {
+		d.diags.Errorf("registry", d.File, n.Line, "these keys are over the limit of %d in one place; use fewer", maxKeys)
 		return
 	}
 	// Decoding to a map resolves merge keys, and refuses a repeated key.

@@ -3,12 +3,14 @@
 package review
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,7 +23,7 @@ import (
 )
 
 func outcome(state string) (trace.Status, string) {
-	if trace.Fold(state) == "approved" && !strings.Contains(state, "?") {
+	if trace.Fold(state) == "approved" && trace.Affirms(state) {
 		return trace.Pass, "approved"
 	}
 	return trace.Fail, cmp.Or(state, "not reviewed")
@@ -53,7 +55,19 @@ func ReadTable(fsys fs.FS, name string, declared *trace.Declared) ([]*trace.Test
 	return tests, diags
 }
 
-var frontMatter = regexp.MustCompile(`(?s)\A\s*---[ \t]*\r?\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|\z)`)
+var frontMatter = regexp.MustCompile(`(?s)\A\s*---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
+
+// lowerKeys lets the keys of front matter be in any letter case, as they are in Hugo.
+func lowerKeys(n *yaml.Node) {
+	if n.Kind != yaml.MappingNode {
+		return
+	}
+	for pair := range slices.Chunk(n.Content, 2) {
+		if pair[0].Value = strings.ToLower(pair[0].Value); pair[0].Value == "approval" {
+			lowerKeys(pair[1])
+		}
+	}
+}
 
 // ReadBlock returns the review of a text block, or nil if its front matter
 // lists no requirements.
@@ -64,6 +78,7 @@ func ReadBlock(fsys fs.FS, name string, declared *trace.Declared) (*trace.Test, 
 		diags.Errorf("review", name, textfile.LineOf(err), "%v", err)
 		return nil, diags
 	}
+	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	parts := frontMatter.FindSubmatch(data)
 	if parts == nil {
 		if strings.HasPrefix(string(data), "---") {
@@ -76,15 +91,24 @@ func ReadBlock(fsys fs.FS, name string, declared *trace.Declared) (*trace.Test, 
 		Requirements yaml.Node
 		Approval     struct{ State, By, At string }
 	}
-	if err := yaml.Unmarshal(append([]byte("\n"), parts[1]...), &front); err != nil {
+	var root yaml.Node
+	if err = yaml.Unmarshal(append([]byte("\n"), parts[1]...), &root); err == nil && len(root.Content) > 0 {
+		lowerKeys(root.Content[0])
+		err = root.Decode(&front)
+	}
+	// Only a list, or one value, names IDs. Any other shape would name none, silently.
+	var listed []string
+	if err == nil && front.Requirements.Decode(&listed) != nil {
+		listed = make([]string, 1)
+		err = front.Requirements.Decode(&listed[0])
+	}
+	if err != nil {
 		diags.Errorf("review", name, 1, "the front matter cannot be read (%s); write `requirements: [ID]` and `approval: {state, by, at}`", strings.Join(strings.Fields(err.Error()), " "))
 		return nil, diags
 	}
 	var ids []string
-	for _, item := range append(front.Requirements.Content, &front.Requirements) {
-		if item.ShortTag() != "!!null" {
-			ids = append(ids, declared.Listed(item.Value)...)
-		}
+	for _, item := range listed {
+		ids = append(ids, declared.Listed(item)...)
 	}
 	if len(ids) == 0 {
 		return nil, nil

@@ -69,6 +69,8 @@ func isWeak(id string) bool {
 // declared. Two swapped characters come first. Any other slip leaves the start
 // or the end intact, so only the neighbours in those two orders are compared.
 func (d *Declared) Nearest(id string) string {
+	const longest = 200 // twice what a matrix may declare
+	id = id[:min(len(id), longest)]
 	for i := len(id) - 2; i >= 0; i-- {
 		swapped := id[:i] + id[i+1:i+2] + id[i:i+1] + id[i+2:]
 		if _, ok := d.index[swapped]; ok {

@@ -3,6 +3,7 @@ package trace
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/provedby/provedby/internal/parallel"
 )
@@ -114,18 +115,25 @@ const (
 
 func (m *Model) refuseRange(n naming, file string, line int) {
 	if n.tooWide != "" {
-		m.Diagnostics.Errorf("range-too-wide", file, line, "the range %s is over the limit of %d IDs; name only what the test proves", n.tooWide, MaxRange)
+		m.Diagnostics.Errorf("range-too-wide", file, line, "the range %s is over the limit of %d IDs, or of %d with the ranges before it; name only what the test proves", n.tooWide, MaxRange, maxRanged)
 	}
 }
 
 func (m *Model) linkNames(noMatrix map[string]bool) {
 	const batch = 1024
 	namings := make([]naming, len(m.Tests))
+	var ranged atomic.Int64
 	parallel.For((len(m.Tests)+batch-1)/batch, func(b int) {
-		for i := b * batch; i < min((b+1)*batch, len(m.Tests)); i++ {
-			namings[i] = m.Declared.name(m.Tests[i])
+		for i := b * batch; i < min((b+1)*batch, len(m.Tests)) && ranged.Load() <= maxAllRanged; i++ {
+			if namings[i] = m.Declared.name(m.Tests[i]); namings[i].ranged > 0 {
+				ranged.Add(int64(namings[i].ranged))
+			}
 		}
 	})
+	if ranged.Load() > maxAllRanged {
+		m.Diagnostics.Errorf("range-too-wide", "", 0, "the ranges of all tests are over the limit of %d IDs; name only what each test proves", maxAllRanged)
+		return
+	}
 	for i, t := range m.Tests {
 		m.refuseRange(namings[i], t.Origin, t.Line)
 		for n, id := range namings[i].ids {
@@ -155,11 +163,17 @@ func (m *Model) spreadOutsideFailures() {
 		return
 	}
 	for _, r := range m.Requirements {
+		reached := map[*Test]bool{}
+		for _, tr := range r.Traces {
+			if tr.Test.Outside {
+				reached[tr.Test] = true
+			}
+		}
 		for _, tr := range r.Traces {
 			for _, file := range [...]string{tr.Test.File, ""} {
 				failure := failures[place{tr.Test.Tier, file}]
-				if failure != nil && tr.Via == ViaCoverage && !slices.ContainsFunc(r.Traces, func(t Trace) bool { return t.Test == failure }) {
-					r.Traces = append(r.Traces, Trace{failure, ViaCoverage, tr.Row})
+				if failure != nil && tr.Via == ViaCoverage && !reached[failure] {
+					r.Traces, reached[failure] = append(r.Traces, Trace{failure, ViaCoverage, tr.Row}), true
 				}
 			}
 		}

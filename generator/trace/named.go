@@ -15,6 +15,7 @@ type naming struct {
 	// inTitle is how many of ids stand in the full title.
 	inTitle int
 	tooWide string
+	ranged  int
 }
 
 func (d *Declared) name(t *Test) naming {
@@ -29,6 +30,7 @@ func (d *Declared) name(t *Test) naming {
 			s.head(part)
 			s.identifier(part)
 		}
+		s.storedParts(t)
 	}
 	inTitle := len(s.ids)
 	for _, tag := range t.Tags {
@@ -50,7 +52,31 @@ func (d *Declared) name(t *Test) naming {
 			s.add(id)
 		}
 	}
-	return naming{s.ids, inTitle, s.tooWide}
+	return naming{s.ids, inTitle, s.tooWide, s.ranged}
+}
+
+// storedParts finds the stored IDs that a part of the title named. A record does
+// not say where the parts of its title begin, so each word is tried.
+func (s *scanner) storedParts(t *Test) {
+	const longest = 1000
+	if len(t.IDs) <= len(s.ids) || len(t.Title) > longest || !strings.ContainsAny(t.Title, ":_") {
+		return
+	}
+	parts := scanner{Declared: s.Declared}
+	for rest, more := t.Title, true; more; {
+		word, after, found := strings.Cut(rest, " ")
+		parts.head(rest)
+		parts.identifier(word)
+		if _, subtest, ok := strings.Cut(word, "/"); ok {
+			after, found = rest[len(word)-len(subtest):], true
+		}
+		rest, more = after, found
+	}
+	for _, id := range t.IDs {
+		if slices.Contains(parts.ids, id) {
+			s.add(id)
+		}
+	}
 }
 
 func (s *scanner) title(title string) {

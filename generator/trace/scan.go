@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -12,8 +13,12 @@ type scanner struct {
 	ids []string
 	// seen replaces a search of ids once there are many.
 	seen map[string]bool
-	// tooWide is a range of over MaxRange IDs, if there was one.
+	// tooWide is a range that went over a limit, if there was one, and ranged
+	// counts the IDs of the others.
 	tooWide string
+	ranged  int
+	// listed is ranged for lists, which are read as text too.
+	listed int
 }
 
 func (s *scanner) add(id string) {
@@ -53,7 +58,8 @@ func (s *scanner) text(text string, weak bool) {
 // list finds the IDs in text that holds nothing else, such as "S1, S3". There
 // a weak ID cannot be taken for a word.
 func (s *scanner) list(text string) {
-	own := scanner{Declared: s.Declared}
+	own := scanner{Declared: s.Declared, ranged: s.listed}
+	defer func() { s.listed = own.ranged }()
 	for i := 0; i < len(text); {
 		if end := own.idEnd(text, i, true); end > 0 {
 			i = own.expand(text, i, end)
@@ -63,6 +69,7 @@ func (s *scanner) list(text string) {
 			return
 		}
 	}
+	s.tooWide = cmp.Or(s.tooWide, own.tooWide)
 	for _, id := range own.ids {
 		s.add(id)
 	}

@@ -9,6 +9,12 @@ import (
 // MaxRange is the most IDs that one range, such as QT-CFG-001..007, may stand for.
 const MaxRange = 5000
 
+// The most IDs that the ranges of one test or cell, and of all tests, may stand for.
+const (
+	maxRanged    = 4 * MaxRange
+	maxAllRanged = 1_000_000
+)
+
 // numbered is an ID taken apart: SH-FUNC-004A is "SH-FUNC-", "004" and "A".
 type numbered struct {
 	stem, digits, letter string
@@ -56,8 +62,11 @@ func (s *scanner) expand(text string, start, end int) int {
 
 // isSubtestIndex reports whether text[i:] is the numbered subtests of a Go test,
 // as in TestLogin/REQ-1/2, where the 2 is a row of a table and not REQ-2.
+// A number of three digits, or with a zero in front, is an ID's.
 func isSubtestIndex(text string, i int) bool {
-	return strings.HasPrefix(text, "Test") && strings.Trim(text[i:], "/0123456789") == "" && !strings.Contains(text, " ")
+	const longest = 20
+	return strings.HasPrefix(text, "Test") && len(text)-i < longest && text[i+1] != '0' && skip(text, i+1, isDigit)-i <= 3 &&
+		strings.Trim(text[i:], "/0123456789") == "" && !strings.Contains(text, " ")
 }
 
 // ending reads "003", "004B" or "B" at i as another ending for last.
@@ -113,10 +122,11 @@ func (s *scanner) addRange(from, to numbered) bool {
 	}
 	low, _ := strconv.Atoi(from.digits)
 	high, err := strconv.Atoi(to.digits)
-	if err != nil || high-low >= MaxRange {
+	if err != nil || high-low >= MaxRange || s.ranged+high-low > maxRanged {
 		s.tooWide = from.String() + ".." + to.digits
 		return false
 	}
+	s.ranged += high - low
 	for n := low + 1; n <= high; n++ {
 		s.add(fmt.Sprintf("%s%0*d", from.stem, len(from.digits), n))
 	}

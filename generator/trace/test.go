@@ -63,6 +63,8 @@ type Test struct {
 	Duration time.Duration
 	Review   *Review
 	Chain    *Chain
+	// Other is the keys of a stored record that provedby does not know, as a JSON object.
+	Other string
 	// Modules hold the test in their evidence. Shared scaffold has none.
 	Modules []string
 	// Origin and Line say where the result was read, for diagnostics.

@@ -19,6 +19,12 @@ func Fold(s string) string {
 	}, s)
 }
 
+// Affirms reports whether a cell states its word without reserve: it is not
+// struck out, questioned, or beside a box that is not ticked.
+func Affirms(cell string) bool {
+	return !strings.ContainsAny(cell, "?~☐") && !strings.Contains(cell, "[ ]")
+}
+
 // emphasis matches markers that wrap words. A "*" between operands and a "_"
 // inside a name carry meaning, and do not match.
 var emphasis = []*regexp.Regexp{
@@ -35,7 +41,9 @@ func Wording(text string) string {
 		spans[i] = hide.Replace(spans[i])
 	}
 	text = strings.Join(spans, "`")
-	for before := ""; before != text; {
+	// Each pass takes off one level, and no text that people write has more than a few.
+	const levels = 10
+	for before, pass := "", 0; before != text && pass < levels && strings.ContainsAny(text, "*_"); pass++ {
 		before = text
 		for _, re := range emphasis {
 			text = re.ReplaceAllString(text, "$1$2$3")

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // Verdict says how far the tests prove a requirement. The zero value claims nothing.
@@ -61,7 +63,7 @@ var retiredStatuses = []string{"replaced", "superseded", "obsolete", "withdrawn"
 // isRetired reads "Superseded" and "superseded by R-9" alike. "Withdrawn?" and
 // "replaced in part" stay in the count.
 func isRetired(status string) bool {
-	if status == "" || strings.Contains(status, "?") {
+	if status == "" || !Affirms(status) {
 		return false
 	}
 	word, _, _ := strings.Cut(strings.ToLower(status), " by ")
@@ -101,7 +103,7 @@ func newTiers(names []string) *tiers {
 func (t *tiers) missing(r *Requirement) string {
 	asked, ok := t.asked[r.EvidenceType]
 	if !ok {
-		list := strings.ReplaceAll(strings.ToLower(r.EvidenceType), " and ", ",")
+		list := strings.ReplaceAll(strings.ToLower(width.Fold.String(r.EvidenceType)), " and ", ",")
 		for name := range strings.FieldsFuncSeq(list, func(c rune) bool { return strings.ContainsRune(",;+&", c) }) {
 			for _, kind := range []string{family(name), family(strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(name), "s"), "test"))} {
 				if t.known[kind] {
