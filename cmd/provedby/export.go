@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -40,10 +41,12 @@ Equal inputs give equal bytes. The exit code is 0 whatever the verdicts are.`,
   provedby export csv --by test --out -
   provedby export bundle --report junit.xml --out evidence.zip`,
 		ValidArgs: []string{"csv", "xlsx", "json", "bundle"},
-		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		Args:      cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job.format, job.Version = args[0], currentVersion()
 			switch {
+			case !slices.Contains(cmd.ValidArgs, job.format):
+				return fmt.Errorf("%q is no format; write csv, xlsx, json or bundle", job.format)
 			case job.out == "":
 				return errors.New("export needs a file; name it with --out FILE")
 			case job.out == "-" && (job.format == "bundle" || a.json):

@@ -163,15 +163,16 @@ func TestVerify(t *testing.T) {
 		{"PB-AUDIT-010: one of each", func(all files) {
 			all["site/index.html"] += " "
 			all["../extra"] = ""
-			delete(all, "tests.csv")
-		}, false, "added ../extra, changed site/index.html, missing tests.csv"},
+			delete(all, "README.txt")
+		}, false, "added ../extra, missing README.txt, changed site/index.html"},
 		{"PB-AUDIT-010: no manifest", func(all files) { delete(all, "SHA256SUMS") }, false, "missing SHA256SUMS"},
 		{"PB-AUDIT-010: an empty manifest", func(all files) { all["SHA256SUMS"] = "" }, false, "changed SHA256SUMS"},
 		{"PB-AUDIT-011: a page claims more", replace(page, "failing", "verified"), true, "verdict " + page},
 		{"PB-AUDIT-011: a page hides a row", replace(page, "R-2", "R-0"), true, "verdict " + page},
 		{"PB-AUDIT-011: the matrix claims more", replace("requirements.csv", ",failing,", ",verified,"), true, "verdict requirements.csv"},
 		{"PB-AUDIT-011: the matrix has another text", replace("requirements.csv", "It adds", "It flies"), true, "verdict requirements.csv"},
-		{"PB-AUDIT-011: an input is edited", replace("inputs/reports/1.json", `"fail"`, `"pass"`), true, "verdict bundle.json, verdict requirements.csv, verdict " + page},
+		{"PB-AUDIT-011: an input is edited", replace("inputs/reports/1.json", `"fail"`, `"pass"`), true, "verdict bundle.json, verdict requirements.csv, verdict tests.csv, verdict " + page},
+		{"PB-AUDIT-011: the list of tests claims more", replace("tests.csv", ",fail,", ",pass,"), true, "verdict tests.csv"},
 		{"PB-AUDIT-011: an input is taken out", func(all files) { delete(all, "inputs/matrices/app.md") }, true, "inputs inputs/project"},
 		{"PB-AUDIT-011: the recipe is taken out", func(all files) { delete(all, "bundle.json") }, true, "inputs bundle.json"},
 	} {

@@ -1,9 +1,11 @@
 package audit
 
 import (
+	"encoding/csv"
 	"errors"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -32,11 +34,13 @@ func (v *Verification) checkVerdicts(archive fs.FS, r *recipe) {
 			v.found("verdict", recipeFile, "it counts %d as %s, and the inputs give %d", r.Totals[verdict], verdict, v.Totals[verdict])
 		}
 	}
-	parts := make([]Verification, len(p.Modules)+1)
+	parts := make([]Verification, len(p.Modules)+2)
 	parallel.For(len(parts), func(i int) {
 		if i == 0 {
 			parts[i].checkMatrix(archive, p)
-		} else if m := p.Modules[i-1]; m.Live {
+		} else if i == 1 {
+			parts[i].checkTests(archive, p)
+		} else if m := p.Modules[i-2]; m.Live {
 			parts[i].checkPage(archive, p, m)
 		}
 	})
@@ -67,6 +71,31 @@ func (v *Verification) checkMatrix(archive fs.FS, p *project.Project) {
 	for _, r := range p.Requirements {
 		if !listed[r.ID] {
 			v.found("verdict", matrixFile, "it leaves out %s, which is %s", r.ID, r.Verdict)
+		}
+	}
+}
+
+// checkTests counts the results in the list of tests.
+func (v *Verification) checkTests(archive fs.FS, p *project.Project) {
+	f, err := archive.Open(testsFile)
+	if err != nil {
+		v.found("verdict", testsFile, "it cannot be read: %v", err)
+		return
+	}
+	defer func() { _ = f.Close() }() // it was only read
+	listed, given := map[trace.Status]int{}, map[trace.Status]int{}
+	rows := csv.NewReader(f)
+	rows.ReuseRecord = true
+	row, err := rows.Read()
+	for result := slices.Index(row, "Result"); err == nil && result >= 0; row, err = rows.Read() {
+		listed[trace.Status(row[result])]++
+	}
+	for _, t := range p.Tests {
+		given[t.Status]++
+	}
+	for _, status := range trace.Statuses {
+		if listed[status] != given[status] {
+			v.found("verdict", testsFile, "it counts %d as %s, and the inputs give %d", listed[status], status, given[status])
 		}
 	}
 }
