@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/registry"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/git"
 )
 
 // Base is a project as it was at a git ref, with its stored results.
@@ -28,12 +30,19 @@ type Base struct {
 
 	dir   string
 	files *gitfs.FS
+	// matrices is their folder, where that is beside the project in one repository.
+	matrices *gitfs.FS
 	// retired are the IDs that borrowColumns took as retired.
 	retired []string
 }
 
-// Close ends the git process that reads the base's files.
-func (b *Base) Close() error { return b.files.Close() }
+// Close ends the git processes that read the base's files.
+func (b *Base) Close() error {
+	if b.matrices != nil {
+		return errors.Join(b.matrices.Close(), b.files.Close())
+	}
+	return b.files.Close()
+}
 
 // Open reads the project in dir and the same project at ref, both at once. The
 // caller closes the base.
@@ -68,7 +77,7 @@ func LoadBase(ctx context.Context, dir, ref string, opts project.Options) (*Base
 		return nil, err
 	}
 	base := &Base{Ref: ref, Commit: files.Commit(), dir: dir, files: files}
-	if err := base.load(project.Options{Config: within(dir, opts.Config), Matrices: within(dir, opts.Matrices)}); err != nil {
+	if err := base.load(ctx, project.Options{Config: within(dir, opts.Config), Matrices: within(dir, opts.Matrices)}); err != nil {
 		_ = base.Close() // it was only read
 		return nil, base.blame(err)
 	}
@@ -93,10 +102,16 @@ func (b *Base) lacks(name string) bool {
 
 // load reads the ref by its own registry wherever the options name something
 // that it lacks. Otherwise moving a file would empty the base, and hide removals.
-func (b *Base) load(opts project.Options) (err error) {
+func (b *Base) load(ctx context.Context, opts project.Options) (err error) {
 	config := opts.Config
 	if config != "" && b.lacks(config) {
 		opts.Config = ""
+	}
+	then, _ := registry.Read(b.files, opts.Config)
+	if then != nil {
+		if opts, err = b.withMatricesBeside(ctx, opts, cmp.Or(opts.Matrices, then.Paths.Matrices)); err != nil {
+			return err
+		}
 	}
 	b.Project, err = project.Load(b.files, opts)
 	if opts.Matrices != "" && (err != nil || slices.ContainsFunc(b.Project.Diagnostics, lacksMatrix)) {
@@ -109,7 +124,6 @@ func (b *Base) load(opts project.Options) (err error) {
 		return nil
 	}
 	// A config.yaml at the ref may be another program's.
-	then, _ := registry.Read(b.files, opts.Config)
 	now, _ := registry.Read(os.DirFS(b.dir), config)
 	if then != nil || now == nil || !b.lacks(now.File) {
 		return err
@@ -117,6 +131,24 @@ func (b *Base) load(opts project.Options) (err error) {
 	b.Empty = true
 	b.Project = &project.Project{FS: b.files, Registry: &registry.Registry{}, Model: trace.Link(trace.Input{Declared: trace.Declare(nil)})}
 	return nil
+}
+
+// withMatricesBeside has the matrices read from the ref too, where their folder
+// is outside the project and inside its repository.
+func (b *Base) withMatricesBeside(ctx context.Context, opts project.Options, folder string) (project.Options, error) {
+	if folder == "" || filepath.IsLocal(folder) {
+		return opts, nil
+	}
+	folder = within(b.dir, folder)
+	dir := filepath.Join(b.dir, folder)
+	theirs, _ := git.Run(ctx, dir, "rev-parse", "--show-toplevel") // elsewhere, the extracts stand in
+	own, err := git.Run(ctx, b.dir, "rev-parse", "--show-toplevel")
+	if err != nil || own != theirs {
+		return opts, err
+	}
+	b.matrices, err = gitfs.Open(ctx, dir, b.Commit)
+	opts.Matrices, opts.MatrixFS = folder, b.matrices
+	return opts, err
 }
 
 func lacksMatrix(d trace.Diagnostic) bool { return d.Code == "no-matrix" }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -106,5 +107,25 @@ func TestOptionsThatTheRefLacks(t *testing.T) {
 	c := compare(t, dir, project.Options{Config: filepath.Join(dir, "qa", "new.yaml"), Matrices: filepath.Join(dir, "specs")})
 	if len(c.Requirements) != 2 || c.Requirements[0].ID != "R-1" || c.Requirements[0].Kind != change.Removed {
 		t.Errorf("the change hides that R-1 is gone:\n%s", c.Text())
+	}
+}
+
+func TestMatricesBesideTheProjectAreReadFromTheRef(t *testing.T) {
+	t.Attr("requirement", "PB-GATE-022")
+	const header = "| ID | Requirement |\n|---|---|\n| R-2 | It prints. |\n"
+	for paths, opts := range map[string]project.Options{"paths: {matrices: ../specs}": {}, "": {Matrices: "../specs"}} {
+		dir := gittest.New(t)
+		gittest.Commit(t, dir, map[string]string{
+			"app/provedby.yaml": "modules: [{module: app, matrix: app.md}]\n" + paths, "specs/app.md": header + "| R-1 | It adds. |\n",
+		})
+		gittest.Write(t, dir, map[string]string{"specs/app.md": header})
+		c := compare(t, filepath.Join(dir, "app"), opts)
+		if len(c.Requirements) != 1 || c.Requirements[0].ID != "R-1" || c.Requirements[0].Kind != change.Removed {
+			t.Errorf("with %q, the change is not that R-1 is gone:\n%s", paths, c.Text())
+		}
+		gittest.Commit(t, dir, nil)
+		if !slices.ContainsFunc(slices.Collect(change.Earlier(t.Context(), c.Head)), func(p *project.Project) bool { return p.Requirement("R-1") != nil }) {
+			t.Errorf("with %q, no earlier project has R-1", paths)
+		}
 	}
 }

@@ -20,12 +20,14 @@ const maxEarlier = 10
 // read, and yields nothing outside git. The projects' files cannot be read.
 func Earlier(ctx context.Context, p *project.Project) iter.Seq[*project.Project] {
 	return func(yield func(*project.Project) bool) {
+		beside := false // whether matrices outside the project are in its repository
 		at := func(ref string) bool {
 			base, err := LoadBase(ctx, p.Root, ref, p.RefOptions())
 			if err != nil {
 				return true
 			}
 			_ = base.Close() // it was only read
+			beside = base.matrices != nil
 			return yield(base.Project)
 		}
 		if !at("HEAD") {
@@ -33,7 +35,7 @@ func Earlier(ctx context.Context, p *project.Project) iter.Seq[*project.Project]
 		}
 		files := []string{p.Registry.File}
 		for _, m := range p.Modules {
-			if m.Matrix != nil && m.Matrix.File != "" && !m.Matrix.Outside {
+			if m.Matrix != nil && m.Matrix.File != "" && (beside || !m.Matrix.Outside) {
 				files = append(files, m.Matrix.File)
 			} else if m.Matrix != nil && fs.ValidPath(p.Registry.ExtractFile(m.Name)) {
 				files = append(files, p.Registry.ExtractFile(m.Name))
