@@ -15,6 +15,7 @@ import (
 	"github.com/provedby/provedby/generator"
 	"github.com/provedby/provedby/generator/preview"
 	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/internal/loopback"
 	"github.com/provedby/provedby/internal/watch"
 )
 
@@ -32,7 +33,7 @@ the project.`,
   provedby preview --report junit.xml --listen 127.0.0.1:0`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if host, _, err := net.SplitHostPort(address); err != nil || !preview.IsLoopback(host) {
+			if !loopback.Is(address) {
 				return fmt.Errorf("a preview holds failure text, and listens on loopback alone; give --listen as 127.0.0.1:PORT, not %s", address)
 			}
 			listener, err := new(net.ListenConfig).Listen(cmd.Context(), "tcp", address)

@@ -6,7 +6,6 @@ import (
 	_ "embed"
 	"fmt"
 	"io/fs"
-	"net"
 	"net/http"
 	"os"
 	"path"
@@ -18,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/provedby/provedby/generator/linkcheck"
+	"github.com/provedby/provedby/internal/loopback"
 )
 
 //go:embed reload.js
@@ -55,8 +55,7 @@ func (s *Server) Rebuild(build func() error) error {
 // ServeHTTP answers only under a loopback name, since the pages hold failure
 // text and another site could point its own name at this machine.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	host, _, _ := net.SplitHostPort(r.Host)
-	if !IsLoopback(host) && !IsLoopback(r.Host) {
+	if !loopback.Is(r.Host) {
 		http.Error(w, "the preview answers only as localhost", http.StatusForbidden)
 		return
 	}
@@ -71,9 +70,6 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.serveFile(w, r)
 	}
 }
-
-// IsLoopback reports whether a host name or address can only mean this machine.
-func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
 func (s *Server) serveFile(w http.ResponseWriter, r *http.Request) {
 	name := strings.TrimPrefix(path.Clean("/"+r.URL.Path), "/")

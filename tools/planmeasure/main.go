@@ -60,6 +60,14 @@ func measure(ctx context.Context, o options, out io.Writer) (err error) {
 	if _, err := git.Run(ctx, ".", "clone", "--quiet", "--", o.dir, b.root); err != nil {
 		return err
 	}
+	// The browser tests need the npm packages, which git does not hold.
+	packages, err := filepath.Abs(filepath.Join(o.dir, "node_modules"))
+	if _, absent := os.Stat(packages); err == nil && absent == nil {
+		err = os.Symlink(packages, filepath.Join(b.root, "node_modules"))
+	}
+	if err != nil {
+		return err
+	}
 	functions, err := choose(ctx, b.root, o.count, o.seed)
 	if err != nil {
 		return err
