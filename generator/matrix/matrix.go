@@ -58,7 +58,7 @@ func Read(fsys fs.FS, name string, named registry.Columns) ([]trace.Requirement,
 		}
 		diags.Errorf("empty-matrix", name, 1, "this matrix has no rows; %s", remedy)
 	} else {
-		checkOthers(doc, name, named, &diags)
+		checkOthers(doc, name, named, requirements, &diags)
 	}
 	return requirements, diags
 }
@@ -111,6 +111,14 @@ var (
 func setKeyColumns(r *trace.Requirement) {
 	r.EvidenceType = table.Plain(cmp.Or(r.Column(typeHeaders[0]), r.Column(typeHeaders[1])))
 	r.Status = table.Plain(r.Column(statusHeaders[0]))
+}
+
+func idSet(requirements []trace.Requirement) map[string]bool {
+	ids := make(map[string]bool, len(requirements))
+	for i := range requirements {
+		ids[requirements[i].ID] = true
+	}
+	return ids
 }
 
 // plainID drops the markup around an ID. One that is struck out is still

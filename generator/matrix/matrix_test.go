@@ -58,7 +58,7 @@ func TestTables(t *testing.T) {
 		},
 		{
 			name:    "rows that have lost their header",
-			content: "| ID | Text |\n|-|-|\n| R-1 | a |\n\n| R-2 | b |\n|-|-|\n| R-3 | c |",
+			content: "| ID | Text |\n|-|-|\n| R-1 | a |\n\n| R-2 | b |\n|-|-|\n| R-3 | c |\n\n| R-1 | In detail |\n|-|-|\n| Owner | Ann |",
 			want:    []string{"3 R-1: a [|] []", "5 error not-a-matrix"},
 		},
 		{
@@ -126,7 +126,7 @@ func TestASheetWithAMisspeltHeader(t *testing.T) {
 	var out strings.Builder
 	if err := errors.Join(err,
 		book.SetSheetRow("Sheet1", "A1", &[]any{"ID", "Text"}), book.SetSheetRow("Sheet1", "A2", &[]any{"R-1", "a"}),
-		book.SetSheetRow("More", "A3", &[]any{"ID", "Requirment"}), book.Write(&out),
+		book.SetSheetRow("More", "A3", &[]any{"ID", "Reqirement"}), book.Write(&out),
 	); err != nil {
 		t.Fatal(err)
 	}

@@ -24,11 +24,11 @@ type shape struct {
 
 // checkOthers reports a table that is a matrix but for a slip in its header,
 // which would take all of its rows out of the count.
-func checkOthers(doc *table.Document, name string, named registry.Columns, diags *trace.Diagnostics) {
+func checkOthers(doc *table.Document, name string, named registry.Columns, read []trace.Requirement, diags *trace.Diagnostics) {
 	if len(doc.Others) == 0 {
 		return
 	}
-	shapes := shapesOf(doc.Tables, named)
+	shapes, declared := shapesOf(doc.Tables, named), idSet(read)
 	for _, other := range doc.Others {
 		id, text := columnsOf(other.Header, named)
 		header := foldAll(other.Header)
@@ -37,7 +37,9 @@ func checkOthers(doc *table.Document, name string, named registry.Columns, diags
 		for _, s := range shapes {
 			if len(s.header) == len(header) {
 				alike = alike || (len(header) > 2 && differing(s.header, header) == 1)
-				headless = headless || (s.stem != "" && stemOf(other.Header[s.id]) == s.stem && stems(other.Header) == 1)
+				// One that is headed by a declared ID only elaborates it.
+				first := other.Header[s.id]
+				headless = headless || (s.stem != "" && stemOf(first) == s.stem && stems(other.Header) == 1 && !declared[plainID(first)])
 			}
 		}
 		const remedy = "%sthis table is not read, since it lacks an ID or a Requirement column; mend its header"

@@ -24,13 +24,7 @@ var (
 // or And. A heading that repeats an ID of the file's tables only elaborates it.
 func stories(doc *table.Document, file string, tabled []trace.Requirement, diags *trace.Diagnostics) []trace.Requirement {
 	var found []trace.Requirement
-	declared := sync.OnceValue(func() map[string]bool {
-		ids := make(map[string]bool, len(tabled))
-		for _, r := range tabled {
-			ids[r.ID] = true
-		}
-		return ids
-	})
+	declared := sync.OnceValue(func() map[string]bool { return idSet(tabled) })
 	overTable := map[int]bool{}
 	for _, t := range doc.Tables {
 		overTable[t.Section] = true
@@ -77,9 +71,9 @@ func checkSlips(doc *table.Document, file string, found []trace.Requirement, tab
 	if len(found) == 0 {
 		return
 	}
-	patterns, ids := map[string]bool{}, map[string]bool{}
+	patterns, ids := map[string]bool{}, idSet(found)
 	for _, r := range found {
-		patterns[digits.ReplaceAllString(r.ID, "0")], ids[r.ID] = true, true
+		patterns[digits.ReplaceAllString(r.ID, "0")] = true
 	}
 	check := func(text string, line int) {
 		word, _, _ := strings.Cut(strings.Replace(text, ":", " ", 1), " ")
