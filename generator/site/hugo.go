@@ -75,8 +75,12 @@ func (s *Site) render(out *Output, wanted func(pagePath string) bool) (trace.Dia
 	if err == nil {
 		// The views go in as they are: a round trip through JSON would take
 		// longer than the rendering.
-		e.pages.out, e.sites.Data()["provedby"] = out, s.hugoData()
+		data := e.sites.Data()
+		e.pages.out, data["provedby"] = out, s.hugoData()
 		err = errors.Join(e.sites.Build(hugolib.BuildCfg{NoBuildLock: true}), e.sites.Close())
+		// Hugo's package variables keep the last build alive, and would keep the model with it.
+		clear(data)
+		e.pages.out = nil
 	}
 	if e.pages.err != nil {
 		return nil, e.pages.err
