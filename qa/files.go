@@ -32,6 +32,9 @@ func ReadFiles(dir string, args []string) (files []ReportFile, written time.Time
 			written = at
 		}
 		file := ReportFile{Name: source.Name, Tier: source.Tier, Bytes: data}
+		if file.Failure, err = source.NotedFailure(); err != nil {
+			return nil, written, fmt.Errorf("read the report %s: %w", source.Name, err)
+		}
 		if utf8.Valid(data) {
 			file.Content, file.Bytes = string(data), nil
 		}

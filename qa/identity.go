@@ -2,6 +2,7 @@ package qa
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -77,14 +78,14 @@ func numbered(titleID string, n int) string {
 // idsIn gives the tests of each report their IDs. Two of one title are two tests
 // in one report, and one test in two reports. A Playwright project keeps the
 // number that it first got, so that its results replace no other project's.
-func (l *ledger) idsIn(reports [][]*trace.Test, projects map[*trace.Test]string) (all []string) {
+func (l *ledger) idsIn(reports [][]*trace.Test) (all []string) {
 	owners := map[string]string{}
 	for _, tests := range reports {
 		ids := idsOf(tests)
-		if len(tests) > 0 && projects[tests[0]] != "" {
+		if len(tests) > 0 && !slices.ContainsFunc(tests, func(t *trace.Test) bool { return t.Project == "" }) {
 			last := map[[2]string]int{}
 			for _, i := range bestFirst(len(tests), func(i int) trace.Status { return tests[i].Status }) {
-				base, project := titleID(ids[i]), projects[tests[i]]
+				base, project := titleID(ids[i]), tests[i].Project
 				for key, free := [2]string{base, project}, false; !free; {
 					last[key]++
 					ids[i] = numbered(base, last[key])

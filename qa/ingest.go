@@ -18,7 +18,6 @@ import (
 	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/parallel"
-	"github.com/provedby/provedby/qa/internal/pwproject"
 )
 
 // IngestRequest is a run with its reports, or a catalog alone.
@@ -36,6 +35,7 @@ type ReportFile struct {
 	Tier    string `json:"tier,omitempty" pattern:"^[A-Za-z0-9_-]*$" maxLength:"100" doc:"Default: that of the format."`
 	Content string `json:"content,omitempty" doc:"The file's text."`
 	Bytes   []byte `json:"content_base64,omitempty" doc:"In place of content, for a file that is not UTF-8."`
+	Failure string `json:"failure,omitempty" maxLength:"2000" doc:"Why the run failed, where the report does not show it."`
 }
 
 // Ingested says what an ingest stored. It is on the disk by then.
@@ -158,8 +158,9 @@ func (f ReportFile) read(catalog bool) (r *report.Report, digest string, err err
 		return nil, "", refuse(InvalidReport, "%s", strings.ReplaceAll(err.Error(), ": error: ", ": "))
 	}
 	r.SetTier(tier)
-	pwproject.Mark(r, f.open())
+	r.Fail(f.Failure)
 	sum := sha256.New()
+	sum.Write([]byte(f.Failure))
 	_, err = io.Copy(sum, io.LimitReader(f.open(), report.MaxSize)) // the limit keeps Copy from making the text a []byte whole
 	return r, digestOf(sum.Sum(nil), r.Tier, catalog), err
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/generator/trace"
-	"github.com/provedby/provedby/qa/internal/pwproject"
 	"github.com/provedby/provedby/qa/store"
 )
 
@@ -22,8 +21,6 @@ type intake struct {
 	reports, catalogs []*report.Report
 	// suites are those that the reports hold whole.
 	suites []string
-	// projects has the Playwright project of each test that is in one.
-	projects map[*trace.Test]string
 }
 
 // append stores an intake, and adds it to an unpublished snapshot.
@@ -44,7 +41,7 @@ func (s *Service) append(ctx context.Context, next *snapshot, in *intake) (r *ru
 	}
 	for !known {
 		b := &batch{Seq: next.ledger.seq + 1, Run: id, Digest: in.digest, Header: h}
-		next.define(b, tests, next.ledger.idsIn(parts, in.projects), in.projects, failures)
+		next.define(b, tests, next.ledger.idsIn(parts), failures)
 		if err = store.Append(ctx, s.store, b, texts); err == nil {
 			next.ledger.apply(b)
 			return next.ledger.run(id), true, nil
@@ -83,7 +80,6 @@ func (in *intake) find(l *ledger) (id string, known bool) {
 // those of each, with the failures outside any test last.
 func (in *intake) tests(src *source) (tests []*trace.Test, parts [][]*trace.Test) {
 	all := slices.Concat(in.reports, in.catalogs)
-	in.projects = pwproject.Take(all)
 	tests = src.project.Fresh(all)
 	rest := tests
 	for _, r := range all {
@@ -136,7 +132,7 @@ func (in *intake) suiteSweep(src *source, h *header, id string, tests []*trace.T
 	for _, t := range tests {
 		if t.Status != "" && slices.Contains(members.Suites(t), id) {
 			tiers[t.Tier], s.Millis = true, s.Millis+store.Millis(t.Duration)
-			if project := in.projects[t]; project != "" && !slices.Contains(s.Projects, project) {
+			if project := t.Project; project != "" && !slices.Contains(s.Projects, project) {
 				s.Projects = append(s.Projects, project)
 			}
 		}
@@ -177,11 +173,11 @@ func (s *Service) indexFailures(ctx context.Context, tests []*trace.Test) (map[*
 
 // define fills a batch with the tests' results, and the definitions that the
 // ledger lacks.
-func (snap *snapshot) define(b *batch, tests []*trace.Test, ids []string, projects map[*trace.Test]string, failures map[*trace.Test]store.Document) {
+func (snap *snapshot) define(b *batch, tests []*trace.Test, ids []string, failures map[*trace.Test]store.Document) {
 	l, fresh := snap.ledger, map[string]int{}
 	b.Results = make([]store.Result, len(tests))
 	for i, t := range tests {
-		d := store.Definition{ID: ids[i], Tier: t.Tier, Title: t.Title, File: t.File, Project: projects[t], Groups: t.Groups, Parts: t.Parts, Tags: t.Tags, IDs: t.IDs,
+		d := store.Definition{ID: ids[i], Tier: t.Tier, Title: t.Title, File: t.File, Project: t.Project, Groups: t.Groups, Parts: t.Parts, Tags: t.Tags, IDs: t.IDs,
 			Annotations: snap.lasting(t.Annotations), Outside: t.Outside}
 		number, ok := l.definitionLike(&d)
 		if !ok {

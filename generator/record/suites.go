@@ -129,13 +129,23 @@ func (j suiteJob) do(ctx context.Context) ([]*report.Report, error) {
 		return nil, fmt.Errorf("the suite %s left no new report at %s (%s), so no evidence is written; see its output above", j.ID, cmp.Or(j.Report, placeholder), ended)
 	}
 	slices.SortFunc(sources, func(a, b report.Source) int { return cmp.Compare(a.Path, b.Path) })
-	reports, err := report.ReadAll(sources)
-	if err == nil && exit != nil && !slices.ContainsFunc(reports, isRed) {
-		for _, r := range reports {
-			r.Errors = []report.Error{{Message: fmt.Sprintf("the suite %s ended with %v, though no test failed", j.ID, exit)}}
+	for _, source := range sources {
+		if err := source.Unmark(); err != nil {
+			return nil, err
 		}
 	}
-	return reports, err
+	reports, err := report.ReadAll(sources)
+	if err != nil || exit == nil || slices.ContainsFunc(reports, isRed) {
+		return reports, err
+	}
+	message := fmt.Sprintf("the suite %s ended with %v, though no test failed", j.ID, exit)
+	for i, r := range reports {
+		r.Fail(message)
+		if err := sources[i].MarkFailed(message); err != nil {
+			return nil, err
+		}
+	}
+	return reports, nil
 }
 
 func isRed(r *report.Report) bool {

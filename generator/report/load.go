@@ -111,6 +111,7 @@ func match(dir, pattern string) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("this is no valid pattern (%w); close its brackets", err)
 	}
+	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, endingSuffix) })
 	if len(names) == 0 {
 		return nil, errors.New("no report matches this pattern; run the tests first, or correct the pattern")
 	}
@@ -128,7 +129,13 @@ func (s Source) Scan(emit func(*trace.Test)) (*Report, error) {
 		return nil, refusal(s.Name, err)
 	}
 	defer func() { _ = f.Close() }()
-	return (&reader{Report: &Report{Name: s.Name}, tier: s.Tier, emit: emit}).run(f)
+	noted, err := s.NotedFailure()
+	if err != nil {
+		return nil, refusal(s.Name, err)
+	}
+	report := &Report{Name: s.Name}
+	report.Fail(noted)
+	return (&reader{Report: report, tier: s.Tier, emit: emit}).run(f)
 }
 
 func (s Source) open() (*os.File, error) {

@@ -39,6 +39,7 @@ type playwrightSuite struct {
 
 // playwrightTest is a spec in one project. Its results are its tries.
 type playwrightTest struct {
+	Project     string                 `json:"projectName"`
 	Status      string                 `json:"status"`
 	Expected    string                 `json:"expectedStatus"`
 	Annotations []playwrightAnnotation `json:"annotations"`
@@ -127,7 +128,7 @@ func (r *reader) playwrightSuite(run *playwrightRun, s *playwrightSuite, file st
 }
 
 func (r *reader) playwrightTest(p *playwrightTest, title string) trace.Test {
-	t := trace.Test{Title: title}
+	t := trace.Test{Title: title, Project: p.Project}
 	annotations := p.Annotations
 	last, failedBefore := trace.Skip, false
 	for _, result := range p.Results {

@@ -42,9 +42,12 @@ type Test struct {
 	// Only a fresh report knows them.
 	Parts []string
 	// File is relative to the project. For a Go test it is the package's folder.
-	File   string
-	Status Status
-	Tags   []string
+	File string
+	// Project is the Playwright project that ran it. Evidence stores none, since
+	// it is written from whole runs.
+	Project string
+	Status  Status
+	Tags    []string
 	// Annotations are annotations, properties and attributes. They can be
 	// volatile, so only the IDs that they name are stored.
 	Annotations []Annotation

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/report"
-	"github.com/provedby/provedby/qa/internal/pwproject"
 )
 
 const (
@@ -70,7 +69,6 @@ func (c *collector) read(name string, data []byte, marked bool) error {
 	case err != nil && (marked || report.Refused(err, report.CodeCutOff)):
 		return fmt.Errorf("%w: %w", ErrUnusable, err)
 	case err == nil && !r.Listing:
-		pwproject.Mark(r, bytes.NewReader(data))
 		c.Reports = append(c.Reports, r)
 	}
 	return nil
