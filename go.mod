@@ -2,6 +2,8 @@ module github.com/provedby/provedby
 
 go 1.26.0
 
+ignore ./node_modules
+
 require (
 	github.com/PuerkitoBio/goquery v1.14.0
 	github.com/agnivade/levenshtein v1.2.2

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 
+	"github.com/provedby/provedby/generator"
 	"github.com/provedby/provedby/generator/project"
 )
 
@@ -19,7 +20,7 @@ func (a *app) open() (*project.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return project.Open(".", opts)
+	return generator.Load(".", opts)
 }
 
 // load reads the project, and prints its warnings.
