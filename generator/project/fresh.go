@@ -25,12 +25,9 @@ func (p *Project) Fresh(reports []*report.Report) []*trace.Test {
 		}
 	}
 	tests = append(tests, p.outsideFailures(reports, tests)...)
-	const batch = 1024
-	parallel.For((len(tests)+batch-1)/batch, func(b int) {
-		for _, t := range tests[b*batch : min((b+1)*batch, len(tests))] {
-			t.Modules = p.Route(t)
-			p.attach(t)
-		}
+	parallel.Light(len(tests), func(i int) {
+		tests[i].Modules = p.Route(tests[i])
+		p.attach(tests[i])
 	})
 	return tests
 }

@@ -138,12 +138,7 @@ func newRun(p *project.Project, reports []*report.Report) (*run, error) {
 	if err := faults.Err(); err != nil {
 		return nil, err
 	}
-	const batch = 1024
-	parallel.For((len(r.tests)+batch-1)/batch, func(b int) {
-		for _, t := range r.tests[b*batch : min((b+1)*batch, len(r.tests))] {
-			*t = evidence.Stored(t, p.Declared.Named(t))
-		}
-	})
+	parallel.Light(len(r.tests), func(i int) { *r.tests[i] = evidence.Stored(r.tests[i], p.Declared.Named(r.tests[i])) })
 	for _, t := range p.Stored {
 		if slices.Contains(r.tiers, t.Tier) {
 			r.replaced = append(r.replaced, t)

@@ -120,11 +120,10 @@ func (m *Model) refuseRange(n naming, file string, line int) {
 }
 
 func (m *Model) linkNames(noMatrix map[string]bool) {
-	const batch = 1024
 	namings := make([]naming, len(m.Tests))
 	var ranged atomic.Int64
-	parallel.For((len(m.Tests)+batch-1)/batch, func(b int) {
-		for i := b * batch; i < min((b+1)*batch, len(m.Tests)) && ranged.Load() <= maxAllRanged; i++ {
+	parallel.Light(len(m.Tests), func(i int) {
+		if ranged.Load() <= maxAllRanged {
 			if namings[i] = m.Declared.name(m.Tests[i]); namings[i].ranged > 0 {
 				ranged.Add(int64(namings[i].ranged))
 			}

@@ -21,6 +21,16 @@ func For(n int, work func(i int)) {
 	workers.Wait()
 }
 
+// Light is For with work so light that it is handed out a thousand indexes at a time.
+func Light(n int, work func(i int)) {
+	const batch = 1024
+	For((n+batch-1)/batch, func(b int) {
+		for i := b * batch; i < min((b+1)*batch, n); i++ {
+			work(i)
+		}
+	})
+}
+
 // Try is For with work that can fail. It returns the error of the lowest
 // index, so that equal inputs fail alike.
 func Try(n int, work func(i int) error) error {
