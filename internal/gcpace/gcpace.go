@@ -13,7 +13,7 @@ import (
 	"github.com/provedby/provedby/internal/gcpace/ballast"
 )
 
-// The heap may grow by twice what is live before the next collection, within
+// The heap may grow by as much as is live before the next collection, within
 // these bounds, and always by leastPercent.
 const (
 	leastRoom    = 80 << 20
@@ -38,6 +38,6 @@ func pace(struct{}) {
 
 func percent(live uint64) int {
 	const smallestHeap = 4 << 20 // the runtime scales this by the percentage too
-	room := min(max(2*live, leastRoom), mostRoom)
+	room := min(max(live, leastRoom), mostRoom)
 	return max(leastPercent, int(100*room/max(live, smallestHeap)))
 }
