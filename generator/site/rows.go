@@ -71,7 +71,7 @@ func (m *rowMaker) rows(requirements []*trace.Requirement) [][]rowView {
 }
 
 func (m *rowMaker) row(r *trace.Requirement) rowView {
-	row := rowView{ID: r.ID, Verdict: string(r.Verdict), TextHTML: m.cells.html(r.Text), Review: r.Status, Tests: make([]testView, len(r.Traces))}
+	row := rowView{ID: r.ID, Verdict: string(r.Verdict), Verified: r.Verdict == trace.Verified, TextHTML: m.cells.html(r.Text), Review: r.Status, Tests: make([]testView, len(r.Traces))}
 	more := moreView{Waiver: waiverOf(r), Unapproved: isModelReview(r.Status)}
 	if r.Verdict != trace.Verified && r.Text != "" {
 		more.RemedyHTML = remedyHTML(r)

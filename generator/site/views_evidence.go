@@ -44,6 +44,7 @@ type tierView struct {
 // template passes over it in one step.
 type rowView struct {
 	ID, Verdict string
+	Verified    bool
 	TextHTML    string
 	// Review is the Status that the matrix gives it.
 	Review string
