@@ -87,7 +87,7 @@ func benchPreview(b *bench) error {
 		if err != nil {
 			return err
 		}
-		row(fmt.Sprintf("`preview`, from a save to the reload, %d modules of %d", shape[0], shape[1]), figure{time: took}, figure{time: 300 * time.Millisecond})
+		row(fmt.Sprintf("`preview`, from a save to the reload, %d × %d requirements", shape[0], shape[1]), figure{time: took}, figure{time: 300 * time.Millisecond})
 	}
 	return nil
 }

@@ -53,7 +53,7 @@ func benchShapes(b *bench) error {
 
 // benchAllure turns one JUnit file into a site, with Allure and with provedby.
 func benchAllure(b *bench) error {
-	source, err := b.generated(100, 100, "--faults")
+	source, err := b.generated(100, 100)
 	if err != nil {
 		return err
 	}
