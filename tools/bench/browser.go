@@ -109,19 +109,28 @@ func (b *bench) saveToReload(dir string) (_ time.Duration, err error) {
 	}
 	defer func() { err = errors.Join(err, response.Body.Close()) }()
 	events := bufio.NewScanner(response.Body)
-	built := func() bool { return events.Scan() && strings.Contains(events.Text(), `"fault":""`) && events.Scan() }
+	built := func() error {
+		if !events.Scan() || !strings.Contains(events.Text(), `"fault":""`) || !events.Scan() {
+			return errors.Join(fmt.Errorf("the preview answered %q", events.Text()), events.Err())
+		}
+		return nil
+	}
 	matrix := filepath.Join(dir, "matrices", "module-aaa.md")
 	text, err := os.ReadFile(matrix)
-	if err != nil || !built() {
-		return 0, fmt.Errorf("no first build: %w", errors.Join(err, events.Err()))
+	if err := errors.Join(err, built()); err != nil {
+		return 0, err
 	}
 	var times []time.Duration
 	for range b.runs {
 		time.Sleep(500 * time.Millisecond) // as a person would
 		text = bytes.Replace(text, []byte("shall show"), []byte("shall display"), 1)
 		start := time.Now()
-		if err := os.WriteFile(matrix, text, 0o666); err != nil || !built() {
-			return 0, fmt.Errorf("no rebuild: %w", errors.Join(err, events.Err()))
+		// Written aside, since a busy disk would let the preview build from half a file.
+		if err := errors.Join(os.WriteFile(matrix+"~", text, 0o666), os.Rename(matrix+"~", matrix)); err != nil {
+			return 0, err
+		}
+		if err := built(); err != nil {
+			return 0, err
 		}
 		times = append(times, time.Since(start))
 	}
