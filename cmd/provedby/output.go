@@ -66,7 +66,10 @@ func printable(text string) string {
 		}
 		return r
 	}, text)
-	lines := strings.Split(strings.ReplaceAll(text, "##[", "## ["), "\n")
+	if text = strings.ReplaceAll(text, "##[", "## ["); !strings.Contains(text, "::") {
+		return text
+	}
+	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		if strings.HasPrefix(strings.TrimSpace(line), "::") {
 			lines[i] = strings.Replace(line, "::", ": :", 1)

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -49,8 +48,6 @@ and 2 for a report that is empty, cut off or of no known format.`,
 }
 
 func (a *app) printDigest(digest *report.Digest) error {
-	// The digest stays live while printing makes garbage, which would double the heap.
-	debug.SetGCPercent(30)
 	out := bufio.NewWriterSize(a.stdout, 1<<16)
 	labels, counts := map[trace.Status]string{}, map[trace.Status]int{}
 	for _, status := range trace.Statuses {
@@ -63,7 +60,10 @@ func (a *app) printDigest(digest *report.Digest) error {
 			_, _ = out.WriteString(oneLine(cmp.Or(file, "(no file)")) + "\n")
 		}
 		counts[t.Status]++
-		_, _ = out.WriteString(labels[t.Status] + oneLine(t.FullTitle()) + "\n") // Flush has the error
+		// In parts, since joining them for a million tests would double the heap. Flush has the error.
+		_, _ = out.WriteString(labels[t.Status])
+		_, _ = out.WriteString(oneLine(t.FullTitle()))
+		_ = out.WriteByte('\n')
 		if t.Detail != nil && t.Failure != "" {
 			_, _ = out.WriteString(indented("         ", t.Failure) + "\n")
 		}
