@@ -48,29 +48,67 @@ func newXML(data []byte) *xml.Decoder {
 // area is a merged cell: its first column from 0, and its rows from 1.
 type area struct{ column, top, bottom int }
 
-// mergedAreas reads a sheet's XML to its end, and returns its merged cells.
-// excelize's own list of them takes memory for every cell that they cover.
-func mergedAreas(sheet []byte) (areas []area, err error) {
+// sheetScan is what a sheet's rows do not tell.
+type sheetScan struct {
+	// merged is read here, since excelize's own list takes memory for every
+	// cell that they cover.
+	merged []area
+	// uncomputed are the names of the cells that hold a formula and no value.
+	uncomputed []string
+}
+
+// scanSheet reads a sheet's XML to its end.
+func scanSheet(sheet []byte) (scan sheetScan, err error) {
+	var cell xml.StartElement
+	var element string
+	var formula, value bool
 	for dec := newXML(sheet); ; {
 		token, err := dec.Token()
 		if errors.Is(err, io.EOF) {
-			return areas, nil
+			return scan, nil
 		} else if err != nil {
-			return nil, err
+			return scan, err
 		}
-		start, ok := token.(xml.StartElement)
-		if !ok || start.Name.Local != "mergeCell" {
-			continue
-		}
-		for _, attr := range start.Attr {
-			if from, to, ok := strings.Cut(attr.Value, ":"); ok && attr.Name.Local == "ref" {
-				column, top, err1 := excelize.CellNameToCoordinates(from)
-				_, bottom, err2 := excelize.CellNameToCoordinates(to)
-				if err := errors.Join(err1, err2); err != nil {
-					return nil, err
+		switch token := token.(type) {
+		case xml.StartElement:
+			switch element = token.Name.Local; element {
+			case "c":
+				cell, formula, value = token, false, false
+			case "f":
+				formula = true
+			case "v", "is": // a text may be empty, and a number may not
+				value = element == "is" || attribute(cell, "t") == "str"
+			case "mergeCell":
+				if err := scan.addMerged(attribute(token, "ref")); err != nil {
+					return scan, err
 				}
-				areas = append(areas, area{column - 1, top, bottom})
+			}
+		case xml.CharData:
+			value = value || element == "v"
+		case xml.EndElement:
+			if element = ""; token.Name.Local == "c" && formula && !value {
+				scan.uncomputed = append(scan.uncomputed, attribute(cell, "r"))
 			}
 		}
 	}
+}
+
+func (s *sheetScan) addMerged(ref string) error {
+	from, to, ok := strings.Cut(ref, ":")
+	if !ok {
+		return nil
+	}
+	column, top, err1 := excelize.CellNameToCoordinates(from)
+	_, bottom, err2 := excelize.CellNameToCoordinates(to)
+	s.merged = append(s.merged, area{column - 1, top, bottom})
+	return errors.Join(err1, err2)
+}
+
+func attribute(element xml.StartElement, name string) string {
+	for _, attr := range element.Attr {
+		if attr.Name.Local == name {
+			return attr.Value
+		}
+	}
+	return ""
 }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,10 +46,10 @@ func (r *reader) workbook(data []byte) (err error) {
 
 func (r *reader) sheet(book *excelize.File, name string, part []byte) error {
 	// excelize ends a sheet silently at broken XML, so the XML is checked beside it.
-	var merged []area
+	var scan sheetScan
 	var check errgroup.Group
 	check.Go(func() (err error) {
-		merged, err = mergedAreas(part)
+		scan, err = scanSheet(part)
 		return err
 	})
 	rows, err := r.sheetRows(book, name)
@@ -72,8 +73,21 @@ func (r *reader) sheet(book *excelize.File, name string, part []byte) error {
 		r.cells -= len(row.Cells) // addRow counts them again
 		r.addRow(t, row.Line, row.Cells, "give each column a header")
 	}
-	r.fillDown(t, merged)
+	r.fillDown(t, scan.merged)
+	r.refuseUncomputed(t, scan.uncomputed)
 	return nil
+}
+
+// refuseUncomputed reports the table's first formula that has no saved value, as
+// scripts write them. It would read as empty, and a row of them as no row.
+func (r *reader) refuseUncomputed(t *Table, cells []string) {
+	for _, cell := range cells {
+		// A cell with no name could be anywhere, so it counts.
+		if column, line, err := excelize.CellNameToCoordinates(cell); err != nil || (line >= t.Line && column <= len(t.Header)) {
+			r.diags.Errorf("formula", r.name, max(line, 0), "%sthe formula in %s has no saved value; open the workbook in a spreadsheet program and save it, or write values in place of formulas", t.Where(), cmp.Or(cell, "a cell"))
+			return
+		}
+	}
 }
 
 // sheetRows returns the rows that have cells, each as the sheet shows it.

@@ -39,31 +39,55 @@ func TestWorkbookIsReadAsItShows(t *testing.T) {
 	}
 }
 
-func TestBrokenSheetLosesNoRows(t *testing.T) {
-	t.Attr("requirement", "PB-MODEL-024")
-	whole := workbook(t, [][]string{{"ID", "Text"}, {"R-1", "a"}, {"R-2", "b"}})
+// edited returns a workbook with a text of its XML replaced.
+func edited(t *testing.T, whole, before, after string) string {
+	t.Helper()
 	parts, err := zip.NewReader(strings.NewReader(whole), int64(len(whole)))
 	if err != nil {
 		t.Fatal(err)
 	}
 	var out bytes.Buffer
-	broken := zip.NewWriter(&out)
+	rewritten := zip.NewWriter(&out)
 	for _, part := range parts.File {
 		from, err := part.Open()
-		to, err2 := broken.Create(part.Name)
+		to, err2 := rewritten.Create(part.Name)
 		if err := errors.Join(err, err2); err != nil {
 			t.Fatal(err)
 		}
 		data, err := io.ReadAll(from)
-		_, err2 = to.Write(bytes.Replace(data, []byte(`<row r="3"`), []byte(`&<row r="3"`), 1))
+		_, err2 = to.Write(bytes.Replace(data, []byte(before), []byte(after), 1))
 		if err := errors.Join(err, err2); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if err := broken.Close(); err != nil {
+	if err := rewritten.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if got, want := read("m.xlsx", out.String()), "0:error:table"; got != want {
+	return out.String()
+}
+
+func TestBrokenSheetLosesNoRows(t *testing.T) {
+	t.Attr("requirement", "PB-MODEL-024")
+	broken := edited(t, workbook(t, [][]string{{"ID", "Text"}, {"R-1", "a"}, {"R-2", "b"}}), `<row r="3"`, `&<row r="3"`)
+	if got, want := read("m.xlsx", broken), "0:error:table"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestFormulaWithNoValueLosesNoRow(t *testing.T) {
+	t.Attr("requirement", "PB-MODEL-011")
+	for row, want := range map[string]string{
+		`<c r="A3"><f>"R-2"</f></c><c r="B3"><f>B2</f></c>`:                      "2:R-1=a 3:error:formula",
+		`<c r="A3"><f>"R-2"</f><v/></c>`:                                         "2:R-1=a 3:error:formula",
+		`<c r="A3" t="str"><f>"R-2"</f></c>`:                                     "2:R-1=a 3:error:formula",
+		`<c><f>"R-2"</f></c>`:                                                    "2:R-1=a 0:error:formula",
+		`<c r="A3" t="str"><f>""</f><v></v></c>`:                                 "2:R-1=a",
+		`<c r="D3"><f>COUNTA(A:A)</f></c>`:                                       "2:R-1=a",
+		`<c r="A3" t="str"><f>"R-2"</f><v>R-2</v></c><c r="B3"><f/><v>4</v></c>`: "2:R-1=a 3:R-2=4",
+	} {
+		book := edited(t, workbook(t, [][]string{{"ID", "Text"}, {"R-1", "a"}}), `</sheetData>`, `<row r="3">`+row+`</row></sheetData>`)
+		if got := read("m.xlsx", book); got != want {
+			t.Errorf("%s: got %q, want %q", row, got, want)
+		}
 	}
 }
