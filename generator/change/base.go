@@ -25,8 +25,11 @@ type Base struct {
 	Ref, Commit string
 	// Empty says that the project did not exist yet. Project then has an empty
 	// model and registry, and none of its methods that read files may be called.
-	Empty   bool
-	Project *project.Project
+	Empty bool
+	// Borrowed says that the ref has requirements but no registry yet, and is
+	// read by today's.
+	Borrowed bool
+	Project  *project.Project
 
 	dir   string
 	files *gitfs.FS
@@ -128,8 +131,23 @@ func (b *Base) load(ctx context.Context, opts project.Options) (err error) {
 	if then != nil || now == nil || !b.lacks(now.File) {
 		return err
 	}
-	b.Empty = true
-	b.Project = &project.Project{FS: b.files, Registry: &registry.Registry{}, Model: trace.Link(trace.Input{Declared: trace.Declare(nil)})}
+	return b.loadBy(ctx, now, opts)
+}
+
+// loadBy reads a ref from before the registry, so that the change which adds
+// one finds its old gaps old. Where that is in doubt, all of the project is new.
+func (b *Base) loadBy(ctx context.Context, now *registry.Registry, opts project.Options) error {
+	// Evidence that has left its place means a project that moved. Its proof
+	// would be missed, and a regression would pass for an old gap.
+	moved, err := git.Run(ctx, b.dir, "diff-index", "--name-only", "--diff-filter=D", b.Commit, "--", ":(top,glob)**/evidence.json")
+	if err != nil {
+		return err
+	}
+	b.Project, err = project.LoadBy(b.files, now, opts)
+	b.Borrowed = moved == "" && err == nil && len(b.Project.Requirements) > 0
+	if b.Empty = !b.Borrowed; b.Empty {
+		b.Project = &project.Project{FS: b.files, Registry: &registry.Registry{}, Model: trace.Link(trace.Input{Declared: trace.Declare(nil)})}
+	}
 	return nil
 }
 
@@ -176,6 +194,9 @@ func (b *Base) Caveats(head *project.Project) []string {
 		return []string{fmt.Sprintf("The project did not exist at %s, so all of it is new.", b.Ref)}
 	}
 	var caveats []string
+	if b.Borrowed {
+		caveats = append(caveats, fmt.Sprintf("%s has no registry, so it is read by today's %s.", b.Ref, head.Registry.File))
+	}
 	for _, m := range b.Project.Modules {
 		if m.Live && m.Matrix == nil && m.Module.Matrix != "" {
 			if now := head.Module(m.Name); now != nil && now.Matrix != nil && now.Matrix.Outside {

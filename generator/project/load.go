@@ -46,6 +46,12 @@ func Load(fsys fs.FS, opts Options) (*Project, error) {
 	return load(fsys, reg, diags, opts)
 }
 
+// LoadBy is Load for files that are older than their registry, and so may lack
+// some of its matrices.
+func LoadBy(fsys fs.FS, reg *registry.Registry, opts Options) (*Project, error) {
+	return load(fsys, reg, nil, opts)
+}
+
 func load(fsys fs.FS, reg *registry.Registry, diags trace.Diagnostics, opts Options) (*Project, error) {
 	p := &Project{
 		Root: opts.root, FS: fsys, Options: opts, Registry: reg, Sets: map[string]*evidence.Set{},

@@ -118,7 +118,7 @@ func (p *Project) missingMatrix(m *registry.Module) (diags trace.Diagnostics) {
 	if m.Planned() && !p.has(p.Registry.EvidenceFile(m.Name)) && p.hasExtracts() {
 		return nil // a queued module has no extract, and nothing of it counts
 	}
-	if p.Registry.IsJSON() {
+	if p.Registry.IsJSON() || !p.has(p.Registry.File) { // as under LoadBy
 		report = diags.Warnf
 	}
 	report("no-matrix", p.Registry.File, m.Line, "the matrix %s of %s is not in %s, and there is no extract %s; add the file, or name its folder with --matrices",
