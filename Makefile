@@ -20,7 +20,7 @@ test: ## Run every test, those in a browser too
 
 lint: ## Check the Go, the JavaScript and the workflows
 	go run ./tools/setup linters
-	test -z "$$(gofmt -l cmd generator internal qa themes tools | tee /dev/stderr)"
+	! gofmt -l cmd generator internal qa themes tools | grep .
 	go vet ./...
 	golangci-lint run
 	npx eslint .
