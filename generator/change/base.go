@@ -23,13 +23,10 @@ import (
 type Base struct {
 	// Ref is as the user wrote it.
 	Ref, Commit string
-	// Empty says that the project did not exist yet. Project then has an empty
-	// model and registry, and none of its methods that read files may be called.
-	Empty bool
-	// Borrowed says that the ref has requirements but no registry yet, and is
-	// read by today's.
-	Borrowed bool
-	Project  *project.Project
+	// Unregistered says that the ref has no registry yet. Project is then read by
+	// today's, or is empty.
+	Unregistered bool
+	Project      *project.Project
 
 	dir   string
 	files *gitfs.FS
@@ -38,6 +35,10 @@ type Base struct {
 	// retired are the IDs that borrowColumns took as retired.
 	retired []string
 }
+
+// empty reports whether the project did not exist yet. None of its methods that
+// read files may then be called.
+func (b *Base) empty() bool { return b.Unregistered && len(b.Project.Requirements) == 0 }
 
 // Close ends the git processes that read the base's files.
 func (b *Base) Close() error {
@@ -143,9 +144,8 @@ func (b *Base) loadBy(ctx context.Context, now *registry.Registry, opts project.
 	if err != nil {
 		return err
 	}
-	b.Project, err = project.LoadBy(b.files, now, opts)
-	b.Borrowed = moved == "" && err == nil && len(b.Project.Requirements) > 0
-	if b.Empty = !b.Borrowed; b.Empty {
+	b.Unregistered = true
+	if b.Project, err = project.LoadBy(b.files, now, opts); err != nil || moved != "" || b.empty() {
 		b.Project = &project.Project{FS: b.files, Registry: &registry.Registry{}, Model: trace.Link(trace.Input{Declared: trace.Declare(nil)})}
 	}
 	return nil
@@ -190,11 +190,11 @@ func (b *Base) blame(err error) error {
 
 // Caveats says what the base cannot tell about a project, in sentences.
 func (b *Base) Caveats(head *project.Project) []string {
-	if b.Empty {
+	if b.empty() {
 		return []string{fmt.Sprintf("The project did not exist at %s, so all of it is new.", b.Ref)}
 	}
 	var caveats []string
-	if b.Borrowed {
+	if b.Unregistered {
 		caveats = append(caveats, fmt.Sprintf("%s has no registry, so it is read by today's %s.", b.Ref, head.Registry.File))
 	}
 	for _, m := range b.Project.Modules {

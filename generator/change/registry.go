@@ -14,7 +14,7 @@ import (
 // registryEdits compares the registries as they are understood, so that
 // comments, order and spelling out a default are no edits.
 func registryEdits(base *Base, head *project.Project) ([]Edit, error) {
-	if base.Empty || base.Borrowed {
+	if base.Unregistered {
 		return []Edit{{Key: "file", After: head.Registry.File}}, nil
 	}
 	var sides [2]map[string]any

@@ -71,7 +71,7 @@ func picturesOf(p *project.Project) map[project.Artifact]string {
 
 func screenshots(ctx context.Context, base *Base, head *project.Project) ([]Screenshot, error) {
 	var before map[project.Artifact]string
-	if !base.Empty {
+	if !base.empty() {
 		before = picturesOf(base.Project)
 	}
 	after := picturesOf(head)
