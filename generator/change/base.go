@@ -135,22 +135,6 @@ func (b *Base) load(ctx context.Context, opts project.Options) (err error) {
 	return b.loadBy(ctx, now, opts)
 }
 
-// loadBy reads a ref from before the registry, so that the change which adds
-// one finds its old gaps old. Where that is in doubt, all of the project is new.
-func (b *Base) loadBy(ctx context.Context, now *registry.Registry, opts project.Options) error {
-	// Evidence that has left its place means a project that moved. Its proof
-	// would be missed, and a regression would pass for an old gap.
-	moved, err := git.Run(ctx, b.dir, "diff-index", "--name-only", "--diff-filter=D", b.Commit, "--", ":(top,glob)**/evidence.json")
-	if err != nil {
-		return err
-	}
-	b.Unregistered = true
-	if b.Project, err = project.LoadBy(b.files, now, opts); err != nil || moved != "" || b.empty() {
-		b.Project = &project.Project{FS: b.files, Registry: &registry.Registry{}, Model: trace.Link(trace.Input{Declared: trace.Declare(nil)})}
-	}
-	return nil
-}
-
 // withMatricesBeside has the matrices read from the ref too, where their folder
 // is outside the project and inside its repository.
 func (b *Base) withMatricesBeside(ctx context.Context, opts project.Options, folder string) (project.Options, error) {
