@@ -4,6 +4,10 @@ PROVEDBY = bin/provedby
 REPORT = .cache/reports/go.jsonl
 PATH := $(CURDIR)/.cache/tools/bin:$(PATH)
 
+# golangci-lint caches findings with absolute paths, and looks there for //nolint. With a cache
+# from another checkout, or from before a move, it reports what is excused. Each path gets its own.
+export GOLANGCI_LINT_CACHE = $(CURDIR)/.cache/golangci-lint/$(firstword $(shell pwd | cksum))
+
 .PHONY: site build test lint check evidence bench demo dist clean
 
 site: build ## Build our own evidence site in _site/
