@@ -78,6 +78,8 @@ var samples = []struct {
 	{formatsID, "Jest after npm's banner", "\n> shop@1.0.0 test\n[dotenv] loaded\n{\"level\":30}\n" + jestWith("", `"status":"passed"`) + "\nDone in 1s\n", []string{"pass a.test.js|cart adds"}},
 	{formatsID, "Jest shards one after another", jestWith("", `"status":"passed"`) + "\n" + jestWith("", `"status":"failed"`), []string{"pass a.test.js|cart adds", "fail a.test.js|cart adds"}},
 	{formatsID, "Playwright", playwrightWith(`{"status":"expected","results":[{"status":"passed"}]}`), []string{"pass /ci/e2e/a.spec.js|cart › adds"}},
+	{formatsID, "Playwright with its configuration last", `{"suites":[{"title":"a.spec.js","file":"a.spec.js","specs":[{"title":"adds","tests":[{"results":[{"status":"failed"}]}]}]}],"config":{"rootDir":"/ci/e2e"}}`,
+		[]string{"fail /ci/e2e/a.spec.js|adds"}},
 	{formatsID, "go test", goEvents("start", "run TestA", "run TestA/b", "pass TestA/b", "pass TestA", "run BenchmarkC", "pass"),
 		[]string{"pass p|TestA", "pass p|TestA/b", "pass p|BenchmarkC"}},
 	{formatsID, "go test with its keys in another order", `{"Elapsed":0,"Test":"TestA","Package":"p","Action":"fail"}` + "\n" + goEvents("fail"), []string{"fail p|TestA"}},

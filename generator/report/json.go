@@ -70,7 +70,7 @@ func (r *reader) readJSON() error {
 }
 
 func (r *reader) readDocument(dec *jsontext.Decoder) error {
-	var doc document
+	doc := document{Playwright: playwrightRun{files: map[string]bool{}}}
 	doc.Jest.Files.do = func(f *jestFile) error {
 		doc.Jest.red = r.jestFile(f) || doc.Jest.red
 		return r.err
@@ -79,18 +79,28 @@ func (r *reader) readDocument(dec *jsontext.Decoder) error {
 		r.ctrfTest(t)
 		return r.err
 	}
+	doc.Playwright.Files.do = func(s *playwrightSuite) error {
+		r.playwrightFile(&doc.Playwright, s)
+		return r.err
+	}
+	doc.Testthat.Records.do = func(record *testthatRecord) error {
+		if doc.Testthat.Module == "" {
+			r.testthatRecord(record)
+		}
+		return r.err
+	}
 	if err := json.UnmarshalDecode(dec, &doc); err != nil {
 		return err
 	}
 	switch {
 	case doc.Jest.Files.found:
 		r.jest(&doc.Jest)
-	case doc.Playwright.Suites != nil && doc.Playwright.Config != nil:
+	case doc.Playwright.Files.found && doc.Playwright.Config != nil:
 		r.playwright(&doc.Playwright)
 	case doc.CTRF.Tests.found:
 		r.begin("ctrf", trace.TierUnit)
 		r.version(doc.CTRF.Tool.Name, doc.CTRF.Tool.Version.String())
-	case doc.Testthat.Records != nil:
+	case doc.Testthat.Records.found:
 		r.testthat(&doc.Testthat)
 	default:
 		r.refuse(errUnknown)
@@ -104,7 +114,7 @@ func (r *reader) readItems(dec *jsontext.Decoder) error {
 		case it.Feature.Elements != nil || it.Feature.Keyword != "":
 			r.cucumber(&it.Feature)
 		case it.Record.Test != "" && it.Record.Status != "":
-			r.testthat(&testthatRun{Records: []testthatRecord{it.Record}})
+			r.testthatRecord(&it.Record)
 		case it.Feature.Name != "" && it.Record.File != "" && it.Record.Status == "":
 			r.vitestListed(it.Feature.Name, it.Record.File)
 		default:

@@ -17,9 +17,11 @@ type playwrightRun struct {
 		ConfigFile string `json:"configFile"`
 		Version    string `json:"version"`
 	} `json:"config"`
-	Suites []playwrightSuite `json:"suites"`
-	Errors []playwrightError `json:"errors"`
+	Files  stream[playwrightSuite] `json:"suites"`
+	Errors []playwrightError       `json:"errors"`
 
+	// early are the files that came before the configuration, which locates them.
+	early []*playwrightSuite
 	// files are those that hold a test, and ran says whether any has a result.
 	files map[string]bool
 	ran   bool
@@ -68,22 +70,15 @@ type playwrightError struct {
 
 func (e *playwrightError) text() string { return paragraphs(e.Value, e.Message, e.Stack) }
 
+// playwright ends a run whose files have been read.
 func (r *reader) playwright(run *playwrightRun) {
 	r.begin("playwright", trace.TierBrowser)
 	r.version("playwright", run.Config.Version)
 	if run.Config.ConfigFile != "" {
 		r.configDir = path.Dir(slashed(run.Config.ConfigFile))
 	}
-	run.files = map[string]bool{}
-	for i := range run.Suites {
-		// The outermost suite is the file. A spec's own file is where test() was
-		// called, which may be a helper.
-		s := &run.Suites[i]
-		var groups []string
-		if s.Title != "" && slashed(s.Title) != slashed(s.File) && !isFile(s.Title) {
-			groups = []string{s.Title}
-		}
-		r.playwrightSuite(run, s, s.File, groups, 0)
+	for _, s := range run.early {
+		r.playwrightFile(run, s)
 	}
 	for _, e := range run.Errors {
 		// An error in a helper or in the global setup is the whole run's.
@@ -94,6 +89,21 @@ func (r *reader) playwright(run *playwrightRun) {
 		r.broke(file, "", e.text())
 	}
 	r.Listing = r.Listing || !run.ran && len(run.files) > 0 && len(run.Errors) == 0
+}
+
+// playwrightFile adds the tests of an outermost suite, which is their file. A spec's
+// own file is where test() was called, which may be a helper.
+func (r *reader) playwrightFile(run *playwrightRun, s *playwrightSuite) {
+	if run.Config == nil {
+		run.early = append(run.early, s)
+		return
+	}
+	r.begin("playwright", trace.TierBrowser)
+	var groups []string
+	if s.Title != "" && slashed(s.Title) != slashed(s.File) && !isFile(s.Title) {
+		groups = []string{s.Title}
+	}
+	r.playwrightSuite(run, s, s.File, groups, 0)
 }
 
 func (run *playwrightRun) locate(file string) string {

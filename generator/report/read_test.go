@@ -41,6 +41,7 @@ func TestRefusals(t *testing.T) {
 		{"no status", jestWith("", `"duration":1`), `unknown status ""`},
 		{"a Vitest listing", `[{"name":"a","file":"a.js"}]`, "holds no results"},
 		{"an evidence set", `{"module":"a","records":[]}`, "stored evidence set"},
+		{"an evidence set that names its module last", `{"records":[{"test":"a","status":"pass"}],"module":"a"}`, "stored evidence set"},
 		{"JSON and XML", jestWith("", `"status":"passed"`) + "\n<testsuite/>", "both a jest and a junit"},
 		{"two formats", jestWith("", `"status":"passed"`) + `{"records":[]}`, "both a jest and a testthat"},
 	} {
@@ -77,6 +78,29 @@ func TestLimits(t *testing.T) {
 			_, err := Scan("r", io.MultiReader(strings.NewReader(tt.start), tt.rest), func(*trace.Test) {})
 			if err == nil || !strings.Contains(err.Error(), tt.want.Error()) {
 				t.Errorf("got %v, want %v", err, tt.want)
+			}
+		})
+	}
+}
+
+func TestJSONIsHandedOnBeforeItsEndIsRead(t *testing.T) {
+	t.Attr("requirement", "PB-REPORT-016")
+	const length = 10_000
+	for _, tt := range []struct{ name, start, element, end string }{
+		{"Jest", `{"testResults":[`, `{"name":"a.js","assertionResults":[{"title":"a","status":"passed"}]}`, `]}`},
+		{"Playwright", `{"config":{},"suites":[`, `{"file":"a.js","specs":[{"title":"a","tests":[{"results":[{"status":"passed"}]}]}]}`, `]}`},
+		{"testthat", `{"records":[`, `{"test":"a","status":"pass"}`, `]}`},
+		{"CTRF", `{"results":{"tests":[`, `{"name":"a","status":"passed"}`, `]}}`},
+		{"Cucumber", `[`, `{"elements":[{"name":"a","steps":[{"result":{"status":"passed"}}]}]}`, `]`},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			in := strings.NewReader(tt.start + strings.Repeat(tt.element+",\n", length-1) + tt.element + tt.end)
+			var unread []int
+			if _, err := Scan("r", in, func(*trace.Test) { unread = append(unread, in.Len()) }); err != nil || len(unread) != length {
+				t.Fatalf("got %d tests and %v, want %d", len(unread), err, length)
+			}
+			if int64(unread[0]) < in.Size()/2 {
+				t.Errorf("the first test came with only %d of %d bytes unread", unread[0], in.Size())
 			}
 		})
 	}

@@ -10,8 +10,8 @@ import (
 
 // testthatRun has one record for each test_that block.
 type testthatRun struct {
-	Records     []testthatRecord `json:"records"`
-	Environment map[string]words `json:"environment"`
+	Records     stream[testthatRecord] `json:"records"`
+	Environment map[string]words       `json:"environment"`
 	// Module is a key of evidence sets, which have records too.
 	Module string `json:"module"`
 }
@@ -24,6 +24,7 @@ type testthatRecord struct {
 	Duration number `json:"duration"`
 }
 
+// testthat ends a run whose records have been read.
 func (r *reader) testthat(run *testthatRun) {
 	if run.Module != "" {
 		r.refuse(errors.New("this is a stored evidence set, not a runner's report; give the report of a run"))
@@ -33,16 +34,18 @@ func (r *reader) testthat(run *testthatRun) {
 	for tool, version := range run.Environment {
 		r.version(tool, version.String())
 	}
-	for _, record := range run.Records {
-		status := trace.Pass // a warning does not fail a test
-		if record.Status != "warning" {
-			status = r.status(record.Status, record.Test)
-		}
-		message := paragraphs(record.Message...)
-		if status == trace.Fail && (record.Test == "" || strings.Contains(record.Test, "code run outside of")) {
-			r.broke(record.File, "", message)
-			continue
-		}
-		r.add(trace.Test{Title: record.Test, File: record.File, Status: status, Failure: message, Duration: span(record.Duration, time.Second)})
+}
+
+func (r *reader) testthatRecord(record *testthatRecord) {
+	r.begin("testthat", trace.TierRUnit)
+	status := trace.Pass // a warning does not fail a test
+	if record.Status != "warning" {
+		status = r.status(record.Status, record.Test)
 	}
+	message := paragraphs(record.Message...)
+	if status == trace.Fail && (record.Test == "" || strings.Contains(record.Test, "code run outside of")) {
+		r.broke(record.File, "", message)
+		return
+	}
+	r.add(trace.Test{Title: record.Test, File: record.File, Status: status, Failure: message, Duration: span(record.Duration, time.Second)})
 }
