@@ -16,6 +16,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/provedby/provedby/internal/atomicfile"
 	"github.com/provedby/provedby/internal/browsertest"
 )
 
@@ -124,11 +125,11 @@ func (b *bench) saveToReload(dir string) (_ time.Duration, err error) {
 	for range b.runs {
 		time.Sleep(500 * time.Millisecond) // as a person would
 		text = bytes.Replace(text, []byte("shall show"), []byte("shall display"), 1)
-		start := time.Now()
 		// Written aside, since a busy disk would let the preview build from half a file.
-		if err := errors.Join(os.WriteFile(matrix+"~", text, 0o666), os.Rename(matrix+"~", matrix)); err != nil {
+		if err := atomicfile.Write(matrix, text); err != nil {
 			return 0, err
 		}
+		start := time.Now()
 		if err := built(); err != nil {
 			return 0, err
 		}
