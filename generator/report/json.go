@@ -79,7 +79,7 @@ func (r *reader) readDocument(dec *jsontext.Decoder) error {
 		r.ctrfTest(t)
 		return r.err
 	}
-	doc.Playwright.Files.do = func(s *playwrightSuite) error {
+	doc.Playwright.Suites.do = func(s *playwrightSuite) error {
 		r.playwrightFile(&doc.Playwright, s)
 		return r.err
 	}
@@ -95,7 +95,7 @@ func (r *reader) readDocument(dec *jsontext.Decoder) error {
 	switch {
 	case doc.Jest.Files.found:
 		r.jest(&doc.Jest)
-	case doc.Playwright.Files.found && doc.Playwright.Config != nil:
+	case doc.Playwright.Suites.found && doc.Playwright.Config != nil:
 		r.playwright(&doc.Playwright)
 	case doc.CTRF.Tests.found:
 		r.begin("ctrf", trace.TierUnit)

@@ -17,7 +17,7 @@ type playwrightRun struct {
 		ConfigFile string `json:"configFile"`
 		Version    string `json:"version"`
 	} `json:"config"`
-	Files  stream[playwrightSuite] `json:"suites"`
+	Suites stream[playwrightSuite] `json:"suites"`
 	Errors []playwrightError       `json:"errors"`
 
 	// early are the files that came before the configuration, which locates them.
