@@ -6,6 +6,7 @@ package report
 
 import (
 	"strings"
+	"time"
 
 	"github.com/provedby/provedby/generator/trace"
 )
@@ -31,6 +32,9 @@ type Report struct {
 	// Tier is that of all of its tests.
 	Tier  string
 	Tests []trace.Test
+	// Time is when the run started, by the report's own word, in UTC. It is zero
+	// where the report has none.
+	Time time.Time
 	// Errors are the failures outside any test.
 	Errors []Error
 	// Environment holds the versions of tools, where the report gives them.
