@@ -2,14 +2,9 @@ package project
 
 import (
 	"cmp"
-	"context"
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/provedby/provedby/generator/registry"
 )
@@ -86,22 +81,4 @@ func findMatrices(dir string, reg *registry.Registry, opts *Options) error {
 // results, and its own extracts where the matrices live in another checkout.
 func (p *Project) RefOptions() Options {
 	return Options{Config: p.Options.Config, Matrices: p.Options.Matrices}
-}
-
-// Lock waits until no other provedby writes in the folder. A writer takes the
-// lock before it reads what it will rewrite. The lock ends with the process, so
-// a kill leaves none behind.
-func Lock(ctx context.Context, dir string) (unlock func(), err error) {
-	if dir, err = filepath.Abs(dir); err != nil {
-		return nil, err
-	}
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
-	name := fmt.Sprintf("provedby-%d-%.8x.lock", os.Getuid(), sha256.Sum256([]byte(dir)))
-	lock := flock.New(filepath.Join(os.TempDir(), name))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return nil, fmt.Errorf("lock %s: %w", dir, err)
-	}
-	return func() { _ = lock.Close() }, nil // nothing was written through it
 }
