@@ -33,6 +33,11 @@ type Registry struct {
 	Naming  Naming              `json:"naming,omitzero" jsonschema:"What check asks of every test's title."`
 	Tags    map[string][]string `json:"tags,omitempty" jsonschema:"Tags, each with the globs of the test files that get it."`
 
+	EvidenceTypes  map[string]string `json:"evidenceTypes,omitempty" jsonschema:"Words of the Evidence Type column, each with the tier that it means."`
+	Retired        []string          `json:"retired,omitempty" jsonschema:"More statuses that take a requirement out of the count."`
+	IDProperties   []string          `json:"idProperties,omitempty" jsonschema:"More names of the test properties that hold requirement IDs."`
+	PublishIgnored []string          `json:"publishIgnored,omitempty" jsonschema:"Globs of the files that are published although git ignores them."`
+
 	Suites      []Suite           `json:"suites,omitempty" jsonschema:"The batteries of tests."`
 	Environment map[string]string `json:"environment,omitempty" jsonschema:"Names, each with a command that prints a version to record with the evidence."`
 	Capture     Capture           `json:"capture,omitzero" jsonschema:"The conditions under which screenshots are taken."`
@@ -86,10 +91,12 @@ type API struct {
 	File string `json:"file,omitempty" jsonschema:"An API model in JSON. Default: _api/<module>.json."`
 }
 
-// Columns names a matrix's two required columns.
+// Columns names a matrix's columns, where their headers are not the usual ones.
 type Columns struct {
 	ID   string `json:"id,omitempty" jsonschema:"The header of the ID column."`
 	Text string `json:"text,omitempty" jsonschema:"The header of the requirement's text."`
+
+	Statement []string `json:"statement,omitempty" jsonschema:"The headers of more columns that are part of what a requirement demands."`
 }
 
 // Naming holds the rules for the titles of tests.
@@ -157,7 +164,11 @@ func (r *Registry) MatrixFolders() []string {
 
 // ColumnsOf returns the headers that are configured for a module's matrix.
 func (r *Registry) ColumnsOf(m *Module) Columns {
-	return Columns{cmp.Or(m.Columns.ID, r.Columns.ID), cmp.Or(m.Columns.Text, r.Columns.Text)}
+	return Columns{
+		ID:        cmp.Or(m.Columns.ID, r.Columns.ID),
+		Text:      cmp.Or(m.Columns.Text, r.Columns.Text),
+		Statement: slices.Concat(r.Columns.Statement, m.Columns.Statement),
+	}
 }
 
 // ExtractFile is the path of a module's extract.

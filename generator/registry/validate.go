@@ -49,6 +49,7 @@ func (d *decoder) complete() {
 	d.webAddress("repoUrl", &d.RepoURL)
 	d.RepoURL = strings.TrimSuffix(d.RepoURL, ".git")
 	d.webAddress("matrixBaseUrl", &d.MatrixBaseURL)
+	d.globs("publishIgnored", d.PublishIgnored)
 	for tag, globs := range d.Tags {
 		d.globs("tags."+tag, globs)
 	}
