@@ -53,7 +53,10 @@ type Result struct {
 	Files []string
 	// Tree is the state of the checkout that its pages report.
 	Tree project.Tree
-	// Warnings are Hugo's. Those of the project are in Project.Diagnostics.
+	// Change is Options.Change, less the screenshots that are left out.
+	Change *change.Change
+	// Warnings are Hugo's, and name the files that are left out. Those of the
+	// project are in Project.Diagnostics.
 	Warnings trace.Diagnostics
 }
 
@@ -65,7 +68,7 @@ var ErrBroken = errors.New("the site is broken")
 // Options.Out and then swaps the two, so that a build that fails, or is killed,
 // leaves the last good site in place.
 func Build(ctx context.Context, p *project.Project, opts Options) (*Result, error) {
-	planned := site.Start(p)
+	planned := site.Start(p, p.Gatherer())
 	result := &Result{Tree: p.Tree(ctx)}
 	out, err := stage(ctx, opts.Out)
 	if err != nil {
@@ -73,6 +76,7 @@ func Build(ctx context.Context, p *project.Project, opts Options) (*Result, erro
 	}
 	defer out.discard()
 	planned.Plan(opts.site(result.Tree))
+	result.Change = planned.Change()
 	output := &site.Output{Dir: out.dir, Progress: opts.Progress}
 	if result.Warnings, err = write(output, planned); err != nil {
 		return nil, err

@@ -88,7 +88,9 @@ func (a *app) export(ctx context.Context, job exportJob) error {
 	}{File: job.out, Totals: trace.Tally(p.Requirements)}
 	results := p.ResultsFrom() // so that a bundle can let go of p
 	if job.format == "bundle" {
-		written.Digest, err = audit.Bundle(ctx, p, job.Options, job.out)
+		var leftOut trace.Diagnostics
+		written.Digest, leftOut, err = audit.Bundle(ctx, p, job.Options, job.out)
+		a.diagnose(leftOut)
 	} else {
 		err = atomicfile.Stream(job.out, func(w io.Writer) error { return job.write(w, p) })
 	}

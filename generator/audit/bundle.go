@@ -85,13 +85,27 @@ var ErrBrokenSite = errors.New("the site is broken")
 
 // Bundle writes a zip of the site, all that it was made from, and a manifest, and
 // returns the zip's SHA-256. It replaces out only with a bundle that Verify accepts.
-func Bundle(ctx context.Context, p *project.Project, opts Options, out string) (digest string, err error) {
+// The warnings name the files that are left out.
+func Bundle(
+	ctx context.Context, p *project.Project, opts Options, out string,
+) (digest string, warnings trace.Diagnostics, err error) {
+	gatherer := p.Gatherer()
+	digest, err = writeBundle(ctx, p, gatherer, opts, out)
+	if err != nil {
+		return "", nil, err
+	}
+	return digest, gatherer.Warnings(), nil
+}
+
+func writeBundle(
+	ctx context.Context, p *project.Project, gatherer *project.Gatherer, opts Options, out string,
+) (digest string, err error) {
 	scratch, err := os.MkdirTemp("", "provedby-bundle-")
 	if err != nil {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	files, err := gather(p, opts, scratch)
+	files, err := gather(p, gatherer, opts, scratch)
 	if err != nil {
 		return "", err
 	}
@@ -121,7 +135,7 @@ func Bundle(ctx context.Context, p *project.Project, opts Options, out string) (
 // gather reads the project again as Verify will, and builds the site from that
 // reading, to learn which files both need. It lets go of p first, so that a large
 // model is in memory only once.
-func gather(p *project.Project, opts Options, scratch string) (contents, error) {
+func gather(p *project.Project, gatherer *project.Gatherer, opts Options, scratch string) (contents, error) {
 	files := contents{"README.txt": {data: readme}}
 	r := recipe{
 		Format: bundleFormat, Title: p.Registry.SiteTitle, Source: sourceOf(p, opts), FailureText: opts.FailureText, Totals: trace.Tally(p.Requirements),
@@ -147,9 +161,13 @@ func gather(p *project.Project, opts Options, scratch string) (contents, error) 
 	if verdictsOf(again) != verdicts {
 		return nil, errors.New("the verdicts changed while the bundle was made; export it again while nothing writes to the project")
 	}
+	if err := inputs.checkAdmitted(gatherer); err != nil {
+		return nil, err
+	}
 	dir := filepath.Join(scratch, siteDir)
 	output := &site.Output{Dir: dir}
-	diags, err := output.Write(site.Start(again).Plan(site.Options{FailureText: opts.FailureText, Tree: opts.Tree}))
+	planned := site.Start(again, gatherer).Plan(site.Options{FailureText: opts.FailureText, Tree: opts.Tree})
+	diags, err := output.Write(planned)
 	if err != nil {
 		return nil, err
 	} else if diags.Err() != nil {
@@ -158,8 +176,8 @@ func gather(p *project.Project, opts Options, scratch string) (contents, error) 
 	for _, name := range output.Files() {
 		files[siteDir+"/"+name] = member{fsys: os.DirFS(dir), name: name}
 	}
-	inputs.addTo(files, projectDir)
-	matrices.addTo(files, matricesDir)
+	inputs.addTo(files, projectDir, gatherer.Admits)
+	matrices.addTo(files, matricesDir, func(string) bool { return true }) // the registry names each
 	names := []string{recipeFile, matrixFile, testsFile}
 	writers := []func(io.Writer) error{
 		func(w io.Writer) error { return textfile.Indented(w, r) },

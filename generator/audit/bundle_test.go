@@ -53,7 +53,7 @@ func openShop(t *testing.T) *project.Project {
 func bundleShop(t *testing.T, opts audit.Options) (file, digest string) {
 	t.Helper()
 	file = filepath.Join(t.TempDir(), "bundle.zip")
-	digest, err := audit.Bundle(t.Context(), openShop(t), opts, file)
+	digest, _, err := audit.Bundle(t.Context(), openShop(t), opts, file)
 	must(t, err)
 	return file, digest
 }

@@ -28,7 +28,7 @@ func TestSharedBundlesGiveTheExpectedVerdicts(t *testing.T) {
 		p, err := project.Open(dir, project.Options{Reports: reports})
 		must(t, err)
 		file := filepath.Join(t.TempDir(), "bundle.zip")
-		digest, err := audit.Bundle(t.Context(), p, audit.Options{}, file)
+		digest, _, err := audit.Bundle(t.Context(), p, audit.Options{}, file)
 		must(t, err)
 		v, err := audit.Verify(t.Context(), file, digest)
 		must(t, err)

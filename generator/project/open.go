@@ -29,14 +29,15 @@ func Open(dir string, opts Options) (*Project, error) {
 		}
 		opts.Config = config
 	}
-	reg, diags := registry.Read(root.FS(), opts.Config)
+	files := guard(root)
+	reg, diags := registry.Read(files, opts.Config)
 	if reg == nil {
 		return nil, diags.Err()
 	}
 	if err := findMatrices(dir, reg, &opts); err != nil {
 		return nil, err
 	}
-	return load(root.FS(), reg, diags, opts)
+	return load(files, reg, diags, opts)
 }
 
 // relative returns a path as seen from dir, and whether it is inside dir.
@@ -73,7 +74,7 @@ func findMatrices(dir string, reg *registry.Registry, opts *Options) error {
 	if opts.Matrices = name; inside {
 		return outside.Close()
 	}
-	opts.MatrixFS = outside.FS()
+	opts.MatrixFS = guard(outside)
 	return nil
 }
 

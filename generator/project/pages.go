@@ -26,6 +26,9 @@ func (p *Project) Hero(m *Module) (file string, found bool) {
 	return file, p.has(file)
 }
 
+// GuideFile is the path of a module's guide.
+func (p *Project) GuideFile(m *Module) string { return path.Join(p.Registry.Paths.Guides, m.Guide) }
+
 // Demo is the files of a module's demo, by their paths in the project.
 type Demo struct {
 	registry.Demo
@@ -61,13 +64,15 @@ func (p *Project) Demo(m *Module) *Demo {
 	return demo
 }
 
+const packageFile = "package.json"
+
 // Package returns the name and version in package.json, if there is one.
 func (p *Project) Package() (name, version string) {
 	var manifest struct {
 		Name    string `json:"name"`
 		Version string `json:"version"`
 	}
-	_ = textfile.ReadJSON(p.FS, "package.json", &manifest) // it is optional, and another program's to check
+	_ = textfile.ReadJSON(p.FS, packageFile, &manifest) // it is optional, and another program's to check
 	return manifest.Name, manifest.Version
 }
 
@@ -100,7 +105,7 @@ func (p *Project) Files(dir string) []string {
 	var files []string
 	for _, entry := range entries {
 		switch name := path.Join(dir, entry.Name()); {
-		case strings.HasPrefix(entry.Name(), ".") && entry.Name() != ".well-known":
+		case isHidden(entry.Name()):
 		case entry.IsDir():
 			files = append(files, p.Files(name)...)
 		default:
@@ -114,8 +119,17 @@ func (p *Project) Files(dir string) []string {
 // the diagnostics hold an error. Once the project has an API folder, an
 // available module with no model in it is such an error.
 func (p *Project) API(m *Module) (*apidoc.API, trace.Diagnostics) {
+	return p.readAPI(m, p.FS)
+}
+
+// GatherAPI is API for a site, whose Gatherer says which files of a Go package are read.
+func (p *Project) GatherAPI(m *Module, g *Gatherer) (*apidoc.API, trace.Diagnostics) {
+	return p.readAPI(m, goFiles{p.FS, g})
+}
+
+func (p *Project) readAPI(m *Module, sources fs.FS) (*apidoc.API, trace.Diagnostics) {
 	if m.API.Go != "" {
-		return apidoc.ReadGo(p.FS, m.API.Go)
+		return apidoc.ReadGo(sources, m.API.Go)
 	}
 	file := p.Registry.APIFile(m.Module)
 	if p.has(file) {
@@ -126,4 +140,18 @@ func (p *Project) API(m *Module) (*apidoc.API, trace.Diagnostics) {
 		diags.Errorf(apidoc.CodeUndocumented, p.Registry.File, m.Line, "%s has no API model; write %s", m.Name, file)
 	}
 	return nil, diags
+}
+
+// goFiles lists only the Go files that a Gatherer admits.
+type goFiles struct {
+	fs.FS
+	gatherer *Gatherer
+}
+
+// ReadDir implements fs.ReadDirFS.
+func (f goFiles) ReadDir(dir string) ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(f.FS, dir)
+	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
+		return path.Ext(entry.Name()) != ".go" || !f.gatherer.Admits(path.Join(dir, entry.Name()))
+	}), err
 }

@@ -25,10 +25,13 @@ var inert = strings.Fields(`.png .jpg .jpeg .gif .webp .avif .pdf .rtf .csv .tsv
 	.zip .gz .xlsx .docx .pptx .mp4 .webm .mov .rds .xpt .parquet`)
 
 // publishInert publishes a file that a test or a tool wrote, so that it cannot
-// run script in the site's origin, and returns its path in the site. A static
-// host sets no headers, so HTML goes into a sandboxed frame, SVG into an image,
-// and any unknown kind is served as text.
+// run script in the site's origin, and returns its path in the site, or "" if it
+// is left out. A static host sets no headers, so HTML goes into a sandboxed
+// frame, SVG into an image, and any unknown kind is served as text.
 func (s *Site) publishInert(name, file string) string {
+	if !s.gatherer.Admits(file) {
+		return ""
+	}
 	ext := strings.ToLower(path.Ext(name))
 	if slices.Contains(inert, ext) {
 		return s.copyFile(name, file)
@@ -88,18 +91,21 @@ func artifactPath(a project.Artifact) string {
 	return strings.TrimPrefix(a.Set, "_") + "/evidence/" + a.Name
 }
 
-// keepLinked publishes a file of an evidence folder that a document links, but no test has.
-func (s *Site) keepLinked(name string) {
+// keepLinked takes a path of the site that a document links. If that is a file of
+// an evidence folder, it publishes it, though no test may have it. It returns
+// false if what belongs at the path is left out.
+func (s *Site) keepLinked(name string) bool {
 	module, rest, ok := strings.Cut(name, "/evidence/")
 	if ok && s.p.Module(module) != nil {
 		if file := s.p.ArtifactFile(project.Artifact{Set: module, Name: rest}); s.isFile(file) {
-			s.publishInert(name, file)
+			return s.publishInert(name, file) != ""
 		}
 	}
+	return !s.withheld[name] && !s.withheld[path.Join(name, "index.html")]
 }
 
 // artifact publishes a test's screenshot or other file, and returns its path in
-// the site and in the project. Both are empty if it is missing.
+// the site and in the project. The first is empty if it is missing or left out.
 func (s *Site) artifact(t *trace.Test, name string) (published, file string) {
 	a, found := s.p.FindArtifact(t, name)
 	if file = s.p.ArtifactFile(a); !found {
@@ -191,9 +197,8 @@ func (s *Site) chain(pagePath, of string, c *trace.Chain) *chainView {
 		}
 		item := chainItemView{File: link{Text: file}, Hash: hash, Check: "missing"}
 		if s.isFile(file) && !strings.Contains("/"+file, "/.") {
-			if item.File.URL, item.Check = s.repoURL(file), ""; item.File.URL == "" {
-				item.File.URL = urlOf(pagePath, s.publishInert("files/"+file, file))
-			}
+			item.File.URL = s.documentURL(pagePath, file)
+			item.Check = ""
 			if kind == "Results" && hash != "" {
 				item.Check = s.checkHash(file, hash)
 			}

@@ -7,8 +7,34 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/change"
+	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/trace"
 )
+
+// Change is the change that the site shows, or nil.
+func (s *Site) Change() *change.Change { return s.opts.Change }
+
+// admittedChange returns a change without the screenshots that are left out.
+// Such a picture is not shown as it was, either.
+func (s *Site) admittedChange(c *change.Change) *change.Change {
+	if c == nil {
+		return nil
+	}
+	admitted := *c
+	admitted.Screenshots = nil
+	for _, shot := range c.Screenshots {
+		if shot.After != "" && !s.gatherer.Admits(shot.After) {
+			continue
+		}
+		if shot.Before != "" && project.LinksToHidden(c.Base.Project.FS, shot.Before) {
+			shot.Before = ""
+		}
+		if shot.Before != "" || shot.After != "" {
+			admitted.Screenshots = append(admitted.Screenshots, shot)
+		}
+	}
+	return &admitted
+}
 
 // addChanges adds the page where a reviewer lands, if there is a base to compare with.
 func (s *Site) addChanges() {

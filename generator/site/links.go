@@ -19,6 +19,15 @@ func (s *Site) repoURL(file string) string {
 	return s.p.Registry.RepoURL + "/blob/" + escapePath(s.p.Registry.SourceBranch) + "/" + escapePath(file)
 }
 
+// documentURL links a file on its forge or, with no repoUrl, publishes it. It is
+// "" for a file that is left out.
+func (s *Site) documentURL(pagePath, file string) string {
+	if url := s.repoURL(file); url != "" && s.gatherer.Admits(file) {
+		return url
+	}
+	return urlOf(pagePath, s.publishInert("files/"+file, file))
+}
+
 func (s *Site) fileLink(file string) *link { return &link{Text: file, URL: s.repoURL(file)} }
 
 func (s *Site) issueLink(number int) link {
@@ -80,9 +89,11 @@ func (t target) from(source string) string {
 // locate resolves a relative link in a document. It is tried from the published
 // page, then from the source file. A link that is right as it stands, or that
 // leads nowhere, is not moved; the link check reports the second kind. One that
-// is moved to neither Path nor URL is a file with no address, and becomes text.
+// is moved to neither Path nor URL is a file with no address, or one that is left
+// out, and becomes text.
 func (s *Site) locate(pagePath, source string, t target, image bool) (to link, moved bool) {
-	if t.file == "" || (!strings.HasPrefix(t.file, "/") && s.willHave(path.Join(path.Dir(pagePath), t.file))) {
+	fromPage := path.Join(path.Dir(pagePath), t.file)
+	if t.file == "" || (!strings.HasPrefix(t.file, "/") && s.willHave(fromPage)) {
 		return to, false
 	}
 	file := t.from(source)
@@ -90,7 +101,7 @@ func (s *Site) locate(pagePath, source string, t target, image bool) (to link, m
 		return link{Path: name}, true
 	}
 	if _, err := fs.Stat(s.p.FS, file); err != nil {
-		return to, false
+		return to, !s.keepLinked(fromPage)
 	}
 	if image && project.IsImage(file) {
 		return link{Path: s.publishInert("files/"+file, file)}, true
@@ -117,7 +128,6 @@ func (s *Site) documentLinks(pagePath, source string) markdown.Resolver {
 		to, moved := s.locate(pagePath, source, t, image)
 		switch {
 		case !moved:
-			s.keepLinked(path.Join(path.Dir(pagePath), t.file))
 			return destination, image
 		case to.Path != "":
 			return urlOf(pagePath, to.Path) + t.rest, image
@@ -136,7 +146,8 @@ func (s *Site) requirementLinks(pagePath string, m *project.Matrix) markdown.Res
 			return external, false
 		}
 		if file := t.from(m.File); image && m.File != "" && !m.Outside && project.IsImage(file) && s.isFile(file) {
-			return urlOf(pagePath, s.publishInert("files/"+file, file)), true
+			picture := urlOf(pagePath, s.publishInert("files/"+file, file))
+			return picture, picture != ""
 		}
 		base, err := url.Parse(s.p.Registry.MatrixBaseURL + "/" + escapePath(m.Name))
 		if err != nil || s.p.Registry.MatrixBaseURL == "" || destination == "" {

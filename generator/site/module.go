@@ -2,6 +2,7 @@ package site
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/provedby/provedby/generator/apidoc"
@@ -12,6 +13,28 @@ import (
 
 // dataSources is the document that says where a demo's data comes from.
 const dataSources = "docs/DATA_SOURCES.md"
+
+// admittedDemo returns a module's demo without the files that are left out. It
+// is nil where the module has none, or where it could not run without them.
+func (s *Site) admittedDemo(m *project.Module) *project.Demo {
+	demo := s.p.Demo(m)
+	if demo == nil || (demo.Script != "" && !s.gatherer.Admits(demo.Script)) {
+		return nil
+	}
+	needsLibrary := len(demo.Scripts) > 0
+	demo.Scripts = s.admitted(demo.Scripts)
+	if needsLibrary && len(demo.Scripts) == 0 {
+		return nil
+	}
+	demo.Styles = s.admitted(demo.Styles)
+	demo.Data = s.admitted(demo.Data)
+	return demo
+}
+
+// admitted returns the files that are not left out.
+func (s *Site) admitted(files []string) []string {
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !s.gatherer.Admits(file) })
+}
 
 // demo publishes a demo's files. They are the project's own code, and go out as they are.
 func (s *Site) demo(m *project.Module, demo *project.Demo) *demoView {
@@ -44,19 +67,13 @@ func (s *Site) demo(m *project.Module, demo *project.Demo) *demoView {
 		view.Data = append(view.Data, link{Text: name, URL: publish(m.Name+"/"+name, file)})
 	}
 	if s.isFile(dataSources) {
-		if view.Origin = s.repoURL(dataSources); view.Origin == "" {
-			view.Origin = urlOf(pagePath, s.copyFile("files/"+dataSources, dataSources))
-		}
+		view.Origin = s.documentURL(pagePath, dataSources)
 	}
 	return view
 }
 
-func (s *Site) guideFile(m *project.Module) string {
-	return path.Join(s.p.Registry.Paths.Guides, m.Guide)
-}
-
 func (s *Site) addGuide(m *project.Module, head moduleView) {
-	pagePath, file := m.Name+"/guide.html", s.guideFile(m)
+	pagePath, file := m.Name+"/guide.html", s.p.GuideFile(m)
 	text, err := textfile.Read(s.p.FS, file)
 	if err != nil {
 		s.errorf("missing-file", s.p.Registry.File, m.Line, "the guide %s cannot be read (%v); add the file, or mend its name", file, err)

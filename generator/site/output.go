@@ -52,6 +52,9 @@ func (o *Output) Files() []string { return slices.Sorted(maps.Keys(o.files)) }
 // Write writes a site, once, and checks its links. The diagnostics say what is broken
 // in it. An error means that it could not be written.
 func (o *Output) Write(s *Site) (trace.Diagnostics, error) {
+	if err := s.gatherer.Err(); err != nil {
+		return nil, err
+	}
 	last, before := o.last, o.files
 	o.last, o.files, o.dirs = nil, map[string]*linkcheck.Page{}, map[string]bool{}
 	o.parsed, o.planned = 0, len(s.pages)

@@ -14,37 +14,20 @@ import (
 // readOwn takes in the project's own Hugo folders, and notes where each of its
 // documents will be published, so that links between them can be resolved.
 func (s *Site) readOwn(live []*project.Module) {
-	s.published, s.foreseen = map[string]string{}, map[string]bool{}
-	root, sections := s.p.Registry.Paths.Site, map[string]bool{}
-	for _, folder := range []string{"content", "layouts", "assets", "static"} {
-		for _, file := range s.p.Files(path.Join(root, folder)) {
-			name := strings.TrimPrefix(file, root+"/")
-			rest := strings.TrimPrefix(name, folder+"/")
-			if folder == "static" {
-				s.published[file] = s.copyFile(rest, file)
-				continue
-			}
-			data, err := textfile.Bytes(s.p.FS, file)
-			if err != nil {
-				s.errorf("unreadable", file, 0, "%v; keep the file itself in the project, not a link to it", err)
-				continue
-			}
-			if s.own[name] = data; folder == "content" {
-				section, _, _ := strings.Cut(rest, "/")
-				s.published[file], sections[section] = contentPage(rest), true
-			}
-		}
-	}
+	s.published, s.foreseen, s.withheld = map[string]string{}, map[string]bool{}, map[string]bool{}
+	sections := s.readSiteFolder()
 	for _, m := range live {
 		if m.Coverage != nil {
 			s.published[m.Coverage.File] = evidencePage(m.Name)
 		}
 		if m.Guide != "" {
-			guide := s.guideFile(m)
+			guide := s.p.GuideFile(m)
 			s.published[guide] = m.Name + "/guide.html"
 			figures := strings.TrimSuffix(guide, path.Ext(guide))
 			for _, file := range s.p.Files(figures) {
-				s.published[file] = s.publishInert(m.Name+"/guide"+strings.TrimPrefix(file, figures), file)
+				name := m.Name + "/guide" + strings.TrimPrefix(file, figures)
+				s.published[file] = s.publishInert(name, file)
+				s.withheld[name] = s.published[file] == ""
 			}
 		}
 		// The project's own pages may stand beside a module's, whose index is the demo.
@@ -58,6 +41,47 @@ func (s *Site) readOwn(live []*project.Module) {
 	for _, name := range slices.Concat(slices.Collect(maps.Values(s.published)), []string{"index.html", "gaps.html", "about.html", "architecture.html", "search.html"}) {
 		s.foreseen[name] = true
 	}
+}
+
+// readSiteFolder takes in the project's own Hugo folders, and returns the sections of its content.
+func (s *Site) readSiteFolder() (sections map[string]bool) {
+	root := s.p.Registry.Paths.Site
+	sections = map[string]bool{}
+	for _, folder := range []string{"content", "layouts", "assets", "static"} {
+		for _, file := range s.p.Files(path.Join(root, folder)) {
+			name := strings.TrimPrefix(file, root+"/")
+			rest := strings.TrimPrefix(name, folder+"/")
+			switch {
+			case folder == "static":
+				s.published[file] = s.copyFile(rest, file)
+				s.withheld[rest] = s.published[file] == ""
+			case folder != "content":
+				s.readOwnFile(name, file)
+			case s.readOwnFile(name, file):
+				section, _, _ := strings.Cut(rest, "/")
+				sections[section] = true
+				s.published[file] = contentPage(rest)
+			default:
+				s.published[file] = ""
+				s.withheld[contentPage(rest)] = true
+			}
+		}
+	}
+	return sections
+}
+
+// readOwnFile takes in a file that Hugo reads, and reports whether it could.
+func (s *Site) readOwnFile(name, file string) bool {
+	if !s.gatherer.Admits(file) {
+		return false
+	}
+	data, err := textfile.Bytes(s.p.FS, file)
+	if err != nil {
+		s.errorf("unreadable", file, 0, "%v; keep the file itself in the project, not a link to it", err)
+		return false
+	}
+	s.own[name] = data
+	return true
 }
 
 // contentPage is where Hugo publishes a file of the content folder, unless its
@@ -109,7 +133,6 @@ func (s *Site) resolveContentLinks() {
 			}
 			to, moved := s.locate(pagePath, path.Join(s.p.Registry.Paths.Site, name), t, image)
 			if !moved {
-				s.keepLinked(path.Join(path.Dir(pagePath), t.file))
 				continue
 			}
 			if to.Path != "" {

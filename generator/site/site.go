@@ -33,19 +33,24 @@ type Options struct {
 
 // Site is a planned site: its pages with what they show, and its other files.
 type Site struct {
-	// Diagnostics are the missing pictures, undocumented API items and clashing
-	// paths. A site with any error among them must not be published.
+	// Diagnostics are the missing pictures, undocumented API items, clashing
+	// paths and files that are left out. A site with any error among them must
+	// not be published.
 	Diagnostics trace.Diagnostics
 
 	p    *project.Project
 	opts Options
 	view siteView
+	// gatherer says which of the project's files may be published.
+	gatherer *project.Gatherer
 	// own is the project's content, layouts and assets, by their path in a Hugo project.
 	own map[string][]byte
-	// published maps a project file to the page that shows it.
+	// published maps a project file to the page that shows it, or to "" if it is left out.
 	published map[string]string
 	// foreseen holds the paths that the site is known to have before it is planned.
 	foreseen map[string]bool
+	// withheld holds the paths that the project's own files would have, were they not left out.
+	withheld map[string]bool
 	engine   func() *engine
 
 	mu    sync.Mutex
@@ -75,8 +80,8 @@ const maxMenu = 30
 
 // Start begins the site of a project. Hugo starts in the background, since that
 // takes a good part of a small build. Plan must follow.
-func Start(p *project.Project) *Site {
-	s := &Site{p: p, own: map[string][]byte{}, pages: map[string]*page{}, files: map[string]source{}}
+func Start(p *project.Project, gatherer *project.Gatherer) *Site {
+	s := &Site{p: p, gatherer: gatherer, own: map[string][]byte{}, pages: map[string]*page{}, files: map[string]source{}}
 	s.readOwn(s.live())
 	s.engine = sync.OnceValue(s.startHugo)
 	go s.engine()
@@ -90,6 +95,7 @@ func (s *Site) live() []*project.Module {
 // Plan works out every page and file, and returns the site.
 func (s *Site) Plan(opts Options) *Site {
 	s.opts = opts
+	s.opts.Change = s.admittedChange(opts.Change)
 	live := s.live()
 	s.describe(live)
 	cards := make([]cardView, len(live))
@@ -102,7 +108,7 @@ func (s *Site) Plan(opts Options) *Site {
 	}
 	parallel.For(len(jobs), func(i int) { jobs[i]() })
 	s.resolveContentLinks()
-	s.Diagnostics = s.Diagnostics.Sorted()
+	s.Diagnostics = append(s.Diagnostics, s.gatherer.Warnings()...).Sorted()
 	return s
 }
 
@@ -130,8 +136,8 @@ func (s *Site) describe(live []*project.Module) {
 
 // addModule adds the pages of a module, and returns its card.
 func (s *Site) addModule(m *project.Module, only bool) cardView {
-	demo := s.p.Demo(m)
-	api, diags := s.p.API(m)
+	demo := s.admittedDemo(m)
+	api, diags := s.p.GatherAPI(m, s.gatherer)
 	s.report(diags...)
 	tabs := []tab{{Text: "Overview", URL: "index.html"}}
 	if demo != nil {
@@ -194,8 +200,12 @@ func (s *Site) addFile(name string, from source) {
 	s.files[name] = from
 }
 
-// copyFile publishes a file of the project, and returns its path in the site.
+// copyFile publishes a file of the project, and returns its path in the site,
+// or "" if it is left out.
 func (s *Site) copyFile(name, file string) string {
+	if !s.gatherer.Admits(file) {
+		return ""
+	}
 	s.addFile(name, source{fsys: s.p.FS, name: file})
 	return name
 }
@@ -213,8 +223,11 @@ func RowPath(r *trace.Requirement) string {
 	return evidencePage(r.Modules[0]) + "#" + url.PathEscape(r.ID)
 }
 
-// urlOf returns the URL by which one page reaches a path of the site.
+// urlOf returns the URL by which one page reaches a path of the site. No path has no URL.
 func urlOf(from, to string) string {
+	if to == "" {
+		return ""
+	}
 	if dir := path.Dir(from); dir == "." {
 		return escapePath(to)
 	} else if rest, ok := strings.CutPrefix(to, dir+"/"); ok {
