@@ -5,8 +5,8 @@
 //	provedby [-C DIR] COMMAND [flags]
 //
 // Results go to stdout and diagnostics to stderr. The exit code is 0 when the
-// work is done, 1 when a check failed, and 2 for wrong usage or unusable input.
-// `provedby help COMMAND` describes each command.
+// work is done, 1 when a check failed, and 2 for wrong usage, unusable input or
+// a failed write. `provedby help COMMAND` describes each command.
 package main
 
 import (

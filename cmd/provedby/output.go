@@ -32,8 +32,10 @@ func (a *app) printJSON(v any) error {
 
 // printf writes a result to stdout, and notef a remark to stderr. Text from a
 // project's files goes through printable first.
-func (a *app) printf(format string, args ...any) { _, _ = fmt.Fprintf(a.stdout, format, args...) }
-func (a *app) notef(format string, args ...any)  { _, _ = fmt.Fprintf(a.stderr, format, args...) }
+func (a *app) printf(format string, args ...any) {
+	_, _ = fmt.Fprintf(watchedStdout{a}, format, args...)
+}
+func (a *app) notef(format string, args ...any) { _, _ = fmt.Fprintf(a.stderr, format, args...) }
 
 // diagnose prints diagnostics to stderr. Warnings of one kind fold into a count.
 func (a *app) diagnose(diags trace.Diagnostics) {

@@ -22,7 +22,11 @@ type app struct {
 	reports []string
 	json    bool
 
+	// stdout is the file itself, so that a suite can inherit it. Whoever writes
+	// to it returns the error.
 	stdout, stderr io.Writer
+	// stop ends the command's context.
+	stop context.CancelCauseFunc
 }
 
 // commands holds what each command's file registers.
@@ -53,7 +57,8 @@ func newRoot(a *app) *cobra.Command {
 		Long: `provedby reads requirement matrices and test reports, gives each requirement a
 verdict, and builds a link-checked evidence site.
 
-Exit codes: 0 done, 1 a check failed, 2 wrong usage or unusable input.`,
+Exit codes: 0 done, 1 a check failed, 2 wrong usage, unusable input or a
+failed write.`,
 		Example: `  provedby init
   provedby status --report junit.xml
   provedby build --report junit.xml`,
@@ -86,10 +91,18 @@ Exit codes: 0 done, 1 a check failed, 2 wrong usage or unusable input.`,
 
 // run runs a command line, and returns its exit code.
 func run(ctx context.Context, args []string) int {
-	a := &app{stdout: os.Stdout, stderr: os.Stderr}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	a := &app{stdout: os.Stdout, stderr: os.Stderr, stop: stop}
 	root := newRoot(a)
 	root.SetArgs(args)
+	root.SetOut(watchedStdout{a})
 	err := root.ExecuteContext(ctx)
+	// Results that are cut short are no pass and no failed check, whatever the command made of them.
+	if failure := failedWrite(context.Cause(ctx), err); failure != nil {
+		a.notef("provedby: error: %v; the output is not whole, so send it where it can be written\n", failure)
+		return 2
+	}
 	if err == nil {
 		return 0
 	}
