@@ -164,6 +164,6 @@ func TestADraftEqualsABuild(t *testing.T) {
 }
 
 func TestSharedProjectsBuild(t *testing.T) {
-	checkPage(t, build(t, fixture.Shared(t, "projects/safety.viz")), "index.html", map[string]string{".summary .legend li": "308 verified|167 untested|1 retired, not counted"})
+	checkPage(t, build(t, fixture.Shared(t, "projects/safety.viz")), "index.html", map[string]string{".summary .legend li": "307 verified|1 partial|167 untested|1 retired, not counted"})
 	checkPage(t, build(t, fixture.Shared(t, "projects/open.csr")), "t-ae-common/evidence.html", map[string]string{".chain .verdict": "hash matches"})
 }

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/qa/store"
 )
@@ -16,7 +15,7 @@ type title struct{ tier, words string }
 
 func titleOf(t *trace.Test) title {
 	if strings.Contains(t.Title, ">") || strings.Contains(t.Title, "›") {
-		return title{t.Tier, plan.PlainTitle(t.Title)}
+		return title{t.Tier, trace.PlainTitle(t.Title)}
 	}
 	return title{t.Tier, t.Title}
 }
@@ -46,7 +45,7 @@ func bestFirst(n int, status func(int) trace.Status) []int {
 func idsOf(tests []*trace.Test) []string {
 	numbers := bestFirst(len(tests), func(i int) trace.Status { return tests[i].Status })
 	ids := make([]string, len(tests))
-	for at, id := range plan.TestIDs(mapped(numbers, func(i int) *trace.Test { return identity(tests[i]) })) {
+	for at, id := range trace.TestIDs(mapped(numbers, func(i int) *trace.Test { return identity(tests[i]) })) {
 		ids[numbers[at]] = id
 	}
 	return ids

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/qa/ci"
@@ -23,7 +22,7 @@ func (v reading) recognise(d *audit, reports []*report.Report) {
 		}
 		tiers = append(tiers, found.Tier)
 		for _, r := range found.rows {
-			title := plan.PlainTitle(r.test.FullTitle())
+			title := trace.PlainTitle(r.test.FullTitle())
 			byTitle[title] = append(byTitle[title], r.entry.test)
 		}
 	}
@@ -47,16 +46,16 @@ func (v reading) recognise(d *audit, reports []*report.Report) {
 // onlyMatch also tries the title without its first group, which is a classname
 // that some runners fill with the file, and others with the name of the suite.
 func onlyMatch(t *trace.Test, byTitle map[string][]*trace.Test) *trace.Test {
-	candidates := byTitle[plan.PlainTitle(t.FullTitle())]
+	candidates := byTitle[trace.PlainTitle(t.FullTitle())]
 	if len(candidates) == 0 {
-		candidates = byTitle[plan.PlainTitle(t.Title)]
+		candidates = byTitle[trace.PlainTitle(t.Title)]
 	}
 	var match *trace.Test
 	for _, known := range candidates {
 		if t.File != "" && !strings.HasSuffix("/"+known.File, "/"+t.File) {
 			continue
 		}
-		if match != nil && plan.TestID(match) != plan.TestID(known) {
+		if match != nil && match.Key().ID() != known.Key().ID() {
 			return nil
 		}
 		match = known
@@ -73,8 +72,8 @@ func (v reading) missing(d *audit, reports []*report.Report) []string {
 	}
 	for _, r := range reports {
 		r.Tests = slices.DeleteFunc(r.Tests, func(t trace.Test) bool {
-			id := plan.TestID(&t)
-			if fileless := plan.TestID(&trace.Test{Tier: t.Tier, Title: t.Title}); !wanted[id] && wanted[fileless] {
+			id := t.Key().ID()
+			if fileless := (&trace.Test{Tier: t.Tier, Title: t.Title}).Key().ID(); !wanted[id] && wanted[fileless] {
 				id = fileless
 			}
 			if statuses[id] == "" || statuses[id] == trace.Skip {

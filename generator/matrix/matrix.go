@@ -78,7 +78,8 @@ func appendRows(requirements []trace.Requirement, t *table.Table, file string, n
 		r := trace.Requirement{
 			ID: plainID(row.Cells[id]), Text: row.Cells[text], File: file, Line: row.Line,
 			EvidenceType: table.Plain(cmp.Or(row.Cell(evidenceType), row.Cell(anyType))), Status: table.Plain(row.Cell(status)),
-			Columns: make([]trace.Column, 0, min(len(names)-2, 16)),
+			BareType: row.Cell(evidenceType) == "",
+			Columns:  make([]trace.Column, 0, min(len(names)-2, 16)),
 		}
 		for i, cell := range row.Cells {
 			if cell != "" && i != id && i != text {
@@ -110,6 +111,7 @@ var (
 // setKeyColumns fills in the two columns that bear on a verdict.
 func setKeyColumns(r *trace.Requirement) {
 	r.EvidenceType = table.Plain(cmp.Or(r.Column(typeHeaders[0]), r.Column(typeHeaders[1])))
+	r.BareType = r.Column(typeHeaders[0]) == ""
 	r.Status = table.Plain(r.Column(statusHeaders[0]))
 }
 

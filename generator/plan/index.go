@@ -51,7 +51,7 @@ type suiteTotals struct {
 // NewIndex prepares a catalog.
 func NewIndex(c Catalog) *Index {
 	if c.IDs == nil {
-		c.IDs = TestIDs(c.Tests)
+		c.IDs = trace.TestIDs(c.Tests)
 	}
 	ix := &Index{
 		catalog: c, suites: make([]suiteTotals, len(c.Registry.Suites)), byID: make(map[string]int, len(c.Tests)), byFile: map[string][]int{},
@@ -146,7 +146,7 @@ func (ix *Index) withUnlisted(t *tree, runnerOf func(file, tier string) *runner)
 	}
 	wider := *ix
 	wider.tests, wider.groups, wider.suiteSets, wider.suites = slices.Clip(ix.tests), slices.Clip(ix.groups), slices.Clip(ix.suiteSets), slices.Clone(ix.suites)
-	wider.add(tests, TestIDs(tests))
+	wider.add(tests, trace.TestIDs(tests))
 	return &wider
 }
 

@@ -117,7 +117,7 @@ type Catalog struct {
 	Requirements []*trace.Requirement
 	// Tests may hold tests that never ran. A test's Duration is its usual one.
 	Tests []*trace.Test
-	// IDs has the ID of each test. If it is nil, TestIDs gives them.
+	// IDs has the ID of each test. If it is nil, trace.TestIDs gives them.
 	IDs []string
 	// SuiteDuration may be nil, and returns 0 for a suite with no history.
 	SuiteDuration func(id string) time.Duration

@@ -338,7 +338,7 @@ func TestIDsAndText(t *testing.T) {
 	t.Attr("requirement", "PB-PLAN-008")
 	f := load(t, "shop")
 	f.catalog.Tests[3].Failure = "ZeroDivisionError in the ledger"
-	f.expect(plan.Request{BehaviourIDs: []string{"C-1"}, TestIDs: []string{plan.TestID(f.catalog.Tests[2])}}, "checkout sum")
+	f.expect(plan.Request{BehaviourIDs: []string{"C-1"}, TestIDs: []string{f.catalog.Tests[2].Key().ID()}}, "checkout sum")
 	f.expect(plan.Request{SuiteIDs: []string{"unit"}}, "fileless sum zero")
 	f.expect(plan.Request{Text: `FAIL at C:\ci\shop\e2e\buy.spec.js:3:9`}, "checkout")
 	f.expect(plan.Request{Text: "what about C-2?"}, "zero")
@@ -391,7 +391,7 @@ func TestSuites(t *testing.T) {
 
 func TestTestID(t *testing.T) {
 	t.Attr("requirement", "PB-PLAN-010")
-	ids := plan.TestIDs([]*trace.Test{
+	ids := trace.TestIDs([]*trace.Test{
 		{Tier: "unit", File: "a.js", Title: "cart adds"}, {Tier: "unit", File: "a.js", Title: "cart > adds", Status: trace.Fail},
 		{Tier: "unit", File: "a.js", Groups: []string{"cart"}, Title: "adds"},
 		{Tier: "unit", File: "b.js", Title: "cart adds"}, {Tier: "browser", File: "a.js", Title: "cart adds"},

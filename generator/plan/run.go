@@ -38,7 +38,7 @@ func (p *Planner) PlanSelection(r *registry.Registry, selection string) (*Plan, 
 	result, reasons := &Plan{TotalTests: len(tests)}, []string{"it is in the selection"}
 	var faults []string
 	for _, test := range tests {
-		result.Tests = append(result.Tests, newWitness(test, TestID(test), test.Title, reasons))
+		result.Tests = append(result.Tests, newWitness(test, test.Key().ID(), test.Title, reasons))
 		if lines.add(test.File, test.Tier, []string{test.Title}, -1) {
 			continue
 		}

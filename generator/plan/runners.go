@@ -36,7 +36,7 @@ func titleFilter(flag, end string) func([]string) []string {
 	return func(titles []string) []string {
 		patterns := make([]string, len(titles))
 		for i, title := range titles {
-			patterns[i] = strings.Join(strings.Fields(regexp.QuoteMeta(PlainTitle(title))), `\W+`)
+			patterns[i] = strings.Join(strings.Fields(regexp.QuoteMeta(trace.PlainTitle(title))), `\W+`)
 		}
 		return []string{flag, "(" + strings.Join(patterns, "|") + ")" + end}
 	}

@@ -57,7 +57,7 @@ func (s *selection) byText(ctx context.Context, text string) error {
 // byFilesNamed finds test files in a stack trace, under any machine's folders.
 // Of such a file it takes the tests that the text names, else all.
 func (s *selection) byFilesNamed(text string) (found bool) {
-	plain, seen := PlainTitle(text), map[string]bool{}
+	plain, seen := trace.PlainTitle(text), map[string]bool{}
 	for word := range strings.FieldsFuncSeq(strings.ReplaceAll(text, `\`, "/"), func(r rune) bool { return strings.ContainsRune(" \t\r\n:()[]'\"`,", r) }) {
 		for file := word[max(0, len(word)-1024):]; strings.ContainsAny(file, "./"); _, file, _ = strings.Cut(file, "/") {
 			if seen[file] || s.byFile[file] == nil {
@@ -65,7 +65,7 @@ func (s *selection) byFilesNamed(text string) (found bool) {
 			}
 			seen[file], found = true, true
 			for _, g := range s.byFile[file] {
-				named := slices.DeleteFunc(slices.Clone(s.groups[g].tests), func(i int) bool { return !strings.Contains(plain, PlainTitle(s.tests[i].Title)) })
+				named := slices.DeleteFunc(slices.Clone(s.groups[g].tests), func(i int) bool { return !strings.Contains(plain, trace.PlainTitle(s.tests[i].Title)) })
 				for _, i := range named {
 					s.pick(i, []string{"the text names it"})
 				}

@@ -1,10 +1,9 @@
 package project
 
 import (
-	"cmp"
+	"io/fs"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/generator/trace"
@@ -32,77 +31,69 @@ func (p *Project) Fresh(reports []*report.Report) []*trace.Test {
 	return tests
 }
 
-// outsideFailures turns the reports' errors into failed tests. Each names what
-// the tests of its file or class name, fresh or stored, or what its whole report
-// names.
+// outsideFailures turns the reports' errors into failed tests. Each names what the
+// tests of its file or class name or, where it has none, what its whole report names.
 func (p *Project) outsideFailures(reports []*report.Report, fresh []*trace.Test) []*trace.Test {
-	type place struct{ tier, title string }
-	index := sync.OnceValue(func() nameIndex { return indexNames(slices.Concat(fresh, p.Stored)) })
 	var failures []*trace.Test
-	seen := map[place]*trace.Test{}
+	byKey := map[trace.Key]*trace.Test{}
+	reportsOf := map[*trace.Test][]*report.Report{}
 	for _, r := range reports {
-		done, wholly := map[report.Error]bool{}, false
 		for _, e := range r.Errors {
-			title := cmp.Or(e.File, e.Group, "The run") + " failed outside any test"
-			failure := seen[place{r.Tier, title}]
+			found := trace.OutsideFailure(r.Tier, e.File, e.Group)
+			failure := byKey[found.Key()]
 			if failure == nil {
-				failure = &trace.Test{Tier: r.Tier, Title: title, File: e.File, Status: trace.Fail, Outside: true, Failure: e.Message, Origin: r.Name}
-				seen[place{r.Tier, title}], failures = failure, append(failures, failure)
-			} else if len(failure.Failure) < report.MaxFailure {
-				failure.Failure += "\n" + e.Message
+				failure = found
+				failure.Origin = r.Name
+				byKey[found.Key()] = failure
+				failures = append(failures, failure)
 			}
-			if e.Message = ""; done[e] {
-				continue
-			}
-			done[e] = true
-			covered := index().covered(e, r.Tier)
-			if e.File == "" && len(covered) == 0 && !wholly {
-				wholly = true
-				for i := range r.Tests {
-					covered = append(covered, &r.Tests[i])
-				}
-			}
-			for _, t := range covered {
-				failure.IDs = append(failure.IDs, p.declared.Named(t)...)
-			}
+			addError(failure, e)
+			reportsOf[failure] = slices.Compact(append(reportsOf[failure], r))
 		}
 	}
-	for _, failure := range failures {
+	if len(failures) == 0 {
+		return nil
+	}
+	for _, failure := range p.declared.NameOutside(failures, slices.Concat(fresh, p.Stored)) {
+		for _, r := range reportsOf[failure] {
+			for i := range r.Tests {
+				failure.IDs = append(failure.IDs, p.declared.Named(&r.Tests[i])...)
+			}
+		}
 		slices.Sort(failure.IDs)
 		failure.IDs = slices.Compact(failure.IDs)
 	}
 	return failures
 }
 
-// nameIndex lists tests by their files, groups and titles, in order.
-type nameIndex []namedTest
-
-type namedTest struct {
-	name string
-	test *trace.Test
+// addError adds an error's text and group to the failure that stands for it.
+func addError(failure *trace.Test, e report.Error) {
+	if failure.Failure == "" {
+		failure.Failure = e.Message
+	} else if len(failure.Failure) < report.MaxFailure {
+		failure.Failure += "\n" + e.Message
+	}
+	if e.Group != "" && !slices.Contains(failure.Parts, e.Group) {
+		failure.Parts = append(failure.Parts, e.Group)
+	}
 }
 
-func indexNames(tests []*trace.Test) (x nameIndex) {
-	for _, t := range tests {
-		x = append(x, namedTest{t.File, t}, namedTest{t.Title, t})
-		for _, group := range t.Groups {
-			x = append(x, namedTest{group, t})
-		}
+// NewRun returns reports as one run of their tiers, with its tests as Fresh gives them.
+func (p *Project) NewRun(reports []*report.Report, partial bool) trace.Run {
+	run := trace.Run{Tests: p.Fresh(reports), Partial: partial, HasFile: p.HasTestFile}
+	for _, r := range reports {
+		run.Tiers = append(run.Tiers, r.Tier)
 	}
-	slices.SortFunc(x, func(a, b namedTest) int { return cmp.Compare(a.name, b.name) })
-	return x
+	slices.Sort(run.Tiers)
+	run.Tiers = slices.Compact(run.Tiers)
+	return run
 }
 
-// covered returns the tests of a tier that a failure reddens. They include the
-// stored record of the same failure, which keeps the IDs of tests that it hid.
-func (x nameIndex) covered(e report.Error, tier string) (tests []*trace.Test) {
-	for _, name := range []string{e.File, e.Group} {
-		i, _ := slices.BinarySearchFunc(x, name, func(n namedTest, name string) int { return cmp.Compare(n.name, name) })
-		for ; name != "" && i < len(x) && strings.HasPrefix(x[i].name, name); i++ {
-			if t := x[i].test; t.Tier == tier && e.Covers(t) {
-				tests = append(tests, t)
-			}
-		}
+// HasTestFile reports whether a test file, or a Go package with tests, is in the project.
+func (p *Project) HasTestFile(name string) bool {
+	if entries, err := fs.ReadDir(p.FS, name); err == nil {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasSuffix(e.Name(), "_test.go") })
 	}
-	return tests
+	_, err := fs.Stat(p.FS, name)
+	return err == nil
 }

@@ -72,7 +72,9 @@ func load(fsys fs.FS, reg *registry.Registry, diags trace.Diagnostics, opts Opti
 
 	tests := p.Stored
 	if len(opts.Reports) > 0 {
-		tests = append(slices.DeleteFunc(slices.Clone(tests), func(t *trace.Test) bool { return p.Given(t.Tier) }), p.Fresh(opts.Reports)...)
+		results := trace.NewResults(p.declared, p.Stored)
+		results.Lay(p.NewRun(opts.Reports, opts.Partial))
+		tests = results.Tests()
 	}
 	p.link(tests)
 	if p.readDiags.Err() != nil {

@@ -158,7 +158,7 @@ func (p *Project) declare() (diags trace.Diagnostics) {
 		}
 		m.Rows = slices.Clip(p.requirements[start:])
 	}
-	p.declared = trace.Declare(ids)
+	p.declared = trace.Declare(ids).WithProperties(p.Registry.IDProperties)
 	return diags
 }
 

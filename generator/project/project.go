@@ -25,6 +25,8 @@ type Options struct {
 	MatrixFS fs.FS
 	// Reports take the place of the stored results of their tiers.
 	Reports []*report.Report
+	// Partial says that Reports are of some tests only, so the others keep their stored results.
+	Partial bool
 
 	root string
 }
@@ -106,6 +108,7 @@ func (p *Project) link(tests []*trace.Test) {
 	in := trace.Input{
 		Requirements: p.shown(), Declared: p.declared, Tests: tests,
 		Waivers: p.Waivers, Accepted: p.Accepted, NoMatrix: map[string]bool{},
+		EvidenceTypes: p.Registry.EvidenceTypes, Retired: p.Registry.Retired,
 	}
 	for _, m := range p.Modules {
 		in.NoMatrix[m.Name] = m.Matrix == nil

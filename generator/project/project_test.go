@@ -84,7 +84,7 @@ func TestRouting(t *testing.T) {
 		{"e2e/cart.spec.ts"}:                  "[cart]",
 		{"cart-3d-axes.test.js"}:              "[cart-3d]",
 		{"test-cart-sum.R"}:                   "[cart]",
-		{"carton.spec.js", "CD-1 and CA-9"}:   "[cart-3d]",
+		{"carton.spec.js", "CD-1 and CA-9"}:   "[cart-3d cart]",
 		{"", "CAT-1"}:                         "[cart cart-3d]",
 		{"", "LA-TER-1"}:                      "[later]",
 		{"tests/smoke.test.js", "starts"}:     "[]",

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/provedby/provedby/internal/spell"
 )
@@ -18,6 +19,10 @@ type Declared struct {
 	first   [256]bool
 	lengths []int
 	hasWeak bool
+	// families makes the undeclared IDs known that are like the declared ones.
+	families *families
+	// properties are the project's own names of properties that hold IDs, by Fold.
+	properties []string
 	// folded maps the identifier form of an ID to the ID, or to "" where two share it.
 	folded func() map[string]string
 	// sorted holds the IDs in order, and in the order of their endings.
@@ -26,9 +31,10 @@ type Declared struct {
 
 // Declare returns the set of the given IDs, which must differ.
 func Declare(ids []string) *Declared {
-	d := &Declared{index: make(map[string]int, len(ids))}
+	d := &Declared{index: make(map[string]int, len(ids)), families: &families{example: map[string]string{}}}
 	for i, id := range ids {
 		d.index[id], d.first[id[0]] = i, true
+		d.families.add(id)
 		d.hasWeak = d.hasWeak || isWeak(id)
 		if !slices.Contains(d.lengths, len(id)) {
 			d.lengths = append(d.lengths, len(id))
@@ -39,7 +45,7 @@ func Declare(ids []string) *Declared {
 	d.folded = sync.OnceValue(func() map[string]string {
 		folded := make(map[string]string, len(ids))
 		for _, id := range ids {
-			key := lowerASCII(identifierForm.Replace(id))
+			key := foldID(id)
 			if _, taken := folded[key]; taken {
 				folded[key] = ""
 			} else if !isWeak(id) {
@@ -62,38 +68,47 @@ func (d *Declared) Index(id string) (int, bool) {
 
 // isWeak reports whether an ID could be an ordinary word or number, such as S3 or 1.1.
 func isWeak(id string) bool {
-	return !strings.ContainsAny(id, "-.") || !strings.ContainsFunc(id, unicode.IsLetter)
+	const shortest = 5
+	isShort := utf8.RuneCountInString(id) < shortest && !strings.ContainsAny(id, "-._")
+	return isShort || !strings.ContainsFunc(id, unicode.IsLetter)
 }
 
-// Nearest returns the declared ID that is most like id, or "" if none is
-// declared. Two swapped characters come first. Any other slip leaves the start
-// or the end intact, so only the neighbours in those two orders are compared.
+// Nearest returns the declared ID of the same family that is most like id, or ""
+// if there is none. Two swapped characters come first. Any other slip leaves the
+// start or the end intact, so only the neighbours in those two orders are compared.
 func (d *Declared) Nearest(id string) string {
 	const longest = 200 // twice what a matrix may declare
-	id = id[:min(len(id), longest)]
+	id = plainHyphens(id[:min(len(id), longest)])
+	family := familyOf(id)
 	for i := len(id) - 2; i >= 0; i-- {
 		swapped := id[:i] + id[i+1:i+2] + id[i:i+1] + id[i+2:]
-		if _, ok := d.index[swapped]; ok {
+		if _, ok := d.index[swapped]; ok && familyOf(swapped) == family {
 			return swapped
 		}
 	}
 	const reach = 8
 	var candidates []string
+	spellings := []string{id, strings.ToUpper(id)}
+	if example := d.families.exampleOf(id); example != "" {
+		candidates = append(candidates, example)
+		spellings = append(spellings, d.families.respell(id))
+	}
+	spellings = slices.Compact(spellings)
 	sorted := d.sorted()
-	for _, spelling := range slices.Compact([]string{id, strings.ToUpper(id)}) {
+	for _, spelling := range spellings {
 		for order, compare := range []func(a, b string) int{strings.Compare, compareEndings} {
 			ids := sorted[order]
 			at, _ := slices.BinarySearchFunc(ids, spelling, compare)
 			for step := range reach {
 				for _, i := range [...]int{at - 1 - step, at + step} {
-					if i >= 0 && i < len(ids) {
+					if i >= 0 && i < len(ids) && familyOf(ids[i]) == family {
 						candidates = append(candidates, ids[i])
 					}
 				}
 			}
 		}
 	}
-	return spell.Nearest(id, candidates)
+	return spell.Nearest(spellings[len(spellings)-1], candidates)
 }
 
 // Suggest is the remedy for an ID that is not declared.

@@ -21,6 +21,13 @@ type Input struct {
 	Accepted Accepted
 	// Tiers are those that the project configures, beside those of its tests.
 	Tiers []string
+	// EvidenceTypes maps more words of an Evidence Type to the tiers that they mean.
+	EvidenceTypes map[string]string
+	// Retired are more statuses that take a requirement out of the count.
+	Retired []string
+	// BrokenChains, if set, returns the results files that are missing or changed,
+	// of the chains on which a test's proof of a requirement rests.
+	BrokenChains func(*Requirement, *Test) []string
 	// NoMatrix holds the modules that declare nothing. The IDs that only their
 	// tests name are not reported one by one.
 	NoMatrix map[string]bool
@@ -41,6 +48,7 @@ type Model struct {
 	all        []Requirement
 	undeclared map[string]*Requirement
 	reported   map[string]bool
+	untitled   map[*CoverageRow]bool
 	proves     func() map[*Test][]*Requirement
 }
 
@@ -111,6 +119,7 @@ const (
 	CodeUnresolved  = "unresolved-id"
 	CodeStaleRow    = "stale-coverage-row"
 	CodeStaleWaiver = "stale-waiver"
+	CodeUnclaimed   = "unclaimed-id"
 )
 
 func (m *Model) refuseRange(n naming, file string, line int) {
@@ -133,8 +142,10 @@ func (m *Model) linkNames(noMatrix map[string]bool) {
 		m.Diagnostics.Errorf("range-too-wide", "", 0, "the ranges of all tests are over the limit of %d IDs; name only what each test proves", maxAllRanged)
 		return
 	}
+	warned := map[string]bool{}
 	for i, t := range m.Tests {
 		m.refuseRange(namings[i], t.Origin, t.Line)
+		m.warnOfMentions(t, namings[i], warned)
 		for n, id := range namings[i].ids {
 			r, via := m.target(id), ViaTitle
 			if n >= namings[i].inTitle {
@@ -148,58 +159,41 @@ func (m *Model) linkNames(noMatrix map[string]bool) {
 	}
 }
 
-// spreadOutsideFailures lets a failure outside any test reach what the tests of
-// its file prove through a coverage row, as it reaches what they name.
-func (m *Model) spreadOutsideFailures() {
-	type place struct{ tier, file string }
-	failures := map[place]*Test{}
-	for _, t := range m.Tests {
-		if t.Outside {
-			failures[place{t.Tier, t.File}] = t
-		}
-	}
-	if len(failures) == 0 {
-		return
-	}
-	for _, r := range m.Requirements {
-		reached := map[*Test]bool{}
-		for _, tr := range r.Traces {
-			if tr.Test.Outside {
-				reached[tr.Test] = true
-			}
-		}
-		for _, tr := range r.Traces {
-			for _, file := range [...]string{tr.Test.File, ""} {
-				failure := failures[place{tr.Test.Tier, file}]
-				if failure != nil && tr.Via == ViaCoverage && !reached[failure] {
-					r.Traces, reached[failure] = append(r.Traces, Trace{failure, ViaCoverage, tr.Row}), true
-				}
-			}
-		}
-	}
-}
-
 func (m *Model) decideAll(in Input) {
-	names := slices.Clone(in.Tiers)
+	tiers := slices.Clone(in.Tiers)
 	for _, t := range m.Tests {
-		if !slices.Contains(names, t.Tier) {
-			names = append(names, t.Tier)
+		if !slices.Contains(tiers, t.Tier) {
+			tiers = append(tiers, t.Tier)
 		}
 	}
-	tiers := newTiers(names)
+	kinds := newKinds(tiers, in.EvidenceTypes)
 	for _, r := range slices.Concat(m.Requirements, m.Undeclared) {
 		if entry, ok := in.Accepted.Requirements[r.ID]; ok && m.undeclared[r.ID] == nil {
 			r.Accepted = new(entry)
 		}
-		for _, t := range r.Traces {
-			if review := t.Test.Review; review != nil && review.Hash != "" && t.Test.Status == Pass {
-				if block, ok := in.Accepted.Blocks[t.Test.File]; ok && block.Hash != review.Hash {
-					r.Stale = append(r.Stale, t.Test.File)
-				}
-			}
+		for _, tr := range r.Traces {
+			r.noteDoubts(tr.Test, in)
 		}
-		r.MissingTier = tiers.missing(r)
-		r.Verdict = decide(r)
+		r.Demand = kinds.demand(r)
+		r.MissingTier = kinds.missing(r)
+		r.Verdict = decide(r, in.Retired)
+	}
+}
+
+// noteDoubts notes where a test's result is for other files than the project has now.
+func (r *Requirement) noteDoubts(t *Test, in Input) {
+	if t.Review != nil && t.Review.Hash != "" && t.Status == Pass {
+		if block, ok := in.Accepted.Blocks[t.File]; ok && block.Hash != t.Review.Hash {
+			r.Stale = append(r.Stale, t.File)
+		}
+	}
+	if in.BrokenChains == nil {
+		return
+	}
+	for _, file := range in.BrokenChains(r, t) {
+		if !slices.Contains(r.BrokenChains, file) {
+			r.BrokenChains = append(r.BrokenChains, file)
+		}
 	}
 }
 

@@ -47,6 +47,8 @@ func TestVerdicts(t *testing.T) {
 		{name: "no result proves nothing", results: "unit:", want: Skipped},
 		{name: "one failure outweighs all", results: "unit:pass unit:flaky unit:fail", accepted: "Other.", want: Failing},
 		{name: "retired outweighs a failure", status: "Superseded by R-2", results: "unit:fail", want: Retired},
+		{name: "cancelled is retired", status: "Cancelled", want: Retired},
+		{name: "so is the project's own word", status: "Won't do", want: Retired},
 		{name: "a doubt retires nothing", status: "obsolete?", want: Untested},
 		{name: "nor does a part", status: "replaced in part", want: Untested},
 		{name: "a changed text is suspect", results: "unit:flaky", accepted: "Other.", want: Suspect},
@@ -60,10 +62,11 @@ func TestVerdicts(t *testing.T) {
 		{name: "a review is manual", evidenceType: "manual", results: "text-review:pass", want: Verified},
 		{name: "a list asks for each", evidenceType: "unit + browser tests", results: "unit:pass", want: Partial},
 		{name: "a tier of the project", evidenceType: "load", results: "unit:pass", want: Partial},
-		{name: "a type that is no tier", evidenceType: "Functional", results: "unit:pass", want: Verified},
+		{name: "a type that is no tier", evidenceType: "Functional", results: "unit:pass", want: Partial},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			in := Input{Requirements: []Requirement{{ID: "R-1", Text: "It works.", Status: tt.status, EvidenceType: tt.evidenceType}}, Tiers: []string{"load"}}
+			in.Retired = []string{"won't do"}
 			if tt.accepted != "" {
 				in.Accepted.Requirements = map[string]Acceptance{"R-1": {Text: tt.accepted}}
 			}
@@ -92,6 +95,8 @@ func TestCoverageRows(t *testing.T) {
 		{"named IDs lend to the second column", CoverageRow{IDs: "R-1", Sources: "R-1, R-3"}, "verified untested verified", 0},
 		{"not where one is unnamed", CoverageRow{IDs: "R-1/2", Sources: "R-2, R-3"}, "verified untested untested", 1},
 		{"a stale title", CoverageRow{IDs: "R-2", Sources: "R-2", Test: "the legend"}, "verified untested untested", 1},
+		{"a part of a word matches nothing", CoverageRow{IDs: "R-2", Test: "the axe"}, "verified untested untested", 1},
+		{"none lends nothing", CoverageRow{IDs: "R-1", Sources: "R-3", Test: "N/A"}, "verified untested untested", 0},
 		{"a dash matches nothing", CoverageRow{IDs: "R-2", Test: "-"}, "verified untested untested", 1},
 		{"an empty first column lends nothing", CoverageRow{Sources: "R-3"}, "verified untested untested", 1},
 		{"parentheses are prose", CoverageRow{IDs: "R-1 (not R-2)", Sources: "— (see R-3)"}, "verified untested untested", 0},
@@ -140,7 +145,7 @@ func TestAnOutsideFailureReachesCoverageRows(t *testing.T) {
 
 func TestUnresolvedIDs(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-005")
-	for slip, meant := range map[string]string{"AB-CD-021": "AB-CD-012", "AB-CD-004A": "AB-CD-004", "XB-CD-004": "AB-CD-004"} {
+	for slip, meant := range map[string]string{"AB-CD-021": "AB-CD-012", "AB-CD-004A": "AB-CD-004", "ab-cd-004": "AB-CD-004", "AB-CD-04": "AB-CD-004"} {
 		m := linked(Input{Requirements: declaring("AB-CD-004 AB-CD-012 AB-CD-020 XY-ZZ-900")}, "unit:pass:"+slip, "unit:pass:again "+slip)
 		if len(m.Diagnostics) != 1 || !strings.Contains(m.Diagnostics[0].Message, "nearest declared ID is "+meant) || Tally(m.Requirements)[Verified] != 0 {
 			t.Errorf("%s: got %s and %v, want one warning that names %s", slip, verdictsOf(m), m.Diagnostics, meant)

@@ -16,6 +16,8 @@ type naming struct {
 	inTitle int
 	tooWide string
 	ranged  int
+	// mentions are the declared IDs in properties that claim nothing.
+	mentions []mention
 }
 
 func (d *Declared) name(t *Test) naming {
@@ -25,34 +27,37 @@ func (d *Declared) name(t *Test) naming {
 		for _, group := range t.Groups {
 			s.title(group)
 		}
+		s.inSubtests = isGoName(t.Title)
 		s.title(t.Title)
+		s.inSubtests = false
 		for _, part := range t.Parts {
+			if isGoName(t.Title) {
+				s.text(part, false) // the name of one subtest may hold shorthand
+			}
 			s.head(part)
 			s.identifier(part)
 		}
 		s.storedParts(t)
+		s.addSlips()
 	}
 	inTitle := len(s.ids)
 	for _, tag := range t.Tags {
 		s.text(tag, false)
-		if key, value, ok := strings.Cut(strings.Replace(tag, "=", ":", 1), ":"); ok && holdsIDs(key) {
+		if key, value, ok := strings.Cut(strings.Replace(tag, "=", ":", 1), ":"); ok && d.holdsIDs(key) {
 			tag = value
 		}
 		s.list(tag)
 	}
 	for _, a := range t.Annotations {
-		s.text(a.Type, false)
-		s.text(a.Value, false)
-		if d.hasWeak && holdsIDs(a.Type) {
-			s.list(a.Value)
-		}
+		s.annotation(a)
 	}
 	for _, id := range t.IDs {
 		if id != "" {
 			s.add(id)
 		}
 	}
-	return naming{s.ids, inTitle, s.tooWide, s.ranged}
+	s.addSlips()
+	return naming{ids: s.ids, inTitle: inTitle, tooWide: s.tooWide, ranged: s.ranged, mentions: s.mentions}
 }
 
 // storedParts finds the stored IDs that a part of the title named. A record does
@@ -96,18 +101,6 @@ func (s *scanner) head(title string) {
 	}
 }
 
-var idKeys = []string{
-	"id", "ids", "storyid", "story", "stories", "userstory", "covers", "verifies", "proves", "traces", "spec", "specs",
-	"req", "reqs", "reqid", "reqids", "tag", "tags", "category", "testcategory",
-}
-
-// holdsIDs reports whether an annotation of this key is there to name
-// requirements. A weak ID counts only in those: python=3.1 does not name 3.1.
-func holdsIDs(key string) bool {
-	key = Fold(key)
-	return slices.Contains(idKeys, key) || strings.HasPrefix(key, "requirement")
-}
-
 // Listed returns the IDs in a cell that is there to list them. An item that is
 // no ID is returned as it stands, so that it can be reported.
 func (d *Declared) Listed(cell string) []string {
@@ -140,5 +133,6 @@ func (d *Declared) cell(cell string) naming {
 		}
 		return ' '
 	}, cell), true)
+	s.addSlips()
 	return naming{ids: s.ids, tooWide: s.tooWide}
 }

@@ -30,13 +30,13 @@ func TestIDsMatchWhole(t *testing.T) {
 		"REQ-10: a":                   "REQ-10",
 		"see REQ-1.":                  "REQ-1",
 		"[REQ-1] and (REQ-2), REQ-1":  "REQ-1 REQ-2",
-		"REQ-1A XREQ-1 REQ-11 req-1":  "",
-		"REQ-1.2 REQ-1.3 REQ-1-A":     "REQ-1.2",
+		"XREQ-1 REQ- REQ-x":           "",
+		"REQ-1.2 REQ-1-A":             "REQ-1.2",
 		"REQ-1-based login":           "REQ-1",
 		"non-REQ-1 SYS.REQ-1 ÄREQ-1":  "",
-		"SYS.2.10 and SYS.2.11":       "SYS.2.10",
+		"SYS.2.10 and SYS.2.11":       "SYS.2.10 SYS.2.11",
 		"ADMIN-AUTH-LOGIN-001: a":     "",
-		"P1-G6-S10 P1-G6-S1":          "P1-G6-S1",
+		"P1-G6-S10":                   "P1-G6-S10",
 		"TXT-E3-014, SH-FUNC-004A":    "TXT-E3-014 SH-FUNC-004A",
 		"SH-FUNC-004AB A-B-1 AB-1C-1": "",
 		"要件REQ-1を満たす":                 "REQ-1",
@@ -61,7 +61,7 @@ func TestWeakIDs(t *testing.T) {
 		"S1":     {Title: "cart S1: rounds", Parts: []string{"cart", "S1: rounds"}},
 		"S1 S3":  {Tags: []string{"@S1", "req:S3", "on S3 storage", "http:1.1"}},
 		"1.1":    {Annotations: []Annotation{{"story-id", "1.1"}}},
-		"REQ-10": {Annotations: []Annotation{{"protocol", "1.1"}, {"given", "a bucket on S3"}, {"note", "see REQ-10"}}},
+		"REQ-10": {Annotations: []Annotation{{"protocol", "1.1"}, {"given", "a bucket on S3"}, {"issue", "see REQ-10"}}},
 	} {
 		if got := strings.Join(someIDs.Named(&test), " "); got != want {
 			t.Errorf("%+v names %q, want %q", test, got, want)
@@ -79,7 +79,7 @@ func TestIdentifierNames(t *testing.T) {
 		"test_req_1_2_nested":          "REQ-1.2",
 		"TestCart/REQ-2:_adds_up":      "REQ-2",
 		"test_freq_1":                  "",
-		"test_req_1a":                  "",
+		"test_req_1a":                  "REQ-1a",
 		"test_ADMIN_AUTH_LOGIN_001":    "",
 		"sets req_1 in prose":          "",
 	})
@@ -102,7 +102,18 @@ func TestShorthand(t *testing.T) {
 		"AB-CD-004/B":              "AB-CD-004",
 		"REQ-1/2: both":            "REQ-1 REQ-2",
 		"TestLogin/REQ-1/2":        "REQ-1",
+		"TestLogin/AB-CD-001/002":  "AB-CD-001",
+		"AB-CD-01/02/02b":          "AB-CD-01 AB-CD-02 AB-CD-02b",
 	})
+	for want, parts := range map[string][]string{
+		"AB-CD-001 AB-CD-002": {"TestLogin", "AB-CD-001/002"},
+		"AB-CD-001":           {"TestLogin", "AB-CD-001", "002"},
+	} {
+		test := &Test{Title: strings.Join(parts, "/"), Parts: parts}
+		if got := strings.Join(someIDs.Named(test), " "); got != want {
+			t.Errorf("the subtests %q name %q, want %q", parts, got, want)
+		}
+	}
 }
 
 func TestIssueRefs(t *testing.T) {

@@ -2,20 +2,22 @@ package trace
 
 import (
 	"slices"
-	"strings"
 	"time"
 )
 
 // Requirement is one row of a matrix. Link fills in the fields from Verdict on.
 type Requirement struct {
 	ID string
-	// Text is Markdown, as the matrix has it.
+	// Text is its main column or its heading, in Markdown. FullText adds the rest.
 	Text string
 	// File and Line say where it is declared. An extract has no Line.
 	File string
 	Line int
 	// EvidenceType and Status are the matrix's own columns of those names.
 	EvidenceType, Status string
+	// BareType says that EvidenceType is from a column named only Type, which may
+	// hold other things than kinds of proof.
+	BareType bool
 	// Columns are all columns but ID and text, in order, with no empty ones.
 	// A story's persona, goal, severity, given, when and then are columns too.
 	Columns []Column
@@ -24,17 +26,23 @@ type Requirement struct {
 
 	Verdict Verdict
 	Traces  []Trace
-	// MissingTier is the tier that EvidenceType asks for, if no test of it passes.
+	// Demand is what EvidenceType asks for in this project.
+	Demand Demand
+	// MissingTier is a kind of test that EvidenceType asks for, if none of it passes.
 	MissingTier string
 	// Stale lists the reviewed text blocks that changed after their approval.
-	Stale    []string
-	Waiver   *Waiver
-	Accepted *Acceptance
+	Stale []string
+	// BrokenChains lists the results files that are missing, or differ from their chain's hash.
+	BrokenChains []string
+	Waiver       *Waiver
+	Accepted     *Acceptance
 }
 
 // Column is a named cell of a requirement's row.
 type Column struct {
 	Name, Value string
+	// InStatement says that the value is part of what the requirement demands.
+	InStatement bool
 }
 
 // Column returns the value of the named column, in any letter case.
@@ -44,20 +52,6 @@ func (r *Requirement) Column(name string) string {
 		return ""
 	}
 	return r.Columns[i].Value
-}
-
-// Statement is all that the requirement demands: its text and, for a story,
-// its given, when and then. Evidence is accepted for a statement.
-func (r *Requirement) Statement() string {
-	text := r.Text
-	for _, c := range r.Columns {
-		for _, step := range [...]string{"Given", "When", "Then"} {
-			if strings.EqualFold(c.Name, step) {
-				text += "\n" + step + " " + c.Value
-			}
-		}
-	}
-	return text
 }
 
 // Via says how a test traces to a requirement.
@@ -86,7 +80,7 @@ type CoverageRow struct {
 	// IDs and Sources are the cells Requirement ID and Source matrix rows.
 	IDs, Sources string
 	Issue        string
-	// Test is a part of a test's title. TestFile is only shown.
+	// Test is whole words of a test's title. TestFile is only shown.
 	Test, TestFile string
 }
 
@@ -97,30 +91,4 @@ type Waiver struct {
 	Expires time.Time
 	File    string
 	Line    int
-}
-
-// Acceptance is the Statement that a requirement had when its evidence was taken.
-type Acceptance struct {
-	ID   string `json:"id"`
-	Text string `json:"text"`
-	// By is empty in an entry that `evidence` added.
-	By string `json:"by,omitempty"`
-	// Was is the text that By accepted a change from.
-	Was string `json:"was,omitempty"`
-	// Gone records that By accepted the requirement's leaving the count.
-	Gone bool `json:"gone,omitzero"`
-}
-
-// Accepted is what docs/accepted.json holds.
-type Accepted struct {
-	// Requirements is keyed by ID, and Blocks by file.
-	Requirements map[string]Acceptance
-	Blocks       map[string]BlockAcceptance
-}
-
-// BlockAcceptance is the digest that a text block had when it was approved.
-type BlockAcceptance struct {
-	File string `json:"file"`
-	Hash string `json:"hash"`
-	By   string `json:"by,omitempty"`
 }

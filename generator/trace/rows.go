@@ -1,11 +1,9 @@
 package trace
 
 import (
-	"bytes"
-	"index/suffixarray"
 	"slices"
-	"sort"
 	"strings"
+	"sync/atomic"
 
 	"github.com/provedby/provedby/internal/parallel"
 )
@@ -21,11 +19,21 @@ func rowTier(t *Test) string {
 	return t.Tier
 }
 
+// MaxRowTraces is how many traces the coverage rows of a project may make, beyond
+// tracesPerRow for each row.
+const (
+	MaxRowTraces = 250_000
+	tracesPerRow = 10
+)
+
 // claim is a coverage row, read.
 type claim struct {
 	first, second naming
 	titled        []*Test
 }
+
+// MatchesTitle reports whether a row's Test cell matches the title of a test.
+func (m *Model) MatchesTitle(row *CoverageRow) bool { return namesTest(row) && !m.untitled[row] }
 
 // linkRows adds the traces that coverage rows make.
 func (m *Model) linkRows(documents [][]CoverageRow, noMatrix map[string]bool) {
@@ -38,41 +46,87 @@ func (m *Model) linkRows(documents [][]CoverageRow, noMatrix map[string]bool) {
 	if len(rows) == 0 {
 		return
 	}
-	claims := m.readClaims(rows)
+	m.untitled = map[*CoverageRow]bool{}
+	limit := MaxRowTraces + tracesPerRow*len(rows)
+	claims := m.readClaims(rows, limit)
+	made := 0
 	grown := map[*Requirement]bool{}
-	for i := range rows {
-		row, c := rows[i], &claims[i]
-		m.refuseRange(c.first, row.File, row.Line)
-		m.refuseRange(c.second, row.File, row.Line)
-		tests, lent := c.titled, slices.Concat(c.first.ids, c.second.ids)
-		if len(tests) == 0 {
-			lent = slices.DeleteFunc(lent[len(c.first.ids):], func(id string) bool { return slices.Contains(c.first.ids, id) })
-			tests = m.namers(row, c.first.ids, len(lent) > 0)
+	for i, row := range rows {
+		ids, tests := m.lent(row, &claims[i])
+		made += max(1, len(ids)) * len(tests)
+		if made > limit {
+			m.refuseWideRows(rows, claims, i, limit)
+			return
 		}
-		if len(tests) == 0 {
-			continue
-		}
-		for _, id := range slices.Compact(lent) {
+		for _, id := range ids {
 			r := m.target(id)
 			if !noMatrix[row.Module] {
 				m.unresolved(r, row.File, row.Line)
 			}
-			for _, t := range tests {
-				// Most rows repeat what the title says. The rest is sorted out below.
-				if !slices.ContainsFunc(r.Traces[:min(len(r.Traces), 8)], func(have Trace) bool { return have.Test == t }) {
-					r.Traces, grown[r] = append(r.Traces, Trace{t, ViaCoverage, row}), true
-				}
+			if r.addRowTraces(row, tests) {
+				grown[r] = true
 			}
 		}
 	}
 	for r := range grown {
-		seen := make(map[*Test]bool, len(r.Traces))
-		r.Traces = slices.DeleteFunc(r.Traces, func(t Trace) bool {
-			repeated := seen[t.Test]
-			seen[t.Test] = true
-			return repeated
-		})
+		r.dropRepeatedTraces()
 	}
+}
+
+// refuseWideRows blames the row that matches the most tests, or else the one that went over the limit.
+func (m *Model) refuseWideRows(rows []*CoverageRow, claims []claim, blamed, limit int) {
+	for i := range claims {
+		if len(claims[i].titled) > len(claims[blamed].titled) {
+			blamed = i
+		}
+	}
+	m.Diagnostics.Errorf("rows-too-wide", rows[blamed].File, rows[blamed].Line,
+		"the coverage rows make more traces than the limit of %d; "+
+			"write more of a test's title in this row's Test cell, and in those like it", limit)
+}
+
+// lent returns the IDs that a row lends proof to, and the tests that give it.
+func (m *Model) lent(row *CoverageRow, c *claim) (ids []string, tests []*Test) {
+	m.refuseRange(c.first, row.File, row.Line)
+	m.refuseRange(c.second, row.File, row.Line)
+	if len(c.titled) > 0 {
+		return slices.Compact(slices.Concat(c.first.ids, c.second.ids)), c.titled
+	}
+	if isPlaceholder(row.Test) {
+		return nil, nil
+	}
+	if namesTest(row) {
+		m.untitled[row] = true
+	}
+	ids = slices.DeleteFunc(c.second.ids, func(id string) bool { return slices.Contains(c.first.ids, id) })
+	tests = m.namers(row, c.first.ids, len(ids) > 0)
+	if len(tests) == 0 {
+		return nil, nil
+	}
+	return ids, tests
+}
+
+// addRowTraces reports whether it added a trace. Most rows repeat what a title
+// says, so it looks for the test among the first traces. It may still add a repeat.
+func (r *Requirement) addRowTraces(row *CoverageRow, tests []*Test) (added bool) {
+	const searched = 8
+	for _, t := range tests {
+		first := r.Traces[:min(len(r.Traces), searched)]
+		if !slices.ContainsFunc(first, func(have Trace) bool { return have.Test == t }) {
+			r.Traces = append(r.Traces, Trace{Test: t, Via: ViaCoverage, Row: row})
+			added = true
+		}
+	}
+	return added
+}
+
+func (r *Requirement) dropRepeatedTraces() {
+	seen := make(map[*Test]bool, len(r.Traces))
+	r.Traces = slices.DeleteFunc(r.Traces, func(tr Trace) bool {
+		repeated := seen[tr.Test]
+		seen[tr.Test] = true
+		return repeated
+	})
 }
 
 // namers checks a row whose Test cell matches no title. If each of the IDs is
@@ -97,7 +151,7 @@ func (m *Model) namers(row *CoverageRow, ids []string, collect bool) []*Test {
 		}
 	}
 	switch {
-	case hasWord(row.Test):
+	case namesTest(row):
 		m.Diagnostics.Warnf(CodeStaleRow, row.File, row.Line, "no %s test of %s has %q in its title; copy the title of the test that proves this row, or remove the row", row.Tier, row.Module, row.Test)
 	case len(unnamed) > 0:
 		m.Diagnostics.Warnf(CodeStaleRow, row.File, row.Line, "no %s test of %s names %s, so this row proves nothing; name the ID in a test, or take it off the row", row.Tier, row.Module, strings.Join(unnamed, ", "))
@@ -110,10 +164,20 @@ func (m *Model) namers(row *CoverageRow, ids []string, collect bool) []*Test {
 	return tests
 }
 
-func hasWord(cell string) bool { return cell != "" && Fold(cell) != "" }
+// namesTest reports whether a row's Test cell is there to match a title.
+func namesTest(row *CoverageRow) bool {
+	return strings.ContainsFunc(row.Test, isLetterOrDigit) && !isPlaceholder(row.Test)
+}
 
-// readClaims reads the IDs of each row, and finds the tests with its title.
-func (m *Model) readClaims(rows []*CoverageRow) []claim {
+// isPlaceholder reports whether a Test cell says that there is no test.
+func isPlaceholder(cell string) bool {
+	const longest = 12
+	return len(cell) <= longest && slices.Contains([]string{"none", "na", "tbd"}, Fold(cell))
+}
+
+// readClaims reads the IDs of each row, and finds the tests with its title. It
+// stops looking once it has found more than limit.
+func (m *Model) readClaims(rows []*CoverageRow, limit int) []claim {
 	var scopes []scope
 	rowsOf := map[scope][]int{}
 	for i := range rows {
@@ -141,12 +205,13 @@ func (m *Model) readClaims(rows []*CoverageRow) []claim {
 		}
 	}
 	claims := make([]claim, len(rows))
+	var found atomic.Int64
 	parallel.For(len(scopes), func(n int) {
 		var own *titleIndex
 		for _, i := range rowsOf[scopes[n]] {
 			row, c := rows[i], &claims[i]
 			c.first, c.second = m.Declared.cell(row.IDs), m.Declared.cell(row.Sources)
-			if !hasWord(row.Test) {
+			if !namesTest(row) || found.Load() > int64(limit) {
 				continue
 			}
 			if own == nil {
@@ -158,36 +223,8 @@ func (m *Model) readClaims(rows []*CoverageRow) []claim {
 					break
 				}
 			}
+			found.Add(int64(len(c.titled)))
 		}
 	})
 	return claims
-}
-
-// titleIndex finds a part of a title without a pass over every test.
-type titleIndex struct {
-	tests  []*Test
-	starts []int
-	index  *suffixarray.Index
-}
-
-func newTitleIndex(tests []*Test) *titleIndex {
-	x := &titleIndex{tests: tests, starts: make([]int, len(tests))}
-	var titles bytes.Buffer
-	for i, t := range tests {
-		x.starts[i] = titles.Len()
-		titles.WriteString(t.FullTitle())
-		titles.WriteByte(0)
-	}
-	x.index = suffixarray.New(titles.Bytes())
-	return x
-}
-
-func (x *titleIndex) containing(text string) []*Test {
-	found := x.index.Lookup([]byte(text), -1)
-	slices.Sort(found)
-	var tests []*Test
-	for _, offset := range found {
-		tests = append(tests, x.tests[sort.SearchInts(x.starts, offset+1)-1])
-	}
-	return slices.Compact(tests)
 }

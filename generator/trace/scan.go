@@ -19,6 +19,11 @@ type scanner struct {
 	ranged  int
 	// listed is ranged for lists, which are read as text too.
 	listed int
+	// inSubtests is set while the text is a Go test's name, in which a slash starts a subtest.
+	inSubtests bool
+	// slips are tokens of a declared family that no matrix declares.
+	slips    []string
+	mentions []mention
 }
 
 func (s *scanner) add(id string) {
@@ -45,23 +50,84 @@ func (s *scanner) add(id string) {
 
 // text finds the IDs anywhere in text. Weak ones count only if weak is set.
 func (s *scanner) text(text string, weak bool) {
+	text = plainHyphens(text)
+	s.plainText(text, weak)
+	// A dash can part an ID from its words, and a word processor can put one in an ID.
+	if !isASCII(text) && strings.ContainsAny(text, dashes) {
+		s.plainText(replaceWithHyphen(text, dashes), weak)
+	}
+}
+
+func (s *scanner) plainText(text string, weak bool) {
 	for i := 0; i < len(text); i++ {
-		if c := text[i]; (!s.first[c] && !isUpper(c)) || !startsWhole(text, i) {
+		c := text[i]
+		if (!s.first[c] && !isUpper(c) && !s.families.first[c]) || !startsWhole(text, i) {
 			continue
 		}
 		if end := s.idEnd(text, i, weak); end > 0 {
+			s.add(text[i:end])
+			i = s.expand(text, i, end) - 1
+		} else if end := s.families.textEnd(text, i); end > 0 {
+			s.slips = append(s.slips, text[i:end])
 			i = s.expand(text, i, end) - 1
 		}
 	}
 }
 
+// addSlips adds the slips, but for those that only spell a named ID in another
+// way, as req003 does in test_req003_stops.
+func (s *scanner) addSlips() {
+	if len(s.slips) == 0 {
+		return
+	}
+	named := make(map[string]bool, len(s.ids))
+	for _, id := range s.ids {
+		named[foldID(id)] = true
+	}
+	for _, slip := range s.slips {
+		if !named[foldID(slip)] {
+			named[foldID(slip)] = true
+			s.add(slip)
+		}
+	}
+	s.slips = nil
+}
+
+// The characters that stand for "-": hyphens always, and dashes inside an ID.
+const (
+	hyphens = "\u2010\u2011\u2012\u2043\u2212\ufe63\uff0d"
+	dashes  = "\u00ad\u2013\u2014\u2015"
+)
+
+func plainHyphens(text string) string {
+	if isASCII(text) {
+		return text
+	}
+	return replaceWithHyphen(text, hyphens)
+}
+
+func replaceWithHyphen(text, characters string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(characters, r) {
+			return '-'
+		}
+		return r
+	}, text)
+}
+
+func isASCII(text string) bool {
+	return skip(text, 0, func(c byte) bool { return c < utf8.RuneSelf }) == len(text)
+}
+
 // list finds the IDs in text that holds nothing else, such as "S1, S3". There
 // a weak ID cannot be taken for a word.
 func (s *scanner) list(text string) {
+	text = plainHyphens(text)
 	own := scanner{Declared: s.Declared, ranged: s.listed}
 	defer func() { s.listed = own.ranged }()
 	for i := 0; i < len(text); {
 		if end := own.idEnd(text, i, true); end > 0 {
+			own.add(text[i:end])
 			i = own.expand(text, i, end)
 		} else if strings.IndexByte(" ,/&+_@;", text[i]) >= 0 {
 			i++
@@ -77,20 +143,39 @@ func (s *scanner) list(text string) {
 
 // idEnd returns where the ID that starts at i ends, or 0 if none starts there.
 func (d *Declared) idEnd(text string, i int, weak bool) int {
-	if d.first[text[i]] {
-		for _, n := range d.lengths {
-			if i+n > len(text) || !endsWhole(text, i+n) {
-				continue
-			}
-			if _, ok := d.index[text[i:i+n]]; ok && (weak || !isWeak(text[i:i+n])) {
-				return i + n
-			}
-		}
+	if end := d.declaredEnd(text, i, weak); end > 0 {
+		return end
 	}
 	if end := shapeEnd(text, i); end > 0 && endsWhole(text, end) {
 		return end
 	}
 	return 0
+}
+
+// declaredEnd is idEnd for declared IDs alone.
+func (d *Declared) declaredEnd(text string, i int, weak bool) int {
+	if !d.first[text[i]] {
+		return 0
+	}
+	for _, n := range d.lengths {
+		if i+n > len(text) || !endsWhole(text, i+n) {
+			continue
+		}
+		id := text[i : i+n]
+		if _, ok := d.index[id]; ok && (weak || !isWeak(id)) && !inLongerName(text, i, i+n) {
+			return i + n
+		}
+	}
+	return 0
+}
+
+// inLongerName reports whether an ID with underscores is part of a longer one in
+// capitals, as SWREQ_TEMP is of SWREQ_TEMP_HIGH.
+func inLongerName(text string, start, end int) bool {
+	if !strings.Contains(text[start:end], "_") || strings.Contains(text[start:end], "-") {
+		return false
+	}
+	return afterCapitals(text, start) || beforeCapitals(text, end)
 }
 
 // shapeEnd matches [A-Z]{2,}-[A-Z][A-Z0-9]*-\d+[A-Z]? at i, and returns its end or 0.

@@ -24,7 +24,7 @@ func (n numbered) String() string { return n.stem + n.digits + n.letter }
 
 func split(id string) numbered {
 	end := len(id)
-	if isUpper(at(id, end-1)) && isDigit(at(id, end-2)) {
+	if isLetter(at(id, end-1)) && isDigit(at(id, end-2)) {
 		end--
 	}
 	start := end
@@ -34,10 +34,9 @@ func split(id string) numbered {
 	return numbered{id[:start], id[start:end], id[end:]}
 }
 
-// expand adds the ID text[start:end] and the shorthand directly after it, and
+// expand adds the IDs of the shorthand directly after the ID text[start:end], and
 // returns where that ends.
 func (s *scanner) expand(text string, start, end int) int {
-	s.add(text[start:end])
 	last := split(text[start:end])
 	for last.digits != "" {
 		var next numbered
@@ -47,7 +46,7 @@ func (s *scanner) expand(text string, start, end int) int {
 			if next, stop = s.rangeEnd(text, end+2, last); stop == 0 || !s.addRange(last, next) {
 				return end
 			}
-		case at(text, end) == '/' && end+1 < len(text) && !isSubtestIndex(text, end):
+		case at(text, end) == '/' && end+1 < len(text) && !s.inSubtests:
 			if next, stop = s.sibling(text, end+1, last); stop == 0 {
 				return end
 			}
@@ -60,23 +59,19 @@ func (s *scanner) expand(text string, start, end int) int {
 	return end
 }
 
-// isSubtestIndex reports whether text[i:] is the numbered subtests of a Go test,
-// as in TestLogin/REQ-1/2, where the 2 is a row of a table and not REQ-2.
-// A number of three digits, or with a zero in front, is an ID's.
-func isSubtestIndex(text string, i int) bool {
-	const longest = 20
-	return strings.HasPrefix(text, "Test") && len(text)-i < longest && text[i+1] != '0' && skip(text, i+1, isDigit)-i <= 3 &&
-		strings.Trim(text[i:], "/0123456789") == "" && !strings.Contains(text, " ")
-}
-
-// ending reads "003", "004B" or "B" at i as another ending for last.
+// ending reads "003", "004B", "004b" or "B" at i as another ending for last.
 func ending(text string, i int, last numbered) (numbered, int) {
-	if end := numberEnd(text, i); end > 0 && endsWhole(text, end) {
+	end := skip(text, i, isDigit)
+	if end > i && isLetter(at(text, end)) {
+		end++
+	}
+	if end > i && endsWhole(text, end) {
 		if next := split(text[i:end]); len(next.digits) == len(last.digits) {
 			return numbered{last.stem, next.digits, next.letter}, end
 		}
 	}
-	if last.letter != "" && isUpper(at(text, i)) && endsWhole(text, i+1) {
+	letter := at(text, i)
+	if last.letter != "" && isLetter(letter) && isUpper(letter) == isUpper(last.letter[0]) && endsWhole(text, i+1) {
 		return numbered{last.stem, last.digits, text[i : i+1]}, i + 1
 	}
 	return numbered{}, 0
@@ -109,7 +104,8 @@ func (s *scanner) rangeEnd(text string, i int, last numbered) (numbered, int) {
 // addRange adds the IDs after from, up to and including to, if they are a range.
 func (s *scanner) addRange(from, to numbered) bool {
 	if from.letter != "" || to.letter != "" {
-		if from.digits != to.digits || from.letter == "" || to.letter <= from.letter {
+		if from.digits != to.digits || from.letter == "" || to.letter <= from.letter ||
+			isUpper(from.letter[0]) != isUpper(to.letter[0]) {
 			return false
 		}
 		for c := from.letter[0] + 1; c <= to.letter[0]; c++ {

@@ -23,12 +23,16 @@ var Statuses = []Status{Fail, Flaky, Skip, Pass}
 // Valid reports whether s is one of Statuses.
 func (s Status) Valid() bool { return slices.Contains(Statuses, s) }
 
+// harm is higher for a worse status.
+func (s Status) harm() int { return len(Statuses) - slices.Index(Statuses, s) }
+
 // The tiers that provedby itself assigns. A project may name any other.
 const (
 	TierUnit    = "unit"
 	TierBrowser = "browser"
 	TierRUnit   = "r-unit"
 	TierReview  = "text-review"
+	TierManual  = "manual"
 )
 
 // Test is one test with its result.
@@ -47,7 +51,9 @@ type Test struct {
 	// it is written from whole runs.
 	Project string
 	Status  Status
-	Tags    []string
+	// NotRun marks a test that is known of and has no result. Its Status is Skip.
+	NotRun bool
+	Tags   []string
 	// Annotations are annotations, properties and attributes. They can be
 	// volatile, so only the IDs that they name are stored.
 	Annotations []Annotation
@@ -73,6 +79,30 @@ type Test struct {
 	// Origin and Line say where the result was read, for diagnostics.
 	Origin string
 	Line   int
+}
+
+// Outcome is the status as people read it: also "not run" and "pending review".
+func (t *Test) Outcome() string {
+	switch {
+	case t.NotRun:
+		return "not run"
+	case t.Status == Skip && t.Tier == TierReview:
+		return "pending review"
+	default:
+		return string(t.Status)
+	}
+}
+
+// Unseen returns what an earlier result is worth when its test should have run
+// and did not. A failure still fails. Any other result becomes a copy that is not run.
+func (t *Test) Unseen() *Test {
+	if t.Status == Fail || t.NotRun {
+		return t
+	}
+	unseen := *t
+	unseen.Status = Skip
+	unseen.NotRun = true
+	return &unseen
 }
 
 // In reports whether the test is the module's own, or shared scaffold.

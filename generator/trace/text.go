@@ -12,12 +12,14 @@ import (
 // so that "Req. ID", "req_id" and "**REQ ID**" are one name.
 func Fold(s string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+		if isLetterOrDigit(r) {
 			return unicode.ToLower(r)
 		}
 		return -1
 	}, s)
 }
+
+func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // Affirms reports whether a cell states its word without reserve: it is not
 // struck out, questioned, or beside a box that is not ticked.

@@ -232,7 +232,7 @@ func TestFromTriggerToResults(t *testing.T) {
 		if err != nil || len(results.Reports) != 1 || len(results.Artifacts) < 2 {
 			t.Fatalf("got %+v, %v; want one report, and links to all artifacts", results, err)
 		}
-		if got, want := plan.TestID(&results.Reports[0].Tests[0]), plan.TestID(&trace.Test{Tier: "unit", File: "tests/cart.test.js", Title: "cart > adds"}); got != want {
+		if got, want := results.Reports[0].Tests[0].Key().ID(), (&trace.Test{Tier: "unit", File: "tests/cart.test.js", Title: "cart > adds"}).Key().ID(); got != want {
 			t.Errorf("%+v has another ID than in a listing", results.Reports[0].Tests[0])
 		}
 	})

@@ -115,7 +115,7 @@ func (b *bench) start(ctx context.Context) error {
 	b.index = plan.NewIndex(plan.Catalog{Registry: p.Registry, Requirements: p.Requirements, Tests: p.Tests})
 	for _, t := range p.Tests {
 		if t.Status == trace.Fail {
-			b.red[plan.TestID(t)] = true
+			b.red[t.Key().ID()] = true
 			fmt.Fprintf(os.Stderr, "planmeasure: %s in %s fails from the start, and is not counted\n", t.Title, t.File)
 		}
 	}
@@ -160,7 +160,7 @@ func (b *bench) try(ctx context.Context, f function) (p *plan.Plan, broke []*tra
 		return nil, nil, err
 	}
 	for _, t := range after.Tests {
-		if t.Status == trace.Fail && !b.red[plan.TestID(t)] {
+		if t.Status == trace.Fail && !b.red[t.Key().ID()] {
 			broke = append(broke, t)
 		}
 	}
@@ -174,7 +174,7 @@ func missingFrom(p *plan.Plan, broke []*trace.Test) (missing []string) {
 		planned[w.ID], planned[w.File] = true, true
 	}
 	for _, t := range broke {
-		if !planned[plan.TestID(t)] && (!t.Outside || !planned[t.File]) {
+		if !planned[t.Key().ID()] && (!t.Outside || !planned[t.File]) {
 			missing = append(missing, t.File+" "+t.Title)
 		}
 	}

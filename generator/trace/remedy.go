@@ -1,0 +1,78 @@
+package trace
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// outcomeRemedies say what to do about a test that does not pass, worst first.
+var outcomeRemedies = []struct {
+	applies func(*Test) bool
+	remedy  string
+}{
+	{
+		func(t *Test) bool { return t.Status == Fail && t.Tier != TierReview },
+		"A test of it fails. Fix the product or the test.",
+	},
+	{
+		func(t *Test) bool { return t.Status == Fail && t.Tier == TierReview },
+		"A review of it is not approved. Have it approved.",
+	},
+	{
+		func(t *Test) bool { return t.Status == Flaky },
+		"A test of it passed only on a retry. Make it pass first time.",
+	},
+	{
+		func(t *Test) bool { return t.NotRun },
+		"A test of it is not run. Give its report or, if it was deleted, run `provedby evidence`.",
+	},
+	{
+		func(t *Test) bool { return t.Status == Skip && !t.NotRun && t.Tier == TierReview },
+		"A review of it is pending. Have it approved.",
+	},
+	{
+		func(t *Test) bool { return t.Status == Skip && !t.NotRun && t.Tier != TierReview },
+		"A test of it is skipped. Run it, or take the ID off it.",
+	},
+}
+
+// Remedy says why the requirement has its verdict, and what would make it
+// verified. It is empty for a requirement that is verified.
+func (r *Requirement) Remedy() string {
+	switch r.Verdict {
+	case Verified:
+		return ""
+	case Retired:
+		return fmt.Sprintf("Its status is %q, so it is not counted.", r.Status)
+	}
+	var steps []string
+	if len(r.Traces) == 0 {
+		steps = append(steps, "No test traces to it. Name its ID in a test that proves it.")
+	}
+	for _, outcome := range outcomeRemedies {
+		if slices.ContainsFunc(r.Traces, func(tr Trace) bool { return outcome.applies(tr.Test) }) {
+			steps = append(steps, outcome.remedy)
+		}
+	}
+	steps = append(steps, r.suspectRemedies()...)
+	if r.MissingTier != "" && r.Verdict != Failing {
+		steps = append(steps, "Its evidence type asks for a passing "+r.MissingTier+" test.")
+	}
+	return strings.Join(steps, " ")
+}
+
+func (r *Requirement) suspectRemedies() (steps []string) {
+	accept := "`provedby accept " + r.ID + " --by NAME`."
+	if len(r.Traces) > 0 && r.Reworded() {
+		steps = append(steps, "Its text changed after it was proved. Check that the tests still prove it, then run "+accept)
+	}
+	if len(r.Stale) > 0 {
+		steps = append(steps, strings.Join(r.Stale, ", ")+" changed after its approval. Review it, then run "+accept)
+	}
+	if len(r.BrokenChains) > 0 {
+		steps = append(steps, strings.Join(r.BrokenChains, ", ")+" is missing, or is not the file that was tested. "+
+			"Restore it, or test it again and store the new chain.")
+	}
+	return steps
+}
