@@ -14,6 +14,9 @@ type ctrfResults struct {
 		Name    string `json:"name"`
 		Version words  `json:"version"`
 	} `json:"tool"`
+	Summary struct {
+		Start moment `json:"start"`
+	} `json:"summary"`
 	Tests stream[ctrfTest] `json:"tests"`
 }
 

@@ -11,20 +11,26 @@ import (
 
 // cucumberFeature is an element of Cucumber's JSON, which behave writes too.
 type cucumberFeature struct {
-	Keyword  string `json:"keyword"`
-	Name     string `json:"name"`
-	URI      string `json:"uri"`
-	Location words  `json:"location"`
-	Tags     words  `json:"tags"`
-	Elements []struct {
-		Type   string         `json:"type"`
-		Name   string         `json:"name"`
-		Tags   words          `json:"tags"`
-		Status string         `json:"status"`
-		Before []cucumberStep `json:"before"`
-		Steps  []cucumberStep `json:"steps"`
-		After  []cucumberStep `json:"after"`
-	} `json:"elements"`
+	Keyword  string            `json:"keyword"`
+	Name     string            `json:"name"`
+	URI      string            `json:"uri"`
+	Location words             `json:"location"`
+	Tags     words             `json:"tags"`
+	Elements []cucumberElement `json:"elements"`
+}
+
+// cucumberElement is a scenario or a background. Only behave gives it a status and
+// a location.
+type cucumberElement struct {
+	Type     string         `json:"type"`
+	Name     string         `json:"name"`
+	Tags     words          `json:"tags"`
+	Status   string         `json:"status"`
+	Location words          `json:"location"`
+	Start    moment         `json:"start_timestamp"`
+	Before   []cucumberStep `json:"before"`
+	Steps    []cucumberStep `json:"steps"`
+	After    []cucumberStep `json:"after"`
 }
 
 type cucumberStep struct {
@@ -38,45 +44,80 @@ type cucumberStep struct {
 	} `json:"result"`
 }
 
-func (r *reader) cucumber(f *cucumberFeature) {
+// cucumber adds the scenarios of a feature. Only behave gives the feature a status.
+func (r *reader) cucumber(f *cucumberFeature, status string) {
 	r.begin("cucumber", trace.TierUnit)
 	file := f.URI
 	if file == "" {
 		file, _, _ = strings.Cut(f.Location.String(), ":")
 	}
-	// A background's results belong to the scenario that follows it.
-	var t trace.Test
-	for _, e := range f.Elements {
-		t.Title = e.Name
-		stepped := false
-		for _, step := range slices.Concat(e.Before, e.After) {
-			r.cucumberStep(&t, step)
-		}
-		for _, step := range e.Steps {
-			r.cucumberStep(&t, step)
-			stepped = stepped || !step.Hidden
-			if step.Result == nil && !step.Hidden && e.Type != "background" {
-				t.Status = worst(t.Status, trace.Skip)
-			}
-		}
-		if e.Type == "background" {
-			continue
-		}
-		if e.Status != "" {
-			t.Status = worst(t.Status, r.status(e.Status, e.Name))
-		}
-		if !stepped {
-			t.Status = worst(t.Status, trace.Skip)
-		}
-		t.File, t.Tags = file, slices.Concat(f.Tags, e.Tags).tags()
+	scenarios, rest := r.cucumberScenarios(f)
+	failed := false
+	for _, t := range scenarios {
+		t.File = file
 		if f.Name != "" {
 			t.Groups = []string{f.Name}
 		}
+		failed = failed || t.Status == trace.Fail
 		r.add(t)
+	}
+	isOwnFailure := status == "hook_error" || status == "cleanup_error" || !failed && statusOf(status) == trace.Fail
+	if rest.Status == trace.Fail {
+		r.broke(file, "", rest.Failure)
+	} else if isOwnFailure {
+		r.broke(file, "", "the feature ended as "+status)
+	}
+}
+
+// cucumberScenarios returns a feature's scenarios. A background's results belong to
+// the scenario that follows it, and rest holds those that no scenario follows.
+func (r *reader) cucumberScenarios(f *cucumberFeature) (scenarios []trace.Test, rest trace.Test) {
+	var t trace.Test
+	var lastLocation words
+	for i := range f.Elements {
+		e := &f.Elements[i]
+		r.cucumberElement(&t, e)
+		if e.Type == "background" {
+			continue
+		}
+		if status := f.statusAt(i); status != "" {
+			t.Status = worst(t.Status, r.status(status, e.Name))
+		}
+		t.Tags = slices.Concat(f.Tags, e.Tags).tags()
+		// behave writes each try of a scenario.
+		if e.Location != nil && slices.Equal(e.Location, lastLocation) {
+			last := &scenarios[len(scenarios)-1]
+			last.Status = afterRetry(last.Status, t.Status)
+			last.Failure = cmp.Or(t.Failure, last.Failure)
+		} else {
+			scenarios = append(scenarios, t)
+		}
+		lastLocation = e.Location
 		t = trace.Test{}
 	}
-	if t.Status == trace.Fail {
-		r.broke(file, "", t.Failure)
+	return scenarios, t
+}
+
+// statusAt returns a scenario's own status. Where a rule's background follows the
+// scenario, behave writes the status there.
+func (f *cucumberFeature) statusAt(i int) string {
+	if f.Elements[i].Status == "" && i+1 < len(f.Elements) && f.Elements[i+1].Type == "background" {
+		return f.Elements[i+1].Status
+	}
+	return f.Elements[i].Status
+}
+
+// cucumberElement adds the results of an element's hooks and steps to t.
+func (r *reader) cucumberElement(t *trace.Test, e *cucumberElement) {
+	r.ranAt(e.Start.time)
+	t.Title = e.Name
+	for _, step := range slices.Concat(e.Before, e.After, e.Steps) {
+		r.cucumberStep(t, step)
+	}
+	isOwn := func(step cucumberStep) bool { return !step.Hidden }
+	neverRan := func(step cucumberStep) bool { return !step.Hidden && step.Result == nil }
+	if e.Type != "background" && (!slices.ContainsFunc(e.Steps, isOwn) || slices.ContainsFunc(e.Steps, neverRan)) {
+		t.Status = worst(t.Status, trace.Skip)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/parallel"
@@ -13,7 +14,9 @@ import (
 // Digest is what reports hold, in a third of the memory of their tests.
 type Digest struct {
 	// Format lists the formats, with commas between them.
-	Format   string            `json:"format"`
+	Format string `json:"format"`
+	// Time is the earliest of the reports' own times.
+	Time     time.Time         `json:"time,omitzero"`
 	Tests    []*Line           `json:"tests"`
 	Errors   []Error           `json:"errors"`
 	Warnings trace.Diagnostics `json:"-"`
@@ -83,6 +86,7 @@ func Summarize(dir string, args []string) (*Digest, error) {
 			d.Errors = append(d.Errors, e)
 		}
 		formats = append(formats, r.Format)
+		d.Time = earlier(d.Time, r.Time)
 	}
 	slices.Sort(formats)
 	d.Format = strings.Join(slices.Compact(formats), ",")

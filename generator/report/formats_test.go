@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -60,12 +61,19 @@ const (
 	outsideID = "PB-REPORT-004"
 	unendedID = "PB-REPORT-005"
 	countedID = "PB-REPORT-006"
+	emptyID   = "PB-REPORT-018"
+	planID    = "PB-REPORT-021"
 )
 
-var samples = []struct {
+// sample is a report, and its outline.
+type sample struct {
 	requirement, name, text string
 	want                    []string
-}{
+}
+
+var samples = slices.Concat(formatSamples, goSamples, runnerSamples)
+
+var formatSamples = []sample{
 	{formatsID, "JUnit", `<testsuite name="shop.CartTest"><testcase classname="shop.CartTest" name="a &amp; b > c"/></testsuite>`,
 		[]string{"pass |shop.CartTest › a & b > c"}},
 	{formatsID, "JUnit in Latin-1", "<?xml version='1.0' encoding='ISO-8859-1'?><testsuite><testcase name='cr\xe8me'/></testsuite>", []string{"pass |crème"}},
@@ -160,6 +168,15 @@ func TestWhatNamesARequirement(t *testing.T) {
 			trace.Test{Annotations: named, Duration: 1500 * time.Millisecond}},
 		{"a suite's requirement", `<testsuite><properties><property name="requirement" value="R-1"/></properties><testcase name="a"/></testsuite>`, trace.Test{Annotations: named}},
 		{"an attribute", `<testsuite><testcase name="a" requirement="R-1"/></testsuite>`, trace.Test{Annotations: named}},
+		{"a trait", `<testsuite><testcase name="a"><traits>
+			<trait name="requirement" value="R-1"/></traits></testcase></testsuite>`,
+			trace.Test{Annotations: named}},
+		{"MSTest's category in JUnit", `<testsuite><testcase name="a">
+			<property name="TestCategory" value="R-1"/></testcase></testsuite>`,
+			trace.Test{Annotations: []trace.Annotation{{Type: "Category", Value: "R-1"}}}},
+		{"CTRF's labels are no tags", `{"results":{"environment":{"branchName":"R-8"},
+			"tests":[{"name":"a","status":"passed","tags":["R-2"],"labels":{"branch":"R-9"}}]}}`,
+			trace.Test{Annotations: []trace.Annotation{{Type: "branch", Value: "R-9"}}, Tags: []string{"R-2"}}},
 		{"Go's Attr", goEvents("run TestA/b") + `{"Action":"attr","Package":"p","Test":"TestA/b","Key":"requirement","Value":"R-1"}` + "\n" + goEvents("pass TestA/b", "pass"),
 			trace.Test{Annotations: named, Parts: []string{"TestA", "b"}}},
 		{"Vitest's tags and meta", jestWith("", `"status":"passed","tags":["R-2"],"meta":{"requirement":"R-1"}`),

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,27 +36,9 @@ type goTest struct {
 	builds map[string]tail
 	stray  tail
 	// unbuilt are the builds that failed, and have not failed a package yet.
-	unbuilt []string
-}
-
-type goPackage struct {
-	path   string
-	byName map[string]*goResult
-	tests  []*goResult
-	// started, open and failed describe the package's present run.
-	started, open, failed bool
-	output                tail
-	broken                string
-}
-
-type goResult struct {
-	name        string
-	status      trace.Status
-	running     bool
-	output      tail
-	failure     string
-	duration    time.Duration
-	annotations []trace.Annotation
+	unbuilt map[string]bool
+	// building says that the last event was the compiler's output.
+	building bool
 }
 
 // tail is the end of some output, where a test says why it failed. After a panic
@@ -75,7 +59,7 @@ func (t tail) add(text string) tail {
 }
 
 func newGoTest(r *reader) *goTest {
-	return &goTest{reader: r, byPath: map[string]*goPackage{}, builds: map[string]tail{}}
+	return &goTest{reader: r, byPath: map[string]*goPackage{}, builds: map[string]tail{}, unbuilt: map[string]bool{}}
 }
 
 func isGoEvent(line []byte) bool {
@@ -104,6 +88,9 @@ func (g *goTest) read() error {
 			g.refuse(g.at(errCutOff))
 			return false
 		}
+		if e.Action == "start" || len(g.order) == 0 {
+			g.noteTime(line[start:])
+		}
 		g.event(&e)
 		return true
 	})
@@ -111,6 +98,13 @@ func (g *goTest) read() error {
 		return err
 	}
 	return g.finish()
+}
+
+// noteTime reads an event's time, which would be a waste to read of every event.
+func (g *goTest) noteTime(event []byte) {
+	var e struct{ Time moment }
+	_ = json.Unmarshal(event, &e, jsontext.AllowInvalidUTF8(true)) // with no time, it stays zero
+	g.ranAt(e.Time.time)
 }
 
 // plain takes a line that is not JSON. Before Go 1.24, that is how a failed build
@@ -126,45 +120,59 @@ func (g *goTest) plain(line []byte) {
 func (g *goTest) pkg(path string) *goPackage {
 	p := g.byPath[path]
 	if p == nil {
-		p = &goPackage{path: path, byName: map[string]*goResult{}}
-		g.byPath[path], g.order = p, append(g.order, p)
+		p = newGoPackage(path)
+		g.byPath[path] = p
+		g.order = append(g.order, p)
 	}
 	return p
 }
 
 func (g *goTest) event(e *goEvent) {
+	g.building = e.Action == "build-output"
 	switch {
 	case e.Action == "build-output":
 		g.builds[e.ImportPath] = g.builds[e.ImportPath].add(e.Output)
 	case e.Action == "build-fail":
-		g.unbuilt = append(g.unbuilt, e.ImportPath)
+		g.unbuilt[e.ImportPath] = true
 	case e.Test != "":
 		g.testEvent(g.pkg(e.Package), e)
 	case e.Action == "start":
 		p := g.pkg(e.Package)
 		p.stop(false)
-		p.started, p.open, p.failed = true, true, false
+		p.started = true
+		p.open = true
+		p.failed = false
 	case e.Action == "output":
 		p := g.pkg(e.Package)
 		p.output = p.output.add(e.Output)
+		p.open = p.open || !p.ended
 	case e.Action == "pass" || e.Action == "fail" || e.Action == "skip":
-		p := g.pkg(e.Package)
-		p.stop(e.Action == "pass")
-		if e.Action == "fail" && !p.failed {
-			p.broken = cmp.Or(paragraphs(string(g.builds[e.FailedBuild]), string(p.output)), "the package failed")
-		}
-		if e.FailedBuild != "" {
-			g.unbuilt = nil
-		}
-		p.open, p.failed, p.output = false, false, nil
+		g.endRun(g.pkg(e.Package), e)
 	}
+}
+
+func (g *goTest) endRun(p *goPackage, e *goEvent) {
+	p.stop(e.Action == "pass")
+	if e.Action == "fail" && !p.failed {
+		p.broken = cmp.Or(paragraphs(string(g.builds[e.FailedBuild]), string(p.output)), "the package failed")
+	}
+	delete(g.unbuilt, e.FailedBuild)
+	p.ended = true
+	p.open = false
+	p.failed = false
+	p.crashed = false
+	p.output = nil
 }
 
 func (g *goTest) testEvent(p *goPackage, e *goEvent) {
 	t := p.byName[e.Test]
+	if e.Action == "output" {
+		rest, isVerdict := strings.CutPrefix(e.Output, "FAIL\t")
+		p.crashed = isVerdict && strings.HasPrefix(rest, p.path)
+	}
 	if e.Action == "output" && (t == nil || !t.running) {
 		// A panic is printed under a test that has ended.
-		if t != nil && t.status == trace.Fail {
+		if t != nil && t.lastTry == trace.Fail {
 			t.failure = string(tail(t.failure).add(e.Output))
 		} else {
 			p.output = p.output.add(e.Output)
@@ -172,23 +180,23 @@ func (g *goTest) testEvent(p *goPackage, e *goEvent) {
 		return
 	}
 	if t == nil {
-		if g.seen++; g.seen > MaxTests {
-			g.refuse(errTests)
-		}
-		t = &goResult{name: e.Test, running: true}
-		p.byName[e.Test], p.tests = t, append(p.tests, t)
+		g.seen++
+		g.checkCount(g.seen)
+		t = p.test(e.Test)
+		t.parent = p.parentOf(e.Test, func(outer *goResult) bool { return outer.running })
+		p.begin(t)
 	}
 	p.open = true
 	switch e.Action {
 	case "run":
-		t.running = true
+		p.begin(t)
 	case "output":
 		if !strings.HasPrefix(e.Output, "=== ") && !strings.HasPrefix(strings.TrimLeft(e.Output, " "), "--- ") {
 			t.output = t.output.add(e.Output)
 		}
 	case "attr":
-		if a := (trace.Annotation{Type: e.Key, Value: e.Value}); t.status == "" {
-			t.annotations = append(t.annotations, a)
+		if t.lastTry == "" {
+			t.annotations = append(t.annotations, trace.Annotation{Type: e.Key, Value: e.Value})
 		}
 	case "pass", "fail", "skip":
 		t.duration = span(e.Elapsed, time.Second)
@@ -198,56 +206,21 @@ func (g *goTest) testEvent(p *goPackage, e *goEvent) {
 	}
 }
 
-func (p *goPackage) end(t *goResult, status trace.Status) {
-	if status == trace.Fail {
-		p.failed, t.failure = true, string(t.output)
-	}
-	if t.status == trace.Fail && status == trace.Pass {
-		t.status = trace.Flaky
-	} else {
-		t.status = worst(t.status, status)
-	}
-	t.running, t.output = false, nil
-}
-
-// stop ends the tests that never ended. Benchmarks have no event for passing.
-func (p *goPackage) stop(passed bool) {
-	if !p.open {
-		return
-	}
-	for _, t := range p.tests {
-		if t.running && strings.HasPrefix(t.name, "Benchmark") && (passed || bytes.Contains(t.output, []byte("/op"))) {
-			p.end(t, trace.Pass)
-		} else if t.running {
-			t.output = append(tail("the test started and never ended\n"), t.output...)
-			p.end(t, trace.Fail)
-		}
-	}
-}
-
 func (g *goTest) finish() error {
+	if g.building {
+		return g.at(errCutOff)
+	}
 	for _, p := range g.order {
 		p.stop(false)
-		// Before Go 1.20 there is no start event, and a killed test binary can
-		// leave a package with no last event either.
-		if p.open && (p.started || !p.failed) {
+		// Before Go 1.20 there is no start event, and after a crash no last event either.
+		isOldCrash := !p.started && p.crashed && p.failed
+		if p.open && !isOldCrash {
 			return g.at(fmt.Errorf("package %s has no result: %w", plain(p.path), errCutOff))
 		}
-		file := g.goPackage(p.path)
-		if strings.HasSuffix(file, "...") { // a pattern that matched nothing
-			file = ""
-		}
-		for _, t := range p.tests {
-			g.add(trace.Test{
-				Title: t.name, Parts: split(t.name, "/"), File: file, Status: t.status,
-				Failure: t.failure, Duration: t.duration, Annotations: t.annotations,
-			})
-		}
-		if p.broken != "" {
-			g.broke(file, "", p.broken)
-		}
+		p.link()
+		g.addGoPackage(p)
 	}
-	for _, importPath := range g.unbuilt {
+	for _, importPath := range slices.Sorted(maps.Keys(g.unbuilt)) {
 		path, _, _ := strings.Cut(importPath, " ")
 		if g.pkg(path).broken == "" {
 			g.broke(g.goPackage(path), "", string(g.builds[importPath]))

@@ -23,8 +23,8 @@ const maxDocuments = 256
 
 // hasDocumentKey reports whether text has a key that tells a document's format.
 func hasDocumentKey(text []byte) bool {
-	return slices.ContainsFunc([]string{`"testResults"`, `"suites"`, `"results"`, `"records"`, `"config"`},
-		func(key string) bool { return bytes.Contains(text, []byte(key)) })
+	keys := []string{`"testResults"`, `"suites"`, `"results"`, `"records"`, `"config"`, `"passes"`}
+	return slices.ContainsFunc(keys, func(key string) bool { return bytes.Contains(text, []byte(key)) })
 }
 
 // document is a JSON object of any known format. What no format needs, such as
@@ -33,7 +33,15 @@ type document struct {
 	Jest       jestRun       `json:",embed"` //nolint:staticcheck // an option of JSON v2
 	Playwright playwrightRun `json:",embed"` //nolint:staticcheck // an option of JSON v2
 	Testthat   testthatRun   `json:",embed"` //nolint:staticcheck // an option of JSON v2
+	Mocha      mochaRun      `json:",embed"` //nolint:staticcheck // an option of JSON v2
 	CTRF       ctrfResults   `json:"results"`
+
+	StartTime moment `json:"startTime"` // Jest
+	Timestamp moment `json:"timestamp"` // CTRF
+	Stats     struct {
+		StartTime moment `json:"startTime"` // Playwright
+		Start     moment `json:"start"`     // Mocha
+	} `json:"stats"`
 }
 
 // item is an element of a JSON array of any known format.
@@ -89,8 +97,15 @@ func (r *reader) readDocument(dec *jsontext.Decoder) error {
 		}
 		return r.err
 	}
+	doc.Mocha.Passes.do = r.mochaTests(trace.Pass)
+	doc.Mocha.Pending.do = r.mochaTests(trace.Skip)
+	doc.Mocha.Failures.do = r.mochaTests(trace.Fail)
 	if err := json.UnmarshalDecode(dec, &doc); err != nil {
 		return err
+	}
+	moments := []moment{doc.StartTime, doc.Timestamp, doc.Stats.StartTime, doc.Stats.Start, doc.CTRF.Summary.Start}
+	for _, m := range moments {
+		r.ranAt(m.time)
 	}
 	switch {
 	case doc.Jest.Files.found:
@@ -102,6 +117,8 @@ func (r *reader) readDocument(dec *jsontext.Decoder) error {
 		r.version(doc.CTRF.Tool.Name, doc.CTRF.Tool.Version.String())
 	case doc.Testthat.Records.found:
 		r.testthat(&doc.Testthat)
+	case doc.Mocha.found():
+		r.begin("mocha", trace.TierUnit)
 	default:
 		r.refuse(errUnknown)
 	}
@@ -112,7 +129,7 @@ func (r *reader) readItems(dec *jsontext.Decoder) error {
 	err := json.UnmarshalDecode(dec, &stream[item]{do: func(it *item) error {
 		switch {
 		case it.Feature.Elements != nil || it.Feature.Keyword != "":
-			r.cucumber(&it.Feature)
+			r.cucumber(&it.Feature, it.Record.Status) // both kinds of item have this key
 		case it.Record.Test != "" && it.Record.Status != "":
 			r.testthatRecord(&it.Record)
 		case it.Feature.Name != "" && it.Record.File != "" && it.Record.Status == "":
@@ -152,6 +169,17 @@ func (s *stream[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	}
 	_, err := dec.ReadToken()
 	return err
+}
+
+// optionalStream is a stream under a key that another format may use for a count.
+type optionalStream[T any] struct{ stream[T] }
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (s *optionalStream[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if dec.PeekKind() != '[' {
+		return dec.SkipValue()
+	}
+	return s.stream.UnmarshalJSONFrom(dec)
 }
 
 // explain words a decoder's error for the user.

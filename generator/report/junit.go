@@ -17,8 +17,9 @@ type junit struct {
 	inCase bool
 	// c is the case that is open, or the last one.
 	c junitCase
-	// held is a case of pytest's that the next one may show to be a failed try.
-	held *trace.Test
+	// golang and pytest hold the cases that a later one of their suite may change.
+	golang *goPackage
+	pytest pytestCases
 	// message and property hold attributes until their element's text is known.
 	message  string
 	property trace.Annotation
@@ -29,8 +30,10 @@ type junitSuite struct {
 	// groups are the names of this suite and those around it that say something.
 	groups []string
 	// requirements are the suite's properties that its tests inherit.
-	requirements []trace.Annotation
-	golang       bool
+	requirements   []trace.Annotation
+	golang, pytest bool
+	// numbered says that the suite has an id.
+	numbered bool
 	// describes are the groups that Vitest has joined into the names so far.
 	describes map[string]bool
 	// class is that of the last case, and classGroups are its groups.
@@ -62,18 +65,27 @@ func (j *junit) open(name, parent string, attrs attributes) bool {
 			j.closeCase()
 		}
 		j.openCase(attrs)
-	case "property":
+	case "property", "trait":
 		j.property = trace.Annotation{Type: attrs.get("name"), Value: attrs.get("value")}
 		return j.property.Value == ""
-	case "skipped":
-		if parent == "testcase" {
-			j.c.status = worst(j.c.status, trace.Skip)
-		}
 	case "failure", "error", "flakyFailure", "flakyError", "rerunFailure", "rerunError":
 		j.message = attrs.get("message")
 		return true
+	default:
+		if parent == "testcase" {
+			j.c.status = worst(j.c.status, markedStatus(name))
+		}
 	}
 	return false
+}
+
+// markedStatus is the status that an element inside a case gives it, such as
+// <skipped/> or TestNG's <ignored/>. It is empty for one that says nothing of that.
+func markedStatus(element string) trace.Status {
+	if element == "warning" { // PHPUnit's, as for a class with no tests
+		return trace.Skip
+	}
+	return statusOf(element)
 }
 
 func (j *junit) close(name, parent, text string) {
@@ -85,7 +97,7 @@ func (j *junit) close(name, parent, text string) {
 		if j.inCase {
 			j.closeCase()
 		}
-	case "property":
+	case "property", "trait":
 		j.property.Value = cmp.Or(j.property.Value, strings.TrimSpace(text))
 		j.addProperty(j.property)
 	case "failure", "error", "rerunFailure", "rerunError":
@@ -104,11 +116,10 @@ func (j *junit) close(name, parent, text string) {
 	}
 }
 
+// end adds the cases that are held. The end of each suite calls it.
 func (j *junit) end() {
-	if j.held != nil {
-		j.add(*j.held)
-		j.held = nil
-	}
+	j.endGoPackage()
+	j.endPytestCases()
 }
 
 func (j *junit) openSuite(named bool, attrs attributes) {
@@ -116,7 +127,11 @@ func (j *junit) openSuite(named bool, attrs attributes) {
 	if len(j.suites) > 0 {
 		outer := j.suite()
 		s = junitSuite{file: outer.file, groups: outer.groups, requirements: slices.Clip(outer.requirements)}
+		s.pytest = outer.pytest
 	}
+	s.pytest = s.pytest || isPytestSuite(attrs)
+	s.numbered = attrs.get("id") != ""
+	j.ranAt(parseTime(attrs.get("timestamp")))
 	if named {
 		s.name = plain(attrs.get("name"))
 		s.file = cmp.Or(attrs.get("file"), attrs.get("filepath"), s.file)
@@ -141,7 +156,7 @@ func placeholder(name string) bool {
 
 func (j *junit) addProperty(p trace.Annotation) {
 	if j.inCase {
-		j.c.annotations = append(j.c.annotations, p)
+		j.c.annotations = append(j.c.annotations, asCategory(p))
 		return
 	}
 	// A suite's other properties are its environment, where a branch name or a
@@ -174,9 +189,17 @@ func (j *junit) openCase(attrs attributes) {
 		case "time":
 			seconds, _ := strconv.ParseFloat(strings.ReplaceAll(string(a.value), ",", ""), 64)
 			c.duration = span(seconds, time.Second)
-		case "class", "line", "lineno", "assertions", "timestamp", "duration", "failure", "hostname", "id", "value_param", "type_param":
+		case "timestamp":
+			if j.Time.IsZero() {
+				j.ranAt(parseTime(a.text()))
+			}
+		case "class", "line", "lineno", "assertions", "duration", "failure",
+			"hostname", "id", "value_param", "type_param":
 		default: // older GoogleTest writes RecordProperty as an attribute
 			c.annotations = append(c.annotations, trace.Annotation{Type: string(a.name), Value: a.text()})
+			if string(a.value) == "true" { // as in skipped="true"
+				c.status = worst(c.status, statusOf(string(a.name)))
+			}
 		}
 	}
 	j.c, j.inCase = c, true
@@ -192,12 +215,7 @@ func (j *junit) closeCase() {
 	case isFile(class):
 		t.File, class = cmp.Or(c.file, class), ""
 	case t.File == "" && (s.golang || isGoTest(cmp.Or(class, s.name), c.name)):
-		t.File, t.Parts = j.goPackage(cmp.Or(s.name, class)), split(c.name, "/")
-		if t.Status == trace.Fail && (c.name == "TestMain" || !isGoName(c.name)) {
-			j.broke(t.File, "", c.failure)
-		} else {
-			j.add(t)
-		}
+		j.addGoCase(cmp.Or(s.name, class), t.Status)
 		return
 	}
 	if !c.named && t.Status != trace.Fail {
@@ -208,16 +226,11 @@ func (j *junit) closeCase() {
 		return
 	}
 	t.Groups, t.Parts = s.place(class, c.name)
-	if s.name != "pytest" {
-		j.add(t)
-		return
+	if t.Parts == nil {
+		t.Parts = goLikeParts(c.name)
 	}
-	// pytest-rerunfailures writes each failed try as a bare case of the same name.
-	if j.held != nil && j.held.Title == t.Title && j.held.File == t.File && slices.Equal(j.held.Groups, t.Groups) {
-		t.Status, j.held = worst(t.Status, trace.Flaky), nil
-	}
-	if j.end(); t.Status == trace.Pass || t.Status == trace.Flaky {
-		j.held = new(t)
+	if s.pytest || isPytestCase(class, c.name) {
+		j.addPytestCase(class, &t)
 	} else {
 		j.add(t)
 	}
@@ -238,75 +251,6 @@ func (j *junit) caseStatus() trace.Status {
 		return trace.Flaky
 	}
 	return status
-}
-
-func isGoName(name string) bool {
-	return slices.ContainsFunc([]string{"Test", "Example", "Fuzz", "Benchmark"}, func(p string) bool { return strings.HasPrefix(name, p) })
-}
-
-// isGoTest recognises go-junit-report, which need not write a go.version.
-func isGoTest(class, name string) bool {
-	host, _, ok := strings.Cut(class, "/")
-	return ok && strings.Contains(host, ".") && !strings.Contains(class, " ") && (isGoName(name) || name == "Failure") ||
-		name == "[build failed]" || name == "[setup failed]"
-}
-
-// standIn records the failed case as a failure outside any test, if it is one
-// that the writer made up to hold such a failure.
-func (j *junit) standIn(class, file string) bool {
-	c, s := &j.c, j.suite()
-	describe, isHook := cutMochaHook(c.name)
-	switch {
-	case c.message == "collection failure": // pytest
-		j.broke(c.file, c.name, c.failure)
-	case class == "pytest" && c.name == "internal", s.name == "vitest unhandled errors":
-		j.broke("", "", c.failure)
-	case class == "Test suite failed to run": // jest-junit
-		j.broke(cmp.Or(file, c.name), "", c.failure)
-	case strings.Contains(c.name, "Test execution failure: could be caused by test hooks"): // jest-junit
-		j.broke(file, "", c.failure)
-	case class == "test" && isFile(c.name): // node:test, whose other cases may name no file
-		j.broke(c.file, "", paragraphs(c.name, c.failure))
-	case file != "" && (isHook || s.describes[c.name]): // Mocha and Vitest
-		j.broke(file, "", c.failure)
-	case isHook:
-		j.broke("", cmp.Or(describe, class), c.failure)
-	case c.name == "", // Surefire and GoogleTest
-		c.name == c.class && c.name == s.name,                                                     // Surefire and Vitest
-		slices.Contains([]string{"initializationError", "executionError", "classMethod"}, c.name), // Gradle
-		c.name == "_unnamed_" || strings.Contains(c.name, "code_run_outside_of"):                  // testthat
-		if class == "" {
-			j.brokeSuite(c.failure)
-		} else {
-			j.broke(file, class, c.failure)
-		}
-	case (c.name == "setUpClass" || c.name == "tearDownClass" || c.name == "setUpModule" || c.name == "tearDownModule") && class != "": // unittest
-		j.broke(file, class, c.failure)
-	default:
-		return false
-	}
-	return true
-}
-
-// cutMochaHook returns what stands before a hook's name in a title of Mocha's.
-func cutMochaHook(title string) (describe string, ok bool) {
-	for _, hook := range []string{`"before all" hook`, `"after all" hook`, `"before each" hook`, `"after each" hook`} {
-		if describe, _, ok = strings.Cut(title, hook); ok {
-			return strings.TrimSpace(describe), true
-		}
-	}
-	return "", false
-}
-
-func (j *junit) brokeSuite(message string) {
-	switch s := j.suite(); {
-	case s.golang:
-		j.broke(j.goPackage(s.name), "", message)
-	case isFile(s.name) || placeholder(s.name):
-		j.broke(s.file, "", message)
-	default:
-		j.broke(s.file, s.name, message)
-	}
 }
 
 // place returns the groups that a case's name leaves out, and the parts that it

@@ -47,6 +47,7 @@ type playwrightTest struct {
 	Annotations []playwrightAnnotation `json:"annotations"`
 	Results     []struct {
 		Status      string                 `json:"status"`
+		Start       moment                 `json:"startTime"`
 		Duration    number                 `json:"duration"`
 		Error       playwrightError        `json:"error"`
 		Errors      []playwrightError      `json:"errors"`
@@ -144,6 +145,7 @@ func (r *reader) playwrightTest(p *playwrightTest, title string) trace.Test {
 	for _, result := range p.Results {
 		failedBefore = failedBefore || last == trace.Fail
 		last = r.status(result.Status, title)
+		r.ranAt(result.Start.time)
 		t.Duration = span(result.Duration, time.Millisecond)
 		annotations = append(annotations, result.Annotations...)
 		if last == trace.Fail {

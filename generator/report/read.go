@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
@@ -20,7 +19,8 @@ import (
 
 const (
 	bufferSize = 64 << 10
-	formats    = "JUnit XML, TRX, TAP, CTRF, or the JSON of go test, Jest, Vitest, Playwright, testthat or Cucumber"
+	formats    = "JUnit XML, TRX, TAP, CTRF, or the JSON of " +
+		"go test, Jest, Vitest, Mocha, Playwright, testthat or Cucumber"
 )
 
 var (
@@ -250,12 +250,22 @@ func (r *reader) begin(format, tier string) {
 	r.Format, r.Tier = format, cmp.Or(r.tier, tier)
 }
 
+// checkCount refuses the report once a reader holds back more tests than it may have.
+func (r *reader) checkCount(held int) {
+	if held > MaxTests {
+		r.refuse(errTests)
+	}
+}
+
 func (r *reader) add(t trace.Test) {
 	if r.count++; r.count > MaxTests {
 		r.refuse(errTests)
 		return
 	}
 	t.Tier, t.Title, t.File, t.Failure = r.Tier, plain(t.Title), slashed(t.File), failureText(t.Failure)
+	if isEmptyFile(&t) {
+		return
+	}
 	if t.Status == trace.Pass || t.Status == trace.Skip {
 		t.Failure = ""
 	}
@@ -280,24 +290,6 @@ func (r *reader) broke(file, group, message string) {
 	r.Errors = append(r.Errors, Error{slashed(file), plain(group), message})
 }
 
-// status translates a runner's word for a result, and refuses an unknown one.
-func (r *reader) status(word, title string) trace.Status {
-	switch strings.ToLower(word) {
-	case "pass", "passed", "success", "successful", "ok":
-		return trace.Pass
-	case "fail", "failed", "failure", "error", "errored", "broken", "ambiguous", "timeout", "timedout",
-		"interrupted", "cancelled", "aborted", "panicked", "inprogress", "disconnected", "hook_error":
-		return trace.Fail
-	case "skip", "skipped", "pending", "todo", "disabled", "ignored", "undefined", "untested", "xfail",
-		"notrun", "suppressed", "filtered", "unused", "notexecuted", "notrunnable", "inconclusive":
-		return trace.Skip
-	case "flaky":
-		return trace.Flaky
-	}
-	r.refuse(fmt.Errorf("the test %q has the unknown status %q; give the report as the runner wrote it", plain(title), word))
-	return trace.Fail
-}
-
 func (r *reader) version(tool, version string) {
 	if tool == "" || version == "" {
 		return
@@ -315,14 +307,6 @@ func (r *reader) goPackage(path string) string {
 	}
 	r.packages[path] = true
 	return path
-}
-
-// worst returns the worse of two results, of which a may be none yet.
-func worst(a, b trace.Status) trace.Status {
-	if a == "" || slices.Index(trace.Statuses, b) < slices.Index(trace.Statuses, a) {
-		return b
-	}
-	return a
 }
 
 // capped fails once more than its limit has been read, where io.LimitReader

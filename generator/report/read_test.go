@@ -35,6 +35,10 @@ func TestRefusals(t *testing.T) {
 		{"a broken event", goEvents("run TestA") + `{"Action":"fa` + "\n" + goEvents("pass"), "r:2: error: this event is broken"},
 		{"a package with no end", goEvents("start", "run TestA", "pass TestA"), "package p has no result"},
 		{"TAP with no plan", "ok 1\n", "no plan"},
+		{"TAP that ends inside a line", "1..1\nok 1 - R-1", "lacks its line end"},
+		{"TAP that ends inside braces", "1..1\nok 1 - a {\n", "closing brace"},
+		{"an old package with no end", goEvents("run TestA", "fail TestA"), "package p has no result"},
+		{"a part of Mocha's lists", `{"passes":[{"title":"a"}]}`, "no test report of a known format"},
 		{"an unknown status", jestWith("", `"status":"fine"`), `unknown status "fine"`},
 		{"null for a list", `{"testResults":null,"results":null}`, "no test report of a known format"},
 		{"results twice", `{"results":null,"results":{"tests":[{}]}}`, "the JSON is broken"},
@@ -91,6 +95,7 @@ func TestJSONIsHandedOnBeforeItsEndIsRead(t *testing.T) {
 		{"Playwright", `{"config":{},"suites":[`, `{"file":"a.js","specs":[{"title":"a","tests":[{"results":[{"status":"passed"}]}]}]}`, `]}`},
 		{"testthat", `{"records":[`, `{"test":"a","status":"pass"}`, `]}`},
 		{"CTRF", `{"results":{"tests":[`, `{"name":"a","status":"passed"}`, `]}}`},
+		{"Mocha", `{"pending":[],"failures":[],"passes":[`, `{"title":"a"}`, `]}`},
 		{"Cucumber", `[`, `{"elements":[{"name":"a","steps":[{"result":{"status":"passed"}}]}]}`, `]`},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

@@ -33,11 +33,6 @@ func TestSharedManifest(t *testing.T) {
 	for _, line := range strings.Split(strings.TrimSpace(string(readShared(t, "reports/manifest.tsv"))), "\n")[1:] {
 		row := strings.Split(line, "\t")
 		name, format, expect := row[0], row[1], row[2]
-		if name == "junit/gtest-disabled.xml" {
-			// The manifest counts SkippedTest.Skipped as passed, but GTEST_SKIP stopped
-			// it: GoogleTest 1.10 says so with result="skipped" alone.
-			row[3], row[5] = "17", "3"
-		}
 		data := readShared(t, "reports/"+name)
 		r, err := Read(name, bytes.NewReader(data))
 		if err != nil || expect == "reject" {

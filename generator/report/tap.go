@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -16,8 +15,15 @@ import (
 
 var (
 	tapPlan      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^1\.\.(\d+)\s*(?:#.*)?$`) })
-	tapDirective = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(?:^|\s)#\s*(skip|todo|time=)`) })
-	tapEscapes   = strings.NewReplacer(`\#`, "#", `\\`, `\`)
+	tapDirective = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(?:^|\s)#\s*(skip|todo|expected failure|time=)`)
+	})
+	tapEscapes = strings.NewReplacer(`\#`, "#", `\\`, `\`)
+)
+
+var (
+	errNoPlan    = fmt.Errorf("the TAP has no plan (1..N), so %w", errCutOff)
+	errOpenPoint = fmt.Errorf("the last test lacks its line end or its closing brace, so %w", errCutOff)
 )
 
 func opensTAP(first []byte) bool {
@@ -44,18 +50,24 @@ type tap struct {
 	// yaml is the indentation of the open YAML block, or -1.
 	yaml   int
 	bailed bool
+	// openPoint says that the last outermost point still lacks its line end or its
+	// closing brace. The rest might change its title or its status.
+	openPoint bool
 }
 
 type tapLevel struct {
-	indent  int
-	planned int // or -1
-	points  []*tapPoint
+	indent int
+	// plans has one count for each stream, since streams may follow one another.
+	plans  []int
+	points []*tapPoint
 	// subtest is the name that a comment gave to the point that is to come.
 	subtest string
 }
 
 type tapPoint struct {
-	title    string
+	title string
+	// number is -1 where the point has none.
+	number   int
 	status   trace.Status
 	detail   []byte
 	duration time.Duration
@@ -65,7 +77,7 @@ type tapPoint struct {
 
 func (r *reader) readTAP() error {
 	r.begin("tap", trace.TierUnit)
-	t := &tap{reader: r, levels: []*tapLevel{{planned: -1}}, yaml: -1}
+	t := &tap{reader: r, levels: []*tapLevel{{}}, yaml: -1}
 	if err := r.eachLine(t.take); err != nil {
 		return err
 	}
@@ -75,15 +87,22 @@ func (r *reader) readTAP() error {
 
 // finish adds the tests of one whole stream.
 func (t *tap) finish() {
-	if unnamed := t.leave(0); unnamed != nil {
-		t.levels[0].adopt(unnamed)
-	}
 	top := t.levels[0]
-	if top.planned < 0 && !t.bailed {
-		t.refuse(t.at(errors.New("the TAP has no plan (1..N), so " + errCutOff.Error())))
+	unnamed := t.leave(0)
+	if unnamed != nil {
+		top.adopt(unnamed)
+	}
+	switch {
+	case t.bailed:
+	case top.plans == nil:
+		t.refuse(t.at(errNoPlan))
+	case t.openPoint:
+		t.refuse(t.at(errOpenPoint))
+	case unnamed != nil:
+		t.broke("", "", "the report ends among subtests")
 	}
 	t.flatten(top, nil, false)
-	t.levels[0] = &tapLevel{planned: -1}
+	t.levels[0] = &tapLevel{}
 }
 
 func (t *tap) take(raw []byte) bool {
@@ -103,14 +122,21 @@ func (t *tap) take(raw []byte) bool {
 	switch {
 	case isPoint:
 		t.point(indent, rest, ok)
+		if indent == 0 {
+			t.openPoint = t.last.braced || raw[len(raw)-1] != '\n'
+		}
+	case line == "}":
+		t.openPoint = false
 	case text == "---" && t.last != nil && indent > 0:
 		t.yaml = indent
 	case text == "{" && t.last != nil:
 		t.last.braced = true
+		t.openPoint = t.openPoint || indent == 0
 	case strings.HasPrefix(text, "1..") && tapPlan().MatchString(text):
 		level := t.enter(indent)
 		planned, _ := strconv.Atoi(tapPlan().FindStringSubmatch(text)[1])
-		level.planned = max(0, level.planned) + planned // streams may follow one another
+		level.plans = append(level.plans, planned)
+		t.openPoint = t.openPoint && indent > 0
 	case len(text) >= 9 && strings.EqualFold(text[:9], "Bail out!"):
 		t.bailed = true
 		t.broke("", "", text)
@@ -129,30 +155,14 @@ func (t *tap) take(raw []byte) bool {
 }
 
 func (t *tap) point(indent int, rest string, ok bool) {
-	p := &tapPoint{status: trace.Fail}
+	p := &tapPoint{status: trace.Fail, number: -1}
 	if ok {
 		p.status = trace.Pass
 	}
 	if before, braced := strings.CutSuffix(rest, " {"); braced {
 		rest, p.braced = before, true
 	}
-	if strings.Contains(rest, "#") {
-		directives := tapDirective().FindAllStringSubmatchIndex(rest, -1)
-		for _, at := range directives {
-			if strings.EqualFold(rest[at[2]:at[3]], "time=") {
-				p.duration, _ = time.ParseDuration(strings.TrimSpace(rest[at[3]:]))
-			} else {
-				p.status = trace.Skip
-			}
-		}
-		if directives != nil {
-			rest = rest[:directives[0][0]]
-		}
-	}
-	rest = strings.TrimSpace(rest)
-	if number, after, _ := strings.Cut(rest, " "); strings.Trim(number, "0123456789") == "" {
-		rest = strings.TrimSpace(after)
-	}
+	rest = p.cutNumber(p.cutDirectives(rest))
 	p.inner = t.leave(indent)
 	level := t.enter(indent)
 	if rest == "-" {
@@ -160,9 +170,41 @@ func (t *tap) point(indent int, rest string, ok bool) {
 	}
 	p.title = cmp.Or(tapEscapes.Replace(strings.TrimPrefix(rest, "- ")), "test "+strconv.Itoa(len(level.points)+1))
 	level.points, level.subtest, t.last = append(level.points, p), "", p
-	if len(level.points) > MaxTests {
-		t.refuse(errTests)
+	t.checkCount(len(level.points))
+}
+
+// cutDirectives applies the directives that end a point's line, and returns what
+// stands before them.
+func (p *tapPoint) cutDirectives(line string) string {
+	if !strings.Contains(line, "#") {
+		return line
 	}
+	directives := tapDirective().FindAllStringSubmatchIndex(line, -1)
+	for _, at := range directives {
+		switch strings.ToLower(line[at[2]:at[3]]) {
+		case "time=":
+			p.duration, _ = time.ParseDuration(strings.TrimSpace(line[at[3]:]))
+		case "expected failure": // node:test says "ok" where the test did fail
+			p.status = worst(p.status, trace.Skip)
+		default:
+			p.status = trace.Skip
+		}
+	}
+	if directives == nil {
+		return line
+	}
+	return line[:directives[0][0]]
+}
+
+// cutNumber takes the number that opens a point's line, and returns the rest.
+func (p *tapPoint) cutNumber(line string) string {
+	line = strings.TrimSpace(line)
+	number, rest, _ := strings.Cut(line, " ")
+	if number == "" || strings.Trim(number, "0123456789") != "" {
+		return line
+	}
+	p.number, _ = strconv.Atoi(number) // one that is too large becomes the largest
+	return strings.TrimSpace(rest)
 }
 
 // enter returns the level of an indentation, and opens it if it is new.
@@ -173,7 +215,7 @@ func (t *tap) enter(indent int) *tapLevel {
 		if len(t.levels) > MaxDepth {
 			t.refuse(t.at(errDepth))
 		}
-		level = &tapLevel{indent: indent, planned: -1}
+		level = &tapLevel{indent: indent}
 		t.levels = append(t.levels, level)
 	}
 	if unnamed != nil {
@@ -201,7 +243,10 @@ func (t *tap) leave(indent int) (closed *tapLevel) {
 
 // adopt takes in subtests whose own point never came.
 func (l *tapLevel) adopt(inner *tapLevel) {
-	l.points = append(l.points, &tapPoint{title: l.subtest, status: trace.Fail, inner: inner, detail: []byte("the subtests started and never ended")})
+	l.points = append(l.points, &tapPoint{
+		title: l.subtest, number: -1, status: trace.Fail, inner: inner,
+		detail: []byte("the subtests started and never ended"),
+	})
 }
 
 func (p *tapPoint) describe(line string) {
@@ -227,10 +272,10 @@ func (t *tap) flatten(level *tapLevel, groups []string, skipped bool) (failed bo
 			status = trace.Skip
 		}
 		failed = failed || status == trace.Fail
-		describe, isHook := cutMochaHook(p.title)
+		if status == trace.Fail && t.mochaStandIn("", p.title, "", paragraphs(p.title, detail)) {
+			continue
+		}
 		switch {
-		case status == trace.Fail && isHook:
-			t.broke("", describe, paragraphs(p.title, detail))
 		case p.inner != nil && len(p.inner.points) > 0:
 			innerFailed := t.flatten(p.inner, append(slices.Clip(groups), p.title), status == trace.Skip)
 			if status == trace.Fail && (!innerFailed || strings.Contains(detail, "failureType: 'hookFailed'")) {
@@ -240,8 +285,11 @@ func (t *tap) flatten(level *tapLevel, groups []string, skipped bool) (failed bo
 		case status == trace.Fail && groups == nil && strings.Contains(detail, "\nexitCode: "):
 			// A file of node:test crashed. Its passing tests never name their file.
 			t.broke("", "", p.title+"\n"+detail)
+		case status == trace.Fail && groups == nil && isScriptPath(p.title) && isFile(p.title):
+			t.broke(p.title, "", detail) // a file of Vitest's did not load
+		case status == trace.Pass && groups == nil && isScriptPath(p.title): // a file with no tests
 		default:
-			if p.inner != nil && p.inner.planned >= 0 {
+			if p.inner != nil && p.inner.plans != nil {
 				status = worst(status, trace.Skip)
 			}
 			test := trace.Test{
@@ -254,12 +302,12 @@ func (t *tap) flatten(level *tapLevel, groups []string, skipped bool) (failed bo
 			t.add(test)
 		}
 	}
-	if level.planned >= 0 && level.planned != len(level.points) && !t.bailed && !skipped {
+	if fault := level.planFault(); fault != "" && !t.bailed && !skipped {
 		group := ""
 		if groups != nil {
 			group = groups[len(groups)-1]
 		}
-		t.brokeGroup(group, fmt.Sprintf("%d tests were planned, and %d ran", level.planned, len(level.points)))
+		t.brokeGroup(group, fault)
 		return true
 	}
 	return failed

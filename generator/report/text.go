@@ -92,13 +92,23 @@ func slashed(file string) string {
 	return file
 }
 
-// isFile reports whether a class or suite name is the path of a source file.
-func isFile(name string) bool {
+// isScript reports whether a name ends as that of a JavaScript or TypeScript file.
+func isScript(name string) bool {
 	switch path.Ext(name) {
 	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte":
+		return true
+	}
+	return false
+}
+
+// isFile reports whether a class or suite name is the path of a source file.
+func isFile(name string) bool {
+	if isScript(name) {
 		// A group may well be called "Chart.js" or "works in Node.js".
 		return strings.ContainsAny(name, `/\`) && !strings.Contains(name, " ") ||
 			strings.Contains(name, ".test.") || strings.Contains(name, ".spec.") || strings.Contains(name, ".cy.")
+	}
+	switch path.Ext(name) {
 	case ".py", ".rb", ".php", ".R", ".feature", ".bats", ".dart", ".exs", ".cc", ".cpp", ".rs", ".lua":
 		return strings.ContainsAny(name, `/\`) || !strings.Contains(name, " ")
 	}

@@ -37,6 +37,15 @@ type trxResult struct {
 	rows trace.Status
 }
 
+// asCategory gives a category of MSTest's, which loggers write as a property, the
+// name that NUnit and xUnit use. That name lets it claim IDs.
+func asCategory(property trace.Annotation) trace.Annotation {
+	if property.Type == "TestCategory" {
+		property.Type = "Category"
+	}
+	return property
+}
+
 func isTRXResult(parent string) bool { return parent == "Results" || parent == "InnerResults" }
 
 func (x *trx) open(name, parent string, attrs attributes) bool {
@@ -46,6 +55,8 @@ func (x *trx) open(name, parent string, attrs attributes) bool {
 	case parent == "TestDefinitions":
 		x.definition = &trxDefinition{}
 		x.definitions[attrs.get("id")] = x.definition
+	case name == "Times":
+		x.ranAt(parseTime(attrs.get("start")))
 	case name == "ResultSummary":
 		if x.outcome == "" || x.outcome == "Completed" || x.outcome == "Passed" {
 			x.outcome = attrs.get("outcome")
@@ -62,6 +73,9 @@ func (x *trx) open(name, parent string, attrs attributes) bool {
 
 func (x *trx) result(attrs attributes) trxResult {
 	result := trxResult{id: attrs.get("testId"), title: attrs.get("testName")}
+	if x.Time.IsZero() {
+		x.ranAt(parseTime(attrs.get("startTime")))
+	}
 	// Error is the schema's default, so it is left out.
 	switch outcome := cmp.Or(attrs.get("outcome"), "Error"); outcome {
 	case "PassedButRunAborted":
@@ -94,7 +108,8 @@ func (x *trx) close(name, parent, text string) {
 	case parent == "Property" && name == "Key":
 		x.key = text
 	case parent == "Property" && name == "Value" && x.definition != nil:
-		x.definition.annotations = append(x.definition.annotations, trace.Annotation{Type: x.key, Value: text})
+		property := asCategory(trace.Annotation{Type: x.key, Value: text})
+		x.definition.annotations = append(x.definition.annotations, property)
 	case parent == "RunInfo" && x.inRunError && !strings.Contains(text, "[FAIL]"): // xUnit repeats each failed test here
 		x.runErrors = append(x.runErrors, text)
 	}
