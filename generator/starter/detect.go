@@ -66,7 +66,9 @@ func (s *stack) add(suite registry.Suite, extension string) {
 func detect(f folder) stack {
 	var s stack
 	if s.Go = f.has("go.mod"); s.Go {
-		s.add(registry.Suite{ID: "go", Label: "Go tests", Tier: "unit", Run: "go test -json ./... > {report}"}, ".jsonl")
+		// Without -count=1, Go replays cached results as if they had just run.
+		const run = "go test -json -count=1 ./... > {report}"
+		s.add(registry.Suite{ID: "go", Label: "Go tests", Tier: "unit", Run: run}, ".jsonl")
 	}
 	s.detectNode(f)
 	s.detectPython(f)
