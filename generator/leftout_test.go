@@ -112,7 +112,8 @@ func TestADemoThatCannotRunIsLeftOut(t *testing.T) {
 func TestNamedListedAndTrackedFilesArePublished(t *testing.T) {
 	t.Attr("requirement", "PB-SITE-024")
 	dir := shopInGit(t, "*.png", "*.csv", "*.json", "*.txt", "cart.md", "dist/")
-	edit(t, dir, "provedby.yaml", "modules:", "publishIgnored: [dist/, '**/R-1-*.csv', ./out, docs/guides/*/*]\nmodules:")
+	const listed = "publishIgnored: [dist/, '**/R-1-*.csv', ./out, docs/guides/*/*]\n"
+	edit(t, dir, "provedby.yaml", "modules:", listed+"modules:")
 	gittest.Run(t, dir, "add", "--force", "docs/site/static/robots.txt")
 	got := contents(t, buildLeavingOut(t, mustOpen(t, dir), nil))
 	must(t, os.RemoveAll(filepath.Join(dir, ".git")))
@@ -126,9 +127,14 @@ func TestGatheredLinks(t *testing.T) {
 	dir := shopInGit(t, "local/", "node_modules/")
 	gittest.Write(t, dir, map[string]string{
 		".env": private, ".keys/a.png": private, "local/a.png": private, "docs/evidence/cart/.notes": private,
-		"docs/guides/cart.md":                              "## Paying\n![a](keys/a.png) ![b](local/a.png) ![c](figures/flow.png) [d](evidence/.notes)",
-		"node_modules/.pnpm/lib@1/node_modules/lib/lib.js": "lib()",
 	})
+	fixture.Write(t, dir, `
+-- docs/guides/cart.md --
+## Paying
+![a](keys/a.png) ![b](local/a.png) ![c](figures/flow.png) [d](evidence/.notes)
+-- node_modules/.pnpm/lib@1/node_modules/lib/lib.js --
+lib()
+`)
 	edit(t, dir, "provedby.yaml", "modules:", "publishIgnored: ['**']\nmodules:")
 	edit(t, dir, "provedby.yaml", "data: prices.csv", "demo: {scripts: [node_modules/lib/lib.js]}")
 	for name, target := range map[string]string{
@@ -150,8 +156,10 @@ func TestGatheredLinks(t *testing.T) {
 		"docs/guides/local/a.png", "docs/site/content/notes.md",
 		"docs/site/static/config.txt", "docs/site/static/folder", "docs/site/static/twice.txt")
 	checkPage(t, out, "cart/guide.html", map[string]string{"main img@alt": "c"})
-	if read(t, out, "rules.txt") != read(t, dir, "CONTRIBUTING.md") || read(t, out, "files/node_modules/lib/lib.js") == "" {
-		t.Error("a harmless link was not followed")
+	for name, want := range map[string]string{"rules.txt": "Name the ID", "files/node_modules/lib/lib.js": "lib()"} {
+		if got := read(t, out, name); !strings.HasPrefix(got, want) {
+			t.Errorf("%s is %q, want what its harmless link leads to", name, got)
+		}
 	}
 }
 

@@ -160,7 +160,8 @@ func (p *publisher) publish(ctx context.Context, tier publish.Tier) (err error) 
 	if !p.comment {
 		return nil
 	}
-	return p.post(ctx, tier.PR, publish.Summary{Project: project, Change: built.Change, URL: p.out.URL, Tree: built.Tree})
+	summary := publish.Summary{Project: project, Change: built.Change, URL: p.out.URL, Tree: built.Tree}
+	return p.post(ctx, tier.PR, summary)
 }
 
 func (p *publisher) post(ctx context.Context, number int, summary publish.Summary) (err error) {

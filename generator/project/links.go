@@ -30,7 +30,7 @@ func guard(root *os.Root) *guardedFS {
 // Open implements fs.FS.
 func (g *guardedFS) Open(name string) (fs.File, error) {
 	if err := g.checkLink(name); err != nil {
-		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
+		return nil, fmt.Errorf("open %s: %w; put a copy in the link's place", name, err)
 	}
 	return g.FS.Open(name)
 }
