@@ -6,16 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/provedby/provedby/generator/accepted"
 	"github.com/provedby/provedby/generator/coverage"
 	"github.com/provedby/provedby/generator/evidence"
 	"github.com/provedby/provedby/generator/registry"
 	"github.com/provedby/provedby/generator/report"
-	"github.com/provedby/provedby/generator/review"
 	"github.com/provedby/provedby/generator/trace"
-	"github.com/provedby/provedby/generator/waiver"
 	"github.com/provedby/provedby/internal/parallel"
 )
 
@@ -152,35 +148,6 @@ func (p *Project) findStraySets() (diags trace.Diagnostics) {
 		if _, listed := p.moduleIndex[name]; !listed && name != registry.SharedSet {
 			diags.Warnf("stray-evidence", file, 0, "the registry lists no module %s, so these results are not read; list the module, or move or delete the folder", name)
 		}
-	}
-	return diags
-}
-
-func (p *Project) readWaivers() (diags trace.Diagnostics) {
-	if file := p.Registry.Paths.Waivers; p.has(file) {
-		p.Waivers, diags = waiver.Read(p.FS, file, p.declared)
-	}
-	return diags
-}
-
-func (p *Project) readReviews() (diags trace.Diagnostics) {
-	if file := p.Registry.Paths.Reviews; p.has(file) {
-		p.reviews, diags = review.ReadTable(p.FS, file, p.declared)
-		p.hasReviews = true
-	}
-	blocks, err := doublestar.Glob(p.FS, p.Registry.Paths.TextBlocks, doublestar.WithFilesOnly())
-	if err != nil {
-		diags.Errorf("registry", p.Registry.File, p.Registry.Line("paths.textBlocks"), "%v; write a folder or a glob", err)
-	}
-	slices.Sort(blocks)
-	for _, file := range blocks {
-		t, found := review.ReadBlock(p.FS, file, p.declared)
-		if diags, p.hasReviews = append(diags, found...), true; t != nil {
-			p.reviews = append(p.reviews, t)
-		}
-	}
-	for _, t := range p.reviews {
-		t.Modules = p.claimants(t.IDs, true)
 	}
 	return diags
 }
