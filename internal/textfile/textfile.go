@@ -64,7 +64,7 @@ func read(fsys fs.FS, name string, decode func(io.Reader) io.Reader) ([]byte, er
 }
 
 // Read returns a file's text as UTF-8. The file is UTF-8, or what its
-// byte-order mark says.
+// byte-order mark says, and holds no marker of a git conflict.
 func Read(fsys fs.FS, name string) ([]byte, error) {
 	data, err := read(fsys, name, func(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) })
 	if err != nil {
@@ -73,6 +73,9 @@ func Read(fsys fs.FS, name string) ([]byte, error) {
 	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
 		bad := bytes.IndexFunc(data, func(r rune) bool { return r == utf8.RuneError || r == 0 })
 		return nil, &LineError{LineAt(data, bad), errors.New(`the file is not UTF-8 text; save it as UTF-8 (in Excel, "CSV UTF-8")`)}
+	}
+	if err := CheckConflict(data); err != nil {
+		return nil, err
 	}
 	return data, nil
 }
