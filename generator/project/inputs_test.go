@@ -34,7 +34,7 @@ func TestOnlyAStandingApprovalPasses(t *testing.T) {
 | R-3 | Ann | 2027-03-31 | [ ] approved |
 `), "R-1=failing R-2=failing R-3=failing")
 	checkVerdicts(t, mustLoad(t, threeRows,
-		"-- library/text/a.md --\n---\rRequirements: R-1\rApproval: {State: approved}\r---\rText\n",
+		"-- library/text/a.md --\n---\rRequirements: R-1\rApproval: {State: approved, By: Ann, At: 2026-01-01}\r---\rText\n",
 		"-- library/text/b.md --\n---\nids: &ids [R-2]\nrequirements: *ids\n---\n",
 	), "R-1=verified R-2=failing R-3=untested")
 }

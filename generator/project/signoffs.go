@@ -18,8 +18,9 @@ func (p *Project) readWaivers() (diags trace.Diagnostics) {
 }
 
 func (p *Project) readReviews() (diags trace.Diagnostics) {
+	var reviews []review.Review
 	if file := p.Registry.Paths.Reviews; p.has(file) {
-		p.reviews, diags = review.ReadTable(p.FS, file, p.declared)
+		reviews, diags = review.ReadTable(p.FS, file, p.declared)
 		p.hasReviews = true
 	}
 	blocks, err := doublestar.Glob(p.FS, p.Registry.Paths.TextBlocks, doublestar.WithFilesOnly())
@@ -28,13 +29,14 @@ func (p *Project) readReviews() (diags trace.Diagnostics) {
 	}
 	slices.Sort(blocks)
 	for _, file := range blocks {
-		t, found := review.ReadBlock(p.FS, file, p.declared)
-		if diags, p.hasReviews = append(diags, found...), true; t != nil {
-			p.reviews = append(p.reviews, t)
-		}
+		found, faults := review.ReadBlock(p.FS, file, p.declared)
+		reviews = append(reviews, found...)
+		diags = append(diags, faults...)
+		p.hasReviews = true
 	}
+	p.reviews = review.Standing(reviews)
 	for _, t := range p.reviews {
 		t.Modules = p.claimants(t.IDs, true)
 	}
-	return diags
+	return p.excusePast(diags)
 }

@@ -1,0 +1,27 @@
+package project
+
+import (
+	"slices"
+
+	"github.com/provedby/provedby/generator/review"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// excusable holds the codes of the errors after which a project can still be
+// traced, with no verdict the greener for it.
+var excusable = []string{review.CodeOutcome}
+
+// excusePast makes warnings of the excusable errors of a project that is not on
+// disk. Nobody can mend a git ref or a bundle, and the change that mends the work
+// tree has to be compared with the ref before it.
+func (p *Project) excusePast(diags trace.Diagnostics) trace.Diagnostics {
+	if p.Root != "" {
+		return diags
+	}
+	for i := range diags {
+		if slices.Contains(excusable, diags[i].Code) {
+			diags[i].Severity = trace.Warning
+		}
+	}
+	return diags
+}
