@@ -5,6 +5,7 @@ import (
 	"iter"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,22 +20,25 @@ import (
 var _ = register(newAccept)
 
 func newAccept(a *app) *cobra.Command {
-	var by, ref string
+	var signature gate.Signature
+	var ref string
 	cmd := &cobra.Command{
-		Use:   "accept ID... --by NAME",
+		Use:   "accept ID... --by NAME [--reason TEXT]",
 		Short: "Accept the present evidence for a changed text",
 		Long: `Record that a person has checked that the tests still prove a requirement whose
 text, or whose reviewed text block, has changed. For a requirement that was
-removed, retired or taken out of the count, record that this was meant.
+removed, retired or taken out of the count, or whose Evidence Type asks for less
+than it did, record that this was meant.
 
-The record goes to docs/accepted.json; commit it with the change. It makes no
-failing or skipped test pass.`,
-		Example: `  provedby accept REQ-7 --by "Ada Lovelace"
+This adds a dated entry to the log in docs/accepted.json; commit it with the
+change. It makes no failing or skipped test pass.`,
+		Example: `  provedby accept REQ-7 --by "Ada Lovelace" --reason "Only clearer"
   provedby accept REQ-8 REQ-9 --by ada --base origin/main`,
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: a.completeIDs,
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			outcomes, err := a.accept(cmd.Context(), ids, by, ref)
+			signature.Now = time.Now()
+			outcomes, err := a.accept(cmd.Context(), ids, signature, ref)
 			if err != nil {
 				return err
 			} else if a.json {
@@ -46,13 +50,14 @@ failing or skipped test pass.`,
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&by, "by", "", "the `NAME` of the person who accepts (required)")
+	cmd.Flags().StringVar(&signature.By, "by", "", "the `NAME` of the person who accepts (required)")
+	cmd.Flags().StringVar(&signature.Reason, "reason", "", "the `TEXT` that says why, for the log")
 	cmd.Flags().StringVar(&ref, "base", "", "the git `REF` that check compares with (default: recent commits)")
 	a.addJSONFlag(cmd)
 	return cmd
 }
 
-func (a *app) accept(ctx context.Context, ids []string, by, ref string) ([]gate.Outcome, error) {
+func (a *app) accept(ctx context.Context, ids []string, signature gate.Signature, ref string) ([]gate.Outcome, error) {
 	unlock, err := project.Lock(ctx, ".")
 	if err != nil {
 		return nil, err
@@ -62,7 +67,7 @@ func (a *app) accept(ctx context.Context, ids []string, by, ref string) ([]gate.
 	if err != nil {
 		return nil, err
 	}
-	all, outcomes, err := gate.Accept(p, ids, by, earlier)
+	all, outcomes, err := gate.Accept(p, ids, signature, earlier)
 	if err != nil {
 		return nil, err
 	}

@@ -29,8 +29,8 @@ func newCheck(a *app) *cobra.Command {
 		Use:   "check",
 		Short: "Fail on what the tests no longer prove",
 		Long: `Fail, with exit code 1, on a failing test, a suspect requirement, an expired
-waiver, a broken runner policy, or a test that breaks the naming rules. The flags
-add to that. Each failure says what to do.
+waiver, a review dated in the future, a broken runner policy, or a test that
+breaks the naming rules. The flags add to that. Each failure says what to do.
 
 A waiver excuses its requirement until it expires. Under GitHub Actions, check
 also writes annotations on the matrix lines, and a job summary.`,
@@ -54,7 +54,7 @@ also writes annotations on the matrix lines, and a job summary.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&ref, "base", "", "also fail on what got worse since the git `REF`; old gaps stand")
+	flags.StringVar(&ref, "base", "", "also fail on what got worse since this branch left the git `REF`; old gaps stand")
 	flags.StringArrayVar(&opts.Done, "done", nil, "also fail unless `MODULE` is finished (repeatable)")
 	flags.BoolVar(&opts.Strict, "strict", false, "also fail on any requirement that is not verified, and on any warning")
 	flags.StringVar(&junit, "junit", "", "write one JUnit case a requirement to `FILE`")

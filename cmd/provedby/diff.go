@@ -16,9 +16,10 @@ func newDiff(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff REF",
 		Short: "Print what changed in requirements, verdicts and tests since a git ref",
-		Long: `Compare the project with itself at a git ref: requirements that were added,
-removed or reworded, verdicts that moved, tests, screenshots, and the waivers,
-acceptances, coverage rows and registry edits that can turn a gate green.
+		Long: `Compare the project with itself at the merge base of a git ref and HEAD:
+requirements that were added, removed, reworded or moved, their columns and
+verdicts, tests, screenshots, and the waivers, acceptances, coverage rows and
+registry edits that can turn a gate green.
 
 The ref is read from git with its stored results; the work tree is not touched.
 The exit code is 0 whatever changed; use check --base to fail on it.`,

@@ -1,5 +1,5 @@
-// Package accepted reads and encodes accepted.json: the text that each proved
-// requirement had when its evidence was taken.
+// Package accepted keeps accepted.json: for each requirement, a log of the texts
+// that its evidence was taken or accepted for. It writes no file.
 package accepted
 
 import (
@@ -15,62 +15,76 @@ import (
 	"github.com/provedby/provedby/internal/textfile"
 )
 
-const version = 1
+const version = 2
 
-// Read reads the named file. Where there is none, nothing is accepted. The
-// maps of the result are never nil.
+// Read reads the named file, of any format. Where there is none, nothing is
+// accepted. The maps of the result are never nil.
 func Read(fsys fs.FS, name string) (trace.Accepted, trace.Diagnostics) {
-	all := trace.Accepted{Requirements: map[string]trace.Acceptance{}, Blocks: map[string]trace.BlockAcceptance{}}
-	var diags trace.Diagnostics
 	var file struct {
 		Version      int                     `json:"version"`
 		Requirements []trace.Acceptance      `json:"requirements"`
 		Blocks       []trace.BlockAcceptance `json:"blocks"`
 	}
-	switch err := textfile.ReadJSON(fsys, name, &file); {
+	var diags trace.Diagnostics
+	err := textfile.ReadJSON(fsys, name, &file)
+	line := textfile.LineOf(err)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, textfile.ErrConflict):
+		diags.Errorf("accepted", name, line,
+			"this file has a git conflict; run `provedby evidence`, which keeps the entries of both sides")
 	case err != nil:
-		diags.Errorf("accepted", name, textfile.LineOf(err), "%v; restore the file from git, or finish its merge", err)
-	case file.Version != version:
-		diags.Errorf("accepted", name, 1, "this file is of version %d, not %d; restore it from git, or upgrade provedby", file.Version, version)
+		diags.Errorf("accepted", name, line, "%v; restore the file from git", err)
+	case file.Version < 1 || file.Version > version:
+		diags.Errorf("accepted", name, 1,
+			"this file is of version %d, not %d; restore it from git, or upgrade provedby", file.Version, version)
 	}
-	for _, entry := range file.Requirements {
-		if have, ok := all.Requirements[entry.ID]; ok && have != entry {
-			diags.Errorf("accepted", name, 0, "%s has two entries, as after a merge; delete the line that no longer holds", entry.ID)
+	migrate(file.Requirements, file.Blocks)
+	blocks := make([]trace.Acceptance, len(file.Blocks))
+	for i, block := range file.Blocks {
+		blocks[i] = block.Entry()
+	}
+	return trace.NewAccepted(logsOf(file.Requirements), logsOf(blocks)), diags
+}
+
+// migrate makes each entry of format 1 the first of its log. It knows them by their
+// lack of a number, since a merge can bring one into a file of format 2.
+func migrate(requirements []trace.Acceptance, blocks []trace.BlockAcceptance) {
+	for i := range requirements {
+		if requirements[i].Number < 1 {
+			requirements[i].Number = 1
+			requirements[i].Narrow = true
 		}
-		all.Requirements[entry.ID] = entry
 	}
-	for _, block := range file.Blocks {
-		if have, ok := all.Blocks[block.File]; ok && have != block {
-			diags.Errorf("accepted", name, 0, "%s has two entries, as after a merge; delete the line that no longer holds", block.File)
-		}
-		all.Blocks[block.File] = block
+	for i := range blocks {
+		blocks[i].Number = max(blocks[i].Number, 1)
 	}
-	return all, diags
 }
 
 // Encode returns the file's bytes: sorted, with one entry a line, so that it merges well.
 func Encode(all trace.Accepted) ([]byte, error) {
 	var out bytes.Buffer
-	out.WriteString("{\n\"version\": 1,\n\"requirements\": [")
-	err := encodeLines(&out, all.Requirements)
+	out.WriteString("{\n\"version\": 2,\n\"requirements\": [")
+	err := encodeLines(&out, all.Logs, func(entry *trace.Acceptance) any { return entry })
+	if err != nil {
+		return nil, err
+	}
 	out.WriteString("\n],\n\"blocks\": [")
-	err = errors.Join(err, encodeLines(&out, all.Blocks))
+	err = encodeLines(&out, all.BlockLogs, func(entry *trace.Acceptance) any { return entry.Block() })
 	out.WriteString("\n]\n}\n")
 	return out.Bytes(), err
 }
 
-func encodeLines[V any](out *bytes.Buffer, entries map[string]V) error {
-	for i, key := range slices.Sorted(maps.Keys(entries)) {
-		if i > 0 {
-			out.WriteByte(',')
+func encodeLines(out *bytes.Buffer, logs map[string]trace.Log, shape func(*trace.Acceptance) any) error {
+	separator := "\n"
+	for _, key := range slices.Sorted(maps.Keys(logs)) {
+		for i := range logs[key] {
+			out.WriteString(separator)
+			separator = ",\n"
+			if err := json.MarshalWrite(out, shape(&logs[key][i])); err != nil {
+				return err
+			}
 		}
-		line, err := json.Marshal(entries[key])
-		if err != nil {
-			return err
-		}
-		out.WriteByte('\n')
-		out.Write(line)
 	}
 	return nil
 }

@@ -21,15 +21,17 @@ import (
 
 // Base is a project as it was at a git ref, with its stored results.
 type Base struct {
-	// Ref is as the user wrote it.
+	// Ref is as the user wrote it. Commit is the one that was read.
 	Ref, Commit string
 	// Unregistered says that the ref has no registry yet. Project is then read by
 	// today's, or is empty.
 	Unregistered bool
 	Project      *project.Project
 
-	dir   string
-	files *gitfs.FS
+	// movedOn says that Ref has gone on from Commit, where the branch left it.
+	movedOn bool
+	dir     string
+	files   *gitfs.FS
 	// matrices is their folder, where that is beside the project in one repository.
 	matrices *gitfs.FS
 	// retired are the IDs that borrowColumns took as retired.
@@ -48,13 +50,13 @@ func (b *Base) Close() error {
 	return b.files.Close()
 }
 
-// Open reads the project in dir and the same project at ref, both at once. The
-// caller closes the base.
+// Open reads the project in dir, and the same project at the merge base of ref
+// and HEAD, both at once. The caller closes the base.
 func Open(ctx context.Context, dir, ref string, opts project.Options) (*Base, *project.Project, error) {
 	var base *Base
 	var baseErr error
 	var loading sync.WaitGroup
-	loading.Go(func() { base, baseErr = LoadBase(ctx, dir, ref, opts) })
+	loading.Go(func() { base, baseErr = loadMergeBase(ctx, dir, ref, opts) })
 	head, err := project.Open(dir, opts)
 	loading.Wait()
 	if err != nil {
@@ -69,23 +71,49 @@ func Open(ctx context.Context, dir, ref string, opts project.Options) (*Base, *p
 	return base, head, baseErr
 }
 
-// LoadBase reads the project in dir as it was at ref. opts are those that
-// project.Open takes for the work tree, or Project.RefOptions.
-func LoadBase(ctx context.Context, dir, ref string, opts project.Options) (*Base, error) {
-	dir, err := filepath.Abs(dir)
+func loadMergeBase(ctx context.Context, dir, ref string, opts project.Options) (*Base, error) {
+	tip, err := gitfs.Resolve(ctx, dir, ref)
 	if err != nil {
 		return nil, err
 	}
-	files, err := gitfs.Open(ctx, dir, ref)
+	commit, err := mergeBase(ctx, dir, tip)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("compare with %s: %w", ref, err)
 	}
-	base := &Base{Ref: ref, Commit: files.Commit(), dir: dir, files: files}
-	if err := base.load(ctx, project.Options{Config: within(dir, opts.Config), Matrices: within(dir, opts.Matrices)}); err != nil {
-		_ = base.Close() // it was only read
-		return nil, base.blame(err)
+	base := &Base{Ref: ref, movedOn: commit != tip}
+	if err := base.open(ctx, dir, commit, opts); err != nil {
+		return nil, err
 	}
 	return base, nil
+}
+
+// open reads the project in dir as it was at a revision. opts are those that
+// project.Open takes for the work tree, or Project.RefOptions.
+func (b *Base) open(ctx context.Context, dir, revision string, opts project.Options) (err error) {
+	b.dir, err = filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
+	b.files, err = gitfs.Open(ctx, b.dir, revision)
+	if err != nil {
+		return err
+	}
+	b.Commit = b.files.Commit()
+	err = b.load(ctx, project.Options{Config: within(b.dir, opts.Config), Matrices: within(b.dir, opts.Matrices)})
+	if err != nil {
+		_ = b.Close() // it was only read
+		return b.blame(err)
+	}
+	return nil
+}
+
+// revision is a short name that git knows Commit by.
+func (b *Base) revision() string {
+	const shortID = 12
+	if b.movedOn {
+		return b.Commit[:shortID]
+	}
+	return b.Ref
 }
 
 // within writes a path as seen from dir.
@@ -159,16 +187,21 @@ func lacksMatrix(d trace.Diagnostic) bool { return d.Code == "no-matrix" }
 func (b *Base) blame(err error) error {
 	diags, ok := errors.AsType[trace.Diagnostics](err)
 	if !ok {
-		return fmt.Errorf("read the project at %s: %w", b.Ref, err)
+		return fmt.Errorf("read the project at %s: %w", b.revision(), err)
 	}
 	var blamed trace.Diagnostics
 	for _, d := range diags {
 		if d.Severity == trace.Error {
-			d.File = b.Ref + ":" + d.File
+			d.File = b.revision() + ":" + d.File
 			blamed = append(blamed, d)
 		}
 	}
-	blamed.Errorf("base", "", 0, "the project cannot be read at %s; mend it there, or compare with a ref where it can", b.Ref)
+	remedy := "mend it there"
+	if b.movedOn {
+		remedy = "this branch left " + b.Ref + " there, so merge " + b.Ref + " once it is mended"
+	}
+	blamed.Errorf("base", "", 0, "the project cannot be read at %s; %s, or compare with a ref where it can",
+		b.revision(), remedy)
 	return blamed
 }
 
@@ -178,6 +211,9 @@ func (b *Base) Caveats(head *project.Project) []string {
 		return []string{fmt.Sprintf("The project did not exist at %s, so all of it is new.", b.Ref)}
 	}
 	var caveats []string
+	if b.movedOn {
+		caveats = append(caveats, fmt.Sprintf("%s is read at %s, where this branch left it.", b.Ref, b.revision()))
+	}
 	if b.Unregistered {
 		caveats = append(caveats, fmt.Sprintf("%s has no registry, so it is read by today's %s.", b.Ref, head.Registry.File))
 	}

@@ -6,7 +6,6 @@ package change
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/provedby/provedby/generator/project"
@@ -19,17 +18,18 @@ type Change struct {
 	Head *project.Project
 	// Requirements are those whose verdict or text differs, in the order of Kinds.
 	Requirements []Requirement
-	// Columns are edits to the Evidence Type, which says what proof is asked for,
-	// and to the Status. Each has the key "ID: column".
-	Columns     []Edit
+	// Columns are edits to the columns that are no part of a statement. Each has the
+	// key "ID: column".
+	Columns []Edit
+	// Moves are the requirements that other modules show. Each has the ID as its key.
+	Moves       []Edit
 	Tests       []Pair[trace.Test]
 	Screenshots []Screenshot
 	Waivers     []Pair[trace.Waiver]
 	// Acceptances and Blocks leave out the entries that `evidence` added.
-	Acceptances []Pair[trace.Acceptance]
-	Blocks      []Pair[trace.BlockAcceptance]
-	Rows        []Pair[trace.CoverageRow]
-	Registry    []Edit
+	Acceptances, Blocks []Entry
+	Rows                []Pair[trace.CoverageRow]
+	Registry            []Edit
 }
 
 // Pair is a thing as it was and as it is. Before is nil for a new one, and
@@ -65,10 +65,10 @@ func Compare(ctx context.Context, base *Base, head *project.Project) (*Change, e
 	old := base.Project
 	c := &Change{
 		Base: base, Head: head,
-		Requirements: Requirements(old, head), Columns: columns(old, head), Tests: tests(old.Tests, head.Tests),
-		Waivers: waivers(old, head), Rows: rows(old, head),
-		Acceptances: entries(old.Accepted.Requirements, head.Accepted.Requirements, func(a trace.Acceptance) string { return a.By }),
-		Blocks:      entries(old.Accepted.Blocks, head.Accepted.Blocks, func(b trace.BlockAcceptance) string { return b.By }),
+		Requirements: Requirements(old, head), Columns: columns(old, head), Moves: moves(old, head),
+		Tests: tests(old, head), Waivers: waivers(old, head), Rows: rows(old, head),
+		Acceptances: entries(old.Accepted.Logs, head.Accepted.Logs),
+		Blocks:      entries(old.Accepted.BlockLogs, head.Accepted.BlockLogs),
 	}
 	var err error
 	if c.Registry, err = registryEdits(base, head); err != nil {
@@ -82,7 +82,7 @@ func Compare(ctx context.Context, base *Base, head *project.Project) (*Change, e
 
 // Empty reports whether nothing differs.
 func (c *Change) Empty() bool {
-	return len(c.Requirements)+len(c.Columns)+len(c.Tests)+len(c.Screenshots)+len(c.Waivers)+
+	return len(c.Requirements)+len(c.Columns)+len(c.Moves)+len(c.Tests)+len(c.Screenshots)+len(c.Waivers)+
 		len(c.Acceptances)+len(c.Blocks)+len(c.Rows)+len(c.Registry) == 0
 }
 
@@ -90,18 +90,16 @@ func (c *Change) Empty() bool {
 type matcher[T any] struct{ before, after []*T }
 
 // take removes the things that have equal keys, one for one, and returns them.
-// Of the earlier things, only those that eligible allows take part.
-func take[T any, K comparable](m *matcher[T], key func(*T) K, eligible func(*T) bool) []Pair[T] {
+func take[T any, K comparable](m *matcher[T], key func(*T) K) []Pair[T] {
 	if len(m.before) == 0 || len(m.after) == 0 {
 		return nil
 	}
 	// first and next chain the places that share a key, counting from 1.
 	first, next := make(map[K]int, len(m.before)), make([]int, len(m.before))
 	for i, old := range slices.Backward(m.before) {
-		if eligible == nil || eligible(old) {
-			k := key(old)
-			next[i], first[k] = first[k], i+1
-		}
+		k := key(old)
+		next[i] = first[k]
+		first[k] = i + 1
 	}
 	var pairs []Pair[T]
 	var after []*T
@@ -138,70 +136,50 @@ func pointers[T any](list []T) []*T {
 	return all
 }
 
-// tests pairs tests by tier and title. Groups and files tell equal titles apart,
-// but a stored record need not have them.
-func tests(before, after []*trace.Test) []Pair[trace.Test] {
-	type key struct {
-		tier, title, file string
-		status            trace.Status
+// tests lists the tests whose outcome differs, worst first, then those that went and came.
+func tests(before, after *project.Project) []Pair[trace.Test] {
+	matching := after.Declared.Match(before.Tests, after.Tests)
+	var changed []Pair[trace.Test]
+	for _, pair := range matching.Pairs {
+		if pair.Earlier.Outcome() != pair.Later.Outcome() {
+			changed = append(changed, Pair[trace.Test]{pair.Earlier, pair.Later})
+		}
 	}
-	bare := func(t *trace.Test) bool { return len(t.Groups) == 0 && t.File == "" }
-	m := &matcher[trace.Test]{before, after}
-	take(m, func(t *trace.Test) key { return key{t.Tier, t.FullTitle(), t.File, t.Status} }, nil)
-	take(m, func(t *trace.Test) key { return key{t.Tier, t.Title, "", t.Status} }, bare)
-	changed := take(m, func(t *trace.Test) key { return key{t.Tier, t.FullTitle(), t.File, ""} }, nil)
-	take(m, func(t *trace.Test) key { return key{t.Tier, t.FullTitle(), "", t.Status} }, nil)
-	changed = append(changed, take(m, func(t *trace.Test) key { return key{t.Tier, t.FullTitle(), "", ""} }, nil)...)
-	changed = append(changed, take(m, func(t *trace.Test) key { return key{t.Tier, t.Title, "", ""} }, bare)...)
 	slices.SortStableFunc(changed, func(a, b Pair[trace.Test]) int {
 		return cmp.Compare(slices.Index(trace.Statuses, a.After.Status), slices.Index(trace.Statuses, b.After.Status))
 	})
-	return append(changed, m.rest()...)
+	unpaired := matcher[trace.Test]{matching.Missing, matching.Added}
+	return append(changed, unpaired.rest()...)
 }
 
 func waivers(before, after *project.Project) []Pair[trace.Waiver] {
 	m := &matcher[trace.Waiver]{pointers(before.Waivers), pointers(after.Waivers)}
 	take(m, func(w *trace.Waiver) trace.Waiver {
 		return trace.Waiver{ID: w.ID, Reason: w.Reason, Owner: w.Owner, Expires: w.Expires}
-	}, nil)
-	changed := take(m, func(w *trace.Waiver) string { return w.ID }, nil)
+	})
+	changed := take(m, func(w *trace.Waiver) string { return w.ID })
 	return append(changed, m.rest()...)
+}
+
+// CoverageRows returns the hand-written coverage rows of all modules.
+func CoverageRows(p *project.Project) []*trace.CoverageRow {
+	var rows []*trace.CoverageRow
+	for _, m := range p.Modules {
+		if m.Coverage != nil {
+			rows = append(rows, pointers(m.Coverage.Rows)...)
+		}
+	}
+	return rows
+}
+
+// RowKey is a coverage row with only what decides its traces.
+func RowKey(r *trace.CoverageRow) trace.CoverageRow {
+	return trace.CoverageRow{Module: r.Module, Tier: r.Tier, IDs: r.IDs, Sources: r.Sources, Test: r.Test}
 }
 
 func rows(before, after *project.Project) []Pair[trace.CoverageRow] {
-	of := func(p *project.Project) (rows []*trace.CoverageRow) {
-		for _, m := range p.Modules {
-			if m.Coverage != nil {
-				rows = append(rows, pointers(m.Coverage.Rows)...)
-			}
-		}
-		return rows
-	}
-	m := &matcher[trace.CoverageRow]{of(before), of(after)}
-	take(m, func(r *trace.CoverageRow) [5]string { return [...]string{r.Module, r.Tier, r.IDs, r.Sources, r.Test} }, nil)
-	changed := take(m, func(r *trace.CoverageRow) [3]string { return [...]string{r.Module, r.Tier, r.IDs} }, nil)
+	m := &matcher[trace.CoverageRow]{CoverageRows(before), CoverageRows(after)}
+	take(m, RowKey)
+	changed := take(m, func(r *trace.CoverageRow) [3]string { return [...]string{r.Module, r.Tier, r.IDs} })
 	return append(changed, m.rest()...)
-}
-
-// entries compares what accepted.json holds. A new entry that nobody signed
-// says only that evidence was taken, and is left out.
-func entries[T comparable](before, after map[string]T, by func(T) string) []Pair[T] {
-	differing := map[string]Pair[T]{}
-	for key, old := range before {
-		if now, kept := after[key]; !kept {
-			differing[key] = Pair[T]{Before: new(old)}
-		} else if now != old {
-			differing[key] = Pair[T]{new(old), new(now)}
-		}
-	}
-	for key, now := range after {
-		if _, had := before[key]; !had && by(now) != "" {
-			differing[key] = Pair[T]{After: new(now)}
-		}
-	}
-	var pairs []Pair[T]
-	for _, key := range slices.Sorted(maps.Keys(differing)) {
-		pairs = append(pairs, differing[key])
-	}
-	return pairs
 }

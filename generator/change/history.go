@@ -22,8 +22,8 @@ func Earlier(ctx context.Context, p *project.Project) iter.Seq[*project.Project]
 	return func(yield func(*project.Project) bool) {
 		beside := false // whether matrices outside the project are in its repository
 		at := func(ref string) bool {
-			base, err := LoadBase(ctx, p.Root, ref, p.RefOptions())
-			if err != nil {
+			base := &Base{Ref: ref}
+			if err := base.open(ctx, p.Root, ref, p.RefOptions()); err != nil {
 				return true
 			}
 			_ = base.Close() // it was only read
@@ -50,11 +50,4 @@ func Earlier(ctx context.Context, p *project.Project) iter.Seq[*project.Project]
 			}
 		}
 	}
-}
-
-// Ahead reports whether the base has commits that HEAD lacks. A shallow clone
-// cannot tell, and says no.
-func (b *Base) Ahead(ctx context.Context) bool {
-	fork, err := git.Run(ctx, b.dir, "merge-base", b.Commit, "HEAD")
-	return err == nil && fork != b.Commit
 }

@@ -20,6 +20,7 @@ type JSON struct {
 	Acceptances  []pairJSON[trace.Acceptance]      `json:"acceptances"`
 	Blocks       []pairJSON[trace.BlockAcceptance] `json:"blocks"`
 	Columns      []Edit                            `json:"columns"`
+	Moves        []Edit                            `json:"moves"`
 	Rows         []pairJSON[rowJSON]               `json:"coverage_rows"`
 	Registry     []Edit                            `json:"registry"`
 }
@@ -47,6 +48,9 @@ type testJSON struct {
 	File   string        `json:"file"`
 	Before *trace.Status `json:"before"`
 	After  *trace.Status `json:"after"`
+	// The outcomes tell "not run" and "pending review" from other skips.
+	OutcomeBefore *string `json:"outcome_before"`
+	OutcomeAfter  *string `json:"outcome_after"`
 }
 
 type screenshotJSON struct {
@@ -91,13 +95,11 @@ func allSides[T, J any](pairs []Pair[T], convert func(*T) J) []pairJSON[J] {
 	return out
 }
 
-func itself[T any](t *T) T { return *t }
-
 // JSON returns the change in the shape that programs read.
 func (c *Change) JSON() JSON {
 	out := JSON{
 		Base: c.Base.Ref, Commit: c.Base.Commit, Results: c.Head.ResultsFrom(), Caveats: c.Base.Caveats(c.Head),
-		Acceptances: allSides(c.Acceptances, itself), Blocks: allSides(c.Blocks, itself), Columns: c.Columns, Registry: c.Registry,
+		Columns: c.Columns, Moves: c.Moves, Registry: c.Registry,
 		Waivers: allSides(c.Waivers, func(w *trace.Waiver) waiverJSON {
 			return waiverJSON{w.ID, w.Reason, w.Owner, w.Expires.Format(time.DateOnly)}
 		}),
@@ -112,8 +114,17 @@ func (c *Change) JSON() JSON {
 			requirementJSON{r.ID, r.Latest().Modules[0], r.Kind, verdict.Before, verdict.After, r.TextChanged, text.Before, text.After})
 	}
 	for _, p := range c.Tests {
-		t, status := p.Latest(), sides(p, func(t *trace.Test) trace.Status { return t.Status })
-		out.Tests = append(out.Tests, testJSON{t.Tier, t.Title, t.Groups, t.File, status.Before, status.After})
+		t := p.Latest()
+		status := sides(p, func(t *trace.Test) trace.Status { return t.Status })
+		outcome := sides(p, (*trace.Test).Outcome)
+		out.Tests = append(out.Tests,
+			testJSON{t.Tier, t.Title, t.Groups, t.File, status.Before, status.After, outcome.Before, outcome.After})
+	}
+	for _, e := range c.Acceptances {
+		out.Acceptances = append(out.Acceptances, pairJSON[trace.Acceptance](e.Pair))
+	}
+	for _, e := range c.Blocks {
+		out.Blocks = append(out.Blocks, sides(e.Pair, (*trace.Acceptance).Block))
 	}
 	for _, s := range c.Screenshots {
 		out.Screenshots = append(out.Screenshots, screenshotJSON{cmp.Or(s.After, s.Before), s.ID, s.Verb()})

@@ -14,7 +14,7 @@ type Kind string
 
 // The kinds of change.
 const (
-	// Regressed was verified and is a gap now, or has started to fail.
+	// Regressed was verified and is a gap now, has started to fail, or has lost its last passing test.
 	Regressed Kind = "regressed"
 	// Removed is no longer declared, or no live module shows it.
 	Removed Kind = "removed"
@@ -62,7 +62,7 @@ func Requirements(before, after *project.Project) []Requirement {
 		r := Requirement{Pair: Pair[trace.Requirement]{old, now}}
 		both := old != nil && now != nil
 		r.ID, r.TextChanged = r.Latest().ID, both && !trace.SameText(old.Statement(), now.Statement())
-		if !both || r.TextChanged || old.Verdict != now.Verdict {
+		if !both || r.TextChanged || old.Verdict != now.Verdict || LostLastPass(old, now) {
 			r.Kind = r.kind()
 			changed = append(changed, r)
 		}
@@ -87,7 +87,9 @@ func (r Requirement) kind() Kind {
 		return Added
 	case now == nil:
 		return Removed
-	case old.Verdict == trace.Verified && now.Gap(), old.Verdict != trace.Failing && now.Verdict == trace.Failing:
+	case old.Verdict == trace.Verified && now.Gap(),
+		old.Verdict != trace.Failing && now.Verdict == trace.Failing,
+		LostLastPass(old, now):
 		return Regressed
 	case old.Verdict != trace.Retired && now.Verdict == trace.Retired:
 		return Retired
@@ -100,19 +102,17 @@ func (r Requirement) kind() Kind {
 	}
 }
 
-func columns(before, after *project.Project) []Edit {
-	var edits []Edit
-	for _, now := range after.Requirements {
-		old := before.Requirement(now.ID)
-		if old == nil {
-			continue
-		}
-		if old.EvidenceType != now.EvidenceType {
-			edits = append(edits, Edit{now.ID + ": Evidence Type", old.EvidenceType, now.EvidenceType})
-		}
-		if old.Status != now.Status {
-			edits = append(edits, Edit{now.ID + ": Status", old.Status, now.Status})
-		}
+// LostLastPass reports whether a gap had a test that passed, and has none now. A
+// pass on a retry is less than a pass, and more than none.
+func LostLastPass(old, now *trace.Requirement) bool {
+	if !now.Gap() || old.Verdict == trace.Retired {
+		return false
 	}
-	return edits
+	has := func(r *trace.Requirement, status trace.Status) bool {
+		return slices.ContainsFunc(r.Traces, func(tr trace.Trace) bool { return tr.Test.Status == status })
+	}
+	if has(now, trace.Pass) {
+		return false
+	}
+	return has(old, trace.Pass) || (has(old, trace.Flaky) && !has(now, trace.Flaky))
 }

@@ -56,15 +56,18 @@ func (c *Change) Sections(link func(*trace.Requirement) string) []outline.Sectio
 		item.Link = linkTo(r.ID)
 		s.Title, s.Items = r.Kind.Title(), append(s.Items, item)
 	}
-	waivers, acceptances := section("Waivers", c.Waivers, waiverItem), section("Acceptances", c.Acceptances, acceptanceItem)
-	for _, items := range [][]outline.Item{waivers.Items, acceptances.Items} {
+	waivers := section("Waivers", c.Waivers, waiverItem)
+	acceptances := section("Acceptances", c.Acceptances, Entry.item)
+	moves := section("Moved to another module", c.Moves, Edit.item)
+	for _, items := range [][]outline.Item{waivers.Items, acceptances.Items, moves.Items} {
 		for i := range items {
 			items[i].Link = linkTo(items[i].Name)
 		}
 	}
 	return append(sections, waivers, acceptances,
-		section("Accepted text blocks", c.Blocks, blockItem),
+		section("Accepted text blocks", c.Blocks, Entry.blockItem),
 		section("Matrix columns", c.Columns, Edit.item),
+		moves,
 		section("Coverage rows", c.Rows, rowItem),
 		section("Registry", c.Registry, Edit.item),
 		section("Tests", c.Tests, testItem),
@@ -102,7 +105,7 @@ func (r Requirement) item() outline.Item {
 	if r.TextChanged {
 		item.Before, item.After = r.Before.Statement(), r.After.Statement()
 	} else {
-		item.Text += ". " + r.Latest().Text
+		item.Text += ". " + r.Latest().Statement()
 	}
 	return item
 }
@@ -113,7 +116,11 @@ func (e Edit) item() outline.Item {
 
 func testItem(p Pair[trace.Test]) outline.Item {
 	t := p.Latest()
-	return outline.Item{Name: t.FullTitle(), Text: describe(p, func(t *trace.Test) string { return string(t.Status) }) + " (" + t.Tier + ")"}
+	place := t.Tier
+	if t.File != "" {
+		place += ", " + t.File
+	}
+	return outline.Item{Name: t.FullTitle(), Text: describe(p, (*trace.Test).Outcome) + " (" + place + ")"}
 }
 
 func waiverItem(p Pair[trace.Waiver]) outline.Item {
@@ -136,29 +143,42 @@ func rowItem(p Pair[trace.CoverageRow]) outline.Item {
 	}) + fmt.Sprintf(" (%s:%d)", row.File, row.Line)}
 }
 
-// signature says who stands behind a changed entry of accepted.json.
-func signature(kept bool, by string) string {
+// signature says who stands behind the change of a log.
+func (e Entry) signature() string {
 	switch {
-	case !kept:
+	case e.After == nil:
 		return "its entry was deleted"
-	case by == "":
+	case !e.Signed:
 		return "its entry changed, and nobody accepted that"
-	default:
-		return "accepted by " + by
 	}
+	text := "accepted by " + e.After.By
+	if e.After.Date != "" {
+		text += " on " + e.After.Date
+	}
+	if e.After.Reason != "" {
+		text += " (" + e.After.Reason + ")"
+	}
+	return text
 }
 
-func acceptanceItem(p Pair[trace.Acceptance]) outline.Item {
-	entry := p.Latest()
-	item := outline.Item{Name: entry.ID, Text: signature(p.After != nil, entry.By)}
-	if p.After != nil && entry.Gone {
+func (e Entry) item() outline.Item {
+	entry := e.Latest()
+	item := outline.Item{Name: entry.ID, Text: e.signature()}
+	was := entry.Text
+	if e.Signed && entry.Was != "" {
+		was = entry.Was
+	} else if e.Before != nil && e.Before.Narrow == entry.Narrow {
+		was = e.Before.Text
+	}
+	if e.After != nil && entry.Gone {
 		item.Text = "leaves the count; " + item.Text
-	} else if p.Before != nil && !trace.SameText(p.Before.Text, entry.Text) {
-		item.Before, item.After = p.Before.Text, entry.Text
+	} else if !trace.SameText(was, entry.Text) {
+		item.Before = was
+		item.After = entry.Text
 	}
 	return item
 }
 
-func blockItem(p Pair[trace.BlockAcceptance]) outline.Item {
-	return outline.Item{Name: p.Latest().File, Text: signature(p.After != nil, p.Latest().By)}
+func (e Entry) blockItem() outline.Item {
+	return outline.Item{Name: e.Latest().ID, Text: e.signature()}
 }

@@ -23,8 +23,14 @@ func (b *Base) loadBy(ctx context.Context, now *registry.Registry, opts project.
 			return err
 		}
 	}
-	b.Project = &project.Project{FS: b.files, Registry: &registry.Registry{}, Model: trace.Link(trace.Input{Declared: trace.Declare(nil)})}
+	b.Project = NoProject()
+	b.Project.FS = b.files
 	return nil
+}
+
+// NoProject stands for a project that did not exist yet. It has no files.
+func NoProject() *project.Project {
+	return &project.Project{Registry: &registry.Registry{}, Model: trace.Link(trace.Input{Declared: trace.Declare(nil)})}
 }
 
 // missesEvidence reports whether the ref has an evidence set, of any name, that

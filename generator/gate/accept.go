@@ -1,69 +1,70 @@
 package gate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/provedby/provedby/generator/accepted"
+	"github.com/provedby/provedby/generator/change"
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/trace"
 )
+
+// Signature says who accepts, when and why.
+type Signature struct {
+	By, Reason string
+	Now        time.Time
+}
 
 // Outcome is what accepting one ID did.
 type Outcome struct {
 	trace.Acceptance
 	// Blocks are the text blocks that were accepted with it.
 	Blocks []string `json:"blocks"`
-	// Changed is false where all of it was accepted already.
+	// Changed is false where the same command has added these entries already.
 	Changed bool `json:"changed"`
 }
 
-// Accept returns the project's accepted texts with those of the IDs signed: the
-// present text and text blocks of one that counts, and the leaving of one that
-// no longer does. earlier yields the project as it was, newest first, and is read
-// no further than needed. With an error, nothing is accepted.
-func Accept(p *project.Project, ids []string, by string, earlier iter.Seq[*project.Project]) (trace.Accepted, []Outcome, error) {
-	if by = strings.TrimSpace(by); by == "" {
+// Accept returns the project's logs with a signed entry for each ID: for the present
+// text, Evidence Type and text blocks of one that counts, and for the leaving of one
+// that no longer does. earlier yields the project as it was, newest first, and is
+// read no further than needed. With an error, nothing is accepted.
+func Accept(
+	p *project.Project, ids []string, signature Signature, earlier iter.Seq[*project.Project],
+) (trace.Accepted, []Outcome, error) {
+	if strings.TrimSpace(signature.By) == "" {
 		return trace.Accepted{}, nil, errors.New("an acceptance needs a name; say who accepts with --by NAME")
 	}
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	bases := findBases(p, ids, earlier)
-	all := trace.Accepted{Requirements: maps.Clone(p.Accepted.Requirements), Blocks: maps.Clone(p.Accepted.Blocks)}
+	s := signer{
+		Signature: signature, p: p, logs: maps.Clone(p.Accepted.Logs), blockLogs: maps.Clone(p.Accepted.BlockLogs),
+	}
 	var outcomes []Outcome
 	var faults []error
 	for _, id := range ids {
-		r, entry := p.Requirement(id), all.Requirements[id]
-		_, declared := p.Declared.Index(id)
-		var outcome Outcome
-		switch {
-		case counted(r) && len(r.Traces) == 0 && !r.Reworded():
-			faults = append(faults, fmt.Errorf("no test traces to %s, so it has no evidence to accept; name it in a test, or waive it in %s", id, p.Registry.Paths.Waivers))
-		case counted(r):
-			outcome = Outcome{Acceptance: signText(r, bases[id], by), Blocks: signBlocks(r, all.Blocks, by)}
-		case declared || entry.ID != "" || bases[id] != nil:
-			outcome.Acceptance = signLeaving(p, id, bases[id], by)
-		default:
-			faults = append(faults, fmt.Errorf("no matrix declares %s, now or in recent commits; %s; if it was removed long ago, name a ref that has it with --base REF", id, p.Declared.Suggest(id)))
-		}
-		outcome.Changed = outcome.Acceptance != entry || len(outcome.Blocks) > 0
-		all.Requirements[id], outcomes = outcome.Acceptance, append(outcomes, outcome)
+		outcome, err := s.accept(id, bases[id])
+		outcomes = append(outcomes, outcome)
+		faults = append(faults, err)
 	}
-	if len(faults) > 0 {
-		return trace.Accepted{}, nil, errors.Join(faults...)
+	if err := errors.Join(faults...); err != nil {
+		return trace.Accepted{}, nil, err
 	}
-	return all, outcomes, nil
+	return trace.NewAccepted(s.logs, s.blockLogs), outcomes, nil
 }
 
-// findBases gives an ID that counts the latest of the earlier projects, and any
-// other ID the latest in which it counted.
+// findBases gives each ID the latest of the earlier projects that it can be accepted against.
 func findBases(p *project.Project, ids []string, earlier iter.Seq[*project.Project]) map[string]*project.Project {
 	bases := map[string]*project.Project{}
 	for old := range earlier {
 		for _, id := range ids {
-			if bases[id] == nil && (counted(p.Requirement(id)) || counted(old.Requirement(id))) {
+			if bases[id] == nil && canAccept(old.Requirement(id), p.Requirement(id)) {
 				bases[id] = old
 			}
 		}
@@ -74,59 +75,98 @@ func findBases(p *project.Project, ids []string, earlier iter.Seq[*project.Proje
 	return bases
 }
 
-// signText accepts a requirement's present statement. base may be nil.
-func signText(r *trace.Requirement, base *project.Project, by string) trace.Acceptance {
-	signed := trace.Acceptance{ID: r.ID, Text: r.Statement(), By: by}
-	if r.Reworded() {
-		signed.Was = r.Accepted.Text
-		return signed
+// canAccept reports whether there is something to accept in a requirement as it
+// is now, given what it was. Either may be nil.
+func canAccept(old, now *trace.Requirement) bool {
+	if !counted(now) {
+		return counted(old)
 	}
-	if base != nil {
-		if was, ok := unacceptedText(base, r, r.Accepted); ok {
-			signed.Was = was
-			return signed
-		}
-	}
-	if entry := r.Accepted; entry != nil && entry.By != "" && !entry.Gone {
-		return *entry
-	}
-	return signed
+	return len(now.Traces) > 0 || now.Reworded() || (old != nil && !now.Demand.Implies(old.Demand))
 }
 
-// signBlocks accepts a requirement's approved text blocks, and lists those that were not yet.
-func signBlocks(r *trace.Requirement, entries map[string]trace.BlockAcceptance, by string) (files []string) {
+// signer adds signed entries to a copy of a project's logs.
+type signer struct {
+	Signature
+	p               *project.Project
+	logs, blockLogs map[string]trace.Log
+}
+
+// accept signs one ID. base is nil where no earlier project was found for it.
+func (s *signer) accept(id string, base *project.Project) (Outcome, error) {
+	r := s.p.Requirement(id)
+	_, declared := s.p.Declared.Index(id)
+	switch {
+	case base == nil && counted(r) && !canAccept(nil, r):
+		return Outcome{}, fmt.Errorf("no test traces to %s, so it has no evidence to accept; "+
+			"name it in a test, or waive it in %s", id, s.p.Registry.Paths.Waivers)
+	case base == nil && !declared && len(s.logs[id]) == 0:
+		return Outcome{}, fmt.Errorf("no matrix declares %s, now or in recent commits; %s; "+
+			"if it was removed long ago, name a ref that has it with --base REF", id, s.p.Declared.Suggest(id))
+	case base == nil:
+		base = change.NoProject()
+	}
+	if !counted(r) {
+		return s.add(s.logs, base.Accepted.Logs[id], s.leaving(id, base)), nil
+	}
+	outcome := s.add(s.logs, base.Accepted.Logs[id], s.present(r, base))
 	for _, block := range approvedBlocks(r) {
-		if entry := entries[block.File]; entry.Hash != block.Review.Hash || entry.By == "" {
-			entries[block.File] = trace.BlockAcceptance{File: block.File, Hash: block.Review.Hash, By: by}
-			files = append(files, block.File)
+		entry := trace.Acceptance{ID: block.File, Text: block.Review.Hash}
+		if s.add(s.blockLogs, base.Accepted.BlockLogs[block.File], entry).Changed {
+			outcome.Blocks = append(outcome.Blocks, block.File)
+			outcome.Changed = true
 		}
 	}
-	return files
+	return outcome, nil
 }
 
-// signLeaving accepts that a requirement has left the count. It keeps the text
-// that was proved, so that one which returns with another is suspect. base, which
-// may be nil, is a project in which it counted.
-func signLeaving(p *project.Project, id string, base *project.Project, by string) trace.Acceptance {
-	entry, has := p.Accepted.Requirements[id]
-	if entry.Gone && entry.By != "" && (base == nil || leavingAccepted(base, id, entry)) {
-		return entry
+// present is the entry for a requirement as it is now.
+func (s *signer) present(r *trace.Requirement, base *project.Project) trace.Acceptance {
+	entry := trace.Acceptance{ID: r.ID, Text: r.Statement(), Demand: describeDemand(r.Demand)}
+	if r.Reworded() {
+		entry.Was = r.Accepted.Text
+	} else if was, changed := rewordedSince(base, r); changed {
+		entry.Was = was
 	}
-	signed := trace.Acceptance{ID: id, Text: entry.Text, By: by, Gone: true}
-	if r := p.Requirement(id); !has && r != nil {
-		signed.Text = r.Statement()
+	return entry
+}
+
+// leaving is the entry for a requirement that has left the count. It keeps the text
+// that was proved, so that one which returns with another is suspect.
+func (s *signer) leaving(id string, base *project.Project) trace.Acceptance {
+	entry := trace.Acceptance{ID: id, Gone: true}
+	r := s.p.Requirement(id)
+	proved := s.logs[id].Latest()
+	if r != nil {
+		proved = r.Accepted
 	}
-	if base == nil {
-		return signed
+	if proved == nil || proved.Narrow {
+		proved = cmp.Or(provedAt(base, id), proved)
 	}
-	if text, proved := provedText(base, id); !has && proved {
-		signed.Text = text
-	} else if !has {
-		signed.Text = base.Requirement(id).Statement()
+	if proved != nil {
+		entry.Text = proved.Text
+		entry.Narrow = proved.Narrow
+	} else if last := cmp.Or(base.Requirement(id), r); last != nil {
+		entry.Text = last.Statement()
 	}
-	if !leavingAccepted(base, id, signed) {
-		// The same person accepts a second leaving, which must be told from the first.
-		signed.Was = base.Requirement(id).Statement()
+	return entry
+}
+
+// add signs an entry and adds it to its log, unless the same command has done so
+// since the base. The entry is numbered past those of the base, which the log may have lost.
+func (s *signer) add(logs map[string]trace.Log, base trace.Log, entry trace.Acceptance) Outcome {
+	entry.By = strings.TrimSpace(s.By)
+	entry.Reason = strings.TrimSpace(s.Reason)
+	entry.Date = s.Now.UTC().Format(time.DateOnly)
+	log := logs[entry.ID]
+	if len(log.InForce()) == 1 && slices.Contains(accepted.SignedSince(base, log), *log.Latest()) {
+		repeat := entry
+		repeat.Number = log.Latest().Number
+		repeat.Was = log.Latest().Was
+		if repeat == *log.Latest() {
+			return Outcome{Acceptance: repeat}
+		}
 	}
-	return signed
+	entry.Number = max(log.Next(), base.Next())
+	logs[entry.ID] = append(slices.Clip(log), entry)
+	return Outcome{Acceptance: entry, Changed: true}
 }

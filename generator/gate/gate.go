@@ -16,7 +16,7 @@ import (
 
 // Options say what to enforce, beside the rules that always hold.
 type Options struct {
-	// Now decides which waivers have expired.
+	// Now decides which waivers have expired, and which reviews are in the future.
 	Now time.Time
 	// Base turns the ratchet on.
 	Base *change.Base
@@ -35,8 +35,11 @@ const (
 	Suspect       Rule = "suspect"
 	Reworded      Rule = "reworded"
 	Removed       Rule = "removed"
+	Loosened      Rule = "loosened"
+	LostTitle     Rule = "lost-title"
 	NewGap        Rule = "new-gap"
 	ExpiredWaiver Rule = "expired-waiver"
+	FutureReview  Rule = "future-review"
 	RunnerPolicy  Rule = "runner-policy"
 	NotDone       Rule = "not-done"
 	NotVerified   Rule = "not-verified"
@@ -48,9 +51,21 @@ var rules = []struct {
 	Rule
 	title string
 }{
-	{FailingTest, "Failing tests"}, {Regressed, "Regressions"}, {Suspect, "Suspect requirements"}, {Reworded, "Changed without acceptance"},
-	{Removed, "Out of the count without acceptance"}, {NewGap, "New and not verified"}, {ExpiredWaiver, "Expired waivers"},
-	{RunnerPolicy, "Runner policy"}, {NotDone, "Not done"}, {NotVerified, "Not verified"}, {Naming, "Test names"}, {Warning, "Warnings"},
+	{FailingTest, "Failing tests"},
+	{Regressed, "Regressions"},
+	{Suspect, "Suspect requirements"},
+	{Reworded, "Changed without acceptance"},
+	{Removed, "Out of the count without acceptance"},
+	{Loosened, "Evidence types that ask for less"},
+	{LostTitle, "Coverage rows that lost their test"},
+	{NewGap, "New and not verified"},
+	{ExpiredWaiver, "Expired waivers"},
+	{FutureReview, "Reviews dated in the future"},
+	{RunnerPolicy, "Runner policy"},
+	{NotDone, "Not done"},
+	{NotVerified, "Not verified"},
+	{Naming, "Test names"},
+	{Warning, "Warnings"},
 }
 
 // Finding is one breach of a rule.
@@ -101,10 +116,11 @@ func Check(ctx context.Context, p *project.Project, opts Options) (*Result, erro
 	c.failingTests()
 	c.suspects()
 	c.expiredWaivers()
+	c.futureReviews()
 	c.runnerPolicy(ctx)
 	c.naming()
 	if opts.Base != nil {
-		c.ratchet(ctx)
+		c.ratchet()
 	}
 	if err := c.done(); err != nil {
 		return nil, err
@@ -173,7 +189,7 @@ func (c *checker) failingTests() {
 		}
 		fault, remedy := "This "+t.Tier+" test fails", "Fix the product or the test."
 		if t.Tier == trace.TierReview {
-			fault, remedy = "This review is not approved", "Have it approved."
+			fault, remedy = "This review is a rejection", "Have it approved."
 		}
 		if len(open) > 0 {
 			fault += ", and traces to " + some(open)

@@ -116,7 +116,7 @@ func check(t *testing.T, p *project.Project, opts gate.Options) string {
 func accept(t *testing.T, dir string, ids ...string) {
 	t.Helper()
 	_, p := open(t, dir)
-	all, _, err := gate.Accept(p, ids, "Ada", change.Earlier(t.Context(), p))
+	all, _, err := gate.Accept(p, ids, gate.Signature{By: "Ada", Now: today}, change.Earlier(t.Context(), p))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -230,20 +230,8 @@ func (r *run) doubled() (warnings trace.Diagnostics) {
 
 // accept adds the texts that have been proved for the first time to files.
 func (r *run) accept(files map[string][]byte) (err error) {
-	old := r.p.Accepted
-	all := trace.Accepted{Requirements: maps.Clone(old.Requirements), Blocks: maps.Clone(old.Blocks)}
-	for _, req := range r.next.Requirements {
-		proved := req.Verdict != trace.Failing && req.Verdict != trace.Untested && req.Verdict != trace.Skipped && req.Verdict != trace.Retired
-		if _, ok := all.Requirements[req.ID]; proved && !ok {
-			all.Requirements[req.ID] = trace.Acceptance{ID: req.ID, Text: req.Statement()}
-		}
-	}
-	for _, t := range r.next.Tests {
-		if _, ok := all.Blocks[t.File]; t.Review != nil && t.Review.Hash != "" && t.Status == trace.Pass && !ok {
-			all.Blocks[t.File] = trace.BlockAcceptance{File: t.File, Hash: t.Review.Hash}
-		}
-	}
-	if len(all.Requirements) > len(old.Requirements) || len(all.Blocks) > len(old.Blocks) {
+	all, changed := accepted.AfterRun(r.p.Accepted, r.next.Model)
+	if changed {
 		files[r.p.Registry.Paths.Accepted], err = accepted.Encode(all)
 	}
 	return err

@@ -81,7 +81,7 @@ func (s *Site) addChanges() {
 }
 
 func changeOf(r change.Requirement) changeView {
-	row := changeView{ID: r.ID, Text: r.Latest().Text}
+	row := changeView{ID: r.ID, Text: r.Latest().Statement()}
 	if r.Before != nil {
 		row.Before = string(r.Before.Verdict)
 	}

@@ -168,8 +168,9 @@ func (m *Model) decideAll(in Input) {
 	}
 	kinds := newKinds(tiers, in.EvidenceTypes)
 	for _, r := range slices.Concat(m.Requirements, m.Undeclared) {
-		if entry, ok := in.Accepted.Requirements[r.ID]; ok && m.undeclared[r.ID] == nil {
-			r.Accepted = new(entry)
+		if m.undeclared[r.ID] == nil {
+			r.Log = in.Accepted.Log(r.ID)
+			r.Accepted = r.Log.Standing(r)
 		}
 		for _, tr := range r.Traces {
 			r.noteDoubts(tr.Test, in)

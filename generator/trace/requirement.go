@@ -35,7 +35,9 @@ type Requirement struct {
 	// BrokenChains lists the results files that are missing, or differ from their chain's hash.
 	BrokenChains []string
 	Waiver       *Waiver
-	Accepted     *Acceptance
+	// Accepted is the entry of Log that the statement is held against.
+	Accepted *Acceptance
+	Log      Log
 }
 
 // Column is a named cell of a requirement's row.

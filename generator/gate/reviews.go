@@ -1,0 +1,32 @@
+package gate
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/provedby/provedby/generator/table"
+)
+
+// earliestZone is where each day starts first.
+var earliestZone = time.FixedZone("UTC+14", 14*60*60)
+
+// futureReviews finds the reviews that are dated on a day that has begun nowhere.
+// Such a date would stand over the reviewer's real outcomes, so no waiver excuses it.
+func (c *checker) futureReviews() {
+	today := c.Now.In(earliestZone).Format(time.DateOnly)
+	for _, t := range c.p.Tests {
+		if t.Review == nil {
+			continue
+		}
+		day, err := table.Date(t.Review.At) // a stored review has its date as it was written
+		if err != nil || day.Format(time.DateOnly) <= today {
+			continue
+		}
+		f := aboutTest(FutureReview, t, fmt.Sprintf(
+			"This review is dated %s, which is in the future. Write the day on which it was done.", t.Review.At))
+		for _, r := range c.p.Proves(t) {
+			f.IDs = append(f.IDs, r.ID)
+		}
+		c.add(false, f)
+	}
+}

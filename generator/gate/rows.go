@@ -1,0 +1,69 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/provedby/provedby/generator/change"
+	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// lostTitles finds the coverage rows that matched a title at the base, and match
+// none now. Such a row can go on lending proof from the tests that name its IDs.
+//
+// A row may have been edited, so it is taken for any row of the base that no longer
+// matches as it was, and that has its Test cell or one of its IDs.
+func (c *checker) lostTitles() {
+	base := c.Base.Project
+	matchedThen := matchesOf(base)
+	matchesNow := matchesOf(c.p)
+	lostTests := map[string]bool{}
+	lostIDs := map[string]bool{}
+	for _, row := range change.CoverageRows(base) {
+		key := change.RowKey(row)
+		if matchedThen[key] && !matchesNow[key] {
+			lostTests[row.Test] = true
+			for _, id := range idsOf(base, row) {
+				lostIDs[id] = true
+			}
+		}
+	}
+	for _, row := range change.CoverageRows(c.p) {
+		matched, existed := matchedThen[change.RowKey(row)]
+		if len(lostTests) == 0 || c.p.MatchesTitle(row) || (existed && !matched) {
+			continue
+		}
+		ids := idsOf(c.p, row)
+		if lostTests[row.Test] || slices.ContainsFunc(ids, func(id string) bool { return lostIDs[id] }) {
+			c.lostTitle(row, ids)
+		}
+	}
+}
+
+// matchesOf says of each coverage row whether it matches a title.
+func matchesOf(p *project.Project) map[trace.CoverageRow]bool {
+	matches := map[trace.CoverageRow]bool{}
+	for _, row := range change.CoverageRows(p) {
+		matches[change.RowKey(row)] = p.Module(row.Module).Live && p.MatchesTitle(row)
+	}
+	return matches
+}
+
+func idsOf(p *project.Project, row *trace.CoverageRow) []string {
+	ids := slices.Concat(p.Declared.Listed(row.IDs), p.Declared.Listed(row.Sources))
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// lostTitle reports a row, if any requirement of it counts.
+func (c *checker) lostTitle(row *trace.CoverageRow, ids []string) {
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !counted(c.p.Requirement(id)) })
+	if len(ids) == 0 {
+		return
+	}
+	excused := !slices.ContainsFunc(ids, func(id string) bool { return !c.waived(c.p.Requirement(id)) })
+	message := fmt.Sprintf("Its coverage row matched a test's title at %s, and %q matches none now. "+
+		"Bring the test back, write its present title, or remove the row.", c.Base.Ref, row.Test)
+	c.add(excused, Finding{Rule: LostTitle, Subject: some(ids), IDs: ids, File: row.File, Line: row.Line, Message: message})
+}
