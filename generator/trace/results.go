@@ -17,10 +17,17 @@ type Run struct {
 	HasFile func(file string) bool
 	// Prune drops the missing tests of a run even where it is short.
 	Prune bool
+	// Listing says that the tests were only listed, and are NotRun. One that has
+	// an earlier result keeps it.
+	Listing bool
+	// Doubted says that the run may be of other code than the earlier results,
+	// so it makes none of them better.
+	Doubted bool
 }
 
 // Laid says how a run differs from the results before it. Its Missing are the
 // earlier tests that the run should have had, and the outside failures that are over.
+// Its Pairs leave out a test that is given again, as the same pointer.
 type Laid struct {
 	*Matching
 	// Lacking are the missing tests that make the run short: those of a file that
@@ -31,49 +38,78 @@ type Laid struct {
 // Results are the results that count, as runs are laid over stored ones. This is
 // the one way in which any command or service combines them. It changes no test
 // that it is given.
+//
+// A test that is given again as the same pointer needs no matching, so a long
+// history in which few results change is quick to lay.
 type Results struct {
 	declared *Declared
 	// slots only grows. A result that no longer counts leaves its slot empty.
 	slots []slot
-	runs  int
+	// places has the slot that each test was last put in, or was listed for.
+	places map[*Test]int
+	runs   int
 	// byTitle lists slots by their tests' titles, up to the slot numbered indexed.
 	byTitle map[Key][]int
 	indexed int
-	// outside lists the slots that were given a failure outside any test.
-	outside []int
+	// outside follows the failures outside any test that are not over.
+	outside []openFailure
+}
+
+// Source says where a test was given to Results.
+type Source struct {
+	// Run is 0 for the stored results, 1 for the first run, and so on. Index is
+	// the test's place among those.
+	Run, Index int
+}
+
+// Standing is a result that counts.
+type Standing struct {
+	// Test is the one that From names, or a changed copy of it.
+	Test *Test
+	From Source
+	// Listed is the test in the last listing since, if its Run is not 0.
+	Listed Source
 }
 
 type slot struct {
-	test *Test
-	// run is 0 for a stored result, 1 for the first run, and so on.
-	run int
+	Standing
+	// first is the slot of the test's first result.
+	first int
+	// ran is the last run that gave a result beyond doubt, and renewed the last
+	// that gave this very test again.
+	ran, renewed int
 }
 
 // NewResults starts from the stored results.
 func NewResults(declared *Declared, stored []*Test) *Results {
-	r := &Results{declared: declared, slots: make([]slot, 0, len(stored)), byTitle: map[Key][]int{}}
-	r.add(stored)
+	r := &Results{declared: declared, slots: make([]slot, 0, len(stored)), places: make(map[*Test]int, len(stored))}
+	for i, t := range stored {
+		r.add(&Run{}, t, i)
+	}
 	return r
 }
 
 // Tests returns the results that count, the oldest first.
 func (r *Results) Tests() []*Test {
 	tests := make([]*Test, 0, len(r.slots))
-	for _, s := range r.slots {
-		if s.test != nil {
-			tests = append(tests, s.test)
+	for i := range r.slots {
+		if t := r.slots[i].Test; t != nil {
+			tests = append(tests, t)
 		}
 	}
 	return tests
 }
 
-func (r *Results) add(tests []*Test) {
-	for _, t := range tests {
-		if t.Outside {
-			r.outside = append(r.outside, len(r.slots))
+// Standings returns the results that count with their sources, in the order in
+// which their tests were first known.
+func (r *Results) Standings() []Standing {
+	all := make([]Standing, len(r.slots))
+	for i := range r.slots {
+		if s := &r.slots[i]; s.Test != nil {
+			all[s.first] = s.Standing
 		}
-		r.slots = append(r.slots, slot{test: t, run: r.runs})
 	}
+	return slices.DeleteFunc(all, func(s Standing) bool { return s.Test == nil })
 }
 
 // Lay puts a run's results in place of the earlier results of the same tests.
@@ -83,171 +119,137 @@ func (r *Results) add(tests []*Test) {
 // missing failure then still fails, and the other missing tests are not run.
 func (r *Results) Lay(run Run) *Laid {
 	r.runs++
-	places := r.rivals(run)
-	earlier := make([]*Test, len(places))
-	placeOf := make(map[*Test]int, len(places))
-	for i, place := range places {
-		earlier[i] = r.slots[place].test
-		placeOf[earlier[i]] = place
-	}
 	tests := r.withHiddenIDs(run.Tests)
-	laid := &Laid{Matching: r.declared.Match(earlier, tests)}
+	var changed []*Test
+	var indexes []int
+	for i, t := range tests {
+		if !r.renew(&run, t, i) {
+			changed = append(changed, t)
+			indexes = append(indexes, i)
+		}
+	}
+	laid := &Laid{Matching: r.declared.Match(r.rivals(&run, changed), changed)}
 	laid.Missing = slices.DeleteFunc(slices.Clone(laid.Missing), func(t *Test) bool {
 		return run.Partial || (run.Scope != nil && !run.Scope(t))
 	})
+	if run.Listing {
+		laid.Missing = withoutListedFailures(laid.Missing, tests)
+	}
 	laid.GuessRenames()
-	if run.Partial {
-		r.keepClaims(laid, tests)
+	r.slots = slices.Grow(r.slots, len(changed))
+	for i, t := range changed {
+		r.add(&run, t, indexes[i])
 	}
-	for _, pair := range laid.Pairs {
-		r.slots[placeOf[pair.Earlier]].test = nil
+	for i := range laid.Pairs {
+		r.settle(&run, &laid.Pairs[i])
 	}
-	r.add(tests)
-
 	for t, remains := range laid.judgeMissing(run, tests) {
-		r.slots[placeOf[t]].test = remains
+		r.put(r.places[t], remains)
 	}
-	laid.Missing = append(laid.Missing, r.endOutsideFailures()...)
+	laid.Missing = append(laid.Missing, r.endOutsideFailures(&run, tests)...)
 	return laid
 }
 
-// rivals returns the slots whose results the run may replace, in order.
-func (r *Results) rivals(run Run) []int {
-	var places []int
-	if !run.Partial {
-		for place, s := range r.slots {
-			if s.test != nil && slices.Contains(run.Tiers, s.test.Tier) {
-				places = append(places, place)
-			}
-		}
-		return places
+func (r *Results) slotOf(t *Test) *slot { return &r.slots[r.places[t]] }
+
+// put changes the test of a slot. With nil, it empties the slot.
+func (r *Results) put(place int, t *Test) {
+	r.slots[place].Test = t
+	if t != nil {
+		r.places[t] = place
 	}
-	// An index keeps the cost of a small run small.
-	for ; r.indexed < len(r.slots); r.indexed++ {
-		if t := r.slots[r.indexed].test; t != nil {
-			for _, title := range titleKeys(t) {
-				r.byTitle[title] = append(r.byTitle[title], r.indexed)
-			}
-		}
-	}
-	looked := map[Key]bool{}
-	for _, t := range run.Tests {
-		for _, title := range titleKeys(t) {
-			if looked[title] {
-				continue
-			}
-			looked[title] = true
-			r.byTitle[title] = slices.DeleteFunc(r.byTitle[title], r.isEmpty)
-			places = append(places, r.byTitle[title]...)
-		}
-	}
-	slices.Sort(places)
-	return slices.Compact(places)
 }
 
-func (r *Results) isEmpty(place int) bool { return r.slots[place].test == nil }
-
-// titleKeys returns the titles under which Match can find a test.
-func titleKeys(t *Test) []Key {
-	if len(t.Groups) == 0 {
-		return []Key{ownTitleKey(t)}
+// add gives a test of the present run a new slot.
+func (r *Results) add(run *Run, t *Test, index int) {
+	place := len(r.slots)
+	r.slots = append(r.slots, slot{Standing: Standing{From: Source{r.runs, index}}, first: place})
+	r.put(place, t)
+	r.note(run, &r.slots[place], index)
+	if t.Outside {
+		r.outside = append(r.outside, openFailure{place: place, waitsFor: place})
 	}
-	return []Key{ownTitleKey(t), fullTitleKey(t)}
 }
 
-// withHiddenIDs returns a run's tests, in which each failure outside any test also
-// names what the earlier tests name that it kept from running.
-func (r *Results) withHiddenIDs(tests []*Test) []*Test {
-	tests = slices.Clone(tests)
-	var failures []*Test
-	byKey := map[Key]*Test{}
-	for i, t := range tests {
-		if t.Outside {
-			failure := *t
-			failure.IDs = slices.Clone(t.IDs)
-			tests[i] = &failure
-			failures = append(failures, &failure)
-			byKey[t.Key()] = &failure
+// note records that the present run has a slot's test at an index.
+func (r *Results) note(run *Run, s *slot, index int) {
+	if run.Listing {
+		s.Listed = Source{r.runs, index}
+		return
+	}
+	s.From = Source{r.runs, index}
+	s.Listed = Source{}
+	if !run.Doubted {
+		s.ran = r.runs
+	}
+}
+
+// renew notes a test whose slot needs no change, and reports whether it is one.
+func (r *Results) renew(run *Run, t *Test, index int) bool {
+	place, known := r.places[t]
+	if !known {
+		return false
+	}
+	s := &r.slots[place]
+	if s.Test == nil || s.renewed == r.runs || (s.Test != t && !run.Listing) {
+		return false
+	}
+	s.renewed = r.runs
+	r.note(run, s, index)
+	return true
+}
+
+// settle empties one of the two slots of a pair: as a rule, the earlier.
+func (r *Results) settle(run *Run, pair *Pair) {
+	earlier, later := r.slotOf(pair.Earlier), r.slotOf(pair.Later)
+	switch {
+	case run.Listing && keepsResult(pair):
+		later.Test = nil
+		if !pair.Renamed {
+			r.noteListed(pair, later.Listed)
+		}
+	case run.Doubted && pair.Earlier.Status.harm() > pair.Later.Status.harm():
+		later.Test = nil
+	default:
+		earlier.Test = nil
+		later.first = earlier.first
+		later.ran = max(later.ran, earlier.ran)
+		if run.Partial || run.Listing {
+			r.keepClaims(run, pair)
 		}
 	}
-	if len(failures) == 0 {
-		return tests
+}
+
+// keepsResult reports whether an earlier result outlasts a listing of its test.
+// Under a new name, a test has not run, but a failure still fails.
+func keepsResult(pair *Pair) bool {
+	return pair.Earlier.Status == Fail || (!pair.Earlier.NotRun && !pair.Renamed)
+}
+
+// noteListed ties a result to its listing, which also tells the file of a result that has none.
+func (r *Results) noteListed(pair *Pair, listed Source) {
+	place := r.places[pair.Earlier]
+	r.places[pair.Later] = place
+	r.slots[place].Listed = listed
+	if pair.Earlier.File == "" {
+		filed := *pair.Earlier
+		filed.File = pair.Later.File
+		r.put(place, &filed)
 	}
-	for _, place := range r.outside {
-		if t := r.slots[place].test; t != nil && byKey[t.Key()] != nil {
-			again := byKey[t.Key()]
-			again.IDs = append(again.IDs, t.IDs...)
-		}
-	}
-	r.declared.NameOutside(failures, r.Tests())
-	return tests
 }
 
 // keepClaims lets a bad result reach what its test is known to prove, where its
-// report has no place for tags, as JUnit has none.
-func (r *Results) keepClaims(laid *Laid, tests []*Test) {
-	kept := map[*Test]*Test{}
-	for i, pair := range laid.Pairs {
-		t := pair.Later
-		if t.Status == Pass || t.Outside || len(t.Tags)+len(t.Annotations) > 0 {
-			continue
-		}
-		own := r.declared.Named(t)
-		lost := slices.DeleteFunc(r.declared.Named(pair.Earlier), func(id string) bool { return slices.Contains(own, id) })
-		if len(lost) > 0 {
-			kept[t] = new(*t)
-			kept[t].IDs = slices.Concat(t.IDs, lost)
-			laid.Pairs[i].Later = kept[t]
-		}
+// report has no place for tags, as JUnit has none, or its tags are in doubt.
+func (r *Results) keepClaims(run *Run, pair *Pair) {
+	t := pair.Later
+	if t.Status == Pass || t.Outside || (len(t.Tags)+len(t.Annotations) > 0 && !run.Doubted) {
+		return
 	}
-	for i, t := range tests {
-		if kept[t] != nil {
-			tests[i] = kept[t]
-		}
+	own := r.declared.Named(t)
+	lost := slices.DeleteFunc(r.declared.Named(pair.Earlier), func(id string) bool { return slices.Contains(own, id) })
+	if len(lost) > 0 {
+		pair.Later = new(*t)
+		pair.Later.IDs = slices.Concat(t.IDs, lost)
+		r.put(r.places[t], pair.Later)
 	}
-}
-
-// endOutsideFailures takes out, and returns, each failure outside any test once
-// every test that it stands for has run again. No report says that one is over.
-func (r *Results) endOutsideFailures() (ended []*Test) {
-	r.outside = slices.DeleteFunc(r.outside, r.isEmpty)
-	var failures []*Test
-	since := map[*Test]int{}
-	wholeRuns := map[string][]*Test{}
-	for _, place := range r.outside {
-		s := r.slots[place]
-		if s.run == r.runs {
-			continue
-		}
-		failures = append(failures, s.test)
-		since[s.test] = s.run
-		if s.test.failsWholeRun() {
-			wholeRuns[s.test.Tier] = append(wholeRuns[s.test.Tier], s.test)
-		}
-	}
-	if len(failures) == 0 {
-		return nil
-	}
-	index := indexOutside(failures)
-	ranAgain := map[*Test]bool{}
-	waits := map[*Test]bool{}
-	for _, s := range r.slots {
-		if s.test == nil || s.test.Outside {
-			continue
-		}
-		for _, failure := range append(index.over(s.test), wholeRuns[s.test.Tier]...) {
-			if s.run <= since[failure] {
-				waits[failure] = true
-			} else if !s.test.NotRun {
-				ranAgain[failure] = true
-			}
-		}
-	}
-	for _, place := range r.outside {
-		if failure := r.slots[place].test; ranAgain[failure] && !waits[failure] {
-			ended = append(ended, failure)
-			r.slots[place].test = nil
-		}
-	}
-	return ended
 }

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -154,6 +155,94 @@ func TestLeavingOutResultsHidesNoFailureAndClosesNoGap(t *testing.T) {
 		for i, was := range verdicts(stored) {
 			if now := after[i].Verdict; (was.Verdict == Failing && now != Failing) || (was.Gap() && now == Verified) {
 				t.Fatalf("%s was %s, and is %s", was.ID, was.Verdict, now)
+			}
+		}
+	})
+}
+
+func listingOf(tests []*Test) Run {
+	for _, t := range tests {
+		t.Status = Skip
+		t.NotRun = true
+	}
+	return Run{Tiers: []string{TierUnit}, Tests: tests, Listing: true}
+}
+
+func TestLayingAListing(t *testing.T) {
+	t.Attr("requirement", "PB-MODEL-034")
+	for _, tt := range []struct{ name, stored, listed, want string }{
+		{"a result stays, and a new test is not run", "pass|a|x", "|a|x; |a|other", "not run other; pass x"},
+		{"a deleted pass goes", "pass|a|x; pass|a|other", "|a|x", "pass x"},
+		{"a missing failure stays", "pass|a|x; fail|a|other", "|a|x", "fail other; pass x"},
+		{"a renamed pass has not run", "pass|a|R-1: adds", "|a|R-1: sums", "not run R-1: sums"},
+		{"a renamed failure still fails", "fail|a|R-1: adds", "|a|R-1: sums", "fail R-1: adds"},
+		{"it ends no crash", "crash|a|", "|a|x", "fail a; not run x"},
+		{"nor that of a run", "crash||; pass|a|x", "|a|x", "fail The run; pass x"},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			results := NewResults(fewIDs, parseTests(tt.stored))
+			listing := listingOf(parseTests(tt.listed))
+			for range 2 {
+				results.Lay(listing)
+				if got := describeTests(results.Tests()); got != tt.want {
+					t.Errorf("got %q, want %q", got, tt.want)
+				}
+			}
+		})
+	}
+}
+
+func TestADoubtedRunMakesNothingBetter(t *testing.T) {
+	t.Attr("requirement", "PB-MODEL-034")
+	results := NewResults(fewIDs, parseTests("fail|a|x; pass|a|y; crash|b|; pass|b|z"))
+	results.Lay(Run{Tests: parseTests("pass|a|x; flaky|a|y; pass|b|z"), Partial: true, Doubted: true})
+	if got, want := describeTests(results.Tests()), "fail b; fail x; flaky y; pass z"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestStandingsKeepTheirOrderAndSayWhereTheyAreFrom(t *testing.T) {
+	results := NewResults(fewIDs, parseTests("pass|a|x; pass||y"))
+	results.Lay(Run{Tests: parseTests("pass|a|z; fail|a|x"), Partial: true})
+	results.Lay(listingOf(parseTests("|a|y; |a|x; |a|z")))
+	var got []string
+	for _, s := range results.Standings() {
+		got = append(got, fmt.Sprint(s.Test.File, s.Test.Title, s.From, s.Listed))
+	}
+	if want := []string{"ax{1 1} {2 1}", "ay{0 1} {2 0}", "az{1 0} {2 2}"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestATestThatIsGivenAgainCountsAsItsCopyWould(t *testing.T) {
+	t.Attr("requirement", "PB-MODEL-034")
+	var pool []*Test
+	for _, place := range []string{"a|R-1: x", "a|R-2: y", "b|R-1: x", "b|R-3: zzzz", "c|other"} {
+		pool = append(pool, parseTests("pass|"+place+"; fail|"+place+"; skip|"+place)...)
+	}
+	pool = append(pool, parseTests("crash|a|; crash||")...)
+	listed := listingOf(parseTests("|a|R-1: x; |a|R-2: y; |b|R-1: x; |c|other")).Tests
+	copies := func(tests []*Test) (list []*Test) {
+		for _, t := range tests {
+			list = append(list, new(*t))
+		}
+		return list
+	}
+	seeded.Check(t, func(t *rapid.T) {
+		again, fresh := NewResults(fewIDs, nil), NewResults(fewIDs, nil)
+		for range rapid.IntRange(1, 8).Draw(t, "runs") {
+			run := Run{Tiers: []string{TierUnit}, Partial: rapid.Bool().Draw(t, "partial")}
+			from := pool
+			if rapid.IntRange(0, 3).Draw(t, "kind") == 0 {
+				run.Listing = true
+				from = listed
+			}
+			run.Tests = rapid.SliceOfNDistinct(rapid.SampledFrom(from), 1, 4, (*Test).Key).Draw(t, "tests")
+			again.Lay(run)
+			run.Tests = copies(run.Tests)
+			fresh.Lay(run)
+			if got, want := describeTests(again.Tests()), describeTests(fresh.Tests()); got != want {
+				t.Fatalf("got %q, want %q", got, want)
 			}
 		}
 	})
