@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/provedby/provedby/generator/registry"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/textfile"
 )
@@ -63,7 +64,7 @@ func ReadExtract(fsys fs.FS, name string) (*Extract, trace.Diagnostics) {
 }
 
 // Requirements returns what the extract in the named file declares.
-func (e *Extract) Requirements(file string) []trace.Requirement {
+func (e *Extract) Requirements(file string, named registry.Columns) []trace.Requirement {
 	columns := make(map[string]textfile.Pairs[string], len(e.Columns))
 	for _, row := range e.Columns {
 		columns[row.Key] = row.Value
@@ -75,7 +76,7 @@ func (e *Extract) Requirements(file string) []trace.Requirement {
 		for _, cell := range columns[r.ID] {
 			r.Columns = append(r.Columns, trace.Column{Name: strings.TrimSpace(cell.Key), Value: cell.Value})
 		}
-		setKeyColumns(r)
 	}
+	applyRoles(requirements, named)
 	return requirements
 }

@@ -21,7 +21,12 @@ const MaxID = 100
 // IDHeaders are the usual names of an ID column, in order of preference.
 var IDHeaders = []string{"ID", "Req ID", "Requirement ID", "Key"}
 
-var textHeaders = []string{"Requirement", "Text", "Description", "Summary", "Title", "Story", "Requirements", "Requirement Text", "Requirement Description"}
+// textHeaders are the usual names of the text column, in order of preference. A
+// new one goes last: accepted texts of format 1 hold the column that this picks.
+var textHeaders = []string{
+	"Requirement", "Text", "Description", "Summary", "Title", "Story",
+	"Requirements", "Requirement Text", "Requirement Description", statementColumn,
+}
 
 // columnsOf finds the ID and text columns. A configured name comes first.
 func columnsOf(header []string, named registry.Columns) (id, text int) {
@@ -36,37 +41,53 @@ func columnsOf(header []string, named registry.Columns) (id, text int) {
 	return id, table.Column(others, append([]string{named.Text}, textHeaders...)...)
 }
 
+// File is what one matrix holds.
+type File struct {
+	// Requirements are those that it declares, in order.
+	Requirements []trace.Requirement
+	// Mentions are the other places that may open with an ID.
+	Mentions Mentions
+}
+
 // Read returns the requirements that a file declares, in order. It does not
 // look for an ID that is declared twice: that takes the whole project.
 func Read(fsys fs.FS, name string, named registry.Columns) ([]trace.Requirement, trace.Diagnostics) {
+	file, diags := ReadFile(fsys, name, named)
+	return file.Requirements, diags
+}
+
+// ReadFile is Read for a caller that goes on to check the file's mentions.
+func ReadFile(fsys fs.FS, name string, named registry.Columns) (File, trace.Diagnostics) {
 	doc, diags := table.Read(fsys, name, func(header []string) bool {
 		id, text := columnsOf(header, named)
 		return id >= 0 && text >= 0
 	})
 	if doc == nil {
-		return nil, diags
+		return File{}, diags
 	}
 	var requirements []trace.Requirement
 	for _, t := range doc.Tables {
 		requirements = appendRows(requirements, t, name, named, &diags)
 	}
-	requirements = append(requirements, stories(doc, name, requirements, &diags)...)
+	headings := readHeadings(doc, name, requirements, &diags)
+	requirements = headings.requirements
 	if len(requirements) == 0 && diags.Err() == nil {
-		remedy := "it needs a table with the columns ID and Requirement, or headings such as `### REQ-1: text`; name other columns in the registry, as in `columns: {id: Issue key, text: Summary}`"
+		remedy := "it needs a table with the columns ID and Requirement, or headings such as `### REQ-1: text`; " +
+			"name other columns in the registry, as in `columns: {id: Issue key, text: Summary}`"
 		if len(doc.Tables) > 0 {
 			remedy = "add a row under the header"
 		}
 		diags.Errorf("empty-matrix", name, 1, "this matrix has no rows; %s", remedy)
-	} else {
-		checkOthers(doc, name, named, requirements, &diags)
+		return File{}, diags
 	}
-	return requirements, diags
+	checkOthers(doc, name, named, requirements, &diags)
+	checkStatementColumns(doc, name, named, requirements, &diags)
+	applyRoles(requirements, named)
+	return File{Requirements: requirements, Mentions: mentionsOf(doc, named, headings.own)}, diags
 }
 
 func appendRows(requirements []trace.Requirement, t *table.Table, file string, named registry.Columns, diags *trace.Diagnostics) []trace.Requirement {
 	id, text := columnsOf(t.Header, named)
-	evidenceType, anyType := table.Column(t.Header, typeHeaders[0]), table.Column(t.Header, typeHeaders[1])
-	status := table.Column(t.Header, statusHeaders...)
 	names := make([]string, len(t.Header))
 	for i, cell := range t.Header {
 		if names[i] = cmp.Or(table.Plain(cell), "Column"); slices.Contains(names[:i], names[i]) || cell == "" {
@@ -77,9 +98,7 @@ func appendRows(requirements []trace.Requirement, t *table.Table, file string, n
 	for _, row := range t.Rows {
 		r := trace.Requirement{
 			ID: plainID(row.Cells[id]), Text: row.Cells[text], File: file, Line: row.Line,
-			EvidenceType: table.Plain(cmp.Or(row.Cell(evidenceType), row.Cell(anyType))), Status: table.Plain(row.Cell(status)),
-			BareType: row.Cell(evidenceType) == "",
-			Columns:  make([]trace.Column, 0, min(len(names)-2, 16)),
+			Columns: make([]trace.Column, 0, min(len(names)-2, 16)),
 		}
 		for i, cell := range row.Cells {
 			if cell != "" && i != id && i != text {
@@ -101,18 +120,6 @@ func appendRows(requirements []trace.Requirement, t *table.Table, file string, n
 		}
 	}
 	return requirements
-}
-
-var (
-	typeHeaders   = []string{"Evidence Type", "Type"}
-	statusHeaders = []string{"Status"}
-)
-
-// setKeyColumns fills in the two columns that bear on a verdict.
-func setKeyColumns(r *trace.Requirement) {
-	r.EvidenceType = table.Plain(cmp.Or(r.Column(typeHeaders[0]), r.Column(typeHeaders[1])))
-	r.BareType = r.Column(typeHeaders[0]) == ""
-	r.Status = table.Plain(r.Column(statusHeaders[0]))
 }
 
 func idSet(requirements []trace.Requirement) map[string]bool {

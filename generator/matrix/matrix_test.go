@@ -17,7 +17,11 @@ import (
 func readLines(name, content string, named registry.Columns) (lines []string) {
 	requirements, diags := Read(fstest.MapFS{name: {Data: []byte(content)}}, name, named)
 	for _, r := range requirements {
-		lines = append(lines, fmt.Sprintf("%d %s: %s [%s|%s] %v", r.Line, r.ID, r.Text, r.EvidenceType, r.Status, r.Columns))
+		var columns []string
+		for _, c := range r.Columns {
+			columns = append(columns, "{"+c.Name+" "+c.Value+"}")
+		}
+		lines = append(lines, fmt.Sprintf("%d %s: %s [%s|%s] %v", r.Line, r.ID, r.Text, r.EvidenceType, r.Status, columns))
 	}
 	for _, d := range diags {
 		lines = append(lines, fmt.Sprintf("%d %s %s", d.Line, d.Severity, d.Code))
@@ -69,7 +73,7 @@ func TestTables(t *testing.T) {
 		{
 			name:    "slips in the headings of stories",
 			content: "### S-1: a\n\n### S-2 b\n\n###S-3: c\n\n### S-4\n\n### S-1 in detail\n\n### Q3 plans",
-			want:    []string{"1 S-1: a [|] []", "3 error bad-story", "7 error bad-story", "5 error bad-story"},
+			want:    []string{"1 S-1: a [|] [{Statement in detail}]", "3 error bad-story", "7 error bad-story", "5 error bad-story"},
 		},
 		{name: "no rows", content: "| ID | Text |\n|-|-|\n", want: []string{"1 error empty-matrix"}},
 		{name: "nothing", want: []string{"1 error empty-matrix"}},
@@ -107,14 +111,15 @@ Given time, more will come.
 func TestStories(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-013")
 	want := []string{
-		"5 P1-G1-S1: A shopper searches [|] [{Persona First-time shopper} {Severity high} {Given a catalog that holds a kettle} {When the shopper searches} {Then it is listed and it has a price}]",
+		"5 P1-G1-S1: A shopper searches [|] [{Persona First-time shopper} {Severity high} {Given a catalog that holds a kettle} {When the shopper searches} {Then it is listed and it has a price} {Statement Status updates are prose.}]",
 		"18 P1-G1-S2: Gone [|withdrawn] [{Status withdrawn}]",
 	}
 	if diff := cmp.Diff(readLines("m.md", catalog, registry.Columns{}), want); diff != "" {
 		t.Errorf("(-got +want):\n%s", diff)
 	}
 	mixed := "## 3.1: Login\n\n| ID | Text |\n|-|-|\n| R-1 | a |\n\n### R-1: In detail\nGiven b\n\n### R-2: c\n"
-	if diff := cmp.Diff(readLines("m.md", mixed, registry.Columns{}), []string{"5 R-1: a [|] []", "10 R-2: c [|] []"}); diff != "" {
+	want = []string{"5 R-1: a [|] [{Statement In detail\n\nGiven b}]", "10 R-2: c [|] []"}
+	if diff := cmp.Diff(readLines("m.md", mixed, registry.Columns{}), want); diff != "" {
 		t.Errorf("beside a table (-got +want):\n%s", diff)
 	}
 }

@@ -1,11 +1,9 @@
 package matrix
 
 import (
-	"math"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/provedby/provedby/generator/table"
@@ -13,136 +11,171 @@ import (
 )
 
 var (
-	storyHeading = regexp.MustCompile(`^(\S+?)(?:[*_]*\s*:[*_]*|\s[-–—])\s+(.+)$`)
-	digits       = regexp.MustCompile(`\d+`)
-	// A label needs its colon: "Status updates are sent" is prose. A step does not.
-	storyLine = regexp.MustCompile(`(?i)^[*_]*(?:(persona|goal|severity|status|evidence type)(?:[*_]*\s*:[*_]*|[*_]+|\s+(?:(\S+)$))|(given|when|then|and|but)\b[*_]*:?[*_]*)\s*(.*)$`)
+	// keywordLine finds the steps, and the labels that end one. It must not change:
+	// accepted texts of format 1 hold the steps that it gives.
+	keywordLine = regexp.MustCompile(`(?i)^[*_]*(?:` +
+		`(persona|goal|severity|status|evidence type)(?:[*_]*\s*:[*_]*|[*_]+|\s+\S+$)|` +
+		`(given|when|then|and|but)\b[*_]*:?[*_]*)\s*(.*)$`)
+	// A label has a colon, is in bold, or has one word after it: "Status updates are sent" is prose.
+	labelLine = regexp.MustCompile(`(?i)^([*_]*)` +
+		`(persona|goal|severity|status|evidence types?|verification methods?|type)(?:\(s\))?` +
+		`(?:[*_]*\s*(:)[*_]*|([*_]+)|\s+(\S+)$)\s*(.*)$`)
+	unfinishedList = regexp.MustCompile(`(?i)(?:[,;+&/]|\sand|\sor)$`)
 )
 
-// stories reads requirements that are written as headings: "### ID: title",
-// then lines that begin with Persona, Goal, Severity, Status, Given, When, Then
-// or And. A heading that repeats an ID of the file's tables only elaborates it.
-func stories(doc *table.Document, file string, tabled []trace.Requirement, diags *trace.Diagnostics) []trace.Requirement {
-	var found []trace.Requirement
-	declared := sync.OnceValue(func() map[string]bool { return idSet(tabled) })
-	overTable := map[int]bool{}
-	for _, t := range doc.Tables {
-		overTable[t.Section] = true
-	}
-	prose := doc.Prose
-	for i, h := range doc.Headings {
-		id, title := storyTitle(h)
-		if id == "" {
-			continue
-		}
-		end, isGroup := math.MaxInt, false
-		for _, next := range doc.Headings[i+1:] {
-			if nextID, _ := storyTitle(next); nextID != "" || next.Level <= h.Level {
-				end, isGroup = next.Line, next.Level > h.Level
-				break
-			}
-		}
-		lines := story{}
-		for step := ""; len(prose) > 0 && prose[0].Number < end; prose = prose[1:] {
-			if prose[0].Number > h.Line {
-				step = lines.add(prose[0].Text, step, len(prose) > 1 && prose[1].Number == prose[0].Number+1)
-			}
-		}
-		r := trace.Requirement{ID: id, Text: title, File: file, Line: h.Line}
-		for _, line := range lines {
-			r.Columns = append(r.Columns, trace.Column{Name: line.name, Value: string(line.value)})
-		}
-		// A heading over other stories, or over a table, is a section's. So is a
-		// bare number, version or date beside tables.
-		isWord := !strings.Contains(id, "-") || !strings.ContainsFunc(id, unicode.IsLetter)
-		isSection := isGroup || (len(tabled) > 0 && (len(lines) == 0 && isWord || overTable[i]))
-		if !declared()[id] && (!isSection || r.Statement() != r.Text) {
-			setKeyColumns(&r)
-			found = append(found, r)
-		}
-	}
-	checkSlips(doc, file, found, declared, diags)
-	return found
+// story is the labels and steps under a heading.
+type story struct {
+	parts []storyPart
+	// stepLines and labelLines are the numbers of the lines that the parts hold whole.
+	stepLines, labelLines []int
 }
-
-// checkSlips reports what opens with an ID like those of the stories, and is no
-// story for want of a colon, a title or a space.
-func checkSlips(doc *table.Document, file string, found []trace.Requirement, tabled func() map[string]bool, diags *trace.Diagnostics) {
-	if len(found) == 0 {
-		return
-	}
-	patterns, ids := map[string]bool{}, idSet(found)
-	for _, r := range found {
-		patterns[digits.ReplaceAllString(r.ID, "0")] = true
-	}
-	check := func(text string, line int) {
-		word, _, _ := strings.Cut(strings.Replace(text, ":", " ", 1), " ")
-		id := strings.TrimRight(plainID(strings.TrimRight(word, ".,;")), ".,;")
-		if !ids[id] && patterns[digits.ReplaceAllString(id, "0")] && strings.ContainsFunc(id, unicode.IsLetter) && !tabled()[id] {
-			diags.Errorf("bad-story", file, line, "%s is not read as a story; write its heading as `### %s: title`", id, id)
-		}
-	}
-	for i, h := range doc.Headings {
-		isGroup := i+1 < len(doc.Headings) && doc.Headings[i+1].Level > h.Level
-		if id, _ := storyTitle(h); id == "" && !isGroup {
-			check(h.Text, h.Line)
-		}
-	}
-	for _, line := range doc.Prose {
-		if strings.HasPrefix(line.Text, "##") {
-			check(strings.TrimLeft(line.Text, "#\u00a0"), line.Number)
-		}
-	}
-}
-
-func storyTitle(h table.Heading) (id, title string) {
-	m := storyHeading.FindStringSubmatch(strings.ReplaceAll(h.Text, "\u00a0", " "))
-	if m == nil {
-		return "", ""
-	}
-	if id = plainID(m[1]); !validID(id) || !strings.ContainsFunc(id, unicode.IsDigit) {
-		return "", ""
-	}
-	return id, m[2]
-}
-
-// story holds the labels and steps under a heading, in order.
-type story []storyPart
 
 type storyPart struct {
 	name  string
 	value []byte
 }
 
-// add adds a line to the story. last is the step before it, and has a
-// trailing space while its paragraph goes on; the result is the same for the next line.
-func (s *story) add(line, last string, goesOn bool) string {
-	name, joint, value := strings.TrimSpace(last), " ", line
-	m := storyLine.FindStringSubmatch(line)
+// readStory reads the lines under a heading. Only those of prose can be steps.
+func readStory(prose, underlined []table.Line) *story {
+	s := &story{}
+	var steps stepReader
+	var labels labelReader
+	// inSentence is set while a paragraph that opens with no keyword goes on.
+	inSentence := false
+	for i, line := range prose {
+		nextFollows := i+1 < len(prose) && prose[i+1].Number == line.Number+1
+		isStep := steps.read(s, line.Text, nextFollows)
+		isLabel := labels.read(s, line)
+		// Where wrapping puts "when" at the start of a line, the sentence stays whole.
+		opensStep := isStep && keywordLine.MatchString(line.Text) && !startsLower(line.Text)
+		inSentence = (inSentence && line.Continues && !opensStep && !isLabel) || (!isStep && !isLabel)
+		if isStep && !inSentence {
+			s.stepLines = append(s.stepLines, line.Number)
+		}
+	}
+	for _, line := range underlined {
+		labels.read(s, line)
+	}
+	return s
+}
+
+func startsLower(text string) bool { return text != "" && unicode.IsLower(rune(text[0])) }
+
+func capitalised(word string) string { return strings.ToUpper(word[:1]) + strings.ToLower(word[1:]) }
+
+// add adds a value to the part of that name, after joint if it has one already.
+func (s *story) add(name, joint, value string) {
+	i := slices.IndexFunc(s.parts, func(part storyPart) bool { return part.name == name })
+	if i < 0 {
+		s.parts = append(s.parts, storyPart{name, []byte(value)})
+		return
+	}
+	s.parts[i].value = append(s.parts[i].value, joint+value...)
+}
+
+func (s *story) columns() (columns []trace.Column) {
+	for _, part := range s.parts {
+		columns = append(columns, trace.Column{Name: part.name, Value: string(part.value)})
+	}
+	return columns
+}
+
+func (s *story) hasSteps() bool {
+	return slices.ContainsFunc(s.parts, func(part storyPart) bool { return slices.Contains(trace.Steps, part.name) })
+}
+
+// stepReader reads Given, When and Then.
+type stepReader struct {
+	// step is the one that And and But add to.
+	step string
+	// wraps is set while the next line goes on with the step.
+	wraps bool
+}
+
+// read reports whether the line was added to a step.
+func (r *stepReader) read(s *story, line string, nextFollows bool) bool {
+	joint, value := " ", line
+	m := keywordLine.FindStringSubmatch(line)
 	switch {
-	case m == nil && name == last:
-		return last
-	case m == nil: // a long step, wrapped
+	case m == nil && !r.wraps:
+		return false
+	case m == nil:
 	case m[1] != "":
-		name, joint, value = strings.ToUpper(m[1][:1])+strings.ToLower(m[1][1:]), ", ", m[2]+m[4]
-	case strings.EqualFold(m[3], "and") || strings.EqualFold(m[3], "but"):
-		joint, value = " "+strings.ToLower(m[3])+" ", m[4]
+		r.step = ""
+	case strings.EqualFold(m[2], "and") || strings.EqualFold(m[2], "but"):
+		joint = " " + strings.ToLower(m[2]) + " "
+		value = m[3]
 	default:
-		name, joint, value = strings.ToUpper(m[3][:1])+strings.ToLower(m[3][1:]), " and ", m[4]
+		r.step = capitalised(m[2])
+		joint = " and "
+		value = m[3]
 	}
-	if name == "" || value == "" {
-		return name
+	if r.step == "" || value == "" {
+		r.wraps = false
+		return false
 	}
-	if i := slices.IndexFunc(*s, func(part storyPart) bool { return part.name == name }); i >= 0 {
-		(*s)[i].value = append((*s)[i].value, joint+value...)
-	} else {
-		*s = append(*s, storyPart{name, []byte(value)})
+	s.add(r.step, joint, value)
+	r.wraps = nextFollows
+	return true
+}
+
+// labelReader reads Persona, Goal, Severity, Status and the Evidence Type.
+type labelReader struct {
+	afterLabel bool
+	// listing is the name of an Evidence Type whose kinds go on in the next lines.
+	listing string
+	indent  int
+}
+
+// read reports whether the line is a label with its value.
+func (r *labelReader) read(s *story, line table.Line) bool {
+	name, value := labelOf(line.Text, line.Continues && !r.afterLabel)
+	r.afterLabel = name != ""
+	if name == "" {
+		r.readKinds(s, line)
+		return false
 	}
-	if m != nil && m[1] != "" {
-		return ""
+	r.listing = ""
+	if evidenceTypeName.MatchString(trace.Fold(name)) && (value == "" || unfinishedList.MatchString(value)) {
+		r.listing = name
+		r.indent = line.Indent
 	}
-	if goesOn {
-		return name + " "
+	if value == "" {
+		return false
 	}
-	return name
+	s.add(name, ", ", value)
+	if name == "Type" {
+		return false // it may be more than a kind of proof, so it stays in the statement
+	}
+	s.labelLines = append(s.labelLines, line.Number)
+	return true
+}
+
+// readKinds adds a wrapped line, or an item of a list under it, to an Evidence Type.
+func (r *labelReader) readKinds(s *story, line table.Line) {
+	isListed := line.Item && line.Indent > r.indent
+	if r.listing == "" || (!isListed && !line.Continues) {
+		r.listing = ""
+		return
+	}
+	s.add(r.listing, "\n", line.Text)
+	if !isListed && !unfinishedList.MatchString(line.Text) {
+		r.listing = ""
+	}
+}
+
+// labelOf returns the name and the value of a label, or no name for any other line.
+func labelOf(line string, inParagraph bool) (name, value string) {
+	m := labelLine.FindStringSubmatch(line)
+	if m == nil {
+		return "", ""
+	}
+	opening, colon, closing, word, rest := m[1], m[3], m[4], m[5], m[6]
+	name = capitalised(m[2])
+	isIdentifier := closing != "" && opening == ""                 // status_code is 200
+	endsSentence := word != "" && inParagraph && startsLower(line) // ... the / status code.
+	if isIdentifier || endsSentence || (name == "Type" && colon == "") {
+		return "", ""
+	}
+	return name, word + rest
 }

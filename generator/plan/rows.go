@@ -99,7 +99,7 @@ func (s *selection) compareRows(file string, a, b fs.FS) (ids []string, known bo
 		if path.Ext(file) != ".json" {
 			rows, diags = matrix.Read(fsys, file, columns)
 		} else if extract, found := matrix.ReadExtract(fsys, file); extract != nil {
-			rows, diags = extract.Requirements(file), found
+			rows, diags = extract.Requirements(file, columns), found
 		}
 		if diags.Err() != nil || len(rows) == 0 {
 			return nil, false

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/provedby/provedby/generator/matrix"
@@ -22,29 +21,37 @@ type Matrix struct {
 	File string
 	// Outside says that File is in Options.MatrixFS, under Name.
 	Outside bool
+	// Columns are the headers that the registry names for it.
+	Columns registry.Columns
 	// Rows are all that it declares, untraced, each with the modules that show it.
 	Rows []trace.Requirement
 
-	modules []*registry.Module
+	modules  []*registry.Module
+	mentions matrix.Mentions
 }
 
-// matrixJobs returns a job for each distinct matrix.
+// matrixJobs returns a job for each distinct matrix, and one that looks for the
+// other paths of the registry.
 func (p *Project) matrixJobs() []func() trace.Diagnostics {
 	p.matrices = make([]*Matrix, len(p.Registry.Modules))
 	p.hasExtracts = sync.OnceValue(func() bool {
 		return slices.ContainsFunc(p.Registry.Modules, func(m registry.Module) bool { return p.has(p.Registry.ExtractFile(m.Name)) })
 	})
 	byName := map[string]*Matrix{}
-	var jobs []func() trace.Diagnostics
+	jobs := []func() trace.Diagnostics{p.checkPaths}
 	for i := range p.Registry.Modules {
 		m := &p.Registry.Modules[i]
 		if m.Matrix == "" {
 			continue
 		}
 		if byName[m.Matrix] == nil {
-			shared := &Matrix{Name: m.Matrix}
+			shared := &Matrix{Name: m.Matrix, Columns: p.Registry.ColumnsOf(m)}
 			byName[m.Matrix] = shared
 			jobs = append(jobs, func() trace.Diagnostics { return p.readMatrix(shared) })
+		} else {
+			// Any module that shares a matrix may add to its statement.
+			columns := &byName[m.Matrix].Columns
+			columns.Statement = append(columns.Statement, m.Columns.Statement...)
 		}
 		p.matrices[i] = byName[m.Matrix]
 		p.matrices[i].modules = append(p.matrices[i].modules, m)
@@ -59,71 +66,50 @@ func (p *Project) matrixFolders() []string {
 	return p.Registry.MatrixFolders()
 }
 
-func (p *Project) readMatrix(m *Matrix) (diags trace.Diagnostics) {
-	columns := p.Registry.ColumnsOf(m.modules[0])
-	if outside := p.Options.MatrixFS; outside != nil {
-		if _, err := fs.Stat(outside, m.Name); !errors.Is(err, fs.ErrNotExist) {
-			m.File, m.Outside = path.Join(p.Options.Matrices, m.Name), true
-			m.Rows, diags = matrix.Read(outside, m.Name, columns)
-			for i := range m.Rows {
-				m.Rows[i].File = m.File
-			}
-			for i := range diags {
-				diags[i].File = m.File
-			}
-			return diags
-		}
-		return p.readExtracts(m)
+func (p *Project) readMatrix(m *Matrix) trace.Diagnostics {
+	fsys, places := p.matrixPlaces(m)
+	found := slices.IndexFunc(places, func(file string) bool { return exists(fsys, file) })
+	if found < 0 {
+		return p.excusePast(p.readExtracts(m))
 	}
-	places := p.matrixFolders()
+	file, diags := matrix.ReadFile(fsys, places[found], m.Columns)
+	m.File = places[found]
+	m.Rows = file.Requirements
+	m.mentions = file.Mentions
+	if p.Options.MatrixFS != nil {
+		m.Outside = true
+		m.File = path.Join(p.Options.Matrices, m.Name)
+		for i := range m.Rows {
+			m.Rows[i].File = m.File
+		}
+		for i := range diags {
+			diags[i].File = m.File
+		}
+	}
+	return p.excusePast(diags)
+}
+
+// matrixPlaces lists the files that a matrix may be, in order.
+func (p *Project) matrixPlaces(m *Matrix) (fsys fs.FS, files []string) {
+	if p.Options.MatrixFS != nil {
+		return p.Options.MatrixFS, []string{m.Name}
+	}
+	folders := p.matrixFolders()
 	if p.Options.Matrices == "" && p.Registry.Paths.Matrices == "" {
-		places = append(places, ".") // people also give its path from the root
+		folders = append(folders, ".") // people also give its path from the root
 	}
-	for _, folder := range places {
-		if file := path.Join(folder, m.Name); fs.ValidPath(file) && p.has(file) {
-			m.File = file
-			m.Rows, diags = matrix.Read(p.FS, file, columns)
-			return diags
+	for _, folder := range folders {
+		if file := path.Join(folder, m.Name); fs.ValidPath(file) {
+			files = append(files, file)
 		}
 	}
-	return p.readExtracts(m)
+	return p.FS, files
 }
 
-// readExtracts puts a matrix together from the extracts of its modules.
-func (p *Project) readExtracts(m *Matrix) (diags trace.Diagnostics) {
-	seen := map[string]int{}
-	for _, module := range m.modules {
-		file := p.Registry.ExtractFile(module.Name)
-		if !p.has(file) {
-			diags = append(diags, p.missingMatrix(module)...)
-			continue
-		}
-		extract, found := matrix.ReadExtract(p.FS, file)
-		if diags = append(diags, found...); extract == nil {
-			continue
-		}
-		for _, r := range extract.Requirements(file) {
-			if i, ok := seen[r.ID]; !ok {
-				seen[r.ID], m.Rows = len(m.Rows), append(m.Rows, r)
-			} else if first := m.Rows[i]; !trace.SameText(first.Text, r.Text) {
-				diags.Errorf("extract", file, 0, "%s has another text in %s; write both again with `provedby requirements`", r.ID, first.File)
-			}
-		}
-	}
-	return diags
-}
-
-func (p *Project) missingMatrix(m *registry.Module) (diags trace.Diagnostics) {
-	report := diags.Errorf
-	if m.Planned() && !p.has(p.Registry.EvidenceFile(m.Name)) && p.hasExtracts() {
-		return nil // a queued module has no extract, and nothing of it counts
-	}
-	if p.Registry.IsJSON() || !p.has(p.Registry.File) { // as under LoadBy
-		report = diags.Warnf
-	}
-	report("no-matrix", p.Registry.File, m.Line, "the matrix %s of %s is not in %s, and there is no extract %s; add the file, or name its folder with --matrices",
-		m.Matrix, m.Name, strings.Join(p.matrixFolders(), ", "), p.Registry.ExtractFile(m.Name))
-	return diags
+// exists is true for a file that cannot be examined, so that reading it says why.
+func exists(fsys fs.FS, name string) bool {
+	_, err := fs.Stat(fsys, name)
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // declare gathers the requirements of all matrices, and gives each its modules.
@@ -159,6 +145,13 @@ func (p *Project) declare() (diags trace.Diagnostics) {
 		m.Rows = slices.Clip(p.requirements[start:])
 	}
 	p.declared = trace.Declare(ids).WithProperties(p.Registry.IDProperties)
+	if p.readDiags.Err() != nil {
+		return diags // a matrix that cannot be read may declare what the others mention
+	}
+	for _, m := range distinct {
+		diags = append(diags, m.mentions.Unread(m.File, p.declared)...)
+		m.mentions = nil
+	}
 	return diags
 }
 

@@ -43,7 +43,8 @@ type Item struct {
 // Changed is a requirement that differs between an extract and its matrix.
 type Changed struct {
 	ID string `json:"id"`
-	// Kind is "added", "removed", "text changed" or "columns changed".
+	// Kind is "added", "removed", "text changed" or "columns changed". The text is
+	// all of the statement.
 	Kind   string `json:"kind"`
 	Before string `json:"before"`
 	After  string `json:"after"`
@@ -107,7 +108,8 @@ func extractOf(p *project.Project, m *project.Module) (Item, error) {
 	} else {
 		old = stored
 	}
-	if item.Changes = compareRows(old.Requirements(item.File), rows, old.Columns != nil); item.Changes != nil || item.Note != "" {
+	item.Changes = compareRows(old.Requirements(item.File, m.Matrix.Columns), rows, old.Columns != nil)
+	if item.Changes != nil || item.Note != "" {
 		item.State = Stale
 	}
 	// An extract that says the same keeps its layout.
@@ -131,9 +133,9 @@ func compareRows(stored, fresh []trace.Requirement, withColumns bool) (changes [
 		delete(left, r.ID)
 		switch {
 		case was == nil:
-			changes = append(changes, Changed{r.ID, "added", "", r.Text})
-		case !trace.SameText(was.Text, r.Text):
-			changes = append(changes, Changed{r.ID, "text changed", was.Text, r.Text})
+			changes = append(changes, Changed{r.ID, "added", "", r.Statement()})
+		case !trace.SameText(was.Statement(), r.Statement()):
+			changes = append(changes, Changed{r.ID, "text changed", was.Statement(), r.Statement()})
 		case withColumns && !slices.Equal(was.Columns, r.Columns):
 			if before, after := columnsNotIn(was, r), columnsNotIn(r, was); before != "" || after != "" {
 				changes = append(changes, Changed{r.ID, "columns changed", before, after})
@@ -142,7 +144,7 @@ func compareRows(stored, fresh []trace.Requirement, withColumns bool) (changes [
 	}
 	for _, r := range stored {
 		if left[r.ID] != nil {
-			changes = append(changes, Changed{r.ID, "removed", r.Text, ""})
+			changes = append(changes, Changed{r.ID, "removed", r.Statement(), ""})
 		}
 	}
 	return changes

@@ -121,7 +121,10 @@ func (d *decoder) completePaths() {
 		"site": {&p.Site, site},
 	} {
 		d.localPath("paths."+name, place.value)
-		*place.value = cmp.Or(*place.value, place.standard)
+		if *place.value == "" {
+			*place.value = place.standard
+			delete(d.lines, "paths."+name) // a key with no value names nothing
+		}
 	}
 	if !strings.Contains(p.TextBlocks, "*") {
 		p.TextBlocks = path.Join(p.TextBlocks, "*.md")

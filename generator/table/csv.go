@@ -22,11 +22,23 @@ func (r *reader) separated() {
 			// A header may hold a line break, so it is read from the rest of the file.
 			rows := newCSV(r.Source[offset:min(len(r.Source), offset+len(line)+4096)], comma)
 			if header, err := rows.Read(); err == nil && r.wanted(sheetCells(header)) {
+				r.titleRows(lines[:n], comma)
 				r.records(r.Source[offset:], comma, n)
 				return
 			}
 		}
 		offset += len(line)
+	}
+}
+
+// titleRows keeps the lines above the header as strays.
+func (r *reader) titleRows(lines []string, comma rune) {
+	for i, line := range lines {
+		row := newCSV(line, comma)
+		row.LazyQuotes = true
+		if cells, err := row.Read(); err == nil {
+			r.Strays = append(r.Strays, Stray{Row: Row{i + 1, sheetCells(cells)}})
+		}
 	}
 }
 

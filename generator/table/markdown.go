@@ -88,18 +88,20 @@ func (m *markdownReader) visit(node ast.Node, entering bool) (ast.WalkStatus, er
 	case *ast.Heading:
 		m.heading(node.Level, lines)
 	case *ast.FencedCodeBlock:
-		if strings.TrimSpace(m.Source[lines[len(lines)-1].Stop:]) == "" && strings.Contains(m.Source[lines[0].Start:], "|") {
+		unclosed := strings.TrimSpace(m.Source[lines[len(lines)-1].Stop:]) == ""
+		hidden := m.Source[lines[0].Start:]
+		if unclosed && (strings.Contains(hidden, "|") || strings.Contains(hidden, "\n#")) {
 			m.diags.Errorf("table", m.name, m.lineOf(lines[0].Start)-1, "this code fence is never closed, and hides the rest of the file; close it")
 		}
 	case *ast.HTMLBlock:
 		if node.HTMLBlockType == ast.HTMLBlockType6 || node.HTMLBlockType == ast.HTMLBlockType7 {
 			m.htmlTable(lines)
-			m.block(lines)
+			m.block(lines, false)
 		} else if node.HTMLBlockType == ast.HTMLBlockType2 && !strings.Contains(m.Source[lines[0].Start:], "-->") {
 			m.diags.Errorf("table", m.name, m.lineOf(lines[0].Start), "this comment is never closed, and hides the rest of the file; close it with -->")
 		}
 	default:
-		m.block(lines)
+		m.block(lines, node.Parent().Kind() == ast.KindListItem && node.PreviousSibling() == nil)
 	}
 	return ast.WalkSkipChildren, nil
 }
@@ -126,25 +128,39 @@ func (m *markdownReader) text(s text.Segment) string {
 
 func (m *markdownReader) heading(level int, lines []text.Segment) {
 	first, last := m.lineOf(lines[0].Start), m.lineOf(lines[len(lines)-1].Start)
-	if !strings.Contains(m.Source[m.lineStarts[first-1]:lines[0].Start], "#") {
+	h := Heading{Level: level, Text: m.text(lines[0]), Line: first, Start: m.lineStarts[first-1]}
+	if !strings.Contains(m.Source[h.Start:lines[0].Start], "#") {
 		last++ // its underline
+		for i := range lines {
+			h.Underlined = append(h.Underlined, m.line(lines, i, false))
+		}
 	}
-	m.Headings = append(m.Headings, Heading{level, m.text(lines[0]), first, m.lineStarts[first-1], m.lineStarts[min(last, len(m.lineStarts)-1)]})
+	h.End = m.lineStarts[min(last, len(m.lineStarts)-1)]
+	m.Headings = append(m.Headings, h)
+}
+
+// line returns one of a block's lines as prose.
+func (m *markdownReader) line(lines []text.Segment, i int, opensItem bool) Line {
+	number := m.lineOf(lines[i].Start)
+	return Line{
+		Number: number, Text: m.text(lines[i]), Indent: lines[i].Start - m.lineStarts[number-1],
+		Item: opensItem && i == 0, Continues: i > 0,
+	}
 }
 
 // block reads a run of lines with no blank one between them.
-func (m *markdownReader) block(lines []text.Segment) {
+func (m *markdownReader) block(lines []text.Segment, opensItem bool) {
 	inTable, unclosed := false, false
 	for i := 0; i < len(lines) && m.excess == nil; i++ {
 		line, number := m.text(lines[i]), m.lineOf(lines[i].Start)
-		if line == "" || isDelimiter(line) {
+		if line == "" || IsDelimiter(line) {
 			continue
 		}
 		var cells []string
 		if strings.Contains(line, "|") {
 			cells = splitCells(line, m.open)
 		}
-		ruled := i+1 < len(lines) && isDelimiter(m.text(lines[i+1]))
+		ruled := i+1 < len(lines) && IsDelimiter(m.text(lines[i+1]))
 		switch {
 		case cells == nil:
 			if inTable && unclosed && m.openWanted {
@@ -152,7 +168,7 @@ func (m *markdownReader) block(lines []text.Segment) {
 			} else if inTable && m.openWanted && line[0] != '<' {
 				m.diags.Warnf("ragged-row", m.name, number, "this line is in a table but has no cells, so it is not read; write it as a row, or put an empty line before it")
 			}
-			m.Prose = append(m.Prose, Line{number, line})
+			m.Prose = append(m.Prose, m.line(lines, i, opensItem))
 			unclosed = false
 			continue
 		case (ruled && !inTable) || ((ruled || (!inTable && line[0] == '|') || (inTable && m.untitled())) && m.wanted(cells)):
@@ -162,6 +178,7 @@ func (m *markdownReader) block(lines []text.Segment) {
 				m.Tables = append(m.Tables, m.open)
 			} else {
 				m.Others = append(m.Others, m.open)
+				m.Strays = append(m.Strays, Stray{Row: Row{number, cells}, Ruled: true})
 			}
 			if ruled {
 				number++
@@ -169,7 +186,7 @@ func (m *markdownReader) block(lines []text.Segment) {
 		case m.open != nil && (inTable || line[0] == '|' || m.resumes(cells, number)):
 			m.row(line, number, cells)
 		default:
-			m.Prose = append(m.Prose, Line{number, line})
+			m.Prose = append(m.Prose, m.line(lines, i, opensItem))
 			continue
 		}
 		inTable, unclosed = true, line[0] == '|' && line[len(line)-1] != '|'
@@ -191,6 +208,8 @@ func (m *markdownReader) resumes(cells []string, number int) bool {
 
 func (m *markdownReader) row(line string, number int, cells []string) {
 	if !m.openWanted {
+		m.fits(number, len(cells))
+		m.Strays = append(m.Strays, Stray{Row: Row{number, cells}})
 		return
 	}
 	// Rows under a later heading are a table of their own with the same header.
@@ -207,7 +226,8 @@ func (m *markdownReader) row(line string, number int, cells []string) {
 	m.addRow(m.open, number, cells, `write a pipe inside a cell as \|`)
 }
 
-func isDelimiter(line string) bool {
+// IsDelimiter reports whether a line is the rule under the header of a Markdown table.
+func IsDelimiter(line string) bool {
 	return strings.Trim(line, "|:- \t") == "" && strings.Contains(line, "-") && strings.Contains(line, "|")
 }
 

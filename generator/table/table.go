@@ -48,6 +48,9 @@ type Document struct {
 	Tables []*Table
 	// Others are the tables that are not wanted, with no rows.
 	Others []*Table
+	// Strays are the rows that are in no wanted table: those of Others, with their
+	// headers, and those above a spreadsheet's header.
+	Strays []Stray
 	// Source is the text, with "\n" for every line end.
 	Source   string
 	Headings []Heading
@@ -55,18 +58,34 @@ type Document struct {
 	Prose []Line
 }
 
+// Stray is a row that is in no wanted table. Its cells are as many as it has.
+type Stray struct {
+	Row
+	Sheet string
+	// Ruled marks the header of a Markdown table, whose next line is its rule.
+	Ruled bool
+}
+
 // Heading is a Markdown heading. Start and End are the bytes of its lines.
 type Heading struct {
-	Level      int
+	Level int
+	// Text is its first line.
 	Text       string
 	Line       int
 	Start, End int
+	// Underlined holds the lines of a heading that is written with a rule under it.
+	Underlined []Line
 }
 
 // Line is a line of prose.
 type Line struct {
 	Number int
-	Text   string
+	// Text is the line less its indent, and the marks of its quotes and list items.
+	Text string
+	// Indent is how many bytes stand before Text.
+	Indent int
+	// Item marks the first line of a list item, and Continues any later line of a paragraph.
+	Item, Continues bool
 }
 
 // Wanted says whether a row is the header of a table that the caller reads.
@@ -195,11 +214,16 @@ func filled(cells []string) (n int) {
 }
 
 // Where opens a message about a row with its worksheet, if it has one.
-func (t *Table) Where() string {
-	if t.Sheet == "" {
+func (t *Table) Where() string { return inSheet(t.Sheet) }
+
+// Where opens a message about the row with its worksheet, if it has one.
+func (s Stray) Where() string { return inSheet(s.Sheet) }
+
+func inSheet(sheet string) string {
+	if sheet == "" {
 		return ""
 	}
-	return "in the sheet " + t.Sheet + ", "
+	return "in the sheet " + sheet + ", "
 }
 
 var (

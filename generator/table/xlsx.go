@@ -65,8 +65,10 @@ func (r *reader) sheet(book *excelize.File, name string, part []byte) error {
 		if i := slices.IndexFunc(rows, func(row Row) bool { return filled(row.Cells) > 1 }); i >= 0 {
 			r.Others = append(r.Others, &Table{Header: rows[i].Cells, Line: rows[i].Line, Sheet: name, Section: -1})
 		}
+		r.addStrays(name, rows)
 		return nil
 	}
+	r.addStrays(name, rows[:top])
 	t := &Table{Header: rows[top].Cells, Line: rows[top].Line, Sheet: name, Section: -1}
 	r.Tables = append(r.Tables, t)
 	for _, row := range rows[top+1:] {
@@ -76,6 +78,12 @@ func (r *reader) sheet(book *excelize.File, name string, part []byte) error {
 	r.fillDown(t, scan.merged)
 	r.refuseUncomputed(t, scan.uncomputed)
 	return nil
+}
+
+func (r *reader) addStrays(sheet string, rows []Row) {
+	for _, row := range rows {
+		r.Strays = append(r.Strays, Stray{Row: row, Sheet: sheet})
+	}
 }
 
 // refuseUncomputed reports the table's first formula that has no saved value, as

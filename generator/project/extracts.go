@@ -1,0 +1,102 @@
+package project
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/provedby/provedby/generator/matrix"
+	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// readExtracts puts a matrix that was not found together from the extracts of its modules.
+func (p *Project) readExtracts(m *Matrix) (diags trace.Diagnostics) {
+	inReach := p.folderInReach(m)
+	places := map[string]int{}
+	for _, module := range m.modules {
+		file := p.Registry.ExtractFile(module.Name)
+		if !p.has(file) {
+			diags = append(diags, p.missingMatrix(module, inReach)...)
+			continue
+		}
+		if inReach || p.folderIsGiven() {
+			diags.Errorf(codeMissingPath, p.Registry.File, module.Line,
+				"the matrix %s of %s is not in %s, and its extract stands in only while that is out of reach; "+
+					"restore the file, or mend the name",
+				m.Name, module.Name, strings.Join(p.matrixFolders(), ", "))
+		}
+		extract, found := matrix.ReadExtract(p.FS, file)
+		diags = append(diags, found...)
+		if extract != nil {
+			diags = append(diags, m.addExtract(extract.Requirements(file, m.Columns), places)...)
+		}
+	}
+	return diags
+}
+
+// addExtract adds the rows that no other extract has. places finds a row by its ID.
+func (m *Matrix) addExtract(rows []trace.Requirement, places map[string]int) (diags trace.Diagnostics) {
+	for _, r := range rows {
+		i, seen := places[r.ID]
+		if !seen {
+			places[r.ID] = len(m.Rows)
+			m.Rows = append(m.Rows, r)
+			continue
+		}
+		first := m.Rows[i]
+		same := trace.SameText(first.Text, r.Text)
+		// An extract may hold texts alone, and then says nothing of the rest.
+		if len(first.Columns) == 0 && len(r.Columns) > 0 {
+			m.Rows[i] = r
+		} else if len(r.Columns) > 0 {
+			same = trace.SameText(first.Statement(), r.Statement())
+		}
+		if !same {
+			diags.Errorf("extract", r.File, 0,
+				"%s has another text in %s; write both again with `provedby requirements`", r.ID, first.File)
+		}
+	}
+	return diags
+}
+
+// folderIsGiven reports whether the user named the folder of the matrices for this run.
+func (p *Project) folderIsGiven() bool {
+	return p.Root != "" && p.Options.Matrices != "" && p.Options.Matrices != p.Registry.Paths.Matrices
+}
+
+// folderInReach reports whether a folder where a matrix belongs holds others of its
+// kind. An empty one, such as a submodule that is not checked out, is out of reach.
+func (p *Project) folderInReach(m *Matrix) bool {
+	isMatrix := func(entry fs.DirEntry) bool {
+		name := strings.ToLower(entry.Name())
+		return strings.EqualFold(path.Ext(name), path.Ext(m.Name)) && !strings.HasPrefix(name, "readme.")
+	}
+	fsys, places := p.matrixPlaces(m)
+	return slices.ContainsFunc(places, func(file string) bool {
+		folder := path.Dir(file)
+		if folder == "." && p.Options.MatrixFS == nil {
+			return false // the root holds documents of every kind
+		}
+		entries, _ := fs.ReadDir(fsys, folder) // one that cannot be read is out of reach
+		return slices.ContainsFunc(entries, isMatrix)
+	})
+}
+
+// missingMatrix reports a module that has neither its matrix nor an extract.
+func (p *Project) missingMatrix(m *registry.Module, inReach bool) (diags trace.Diagnostics) {
+	if !inReach && m.Planned() && !p.has(p.Registry.EvidenceFile(m.Name)) && p.hasExtracts() {
+		return nil // a queued module has no extract, and nothing of it counts
+	}
+	// A JSON registry lists a module before its matrix arrives, beside others that have theirs.
+	arrivesLater := p.Registry.IsJSON() && (inReach || p.hasExtracts() || p.Root == "")
+	report := diags.Errorf
+	if arrivesLater || !p.has(p.Registry.File) { // as under LoadBy
+		report = diags.Warnf
+	}
+	report("no-matrix", p.Registry.File, m.Line,
+		"the matrix %s of %s is not in %s, and there is no extract %s; add the file, or name its folder with --matrices",
+		m.Matrix, m.Name, strings.Join(p.matrixFolders(), ", "), p.Registry.ExtractFile(m.Name))
+	return diags
+}
