@@ -1,0 +1,1 @@
+modules: [{module: app, matrix: app.md}]
