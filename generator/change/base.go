@@ -36,6 +36,8 @@ type Base struct {
 	matrices *gitfs.FS
 	// retired are the IDs that borrowColumns took as retired.
 	retired []string
+	// bodiless says that borrowColumns took the text under a heading as unchanged.
+	bodiless bool
 }
 
 // empty reports whether the project did not exist yet. None of its methods that
@@ -227,6 +229,10 @@ func (b *Base) Caveats(head *project.Project) []string {
 	if len(b.retired) > 0 {
 		caveats = append(caveats, fmt.Sprintf("The extracts at %s have no Status, so what was unproved there and is retired now is taken as retired before: %s. Commit what `provedby requirements` writes.",
 			b.Ref, strings.Join(b.retired, ", ")))
+	}
+	if b.bodiless {
+		caveats = append(caveats, fmt.Sprintf("The extracts at %s have no text under headings, "+
+			"so a change to that cannot be seen. Commit what `provedby requirements` writes.", b.Ref))
 	}
 	var tiers []string
 	for _, r := range head.Options.Reports {

@@ -8,34 +8,80 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// borrowColumns gives the rows of extracts that hold only IDs and texts the
-// columns that they have in head. Otherwise each Status and Evidence Type would
-// look like a change. A verified or reworded row borrows no retirement, so that
-// no proof leaves the count unseen.
+// borrowColumns gives the rows of older extracts what they have in head, and what
+// such an extract did not keep. Otherwise all of that would look like a change.
 func (b *Base) borrowColumns(head *project.Project) {
 	borrowed := false
 	for _, m := range b.Project.Modules {
-		if m.Matrix == nil || m.Matrix.File != "" || !b.hasBareExtract(m) {
+		if m.Matrix == nil || m.Matrix.File != "" {
 			continue
 		}
+		borrow := b.borrowBody
+		if b.hasBareExtract(m) {
+			borrow = b.borrowAll
+		} else if slices.ContainsFunc(m.Requirements, hasBody) {
+			continue
+		}
+		file := b.Project.Registry.ExtractFile(m.Name)
 		for i := range m.Matrix.Rows {
 			row := &m.Matrix.Rows[i]
-			old, now := b.Project.Requirement(row.ID), head.Requirement(row.ID)
-			if old == nil || now == nil || len(row.Columns) > 0 || len(now.Columns) == 0 || row.File != b.Project.Registry.ExtractFile(m.Name) {
-				continue
+			old := b.Project.Requirement(row.ID)
+			now := head.Requirement(row.ID)
+			if old != nil && now != nil && row.File == file && borrow(row, old, now) {
+				borrowed = true
 			}
-			if now.Verdict == trace.Retired {
-				if old.Verdict == trace.Verified || !trace.SameText(old.Text, now.Text) {
-					continue
-				}
-				b.retired = append(b.retired, row.ID)
-			}
-			row.Columns, row.Status, row.EvidenceType, borrowed = now.Columns, now.Status, now.EvidenceType, true
 		}
 	}
 	if borrowed {
 		b.Project = b.Project.WithTests(b.Project.Tests)
+		// A status that only today's registry retires was not retired then.
+		b.retired = slices.DeleteFunc(b.retired, func(id string) bool {
+			return b.Project.Requirement(id).Verdict != trace.Retired
+		})
 	}
+}
+
+// borrowAll fills in a row that has only its ID and text. A verified or reworded
+// one borrows no retirement, so that no proof leaves the count unseen.
+func (b *Base) borrowAll(row, old, now *trace.Requirement) bool {
+	if len(row.Columns) > 0 || len(now.Columns) == 0 {
+		return false
+	}
+	if now.Verdict == trace.Retired {
+		if old.Verdict == trace.Verified || !trace.SameText(old.Text, now.Text) {
+			return false
+		}
+		b.retired = append(b.retired, row.ID)
+	}
+	row.Columns = now.Columns
+	if isPinnedWhole(old) {
+		row.Columns = slices.DeleteFunc(slices.Clone(now.Columns), func(c trace.Column) bool { return c.InStatement })
+	}
+	row.Status = now.Status
+	row.EvidenceType = now.EvidenceType
+	row.BareType = now.BareType
+	return true
+}
+
+// borrowBody gives a row what stands under its heading. An extract has none of that
+// if it is as old as format 1 of accepted.json.
+func (b *Base) borrowBody(row, old, now *trace.Requirement) bool {
+	i := slices.IndexFunc(now.Columns, isBody)
+	if i < 0 || isPinnedWhole(old) {
+		return false
+	}
+	row.Columns = append(slices.Clip(row.Columns), now.Columns[i])
+	b.bodiless = true
+	return true
+}
+
+func isBody(c trace.Column) bool { return c.Name == "Statement" }
+
+func hasBody(r *trace.Requirement) bool { return slices.ContainsFunc(r.Columns, isBody) }
+
+// isPinnedWhole reports whether an entry holds all of the statement as the extract has it.
+func isPinnedWhole(r *trace.Requirement) bool {
+	return r.Accepted != nil && !r.Accepted.Narrow && !r.Reworded()
 }
 
 // hasBareExtract tells an extract that says nothing of columns from that of a

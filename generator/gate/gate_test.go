@@ -13,6 +13,7 @@ import (
 	"github.com/provedby/provedby/generator/change"
 	"github.com/provedby/provedby/generator/gate"
 	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/gittest"
 )
 
@@ -120,6 +121,22 @@ func accept(t *testing.T, dir string, ids ...string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	store(t, dir, all)
+}
+
+// storeAfterRun does to accepted.json what `evidence` does.
+func storeAfterRun(t *testing.T, dir string) {
+	t.Helper()
+	p, err := project.Open(dir, project.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	all, _ := accepted.AfterRun(p.Accepted, p.Model)
+	store(t, dir, all)
+}
+
+func store(t *testing.T, dir string, all trace.Accepted) {
+	t.Helper()
 	data, err := accepted.Encode(all)
 	if err != nil {
 		t.Fatal(err)
@@ -127,16 +144,49 @@ func accept(t *testing.T, dir string, ids ...string) {
 	edit(t, dir, files{acceptedFile: string(data)})
 }
 
+// ratchetCase is a change to the shop. base is committed, and head is not.
+type ratchetCase struct {
+	name       string
+	base, head files
+	want       string
+	// accept are the IDs whose acceptance must turn the gate green.
+	accept string
+}
+
+func runRatchet(t *testing.T, cases []ratchetCase) {
+	t.Helper()
+	for _, tt := range cases {
+		t.Run(tt.name, func(t *testing.T) {
+			dir, base := gittest.New(t), shop()
+			maps.Copy(base, tt.base)
+			edit(t, dir, base)
+			gittest.Commit(t, dir, nil)
+			edit(t, dir, tt.head)
+			ratchet := func() string {
+				base, p := open(t, dir)
+				return check(t, p, gate.Options{Now: today, Base: base})
+			}
+			if got := ratchet(); got != tt.want {
+				t.Errorf("the failures are %q, want %q", got, tt.want)
+			}
+			storeAfterRun(t, dir)
+			if got := ratchet(); got != tt.want {
+				t.Errorf("after evidence, the failures are %q, want %q", got, tt.want)
+			}
+			for run := 1; tt.accept != "" && run <= 2; run++ {
+				accept(t, dir, strings.Fields(tt.accept)...)
+				if got := ratchet(); got != "" {
+					t.Errorf("after run %d of accept, the failures are %q, want none", run, got)
+				}
+			}
+		})
+	}
+}
+
 func TestRatchet(t *testing.T) {
 	reworded := matrix("R-1|It subtracts.", "R-2|It prints.")
 	blockEntry := `{"version": 1, "blocks": [{"file": "library/text/a.md", "hash": "sha256:00"}]}`
-	for _, tt := range []struct {
-		name       string
-		base, head files
-		want       string
-		// accept are the IDs whose acceptance must turn the gate green.
-		accept string
-	}{
+	runRatchet(t, []ratchetCase{
 		{"PB-GATE-008: an old gap stands", nil, nil, "", ""},
 		{"PB-GATE-008: an old gap may be reworded", nil, files{matrixFile: matrix("R-1|It *adds*.", "R-2|It plots.")}, "", ""},
 		{"PB-GATE-008: a test is skipped", nil, files{evidenceFile: stored("skip R-1: adds")}, "regressed R-1", ""},
@@ -226,28 +276,7 @@ func TestRatchet(t *testing.T) {
 		{"PB-GATE-004: it is renamed and changed", files{"library/text/a.md": block("Safe.")}, files{"library/text/a.md": "", "library/text/b.md": block("Unsafe.")}, "reworded R-2", "R-2"},
 		{"PB-GATE-004: it is only renamed", files{"library/text/a.md": block("Safe.")}, files{"library/text/a.md": "", "library/text/b.md": block("Safe.")}, "", ""},
 		{"PB-GATE-004: a second block is approved", files{"library/text/a.md": block("Safe.")}, files{"library/text/b.md": block("Sound.")}, "", ""},
-	} {
-		t.Run(tt.name, func(t *testing.T) {
-			dir, base := gittest.New(t), shop()
-			maps.Copy(base, tt.base)
-			edit(t, dir, base)
-			gittest.Commit(t, dir, nil)
-			edit(t, dir, tt.head)
-			ratchet := func() string {
-				base, p := open(t, dir)
-				return check(t, p, gate.Options{Now: today, Base: base})
-			}
-			if got := ratchet(); got != tt.want {
-				t.Errorf("the failures are %q, want %q", got, tt.want)
-			}
-			for run := 1; tt.accept != "" && run <= 2; run++ {
-				accept(t, dir, strings.Fields(tt.accept)...)
-				if got := ratchet(); got != "" {
-					t.Errorf("after run %d of accept, the failures are %q, want none", run, got)
-				}
-			}
-		})
-	}
+	})
 }
 
 func TestAcceptingALeavingAcceptsNoNewText(t *testing.T) {
