@@ -15,23 +15,26 @@ import (
 // A row may have been edited, so it is taken for any row of the base that no longer
 // matches as it was, and that has its Test cell or one of its IDs.
 func (c *checker) lostTitles() {
+	untitled := slices.DeleteFunc(change.CoverageRows(c.p), c.p.MatchesTitle)
+	if len(untitled) == 0 {
+		return
+	}
 	base := c.Base.Project
 	matchedThen := matchesOf(base)
 	matchesNow := matchesOf(c.p)
 	lostTests := map[string]bool{}
 	lostIDs := map[string]bool{}
-	for _, row := range change.CoverageRows(base) {
-		key := change.RowKey(row)
-		if matchedThen[key] && !matchesNow[key] {
-			lostTests[row.Test] = true
-			for _, id := range idsOf(base, row) {
+	for key, matched := range matchedThen {
+		if matched && !matchesNow[key] {
+			lostTests[key.Test] = true
+			for _, id := range idsOf(base, &key) {
 				lostIDs[id] = true
 			}
 		}
 	}
-	for _, row := range change.CoverageRows(c.p) {
+	for _, row := range untitled {
 		matched, existed := matchedThen[change.RowKey(row)]
-		if len(lostTests) == 0 || c.p.MatchesTitle(row) || (existed && !matched) {
+		if existed && !matched {
 			continue
 		}
 		ids := idsOf(c.p, row)
@@ -41,7 +44,7 @@ func (c *checker) lostTitles() {
 	}
 }
 
-// matchesOf says of each coverage row whether it matches a title.
+// matchesOf says of each coverage row, by its change.RowKey, whether it matches a title.
 func matchesOf(p *project.Project) map[trace.CoverageRow]bool {
 	matches := map[trace.CoverageRow]bool{}
 	for _, row := range change.CoverageRows(p) {
