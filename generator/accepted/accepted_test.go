@@ -50,7 +50,8 @@ func FuzzRoundTrip(f *testing.F) {
 		"blocks": [{"file": "a.md", "hash": "sha256:00"}]}`)
 	f.Add(`{"version": 2, "requirements": [{"id": "R-1", "number": 2, "text": "b", "by": "Ada", "date": "2027-03-31",
 		"reason": "Clearer", "demand": "unit"}, {"id": "R-1", "number": 1, "text": "a", "narrow": true}],
-		"blocks": [{"file": "a.md", "number": 2, "hash": "1", "by": "Ada"}, {"file": "a.md", "number": 1, "hash": "0"}]}`)
+		"blocks": [{"file": "a.md", "number": 2, "hash": "1", "by": "Ada"},
+		{"file": "a.md", "number": 1, "hash": "0"}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		want, diags := read(text)
 		if len(diags) > 0 {

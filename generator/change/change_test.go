@@ -53,10 +53,22 @@ func TestTestsArePaired(t *testing.T) {
 	for _, tt := range []struct{ name, before, after, want string }{
 		{"order is no change", "a/pass a/fail", "a/fail a/pass", ""},
 		{"one of two equal titles goes", "a/pass a/pass", "a/pass", "a: removed, pass (unit);"},
-		{"a record gains its file and group", "a/pass b/pass", "a/pass/x.js/G b/fail/x.js/G", "G › b: pass → fail (unit, x.js);"},
-		{"it moves to another file", "a/pass/x.js", "a/pass/y.js", "a: removed, pass (unit, x.js);a: added, pass (unit, y.js);"},
-		{"equal titles swap results", "a/pass/x.js a/fail/y.js", "a/fail/x.js a/pass/y.js", "a: pass → fail (unit, x.js);a: fail → pass (unit, y.js);"},
-		{"its group is renamed", "a/pass/x.js/G", "a/pass/x.js/H", "G › a: removed, pass (unit, x.js);H › a: added, pass (unit, x.js);"},
+		{
+			"a record gains its file and group",
+			"a/pass b/pass", "a/pass/x.js/G b/fail/x.js/G", "G › b: pass → fail (unit, x.js);",
+		},
+		{
+			"it moves to another file",
+			"a/pass/x.js", "a/pass/y.js", "a: removed, pass (unit, x.js);a: added, pass (unit, y.js);",
+		},
+		{
+			"equal titles swap results",
+			"a/pass/x.js a/fail/y.js", "a/fail/x.js a/pass/y.js", "a: pass → fail (unit, x.js);a: fail → pass (unit, y.js);",
+		},
+		{
+			"its group is renamed",
+			"a/pass/x.js/G", "a/pass/x.js/H", "G › a: removed, pass (unit, x.js);H › a: added, pass (unit, x.js);",
+		},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			dir := gittest.New(t)

@@ -13,7 +13,8 @@ func TestWhatIsListed(t *testing.T) {
 	type files = map[string]string
 	row := func(headers, cells string) files {
 		rule := strings.Repeat("|-", 3+strings.Count(headers, "|"))
-		return files{"matrices/app.md": "|ID|Requirement|" + headers + "|\n" + rule + "|\n|R-1|It adds.|" + cells + "|\n"}
+		table := "|ID|Requirement|" + headers + "|\n" + rule + "|\n|R-1|It adds.|" + cells + "|\n"
+		return files{"matrices/app.md": table}
 	}
 	story := func(body string) files { return files{"matrices/app.md": "### R-1: It adds.\n\n" + body + "\n"} }
 	review := func(outcome string) files {
@@ -38,12 +39,16 @@ func TestWhatIsListed(t *testing.T) {
 		{"a header that stands twice", row("Label|Label", "a|b"), row("Label|Label", "a|c"), "(1)\n  R-1: Label"},
 		{"columns change places", row("Owner|Risk", "Ada|low"), row("Risk|owner", "*low*|Ada"), ""},
 		{
-			"an evidence type under any header", row("Verification Method", "unit"), row("Verification Method", "browser"),
+			"an evidence type under any header",
+			row("Verification Method", "unit"), row("Verification Method", "browser"),
 			"columns (1)\n  R-1: Evidence Type: unit → browser",
 		},
 		{"a body", story("Up to 10."), story("Up to 100."), "It adds. Up to [-10.-] {+100.+}\n\n0 of 1"},
 		{"a new story", nil, files{"matrices/app.md": "### R-2: Prints\n\nIn ink.\n"}, "R-2: untested. Prints In ink."},
-		{"a move", nil, files{"provedby.yaml": "modules: [{module: cart, matrix: app.md}]"}, "module (1)\n  R-1: app → cart"},
+		{
+			"a move",
+			nil, files{"provedby.yaml": "modules: [{module: cart, matrix: app.md}]"}, "module (1)\n  R-1: app → cart",
+		},
 		{"a pending review", nil, review("pending"), "added, pending review"},
 		{"a first entry", nil, log(first), ""},
 		{"an extended entry", log(narrow), log(narrow, `{"id": "R-1", "number": 2, "text": "It *adds*."}`), ""},

@@ -45,7 +45,10 @@ func TestRatchetReadsTheLog(t *testing.T) {
 		{"it also hits the name", signed, saying("It parts.", "It sums./Bob", "It parts./Eve"), "reworded R-1", "R-1"},
 		{"an older signature is uncovered", signed, saying("It sums.", "It sums./Bob"), "reworded R-1", "R-1"},
 		{"the log is deleted", signed, saying("It parts."), "reworded R-1", "R-1"},
-		{"nobody signed", signed, saying("It parts.", "It sums./Bob", "It adds./Ada", "It parts."), "reworded R-1", "R-1"},
+		{
+			"nobody signed",
+			signed, saying("It parts.", "It sums./Bob", "It adds./Ada", "It parts."), "reworded R-1", "R-1",
+		},
 		{
 			"the new signature is for another text", signed,
 			saying("It parts.", "It sums./Bob", "It adds./Ada", "It adds./Bob", "It parts."), "reworded R-1", "R-1",
@@ -79,7 +82,8 @@ func TestRatchetOverAnUpgrade(t *testing.T) {
 		{"the body changes", base, files{matrixFile: story("It adds.", "Up to 100.")}, "reworded R-1", "R-1"},
 		{"the body goes", base, files{matrixFile: story("It adds.", "")}, "reworded R-1", "R-1"},
 		{
-			"the branch accepted in format 1", files{matrixFile: base[matrixFile], acceptedFile: signed("It adds.", "Old.")},
+			"the branch accepted in format 1",
+			files{matrixFile: base[matrixFile], acceptedFile: signed("It adds.", "Old.")},
 			files{matrixFile: story("It sums.", "Up to 10."), acceptedFile: signed("It sums.", "It adds.")}, "", "",
 		},
 		{
@@ -167,8 +171,14 @@ func TestAnEvidenceTypeAsksForNoLess(t *testing.T) {
 		{"a choice", typed("unit, browser", ""), typed("unit or browser", ""), loosened, "R-1"},
 		{"it becomes prose", typed("unit, browser", ""), typed("unit (browser)", ""), loosened, "R-1"},
 		{"its header changes", browser, files{matrixFile: withColumn("Notes", "browser", "")}, loosened, "R-1"},
-		{"its header is a bare Type", typed("rig", ""), files{matrixFile: withColumn("Type", "rig", "")}, loosened, "R-1"},
-		{"the registry maps it", typed("rig", ""), files{registryFile: withKey("evidenceTypes: {rig: unit}")}, loosened, "R-1"},
+		{
+			"its header is a bare Type",
+			typed("rig", ""), files{matrixFile: withColumn("Type", "rig", "")}, loosened, "R-1",
+		},
+		{
+			"the registry maps it",
+			typed("rig", ""), files{registryFile: withKey("evidenceTypes: {rig: unit}")}, loosened, "R-1",
+		},
 		{"its tier is lost", tiered("Type", "rig"), files{evidenceFile: stored("pass R-1")}, loosened, "R-1"},
 		{"it is untested", typed("", "browser"), typed("", ""), "loosened R-2", "R-2"},
 		{"it is waived", typed("", "browser"), waived, "loosened R-2", "R-2"},
@@ -201,7 +211,8 @@ func TestARepeatedAcceptAddsNothing(t *testing.T) {
 	accept(t, dir, "R-1", "R-2")
 	accept(t, dir, "R-1", "R-2")
 	_, p := open(t, dir)
-	if log := p.Requirement("R-1").Log; len(log) != 2 || log[1].Date != "2027-03-31" || len(p.Accepted.Logs["R-2"]) != 1 {
+	log := p.Requirement("R-1").Log
+	if len(log) != 2 || log[1].Date != "2027-03-31" || len(p.Accepted.Logs["R-2"]) != 1 {
 		t.Errorf("the logs are %+v, want one signed entry in each", p.Accepted.Logs)
 	}
 }
@@ -224,7 +235,8 @@ func TestReviews(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			dir := t.TempDir()
 			edit(t, dir, shop())
-			edit(t, dir, files{"docs/reviews.md": "| ID | Reviewer | Date | Outcome |\n|-|-|-|-|\n| R-2 | Ada | " + tt.row})
+			const header = "| ID | Reviewer | Date | Outcome |\n|-|-|-|-|\n"
+			edit(t, dir, files{"docs/reviews.md": header + "| R-2 | Ada | " + tt.row})
 			p, err := project.Open(dir, project.Options{})
 			if err != nil {
 				t.Fatal(err)

@@ -112,7 +112,9 @@ func (c *checker) unacceptedBlocks(r *trace.Requirement) (files []string) {
 
 // approvedHash is the digest that a block's approval was for at the base, under
 // its own name or one that is gone. An approval that is new has none.
-func approvedHash(base *project.Project, id string, block *trace.Test, present []*trace.Test) (hash string, found bool) {
+func approvedHash(
+	base *project.Project, id string, block *trace.Test, present []*trace.Test,
+) (hash string, found bool) {
 	if entry, ok := base.Accepted.Blocks[block.File]; ok {
 		return entry.Hash, true
 	}

@@ -68,5 +68,7 @@ func (c *checker) lostTitle(row *trace.CoverageRow, ids []string) {
 	excused := !slices.ContainsFunc(ids, func(id string) bool { return !c.waived(c.p.Requirement(id)) })
 	message := fmt.Sprintf("Its coverage row matched a test's title at %s, and %q matches none now. "+
 		"Bring the test back, write its present title, or remove the row.", c.Base.Ref, row.Test)
-	c.add(excused, Finding{Rule: LostTitle, Subject: some(ids), IDs: ids, File: row.File, Line: row.Line, Message: message})
+	c.add(excused, Finding{
+		Rule: LostTitle, Subject: some(ids), IDs: ids, File: row.File, Line: row.Line, Message: message,
+	})
 }
