@@ -17,8 +17,8 @@ func (c *checker) reworded(r *trace.Requirement) {
 	}
 	if was, ok := c.unacceptedText(r); ok {
 		c.add(c.waived(r), about(Reworded, r, fmt.Sprintf(
-			"It was proved for another text at %s: %s Check that the tests still prove it, then run %s",
-			c.Base.Ref, trace.MarkedDiff(was, r.Statement()), c.accept(r.ID))))
+			"It was proved for another text at %s. Check that the tests still prove it, then run %s The change: %s",
+			c.Base.Ref, c.accept(r.ID), trace.MarkedDiff(was, r.Statement()))))
 	} else if blocks := c.unacceptedBlocks(r); len(blocks) > 0 {
 		c.add(c.waived(r), about(Reworded, r, fmt.Sprintf(
 			"%s changed after its approval at %s. Review it, then run %s", some(blocks), c.Base.Ref, c.accept(r.ID))))
