@@ -15,14 +15,16 @@ func (a *app) explain(r *trace.Requirement) {
 			a.printf("  %-14s %s\n", oneLine(name+":"), oneLine(value))
 		}
 	}
-	a.printf("%s: %s\n%s\n\n", oneLine(r.ID), a.paint(string(r.Verdict), string(r.Verdict)), indented("  ", r.Text))
+	a.printf("%s: %s\n%s\n\n", oneLine(r.ID), a.paint(string(r.Verdict), string(r.Verdict)), indented("  ", r.FullText()))
 	field("Declared", place(r.File, r.Line))
 	field("Module", strings.Join(r.Modules, ", "))
 	for _, c := range r.Columns {
-		field(c.Name, c.Value)
+		if !c.InStatement {
+			field(c.Name, c.Value)
+		}
 	}
 	if r.Reworded() {
-		field("Changed", trace.MarkedDiff(r.Accepted.Text, r.Statement()))
+		field("Changed", trace.MarkedDiff(r.Accepted.Text, r.Accepted.Current(r)))
 	}
 	if entry := r.Accepted; entry != nil && entry.By != "" {
 		field("Accepted by", entry.By)
@@ -40,12 +42,13 @@ func (a *app) explain(r *trace.Requirement) {
 			how = "by the coverage row " + place(tr.Row.File, tr.Row.Line)
 		}
 		if t.Review != nil && t.Review.By != "" {
-			how += ", reviewed by " + t.Review.By + " on " + t.Review.At
+			how += strings.TrimSuffix(", reviewed by "+t.Review.By+" on "+t.Review.At, " on ")
 		}
 		if t.File != "" {
 			how += ", in " + t.File
 		}
-		a.printf("  %s %s\n        %s\n", a.paint(string(t.Status), fmt.Sprintf("%-5s", t.Status)), oneLine(t.FullTitle()), oneLine(t.Tier+", "+how))
+		outcome := a.paint(string(t.Status), fmt.Sprintf("%-5s", t.Outcome()))
+		a.printf("  %s %s\n        %s\n", outcome, oneLine(t.FullTitle()), oneLine(t.Tier+", "+how))
 		if t.Failure != "" {
 			a.printf("%s\n", indented("        | ", t.Failure))
 		}

@@ -17,21 +17,24 @@ type statusJSON struct {
 }
 
 type requirementJSON struct {
-	ID      string        `json:"id"`
-	Module  string        `json:"module"`
-	Text    string        `json:"text"`
-	Verdict trace.Verdict `json:"verdict"`
-	File    string        `json:"file"`
-	Line    int           `json:"line"`
-	Waived  bool          `json:"waived"`
-	Remedy  string        `json:"remedy,omitempty"`
-	Tests   []traceJSON   `json:"tests"`
+	ID     string `json:"id"`
+	Module string `json:"module"`
+	Text   string `json:"text"`
+	// Statement is Text with the steps, where there are any.
+	Statement string        `json:"statement,omitempty"`
+	Verdict   trace.Verdict `json:"verdict"`
+	File      string        `json:"file"`
+	Line      int           `json:"line"`
+	Waived    bool          `json:"waived"`
+	Remedy    string        `json:"remedy,omitempty"`
+	Tests     []traceJSON   `json:"tests"`
 }
 
 type traceJSON struct {
 	Tier    string       `json:"tier"`
 	Title   string       `json:"title"`
 	Status  trace.Status `json:"status"`
+	NotRun  bool         `json:"not_run,omitzero"`
 	Via     trace.Via    `json:"via"`
 	Groups  []string     `json:"groups,omitempty"`
 	File    string       `json:"file,omitempty"`
@@ -47,9 +50,16 @@ func statusOf(p *project.Project, chosen []*trace.Requirement) statusJSON {
 		tests := make([]traceJSON, len(r.Traces))
 		for n, tr := range r.Traces {
 			t := tr.Test
-			tests[n] = traceJSON{t.Tier, t.Title, t.Status, tr.Via, t.Groups, t.File, t.Failure}
+			tests[n] = traceJSON{t.Tier, t.Title, t.Status, t.NotRun, tr.Via, t.Groups, t.File, t.Failure}
 		}
-		status.Requirements[i] = requirementJSON{r.ID, r.Modules[0], r.Text, r.Verdict, r.File, r.Line, r.Waiver != nil, r.Remedy(), tests}
+		row := requirementJSON{
+			ID: r.ID, Module: r.Modules[0], Text: r.FullText(), Verdict: r.Verdict, File: r.File, Line: r.Line,
+			Waived: r.Waiver != nil, Remedy: r.Remedy(), Tests: tests,
+		}
+		if statement := r.Statement(); statement != row.Text {
+			row.Statement = statement
+		}
+		status.Requirements[i] = row
 	}
 	for _, r := range p.Undeclared {
 		status.Undeclared = append(status.Undeclared, r.ID)

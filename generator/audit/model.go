@@ -79,12 +79,12 @@ type modelRun struct {
 
 type modelRequirement struct {
 	ID      string            `json:"id"`
-	Text    string            `json:"text" jsonschema:"Markdown, as the matrix has it."`
+	Text    string            `json:"text" jsonschema:"Its statement in Markdown, less the steps, which are the columns Given, When and Then."`
 	Verdict trace.Verdict     `json:"verdict"`
 	Modules []string          `json:"modules"`
 	File    string            `json:"file"`
 	Line    int               `json:"line" jsonschema:"0 in an extract."`
-	Columns map[string]string `json:"columns" jsonschema:"The other cells of its row, by header."`
+	Columns map[string]string `json:"columns" jsonschema:"The cells of its row but for its ID and main text, by header."`
 	Waived  bool              `json:"waived" jsonschema:"Whether it has a waiver, expired or not."`
 	Remedy  string            `json:"remedy" jsonschema:"What would make it verified."`
 	Traces  []modelTrace      `json:"traces"`
@@ -105,6 +105,7 @@ type modelTest struct {
 	Tier         string       `json:"tier"`
 	Title        string       `json:"title" jsonschema:"The title, less what stands in groups."`
 	Status       trace.Status `json:"status"`
+	NotRun       bool         `json:"not_run,omitzero" jsonschema:"It is known of and has no result. Its status is skip."`
 	Requirements []string     `json:"requirements" jsonschema:"The IDs of the requirements that it traces to."`
 	Modules      []string     `json:"modules" jsonschema:"Empty for shared scaffold."`
 	Groups       []string     `json:"groups,omitempty"`
@@ -151,7 +152,9 @@ func JSON(w io.Writer, p *project.Project, opts Options) error {
 		for _, c := range r.Columns {
 			columns[c.Name] = c.Value
 		}
-		m.Requirements[i] = modelRequirement{r.ID, r.Text, r.Verdict, r.Modules, r.File, r.Line, columns, r.Waiver != nil, r.Remedy(), tracesOf(r)}
+		m.Requirements[i] = modelRequirement{
+			r.ID, r.FullText(), r.Verdict, r.Modules, r.File, r.Line, columns, r.Waiver != nil, r.Remedy(), tracesOf(r),
+		}
 		for _, tr := range m.Requirements[i].Traces {
 			m.Tests[tr.Test].Requirements = append(m.Tests[tr.Test].Requirements, r.ID)
 		}
@@ -177,7 +180,8 @@ func JSON(w io.Writer, p *project.Project, opts Options) error {
 
 func testOf(t *trace.Test, opts Options) modelTest {
 	test := modelTest{
-		Tier: t.Tier, Title: t.Title, Status: t.Status, Modules: t.Modules, Groups: t.Groups, File: t.File, Tags: t.Tags,
+		Tier: t.Tier, Title: t.Title, Status: t.Status, NotRun: t.NotRun,
+		Modules: t.Modules, Groups: t.Groups, File: t.File, Tags: t.Tags,
 		Issues: trace.IssueRefs(t), Screenshots: t.Screenshots, Artifacts: t.Artifacts, Outside: t.Outside, Chain: t.Chain,
 	}
 	if t.Review != nil {

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"io"
@@ -64,7 +65,8 @@ func (v *Verification) checkMatrix(archive fs.FS, p *project.Project) {
 			v.found("verdict", matrixFile, "it lists %s, which the inputs do not count", id)
 		case string(r.Verdict) != verdict:
 			v.found("verdict", matrixFile, "it calls %s %s, and the inputs give %s", id, verdict, r.Verdict)
-		case !trace.SameText(text, cellText(r.Text)):
+		case !trace.SameText(text, cellText(r.FullText())) && !trace.SameText(text, cellText(r.Text)):
+			// A bundle of format 1 lists only the main text.
 			v.found("verdict", matrixFile, "it has another text for %s than the inputs", id)
 		}
 	}
@@ -84,14 +86,16 @@ func (v *Verification) checkTests(archive fs.FS, p *project.Project) {
 	}
 	defer func() { _ = f.Close() }() // it was only read
 	listed, given := map[trace.Status]int{}, map[trace.Status]int{}
+	statusOf := map[string]trace.Status{}
+	for _, t := range p.Tests {
+		given[t.Status]++
+		statusOf[t.Outcome()] = t.Status
+	}
 	rows := csv.NewReader(f)
 	rows.ReuseRecord = true
 	row, err := rows.Read()
 	for result := slices.Index(row, "Result"); err == nil && result >= 0; row, err = rows.Read() {
-		listed[trace.Status(row[result])]++
-	}
-	for _, t := range p.Tests {
-		given[t.Status]++
+		listed[cmp.Or(statusOf[row[result]], trace.Status(row[result]))]++
 	}
 	for _, status := range trace.Statuses {
 		if listed[status] != given[status] {

@@ -68,7 +68,7 @@ func listCell[T any](items []T, separator string, text func(T) string) string {
 }
 
 // byRequirement has a row for each requirement, with all of its matrix's
-// columns, so that it reads back as that matrix.
+// columns, so that it reads back as that matrix. Those of the statement are one cell.
 func byRequirement(p *project.Project) *sheet {
 	s := &sheet{name: "Requirements", judged: 2, size: len(p.Requirements), columns: []column{
 		{"ID", 20}, {"Requirement", 70}, {"Verdict", 12}, {"Module", 18}, {"Tests", 80}, {"Evidence Type", 16}, {"Status", 14},
@@ -83,7 +83,7 @@ func byRequirement(p *project.Project) *sheet {
 	places := map[string]int{}
 	for _, r := range p.Requirements {
 		for _, c := range r.Columns {
-			if _, known := places[c.Name]; known {
+			if _, known := places[c.Name]; known || c.InStatement {
 				continue
 			}
 			name, folded := c.Name, trace.Fold(c.Name)
@@ -101,11 +101,12 @@ func byRequirement(p *project.Project) *sheet {
 		for _, r := range p.Requirements {
 			clear(cells[fixed:])
 			copy(cells, []string{
-				r.ID, r.Text, string(r.Verdict), strings.Join(r.Modules, ", "), listCell(r.Traces, "\n", traceText), r.EvidenceType, r.Status,
+				r.ID, r.FullText(), string(r.Verdict), strings.Join(r.Modules, ", "),
+				listCell(r.Traces, "\n", traceText), r.EvidenceType, r.Status,
 				waiverText(r.Waiver), acceptedBy(r), r.Remedy(), declaredAt(r),
 			})
 			for _, c := range r.Columns {
-				if place := places[c.Name]; place >= 0 {
+				if place := places[c.Name]; place >= 0 && !c.InStatement {
 					cells[place] = c.Value
 				}
 			}
@@ -118,7 +119,7 @@ func byRequirement(p *project.Project) *sheet {
 }
 
 func traceText(tr trace.Trace) string {
-	text := string(tr.Test.Status) + ": " + tr.Test.FullTitle() + " (" + tr.Test.Tier
+	text := tr.Test.Outcome() + ": " + tr.Test.FullTitle() + " (" + tr.Test.Tier
 	if tr.Via == trace.ViaCoverage {
 		text += ", by a coverage row"
 	}
@@ -158,7 +159,7 @@ func byTest(p *project.Project) *sheet {
 	}
 	return &sheet{
 		name: "Tests", judged: 1, size: len(p.Tests),
-		columns: []column{{"Test", 80}, {"Result", 10}, {"Traces to", 40}, {"Undeclared IDs", 20}, {"Tier", 12}, {"Module", 18}, {"File", 40}, {"Reviewed by", 20}},
+		columns: []column{{"Test", 80}, {"Result", 15}, {"Traces to", 40}, {"Undeclared IDs", 20}, {"Tier", 12}, {"Module", 18}, {"File", 40}, {"Reviewed by", 20}},
 		rows: func(yield func([]string) bool) {
 			for _, t := range p.Tests {
 				var reviewed string
@@ -166,7 +167,7 @@ func byTest(p *project.Project) *sheet {
 					reviewed = strings.Join(slices.DeleteFunc([]string{t.Review.By, t.Review.At}, func(s string) bool { return s == "" }), ", ")
 				}
 				if !yield([]string{
-					t.FullTitle(), string(t.Status), listCell(p.Proves(t), ", ", func(r *trace.Requirement) string { return r.ID }),
+					t.FullTitle(), t.Outcome(), listCell(p.Proves(t), ", ", func(r *trace.Requirement) string { return r.ID }),
 					listCell(undeclared[t], ", ", strings.Clone), t.Tier, strings.Join(t.Modules, ", "), t.File, reviewed,
 				}) {
 					return

@@ -84,20 +84,28 @@ func tiersOf(tests []*trace.Test) []tierView {
 		if i < 0 {
 			i, tiers = len(tiers), append(tiers, tierView{Name: t.Tier})
 		}
-		tiers[i].Tests++
-		switch t.Status {
-		case trace.Pass:
-			tiers[i].Pass++
-		case trace.Fail:
-			tiers[i].Fail++
-		case trace.Flaky:
-			tiers[i].Flaky++
-		default:
-			tiers[i].Skip++
-		}
+		countTest(&tiers[i], t)
 	}
 	slices.SortFunc(tiers, func(a, b tierView) int { return cmp.Compare(a.Name, b.Name) })
 	return tiers
+}
+
+func countTest(tier *tierView, t *trace.Test) {
+	tier.Tests++
+	switch {
+	case t.Status == trace.Pass:
+		tier.Pass++
+	case t.Status == trace.Fail:
+		tier.Fail++
+	case t.Status == trace.Flaky:
+		tier.Flaky++
+	case t.NotRun:
+		tier.NotRun++
+	case t.Tier == trace.TierReview:
+		tier.Pending++
+	default:
+		tier.Skip++
+	}
 }
 
 // runs groups a page's tiers by where their results come from.

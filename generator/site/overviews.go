@@ -96,8 +96,11 @@ func (s *Site) addGaps(cards []cardView) {
 		if cellsOf[m.Matrix] == nil {
 			cellsOf[m.Matrix] = s.cellsOf(pagePath, m.Matrix)
 		}
-		byVerdict[r.Verdict] = append(byVerdict[r.Verdict],
-			gapView{r.ID, RowPath(r), m.Title, string(r.Verdict), cellsOf[m.Matrix].html(r.Text), remedyHTML(r), waiverOf(r)})
+		cells := cellsOf[m.Matrix]
+		byVerdict[r.Verdict] = append(byVerdict[r.Verdict], gapView{
+			ID: r.ID, URL: RowPath(r), Module: m.Title, Verdict: string(r.Verdict),
+			TextHTML: cells.fullText(r), Steps: cells.steps(r), RemedyHTML: remedyHTML(r), Waiver: waiverOf(r),
+		})
 	}
 	var rows []gapView
 	for _, v := range trace.Verdicts {

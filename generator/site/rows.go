@@ -1,7 +1,6 @@
 package site
 
 import (
-	"html"
 	"path"
 	"slices"
 	"strconv"
@@ -17,35 +16,6 @@ import (
 const chunkRows = 50
 
 func chunks[T any](rows []T) [][]T { return slices.Collect(slices.Chunk(rows, chunkRows)) }
-
-// cells renders the cells of one matrix for one page.
-type cells struct {
-	resolve markdown.Resolver
-	// plain is set for a spreadsheet, whose cells are not Markdown.
-	plain bool
-	// known holds the short cells, which repeat from row to row.
-	known map[string]string
-}
-
-func (s *Site) cellsOf(pagePath string, m *project.Matrix) *cells {
-	return &cells{s.requirementLinks(pagePath, m), m != nil && !isMarkdown(m.Name), map[string]string{}}
-}
-
-func (c *cells) html(cell string) string {
-	if c.plain {
-		return html.EscapeString(cell)
-	}
-	return markdown.Cell(cell, c.resolve)
-}
-
-func (c *cells) repeated(cell string) string {
-	rendered, ok := c.known[cell]
-	if !ok {
-		rendered = c.html(cell)
-		c.known[cell] = rendered
-	}
-	return rendered
-}
 
 func remedyHTML(r *trace.Requirement) string { return markdown.Message(r.Remedy()) }
 
@@ -71,20 +41,25 @@ func (m *rowMaker) rows(requirements []*trace.Requirement) [][]rowView {
 }
 
 func (m *rowMaker) row(r *trace.Requirement) rowView {
-	row := rowView{ID: r.ID, Verdict: string(r.Verdict), Verified: r.Verdict == trace.Verified, TextHTML: m.cells.html(r.Text), Review: r.Status, Tests: make([]testView, len(r.Traces))}
-	more := moreView{Waiver: waiverOf(r), Unapproved: isModelReview(r.Status)}
-	if r.Verdict != trace.Verified && r.Text != "" {
+	row := rowView{
+		ID: r.ID, Verdict: string(r.Verdict), Verified: r.Verdict == trace.Verified,
+		TextHTML: m.cells.fullText(r), Review: r.Status, Tests: make([]testView, len(r.Traces)),
+	}
+	more := moreView{
+		Steps: m.cells.steps(r), Waiver: waiverOf(r), Unapproved: isModelReview(r.Status), Unpinned: m.isUnpinned(r),
+	}
+	if r.Verdict != trace.Verified && row.TextHTML != "" {
 		more.RemedyHTML = remedyHTML(r)
 	}
 	if r.Reworded() {
-		more.Changed = wordDiff(r.Accepted.Text, r.Statement())
+		more.Changed = wordDiff(r.Accepted.Text, r.Accepted.Current(r))
 	}
 	if r.Accepted != nil && r.Accepted.By != "" {
 		if more.AcceptedBy = r.Accepted.By; r.Accepted.Was != "" {
 			more.Accepted = wordDiff(r.Accepted.Was, r.Accepted.Text)
 		}
 	}
-	m.addColumns(r, &row, &more)
+	m.addColumns(r, &row)
 	var issues []int
 	for i, t := range r.Traces {
 		row.Tests[i] = m.test(t.Test, t.Via)
@@ -95,10 +70,24 @@ func (m *rowMaker) row(r *trace.Requirement) rowView {
 		}
 		m.gather(t.Test, r.ID, &more)
 	}
-	if more.Unapproved || more.RemedyHTML != "" || more.Waiver != nil || more.AcceptedBy != "" || len(more.Steps)+len(more.Shots)+len(more.Files) > 0 {
+	hasNotes := more.Unapproved || more.Unpinned || more.RemedyHTML != "" || more.Waiver != nil || more.AcceptedBy != ""
+	if hasNotes || len(more.Steps)+len(more.Shots)+len(more.Files) > 0 {
 		row.More = new(more)
 	}
 	return row
+}
+
+// isUnpinned reports whether a requirement has an approval that would outlast an
+// edit, since no accepted text says what was approved.
+func (s *Site) isUnpinned(r *trace.Requirement) bool {
+	return r.Verdict != trace.Retired && slices.ContainsFunc(r.Traces, func(tr trace.Trace) bool {
+		t := tr.Test
+		if t.Tier != trace.TierReview || t.Status != trace.Pass {
+			return false
+		}
+		isBlock := t.Review != nil && t.Review.Hash != ""
+		return r.Accepted == nil || (isBlock && s.p.Accepted.Blocks[t.File].Hash == "")
+	})
 }
 
 // isModelReview reports whether a Status is "ai-reviewed", however that is spelt.
@@ -109,19 +98,20 @@ func isModelReview(status string) bool {
 // maxBrief is the longest line of other columns that is shown unfolded.
 const maxBrief = 100
 
-func (m *rowMaker) addColumns(r *trace.Requirement, row *rowView, more *moreView) {
+// addColumns adds the columns that the row does not show elsewhere.
+func (m *rowMaker) addColumns(r *trace.Requirement, row *rowView) {
 	others, brief, plain := make([]columnView, 0, 8), make([]byte, 0, 2*maxBrief), true
 	for _, c := range r.Columns {
-		column := columnView{c.Name, m.cells.repeated(c.Value)}
-		if c.Name == "Given" || c.Name == "When" || c.Name == "Then" {
-			more.Steps = append(more.Steps, column)
-		} else if c.Value != r.Status || !strings.EqualFold(c.Name, "Status") {
-			if len(others) > 0 {
-				brief = append(brief, " · "...)
-			}
-			others, plain = append(others, column), plain && column.HTML == c.Value
-			brief = append(append(append(brief, c.Name...), ": "...), c.Value[:min(len(c.Value), maxBrief)]...)
+		if c.InStatement || c.Step() != "" || (c.Value == r.Status && strings.EqualFold(c.Name, "Status")) {
+			continue
 		}
+		if len(others) > 0 {
+			brief = append(brief, " · "...)
+		}
+		column := columnView{c.Name, m.cells.repeated(c.Value)}
+		others = append(others, column)
+		plain = plain && column.HTML == c.Value
+		brief = append(append(append(brief, c.Name...), ": "...), c.Value[:min(len(c.Value), maxBrief)]...)
 	}
 	if plain && len(brief) <= maxBrief {
 		row.Brief = string(brief)
@@ -177,7 +167,9 @@ func (m *rowMaker) test(t *trace.Test, via trace.Via) testView {
 }
 
 func (s *Site) testView(t *trace.Test, note string) testView {
-	view := testView{Pass: t.Status == trace.Pass, Status: string(t.Status), Title: t.FullTitle(), Note: note}
+	view := testView{
+		Pass: t.Status == trace.Pass, Status: string(t.Status), Outcome: t.Outcome(), Title: t.FullTitle(), Note: note,
+	}
 	if s.opts.FailureText {
 		view.Failure = t.Failure
 	}

@@ -17,7 +17,7 @@ const searchIndex = "assets/search-index.js"
 // addSearch adds the search page and its index. The index is a script, since a
 // page that is opened from disk can load one but cannot fetch. It lists pages,
 // each as its title, its URL and then its entries: [ID, verdict, text, titles...].
-// A test that traces to nothing is an entry with no ID, and its status for a verdict.
+// A test that traces to nothing is an entry with no ID, and its outcome for a verdict.
 func (s *Site) addSearch(live []*project.Module) {
 	parts := make([][]byte, len(live)+3)
 	parts[0], parts[len(parts)-1] = []byte("window.provedbyIndex=["), []byte("]\n")
@@ -61,7 +61,7 @@ func indexPage(title, url string, own, shown []*trace.Requirement, tests []*trac
 	add(title, url)
 	for _, r := range own {
 		out = append(out, '[')
-		if r.Text == "" {
+		if r.File == "" {
 			add(r.ID, "not counted", "Its text is missing.")
 		} else {
 			add(r.ID, string(r.Verdict), r.Statement())
@@ -74,7 +74,7 @@ func indexPage(title, url string, own, shown []*trace.Requirement, tests []*trac
 	for _, t := range tests {
 		if !traced[t] {
 			out = append(out, '[')
-			add("", string(t.Status), t.FullTitle())
+			add("", t.Outcome(), t.FullTitle())
 			out = append(out[:len(out)-1], "],"...)
 		}
 	}

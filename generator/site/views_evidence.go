@@ -38,6 +38,8 @@ type runView struct {
 type tierView struct {
 	Name                           string
 	Tests, Pass, Fail, Skip, Flaky int
+	// NotRun and Pending are not counted in Skip.
+	NotRun, Pending int
 }
 
 // rowView is a requirement. What few rows have is under More, so that the
@@ -45,7 +47,8 @@ type tierView struct {
 type rowView struct {
 	ID, Verdict string
 	Verified    bool
-	TextHTML    string
+	// TextHTML is all of the statement but its steps.
+	TextHTML string
 	// Review is the Status that the matrix gives it.
 	Review string
 	// Brief is the other columns on one line, where they are short and plain.
@@ -61,6 +64,8 @@ type moreView struct {
 	// Steps are a story's given, when and then.
 	Steps      []columnView
 	Unapproved bool
+	// Unpinned says that no accepted text holds what a reviewer approved.
+	Unpinned   bool
 	RemedyHTML string
 	Waiver     *waiverView
 	Changed    []wordsView
@@ -87,7 +92,9 @@ type waiverView struct {
 type testView struct {
 	Pass                bool
 	Status, Title, Note string
-	Failure             string
+	// Outcome is Status, or "not run" or "pending review" for a skip.
+	Outcome string
+	Failure string
 }
 
 type csvView struct {

@@ -15,6 +15,7 @@ type gapsView struct {
 type gapView struct {
 	ID, URL, Module, Verdict string
 	TextHTML, RemedyHTML     string
+	Steps                    []columnView
 	Waiver                   *waiverView
 }
 

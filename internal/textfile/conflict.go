@@ -3,18 +3,20 @@ package textfile
 import (
 	"bytes"
 	"errors"
+	"fmt"
 )
 
 // ErrConflict is the fault of a file that holds a marker of a git conflict. Read
 // returns it in a LineError.
-var ErrConflict = errors.New("this line is a git conflict marker; finish the merge, and remove its markers")
+var ErrConflict = errors.New("a git conflict marker")
 
 // CheckConflict returns ErrConflict, in a LineError, for the first marker in a text.
 // A line of equals signs is no marker by itself: in Markdown, it underlines a heading.
 func CheckConflict(text []byte) error {
 	for _, marker := range []string{"<<<<<<<", ">>>>>>>"} {
 		if offset := findMarker(text, marker); offset >= 0 {
-			return &LineError{Line: LineAt(text, offset), Err: ErrConflict}
+			line := LineAt(text, offset)
+			return &LineError{line, fmt.Errorf("line %d is %w; finish the merge, and remove its markers", line, ErrConflict)}
 		}
 	}
 	return nil

@@ -10,7 +10,7 @@
     /** @type {{row: HTMLElement, text: string}[] | undefined} */
     let rows;
     const read = () =>
-      (rows ??= [.../** @type {NodeListOf<HTMLElement>} */ (section.querySelectorAll('tbody > tr, [data-row]'))].map(
+      (rows ??= [.../** @type {NodeListOf<HTMLElement>} */ (section.querySelectorAll('tbody > tr:not(td tr), [data-row]'))].map(
         (row) => ({ row, text: (row.textContent ?? '').toLowerCase() })
       ));
 
