@@ -113,7 +113,8 @@ func appendRows(requirements []trace.Requirement, t *table.Table, file string, n
 		case !validID(r.ID):
 			diags.Errorf("bad-id", file, row.Line, "%s%.120q cannot be an ID; give each row one ID of at most %d characters, such as REQ-1", t.Where(), r.ID, MaxID)
 		default:
-			if r.Text == "" {
+			inStatement := func(c trace.Column) bool { return roleOf(c.Name, named).inStatement }
+			if r.Text == "" && !slices.ContainsFunc(r.Columns, inStatement) {
 				diags.Warnf("no-text", file, row.Line, "%s%s has no text; write what it requires", t.Where(), r.ID)
 			}
 			requirements = append(requirements, r)
