@@ -15,7 +15,8 @@ func (a *app) explain(r *trace.Requirement) {
 			a.printf("  %-14s %s\n", oneLine(name+":"), oneLine(value))
 		}
 	}
-	a.printf("%s: %s\n%s\n\n", oneLine(r.ID), a.paint(string(r.Verdict), string(r.Verdict)), indented("  ", r.FullText()))
+	a.printf("%s: %s\n", oneLine(r.ID), a.paint(string(r.Verdict), string(r.Verdict)))
+	a.printf("%s\n\n", indented("  ", r.FullText()))
 	field("Declared", place(r.File, r.Line))
 	field("Module", strings.Join(r.Modules, ", "))
 	for _, c := range r.Columns {

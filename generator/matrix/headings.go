@@ -26,6 +26,8 @@ type headingReader struct {
 	file string
 	// requirements are the rows of the file's tables, and then its stories.
 	requirements []trace.Requirement
+	// ids and titles have the two parts of each heading of the form "ID: title".
+	ids, titles []string
 	// places finds a requirement by its ID.
 	places map[string]int
 	// own maps a heading to the requirement that it declares or elaborates.
@@ -51,6 +53,11 @@ func readHeadings(doc *table.Document, file string, rows []trace.Requirement, di
 	for i := range rows {
 		r.places[rows[i].ID] = i
 	}
+	for _, h := range doc.Headings {
+		id, title := storyTitle(h)
+		r.ids = append(r.ids, id)
+		r.titles = append(r.titles, title)
+	}
 	for _, t := range doc.Tables {
 		r.overTable[t.Section] = true
 	}
@@ -68,8 +75,7 @@ func (r *headingReader) declareStories() {
 	stories := map[int]*story{}
 	// groups holds the headings that are written as stories, and only group others.
 	groups := map[int]bool{}
-	for i, h := range r.doc.Headings {
-		id, _ := storyTitle(h)
+	for i, id := range r.ids {
 		if _, isRow := r.places[id]; id == "" || isRow {
 			continue
 		}
@@ -90,10 +96,9 @@ func (r *headingReader) declareStories() {
 		if s == nil || groups[i] {
 			continue
 		}
-		id, title := storyTitle(h)
 		r.own[i] = len(r.requirements)
-		r.places[id] = len(r.requirements)
-		story := trace.Requirement{ID: id, Text: title, File: r.file, Line: h.Line, Columns: s.columns()}
+		r.places[r.ids[i]] = len(r.requirements)
+		story := trace.Requirement{ID: r.ids[i], Text: r.titles[i], File: r.file, Line: h.Line, Columns: s.columns()}
 		r.requirements = append(r.requirements, story)
 		r.source().take(s.stepLines)
 		r.source().take(s.labelLines)
@@ -109,16 +114,14 @@ func (r *headingReader) keepGroupsWithText(stories map[int]*story, groups map[in
 	ids := idSet(r.requirements)
 	for i := range stories {
 		if !groups[i] {
-			id, _ := storyTitle(r.doc.Headings[i])
-			ids[id] = true
+			ids[r.ids[i]] = true
 		}
 	}
 	declared := trace.Declare(slices.Collect(maps.Keys(ids)))
 	for i := range groups {
-		h := r.doc.Headings[i]
-		id, _ := storyTitle(h)
+		id := r.ids[i]
 		end, _ := r.storyEnd(i)
-		if !ids[id] && declared.Opening(id) == id && r.source().text(bodyStart(h), end) != "" {
+		if !ids[id] && declared.Opening(id) == id && r.source().text(bodyStart(r.doc.Headings[i]), end) != "" {
 			delete(groups, i)
 		}
 	}
@@ -127,11 +130,11 @@ func (r *headingReader) keepGroupsWithText(stories map[int]*story, groups map[in
 // storyEnd returns the line before which the labels and steps of a heading end,
 // and whether that is a story's heading under it.
 func (r *headingReader) storyEnd(i int) (line int, overStories bool) {
-	h := r.doc.Headings[i]
-	for _, next := range r.doc.Headings[i+1:] {
-		id, _ := storyTitle(next)
-		if id != "" || next.Level <= h.Level {
-			return next.Line, next.Level > h.Level
+	level := r.doc.Headings[i].Level
+	for n := i + 1; n < len(r.ids); n++ {
+		next := r.doc.Headings[n]
+		if r.ids[n] != "" || next.Level <= level {
+			return next.Line, next.Level > level
 		}
 	}
 	return math.MaxInt, false
@@ -180,14 +183,14 @@ func (r *headingReader) checkSlips(stories []trace.Requirement, diags *trace.Dia
 		id := leadingID(word)
 		_, known := r.places[id]
 		if !known && patterns[digits.ReplaceAllString(id, "0")] && strings.ContainsFunc(id, unicode.IsLetter) {
-			diags.Errorf("bad-story", r.file, line, "%s is not read as a story; write its heading as `### %s: title`", id, id)
+			diags.Errorf("bad-story", r.file, line,
+				"%s is not read as a story; write its heading as `### %s: title`", id, id)
 		}
 	}
 	headings := r.doc.Headings
 	for i, h := range headings {
-		id, _ := storyTitle(h)
 		isGroup := i+1 < len(headings) && headings[i+1].Level > h.Level
-		if id == "" && !isGroup {
+		if r.ids[i] == "" && !isGroup {
 			check(h.Text, h.Line)
 		}
 	}

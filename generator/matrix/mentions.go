@@ -36,8 +36,10 @@ func (mentions Mentions) Unread(file string, declared *trace.Declared) (diags tr
 		if m.needsColon && !strings.HasPrefix(strings.TrimLeft(m.text[len(id):], "*_` "), ":") {
 			continue
 		}
-		diags.Warnf("unread-requirement", file, m.line, "%s opens with %s, which no matrix declares, so it is not counted; "+
-			"make it a matrix's row or `### %s: title` with its text, or put a word before an ID that is only cited",
+		diags.Warnf("unread-requirement", file, m.line,
+			"%s opens with %s, which no matrix declares, so it is not counted; "+
+				"make it a matrix's row or `### %s: title` with its text, "+
+				"or put a word before an ID that is only cited",
 			m.what, id, id)
 	}
 	return diags

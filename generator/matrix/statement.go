@@ -12,11 +12,11 @@ import (
 
 // findElaborations finds the other headings that open with the ID of a requirement.
 func (r *headingReader) findElaborations() {
-	for i, h := range r.doc.Headings {
+	for i := range r.doc.Headings {
 		if _, isStory := r.own[i]; isStory {
 			continue
 		}
-		id, _ := r.elaborated(h)
+		id, _ := r.elaborated(i)
 		if id != "" {
 			r.own[i] = r.places[id]
 		}
@@ -27,12 +27,11 @@ func (r *headingReader) findElaborations() {
 var linkEnd = regexp.MustCompile(`\]\([^()]*\)`)
 
 // elaborated returns the ID of the requirement that a heading opens with, and the rest of it.
-func (r *headingReader) elaborated(h table.Heading) (id, title string) {
-	id, title = storyTitle(h)
-	if _, known := r.places[id]; known {
-		return id, title
+func (r *headingReader) elaborated(i int) (id, title string) {
+	if _, known := r.places[r.ids[i]]; known {
+		return r.ids[i], r.titles[i]
 	}
-	words := strings.Fields(fromFirstWord(linkEnd.ReplaceAllString(h.Text, "")))
+	words := strings.Fields(fromFirstWord(linkEnd.ReplaceAllString(r.doc.Headings[i].Text, "")))
 	// An ID may hold a space.
 	for n := min(2, len(words)); n > 0; n-- {
 		opening := strings.Join(words[:n], " ")
@@ -119,7 +118,7 @@ func (r *headingReader) sectionText(i, next int) []string {
 			addToColumn(requirement, c.Name, ", ", c.Value)
 		}
 	}
-	_, title := r.elaborated(h)
+	_, title := r.elaborated(i)
 	if trace.Fold(title) == "" || trace.SameText(title, requirement.Text) {
 		title = ""
 	}

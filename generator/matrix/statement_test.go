@@ -53,11 +53,14 @@ func TestWhatStandsUnderAHeading(t *testing.T) {
 		"a wrapped when":     {dose + "It stops\nwhen full.", doseThen + "It stops\nwhen full.\nWhen full."},
 		"ruled off":          {dose + "It stops.\nStatus: new\n---\n### R-2: b", doseThen + "It stops."},
 		"a long underline":   {"R-1: Dose\nin ml\n=====\n", doseThen + "in ml"},
-		"a table":            {dose + "a|b\n:-|--:\n1 \\| 2|3|4", doseThen + "| a | b |\n| --- | --- |\n| 1 \\| 2 | 3 \\| 4 |"},
-		"around a story":     {"## R-1: Dose\na\n### R-1.1: b\nc\n### Notes\nd", doseThen + "a\n\n### Notes\nd"},
-		"a row's heading":    {doseRow + "### R-1: Dose\na\nGiven b", doseThen + "a\nGiven b"},
-		"with no colon":      {doseRow + "## 3.1 [R-1](x.md) in ml\na\n## R-1\nb", doseThen + "in ml\n\na\n\nb"},
-		"over its row":       {"## R-1: Dose\na\n\n" + doseRow, doseThen + "a"},
+		"a table": {
+			dose + "a|b\n:-|--:\n1 \\| 2|3|4",
+			doseThen + "| a | b |\n| --- | --- |\n| 1 \\| 2 | 3 \\| 4 |",
+		},
+		"around a story":  {"## R-1: Dose\na\n### R-1.1: b\nc\n### Notes\nd", doseThen + "a\n\n### Notes\nd"},
+		"a row's heading": {doseRow + "### R-1: Dose\na\nGiven b", doseThen + "a\nGiven b"},
+		"with no colon":   {doseRow + "## 3.1 [R-1](x.md) in ml\na\n## R-1\nb", doseThen + "in ml\n\na\n\nb"},
+		"over its row":    {"## R-1: Dose\na\n\n" + doseRow, doseThen + "a"},
 	} {
 		if got := first(t, tt[0]).Statement(); got != tt[1] {
 			t.Errorf("%s: got %q, want %q", name, got, tt[1])
@@ -68,7 +71,8 @@ func TestWhatStandsUnderAHeading(t *testing.T) {
 func TestLayoutIsNoChange(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-009")
 	before := first(t, dose+"It stops and\nalarms.\n\n> at 10 ml\n\n|a|b|\n|-|-|\n|1|2|\n")
-	after := first(t, dose+"\r\nIt  stops\r\nand alarms.\n\n\n> at\n> 10 ml\n\n| a  | b |\n|----|:-:|\n| 1  | 2 |\n\n---\n")
+	after := first(t, dose+"\r\nIt  stops\r\nand alarms.\n\n\n> at\n> 10 ml\n\n"+
+		"| a  | b |\n|----|:-:|\n| 1  | 2 |\n\n---\n")
 	if !trace.SameText(before.Statement(), after.Statement()) {
 		t.Errorf("%q is not %q", before.Statement(), after.Statement())
 	}
@@ -77,12 +81,13 @@ func TestLayoutIsNoChange(t *testing.T) {
 func TestNoWordEscapesTheStatement(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-043")
 	shapes := rapid.SampledFrom([]string{
-		"%s", "%s\n", "\n%s", "- %s", "  1. %s", "> %s", "    %s", "\n#### %s", "%s\n---", "\n```\n%s\n```", "<!-- %s -->",
+		"%s", "%s\n", "\n%s", "- %s", "  1. %s", "> %s", "    %s",
+		"\n#### %s", "%s\n---", "\n```\n%s\n```", "<!-- %s -->",
 		"\n| %s | b |\n|-|-|", "| c | %s |", "a | b | %s", "<p>%s</p>", "Given %s", "when %s", "**And** %s", "But %s",
 		"Then\n%s", "Status: draft\n%s", "Goal:\n%s", "Evidence Type:\n- %s", "Type: %s", "[x]: %s",
 	})
 	seeded.Check(t, func(t *rapid.T) {
-		content := rapid.SampledFrom([]string{dose, "| ID | Text |\n|-|-|\n| R-1 | a |\n\n| x |\n|-|\n\n" + dose}).Draw(t, "head")
+		content := rapid.SampledFrom([]string{dose, doseRow + "| x |\n|-|\n\n" + dose}).Draw(t, "head")
 		lines := rapid.SliceOfN(shapes, 1, 8).Draw(t, "lines")
 		for i, shape := range lines {
 			content += fmt.Sprintf(shape, "word"+string(rune('a'+i))) + "\n"

@@ -25,7 +25,8 @@ func (p *Project) readReviews() (diags trace.Diagnostics) {
 	}
 	blocks, err := doublestar.Glob(p.FS, p.Registry.Paths.TextBlocks, doublestar.WithFilesOnly())
 	if err != nil {
-		diags.Errorf("registry", p.Registry.File, p.Registry.Line("paths.textBlocks"), "%v; write a folder or a glob", err)
+		diags.Errorf("registry", p.Registry.File, p.Registry.Line("paths.textBlocks"),
+			"%v; write a folder or a glob", err)
 	}
 	slices.Sort(blocks)
 	for _, file := range blocks {

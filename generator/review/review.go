@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/provedby/provedby/generator/matrix"
 	"github.com/provedby/provedby/generator/table"
 	"github.com/provedby/provedby/generator/trace"
@@ -74,7 +76,7 @@ func (r *Review) reviewer() string {
 	if isBlank(r.by) {
 		return ""
 	}
-	return trace.Fold(table.Plain(r.by))
+	return trace.Fold(norm.NFKC.String(table.Plain(r.by)))
 }
 
 // isBlank reports whether a cell is empty, or only holds the place of its value.

@@ -59,7 +59,7 @@ func TestOutcomes(t *testing.T) {
 		"approval: {state: draft, by: null, at: null}":   "[R-1] pending review",
 		"approval: {state: approved, by: Ann}":           "[R-1] fail; b.md:3",
 		"approval: {state: aproved}":                     "[R-1] fail; b.md:3",
-		"aproval: {state: rejected}":                     "[R-1] fail; b.md:2",
+		"signoff: {state: rejected}":                     "[R-1] fail; b.md:2",
 	} {
 		if got := standing("", approval); got != want {
 			t.Errorf("%s: got %s, want %s", approval, got, want)
@@ -79,7 +79,7 @@ func TestTheLatestOutcomeStands(t *testing.T) {
 		want       string
 	}{
 		{
-			name: "in any order", rows: "R-1 | @ann | 2026-01-02 | ok\nR-1 | Ann | 2026-01-01 | fail",
+			name: "in any order", rows: "R-1 | @ａnn | 2026-01-02 | ok\nR-1 | Ann | 2026-01-01 | fail",
 			want: "[R-1] pass 2026-01-02",
 		},
 		{
@@ -107,8 +107,9 @@ func TestTheLatestOutcomeStands(t *testing.T) {
 			want: "[R-1] pass 2026-01-02",
 		},
 		{
-			name: "a row after blocks", rows: "R-1 | Ann | 2026-01-03 | ok", blocks: []string{rejectedFirst, approvedLater},
-			want: "[R-1] pass 2026-01-03; [R-1] pass 2026-01-02",
+			name: "a row after blocks", rows: "R-1 | Ann | 2026-01-03 | ok",
+			blocks: []string{rejectedFirst, approvedLater},
+			want:   "[R-1] pass 2026-01-03; [R-1] pass 2026-01-02",
 		},
 		{
 			name: "a block after another", blocks: []string{rejectedFirst, approvedLater},

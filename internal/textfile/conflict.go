@@ -16,7 +16,8 @@ func CheckConflict(text []byte) error {
 	for _, marker := range []string{"<<<<<<<", ">>>>>>>"} {
 		if offset := findMarker(text, marker); offset >= 0 {
 			line := LineAt(text, offset)
-			return &LineError{line, fmt.Errorf("line %d is %w; finish the merge, and remove its markers", line, ErrConflict)}
+			err := fmt.Errorf("line %d is %w; finish the merge, and remove its markers", line, ErrConflict)
+			return &LineError{Line: line, Err: err}
 		}
 	}
 	return nil
