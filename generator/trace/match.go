@@ -63,7 +63,7 @@ func (m *Matching) pairNamesakes(g *group) {
 		pair(g)
 		return
 	}
-	slices.SortStableFunc(g.earlier, func(a, b *Test) int { return cmp.Compare(a.Status.harm(), b.Status.harm()) })
+	g.putBestFirst()
 	ids := m.sortedIDs
 	for _, likeness := range []func(*Test) string{
 		func(t *Test) string { return t.Project + "\x00" + ids(t) + "\x00" + resultAndTags(t) },
@@ -110,6 +110,11 @@ func (m *Matching) pair(g *group, renamed bool, fits func(earlier, later *Test) 
 
 // group holds tests that are not paired yet.
 type group struct{ earlier, later []*Test }
+
+// putBestFirst orders the earlier tests, so that those left unpaired are the worst.
+func (g *group) putBestFirst() {
+	slices.SortStableFunc(g.earlier, func(a, b *Test) int { return cmp.Compare(a.Status.harm(), b.Status.harm()) })
+}
 
 // split divides the group by a key, and calls pair on each part that has tests
 // of both sides. The group keeps what pair leaves unpaired.

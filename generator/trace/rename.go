@@ -12,7 +12,10 @@ const maxTitleComparisons = 50_000
 // GuessRenames pairs missing tests with added ones that have the same title in
 // another place, that alone name the same IDs, or that have a like title.
 func (m *Matching) GuessRenames() {
-	m.eachGroup(ownTitleKey, func(g *group) { m.pair(g, true, m.mayRename) })
+	m.eachGroup(ownTitleKey, func(g *group) {
+		g.putBestFirst()
+		m.pair(g, true, m.mayRename)
+	})
 
 	comparisons := 0
 	pairLikeTitles := func(g *group) {

@@ -75,6 +75,17 @@ func TestLayingARun(t *testing.T) {
 			name: "nor changes both title and file", stored: "fail|gone|R-1: adds", run: "pass|a|R-1: sums",
 			want: "fail R-1: adds; pass R-1: sums", lacking: 1,
 		},
+		{name: "a moved file", stored: "fail|gone|x", run: "pass|a|x", want: "pass x"},
+		{name: "no move from a file that stays", stored: "fail|b|x", run: "pass|a|x", want: "fail x; pass x", lacking: 1},
+		{
+			name: "nor a rename", stored: "pass|b|R-1: adds", run: "pass|a|R-1: sums",
+			want: "not run R-1: adds; pass R-1: sums", lacking: 1,
+		},
+		{name: "a fuller path is no move", stored: "fail|b|x", run: "pass|shop/b|x", want: "pass x"},
+		{
+			name: "the best namesake moves", stored: "fail|one/a|x; pass|two/a|x", run: "pass|a|x",
+			want: "fail x; pass x", lacking: 1,
+		},
 		{name: "a partial run", stored: "pass|a|x; fail|b|y", run: "skip|a|x", partial: true, want: "fail y; skip x"},
 		{name: "a crash names what it hid", stored: "skip|a|R-1: x", run: "crash|a|", want: "fail a R-1"},
 		{name: "a crash of a class", stored: "pass||Cart.R-2", run: "crash||Cart", want: "fail Cart R-2"},

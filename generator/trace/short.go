@@ -1,12 +1,23 @@
 package trace
 
+import (
+	"slices"
+	"strings"
+)
+
 // judgeMissing sets Lacking, and returns what remains of each missing test: the
 // test itself, a copy that is not run, or nil for one that is dropped.
 func (l *Laid) judgeMissing(run Run, tests []*Test) map[*Test]*Test {
-	if len(l.Missing) == 0 {
+	if len(l.Missing) == 0 && !slices.ContainsFunc(l.Pairs, Pair.changesFile) {
 		return nil
 	}
-	seen := l.survey(tests)
+	seen := l.survey(tests, run.HasFile)
+	l.withdrawMoves(seen)
+	for _, t := range l.Missing {
+		if !t.Outside {
+			seen.incomplete[t.Tier] = true
+		}
+	}
 	failures := indexOutside(tests)
 	remains := make(map[*Test]*Test, len(l.Missing))
 	short := map[string]bool{}
@@ -18,7 +29,7 @@ func (l *Laid) judgeMissing(run Run, tests []*Test) map[*Test]*Test {
 			continue
 		}
 		doubted = append(doubted, t)
-		if seen.lacks(t, run.HasFile) {
+		if seen.lacks(t) {
 			l.Lacking = append(l.Lacking, t)
 			short[t.Tier] = true
 		}
@@ -31,6 +42,27 @@ func (l *Laid) judgeMissing(run Run, tests []*Test) map[*Test]*Test {
 	return remains
 }
 
+// changesFile reports whether the pair is a guess that a test has moved to another file.
+// A report may name a file from its package's folder, and that is no other file.
+func (p Pair) changesFile() bool {
+	was := "/" + p.Earlier.File
+	is := "/" + p.Later.File
+	return p.Renamed && !strings.HasSuffix(was, is) && !strings.HasSuffix(is, was)
+}
+
+// withdrawMoves takes back each guess that a test has left a file which still
+// exists and of which the run has nothing. A missing shard looks just the same.
+func (l *Laid) withdrawMoves(seen *survey) {
+	l.Pairs = slices.DeleteFunc(l.Pairs, func(pair Pair) bool {
+		if !pair.changesFile() || !seen.lacksFile(pair.Earlier) {
+			return false
+		}
+		l.Missing = append(l.Missing, pair.Earlier)
+		l.Added = append(l.Added, pair.Later)
+		return true
+	})
+}
+
 // survey is what a run that is not partial shows of the earlier results.
 type survey struct {
 	// places holds each tier, and each file of a tier, that the run has a result of.
@@ -39,12 +71,15 @@ type survey struct {
 	rerun map[*Test]bool
 	// incomplete holds the tiers of which a test is missing.
 	incomplete map[string]bool
-	exists     map[string]bool
+	// exists holds the answers of hasFile.
+	exists  map[string]bool
+	hasFile func(string) bool
 }
 
-func (l *Laid) survey(tests []*Test) *survey {
+func (l *Laid) survey(tests []*Test, hasFile func(string) bool) *survey {
 	s := &survey{
-		places: map[Key]bool{}, rerun: map[*Test]bool{}, incomplete: map[string]bool{}, exists: map[string]bool{},
+		places: map[Key]bool{}, rerun: map[*Test]bool{}, incomplete: map[string]bool{},
+		exists: map[string]bool{}, hasFile: hasFile,
 	}
 	earlierFailures := indexOutside(l.Missing)
 	for _, t := range tests {
@@ -60,11 +95,6 @@ func (l *Laid) survey(tests []*Test) *survey {
 			s.places[Key{Tier: pair.Earlier.Tier, File: pair.Earlier.File}] = true
 		}
 	}
-	for _, t := range l.Missing {
-		if !t.Outside {
-			s.incomplete[t.Tier] = true
-		}
-	}
 	return s
 }
 
@@ -77,16 +107,18 @@ func (s *survey) ends(t *Test) bool {
 }
 
 // lacks reports whether a missing test makes its run short.
-func (s *survey) lacks(t *Test, hasFile func(string) bool) bool {
-	if (t.Status != Pass && !t.NotRun) || !s.places[Key{Tier: t.Tier}] {
-		return true
-	}
-	if hasFile == nil || s.places[Key{Tier: t.Tier, File: t.File}] {
+func (s *survey) lacks(t *Test) bool {
+	return (t.Status != Pass && !t.NotRun) || !s.places[Key{Tier: t.Tier}] || s.lacksFile(t)
+}
+
+// lacksFile reports whether a test's file still exists, and the run has no result of it.
+func (s *survey) lacksFile(t *Test) bool {
+	if s.hasFile == nil || s.places[Key{Tier: t.Tier, File: t.File}] {
 		return false
 	}
 	exists, asked := s.exists[t.File]
 	if !asked {
-		exists = hasFile(t.File)
+		exists = s.hasFile(t.File)
 		s.exists[t.File] = exists
 	}
 	return exists
