@@ -1,5 +1,5 @@
-// Package gitfs shows a project as it was at a git ref, as an fs.FS.
-// It reads only the object store: never the work tree or the index.
+// Package gitfs shows a project as it was at a git ref, or on each side of a
+// conflict, as an fs.FS. It also says which files git has lost. It writes nothing.
 package gitfs
 
 import (
@@ -30,9 +30,20 @@ const maxLinks = 40
 
 // FS is one folder of one commit. It is safe for concurrent use.
 type FS struct {
+	ctx     context.Context
+	dir     string
 	commit  string
 	entries map[string]*entry
 	blobs   blobs
+}
+
+// newFS returns an FS that is empty.
+func newFS(ctx context.Context, dir, commit string) *FS {
+	return &FS{
+		ctx: ctx, dir: dir, commit: commit,
+		entries: map[string]*entry{".": {name: ".", mode: dirMode}},
+		blobs:   blobs{cmd: git.Command(ctx, dir, "cat-file", "--batch")},
+	}
 }
 
 // Open shows the folder dir, anywhere in a repository, as it was at ref. The FS
@@ -47,11 +58,7 @@ func Open(ctx context.Context, dir, ref string) (*FS, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list %s: %w", ref, err)
 	}
-	f := &FS{
-		commit:  commit,
-		entries: map[string]*entry{".": {name: ".", mode: dirMode}},
-		blobs:   blobs{cmd: git.Command(ctx, dir, "cat-file", "--batch")},
-	}
+	f := newFS(ctx, dir, commit)
 	for line := range strings.SplitSeq(listing, "\x00") {
 		head, name, _ := strings.Cut(line, "\t")
 		fields := strings.Fields(head) // mode, type, ID, size

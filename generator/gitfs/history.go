@@ -1,0 +1,120 @@
+package gitfs
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/provedby/provedby/internal/git"
+)
+
+// History says which files of a folder git has had and lost. Their names are
+// relative to the folder. Each method runs git at most twice.
+type History struct {
+	// Cut says that a file which the History does not name may still have been
+	// lost: the clone is shallow, or git has failed to answer.
+	Cut bool
+
+	ctx context.Context
+	dir string
+	// commit is the newest commit, or empty before the first.
+	commit   string
+	workTree bool
+}
+
+// WorkTreeHistory returns the History of a folder on disk, or nil outside git.
+func WorkTreeHistory(ctx context.Context, dir string) *History {
+	h := &History{ctx: ctx, dir: dir, workTree: true}
+	out, err := git.Run(ctx, dir, "rev-parse", "--is-shallow-repository", "--revs-only", "HEAD")
+	if errors.Is(err, exec.ErrNotFound) || (err != nil && strings.Contains(err.Error(), "not a git repository")) {
+		return nil
+	}
+	shallow, commit, _ := strings.Cut(out, "\n")
+	h.Cut = shallow != "false"
+	h.commit = commit
+	return h
+}
+
+// History returns the History of the folder, up to the commit that f shows.
+func (f *FS) History() *History {
+	h := &History{ctx: f.ctx, dir: f.dir, commit: f.commit}
+	if h.ask("", "rev-parse", "--is-shallow-repository") != "false" {
+		h.Cut = true
+	}
+	return h
+}
+
+// Uncommitted returns the files that are deleted since the last commit, staged or
+// not, and those that are only left out of a sparse checkout.
+func (h *History) Uncommitted() (deleted, sparse []string) {
+	if !h.workTree {
+		return nil, nil
+	}
+	for _, line := range splitNames(h.ask("", "ls-files", "-z", "-t", "--cached", "--deleted")) {
+		switch tag, name, _ := strings.Cut(line, " "); tag {
+		case "R":
+			deleted = append(deleted, name)
+		case "S":
+			sparse = append(sparse, name)
+		}
+	}
+	if h.commit != "" {
+		staged := h.ask("", slices.Concat([]string{"diff-index", "--cached"}, deletions, []string{h.commit, "--"})...)
+		deleted = append(deleted, splitNames(staged)...)
+	}
+	return deleted, sparse
+}
+
+// deletions are the options that have a diff list the folder's deleted files.
+var deletions = []string{"-z", "--name-only", "--no-renames", "--diff-filter=D", "--relative"}
+
+// DeletedLately returns the files that any of the last n commits has deleted.
+func (h *History) DeletedLately(n int) []string {
+	return h.deletedBy("--max-count="+strconv.Itoa(n), h.commit, "--")
+}
+
+// DeletedEver returns the files that any commit has deleted, at or below the
+// paths, and perhaps others. Its time grows with the length of the history.
+func (h *History) DeletedEver(paths []string) []string {
+	// Git holds each entry of a tree against each path, so many paths are slower than none.
+	const most = 100
+	if len(paths) > most {
+		paths = []string{"."}
+	}
+	return h.deletedBy(append([]string{"--full-history", h.commit, "--"}, paths...)...)
+}
+
+// deletedBy returns the files that some commits have deleted. choice are the arguments of rev-list.
+func (h *History) deletedBy(choice ...string) []string {
+	if h.commit == "" {
+		return nil
+	}
+	commits := h.ask("", append([]string{"rev-list"}, choice...)...)
+	if commits == "" {
+		return nil
+	}
+	// With -m, a merge deletes what any of its parents had.
+	args := append([]string{"diff-tree", "--stdin", "-r", "-m", "--no-commit-id"}, deletions...)
+	return splitNames(h.ask(commits+"\n", args...))
+}
+
+// ask runs git, and returns what it printed. A failure leaves the History cut.
+func (h *History) ask(input string, args ...string) string {
+	cmd := git.Command(h.ctx, h.dir, append([]string{"--literal-pathspecs"}, args...)...)
+	// A clone that lacks old trees would fetch them one by one.
+	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1")
+	cmd.Stdin = strings.NewReader(input)
+	out, err := git.Output(cmd)
+	if err != nil {
+		h.Cut = true
+	}
+	return out
+}
+
+// splitNames splits what git prints under -z.
+func splitNames(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}
