@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -24,7 +25,9 @@ func newEvidence(a *app) *cobra.Command {
 		Short: "Write the evidence sets from reports, or from one run of the suites",
 		Long: `Write the results of a run into the evidence sets, to be committed. The run is the
 given reports or, with none, one run of each suite that has a run command and is
-neither paid nor disabled. Its tiers are replaced, and the others are kept.
+neither paid nor disabled. Its tiers are replaced, and the others are kept. The
+tests of deleted files are dropped, and a git conflict in a set or in the accepted
+texts is merged.
 
 Failing tests are evidence too, so the exit code is 0 on them. With --check it is
 1 where the stored evidence differs from the run.`,
@@ -57,8 +60,12 @@ Failing tests are evidence too, so the exit code is 0 on them. With --check it i
 	}
 	cmd.Flags().BoolVar(&opts.Check, "check", false, "write nothing, name each test that differs, and exit 1 if any does")
 	cmd.Flags().BoolVar(&opts.Update, "update", false, "refresh baselines first, with each suite's update command")
-	cmd.Flags().BoolVar(&opts.Prune, "prune", false, "drop the stored tests of a file that still exists, and that the run lacks")
+	cmd.Flags().BoolVar(&opts.Prune, "prune", false, "drop the stored tests that a short run lacks, even failing ones")
+	cmd.Flags().BoolVar(&opts.Partial, "partial", false,
+		"the run is of some tests only, so the others keep their stored results")
+	cmd.Flags().BoolVar(&opts.Restamp, "restamp", false, "record the run's time and commit even where no result changed")
 	cmd.MarkFlagsMutuallyExclusive("check", "update")
+	cmd.MarkFlagsMutuallyExclusive("check", "restamp")
 	a.addJSONFlag(cmd)
 	return cmd
 }
@@ -68,7 +75,8 @@ func (a *app) printEvidence(outcome *record.Outcome, check bool) error {
 	printf := func(format string, args ...any) { _, _ = fmt.Fprintf(out, format, args...) } // Flush has the error
 	added := 0
 	for _, c := range outcome.Changes {
-		kind, text := string(c.Kind), c.Test().FullTitle()
+		kind := string(c.Kind)
+		text := c.Title
 		switch {
 		case c.Kind == evidence.New && !check:
 			added++
@@ -76,12 +84,15 @@ func (a *app) printEvidence(outcome *record.Outcome, check bool) error {
 		case c.Kind == evidence.Missing && !check:
 			kind = "dropped"
 		case c.Kind == evidence.Renamed:
-			text = c.Stored.FullTitle() + " -> " + text
+			text = c.Was + " -> " + text
 		}
-		if detail := c.Detail(); detail != "" {
-			text += " (" + detail + ")"
+		if c.Detail != "" {
+			text += " (" + c.Detail + ")"
 		}
-		printf("%-8s %s: %s\n", kind, oneLine(c.Test().Tier), oneLine(text))
+		printf("%-8s %s: %s\n", kind, oneLine(c.Tier), oneLine(text))
+	}
+	for _, file := range outcome.Merged {
+		printf("merged   %s (stage it with `git add`)\n", oneLine(file))
 	}
 	for _, file := range outcome.Written {
 		printf("wrote    %s\n", oneLine(file))
@@ -90,38 +101,25 @@ func (a *app) printEvidence(outcome *record.Outcome, check bool) error {
 	for _, t := range outcome.Tests {
 		counts[t.Status]++
 	}
-	printf("%s: %s; ", oneLine(strings.Join(outcome.Tiers, ", ")), resultCounts(len(outcome.Tests), counts))
+	tiers := cmp.Or(strings.Join(outcome.Tiers, ", "), "no run")
+	printf("%s: %s; ", oneLine(tiers), resultCounts(len(outcome.Tests), counts))
 	switch {
-	case check && len(outcome.Changes) > 0:
-		printf("differences from the stored evidence: %d\n", len(outcome.Changes))
-	case len(outcome.Written) == 0:
-		printf("the stored evidence is current\n")
-	default:
+	case len(outcome.Written) > 0:
 		printf("%d new\n", added)
+	case len(outcome.Changes) > 0:
+		printf("differences from the stored evidence: %d\n", len(outcome.Changes))
+	default:
+		printf("the stored evidence is current\n")
 	}
 	return out.Flush()
 }
 
 func evidenceJSON(out *record.Outcome) any {
-	type change struct {
-		Kind   evidence.Kind `json:"kind"`
-		Tier   string        `json:"tier"`
-		Title  string        `json:"title"`
-		File   string        `json:"file"`
-		Was    string        `json:"was"`
-		Detail string        `json:"detail"`
-	}
-	changes := make([]change, len(out.Changes))
-	for i, c := range out.Changes {
-		changes[i] = change{Kind: c.Kind, Tier: c.Test().Tier, Title: c.Test().FullTitle(), File: c.Test().File, Detail: c.Detail()}
-		if c.Kind == evidence.Renamed {
-			changes[i].Was = c.Stored.FullTitle()
-		}
-	}
 	return struct {
-		Tiers   []string `json:"tiers"`
-		Tests   int      `json:"tests"`
-		Changes []change `json:"changes"`
-		Written []string `json:"written"`
-	}{out.Tiers, len(out.Tests), changes, out.Written}
+		Tiers   []string          `json:"tiers"`
+		Tests   int               `json:"tests"`
+		Changes []evidence.Change `json:"changes"`
+		Written []string          `json:"written"`
+		Merged  []string          `json:"merged"`
+	}{out.Tiers, len(out.Tests), out.Changes, out.Written, out.Merged}
 }

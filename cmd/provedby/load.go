@@ -11,7 +11,8 @@ import (
 // options turns the flags into the options of a project, and reads any reports.
 func (a *app) options() (project.Options, error) {
 	reports, err := a.givenReports()
-	return project.Options{Config: a.config, Matrices: cmp.Or(a.matrices, os.Getenv("REQUIREMENTS_SRC")), Reports: reports}, err
+	matrices := cmp.Or(a.matrices, os.Getenv("REQUIREMENTS_SRC"))
+	return project.Options{Config: a.config, Matrices: matrices, Reports: reports, Partial: a.partial}, err
 }
 
 // open reads the project, and leaves its warnings to the caller.

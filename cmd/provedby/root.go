@@ -18,8 +18,9 @@ type app struct {
 	config   string
 	matrices string
 	verbose  bool
-	// reports and json are set only on the commands that ask for their flags.
+	// reports, partial and json are set only on the commands that ask for their flags.
 	reports []string
+	partial bool
 	json    bool
 
 	// stdout is the file itself, so that a suite can inherit it. Whoever writes

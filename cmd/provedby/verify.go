@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,7 +21,8 @@ func newVerify(a *app) *cobra.Command {
 		Short: "Check an audit bundle, and compute its verdicts again",
 		Long: `Check a zip that export bundle wrote. Name each changed, missing or added file,
 and compute the verdicts again from the bundled inputs. It needs no project and
-no network, and unpacks nothing.
+no network, and unpacks nothing. Where today's rules give another verdict than a
+bundle of an earlier release shows, that is listed, and is no failure.
 
 Without --digest, this shows only that the bundle agrees with itself. It never
 shows that the tests were really run.`,
@@ -59,12 +62,30 @@ func (a *app) printVerification(v *audit.Verification) {
 		a.printf("%s\nThe bundle is not as it was written. Get it again from its sender.\n", out.String())
 		return
 	}
-	a.printf("All %d files are as the manifest lists them.\nThe inputs give the verdicts that it shows: %d of %d requirements verified.\n",
-		v.Files, v.Totals[trace.Verified], v.Totals.Counted())
+	a.printf("All %d files are as the manifest lists them.\n%s", v.Files, verdictsText(v))
 	a.printf("Results: %s\nCommit:  %s\nSHA-256: %s\n", oneLine(v.Source.Results), oneLine(v.Source.Checkout()), v.Digest)
 	if v.Pinned {
 		a.printf("That is the digest that was given.\n")
 	} else {
 		a.printf("No --digest was given: compare this one with its sender's.\n")
 	}
+}
+
+// verdictsText says what the inputs of an intact bundle give.
+func verdictsText(v *audit.Verification) string {
+	verified := fmt.Sprintf("%d of %d requirements verified", v.Totals[trace.Verified], v.Totals.Counted())
+	const older = "An earlier release made this bundle, and today's rules "
+	switch {
+	case v.Older != nil && v.Older.Unread != "":
+		return older + "cannot read its inputs, so no verdict was computed:\n  " + oneLine(v.Older.Unread) + "\n"
+	case v.Older == nil || len(v.Older.Differences) == 0:
+		return "The inputs give the verdicts that it shows: " + verified + ".\n"
+	}
+	var out strings.Builder
+	out.WriteString(older + "give other verdicts: " + verified + ".\n")
+	for _, d := range v.Older.Differences {
+		fmt.Fprintf(&out, "  %s: %s in the bundle, %s today\n",
+			oneLine(d.ID), oneLine(string(cmp.Or(d.Shown, "not counted"))), cmp.Or(d.Today, "not counted"))
+	}
+	return out.String()
 }

@@ -35,7 +35,8 @@ const (
 )
 
 const (
-	bundleFormat = 1
+	// bundleFormat also rises when a rule of the verdicts changes.
+	bundleFormat = 2
 	// bundleMark is the zip file's comment.
 	bundleMark = "provedby bundle"
 )
@@ -57,11 +58,14 @@ type recipe struct {
 	// Outside says that the matrices are in matricesDir.
 	Outside bool     `json:"matrices_outside"`
 	Reports []string `json:"reports"`
+	// Partial says that the reports were given as a partial run.
+	Partial  bool             `json:"partial"`
+	Checkout project.Checkout `json:"checkout"`
 }
 
 // load reads a project as the recipe says. read returns a file of the bundle.
 func (r *recipe) load(files, matrices fs.FS, read func(name string) ([]byte, error)) (*project.Project, error) {
-	opts := project.Options{Config: r.Registry, Matrices: r.Matrices}
+	opts := project.Options{Config: r.Registry, Matrices: r.Matrices, Partial: r.Partial, Checkout: &r.Checkout}
 	if r.Outside {
 		opts.MatrixFS = matrices
 	}
@@ -140,6 +144,7 @@ func gather(p *project.Project, gatherer *project.Gatherer, opts Options, scratc
 	r := recipe{
 		Format: bundleFormat, Title: p.Registry.SiteTitle, Source: sourceOf(p, opts), FailureText: opts.FailureText, Totals: trace.Tally(p.Requirements),
 		Registry: p.Registry.File, Matrices: p.Options.Matrices, Outside: p.Options.MatrixFS != nil,
+		Partial: p.Options.Partial, Checkout: p.Checkout(gatherer),
 	}
 	if r.Outside {
 		r.Matrices = "../" + path.Base(matricesDir) // where the other checkout lay is no part of the evidence

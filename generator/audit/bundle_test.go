@@ -211,7 +211,7 @@ func TestVerifyRefuses(t *testing.T) {
 	for want, file := range map[string]string{
 		"is no bundle":            rezip(t, files{"a.txt": "a"}, nil),
 		"unpacks to over 256 MiB": rezip(t, files{"SHA256SUMS": ""}, huge),
-		"upgrade provedby":        rezip(t, files{"bundle.json": `{"format": 2}`}, nil),
+		"upgrade provedby":        rezip(t, files{"bundle.json": `{"format": 99}`}, nil),
 		"this is no file":         t.TempDir(),
 	} {
 		if _, err := audit.Verify(t.Context(), file, ""); err == nil || !strings.Contains(err.Error(), want) {
@@ -224,5 +224,34 @@ func TestABundleOfTheFirstFormatVerifies(t *testing.T) {
 	t.Attr("requirement", "PB-AUDIT-015")
 	if got := problems(t, rezip(t, readArchive(t, "format1.txtar"), nil), ""); got != "" {
 		t.Errorf("the problems are %q, want none", got)
+	}
+}
+
+func TestAnOlderBundleListsTheVerdictsThatDiffer(t *testing.T) {
+	t.Attr("requirement", "PB-AUDIT-017")
+	older := func(name, old, text string) string {
+		all := readArchive(t, "format1.txtar")
+		all[name] = strings.Replace(all[name], old, text, 1)
+		all["SHA256SUMS"] = all.manifest()
+		return rezip(t, all, nil)
+	}
+	// The first format did not hold a chain against its results file.
+	const set = "inputs/project/docs/evidence/app/evidence.json"
+	v, err := audit.Verify(t.Context(), older(set, `"own": 1`, `"ardFile": "gone.json"`), "")
+	must(t, err)
+	want := &audit.Older{Format: 1, Differences: []audit.Difference{{ID: "R-4", Shown: "verified", Today: "suspect"}}}
+	if diff := cmp.Diff(v.Older, want); diff != "" || !v.Intact {
+		t.Errorf("the problems are %v; (-got +want)\n%s", v.Problems, diff)
+	}
+
+	v, err = audit.Verify(t.Context(), older("inputs/matrices/app.md", "| R-5", "<<<<<<< HEAD\n| R-5"), "")
+	must(t, err)
+	if !v.Intact || !strings.Contains(v.Older.Unread, "conflict") {
+		t.Errorf("inputs that today's rules refuse give %v and %q", v.Problems, v.Older.Unread)
+	}
+
+	const page = "site/app/evidence.html"
+	if got, want := problems(t, older(page, "failing", "verified"), ""), "verdict "+page; got != want {
+		t.Errorf("a page that claims more gives %q, want %q", got, want)
 	}
 }

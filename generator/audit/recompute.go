@@ -21,11 +21,8 @@ import (
 // checkVerdicts traces the bundled inputs, and holds the bundle's claims against
 // the result. It catches an edit whose author also wrote a new manifest.
 func (v *Verification) checkVerdicts(archive fs.FS, r *recipe) {
-	files, _ := fs.Sub(archive, projectDir) // both names are valid
-	matrices, _ := fs.Sub(archive, matricesDir)
-	p, err := r.load(files, matrices, func(name string) ([]byte, error) { return textfile.Bytes(archive, name) })
-	if err != nil {
-		fault, _, _ := strings.Cut(err.Error(), "\n")
+	p, fault := r.loadFrom(archive)
+	if p == nil {
 		v.found("inputs", projectDir, "they cannot be read, so no verdict was computed: %s", fault)
 		return
 	}
@@ -50,10 +47,29 @@ func (v *Verification) checkVerdicts(archive fs.FS, r *recipe) {
 	}
 }
 
-func (v *Verification) checkMatrix(archive fs.FS, p *project.Project) {
+// loadFrom reads the project of a bundle, or says in one line why it cannot.
+func (r *recipe) loadFrom(archive fs.FS) (p *project.Project, fault string) {
+	files, _ := fs.Sub(archive, projectDir) // both names are valid
+	matrices, _ := fs.Sub(archive, matricesDir)
+	p, err := r.load(files, matrices, func(name string) ([]byte, error) { return textfile.Bytes(archive, name) })
+	if err != nil {
+		fault, _, _ = strings.Cut(err.Error(), "\n")
+	}
+	return p, fault
+}
+
+// readMatrix returns the ID, the text and the verdict of each row of a bundle's matrix.
+func (v *Verification) readMatrix(archive fs.FS) (rows []table.Row, ok bool) {
 	rows, diags := table.ReadForm(archive, matrixFile, []string{"ID"}, []string{"Requirement"}, []string{"Verdict"})
 	if len(diags) > 0 {
 		v.found("verdict", matrixFile, "it cannot be read: %s", diags[0].Message)
+	}
+	return rows, len(diags) == 0
+}
+
+func (v *Verification) checkMatrix(archive fs.FS, p *project.Project) {
+	rows, ok := v.readMatrix(archive)
+	if !ok {
 		return
 	}
 	listed := make(map[string]bool, len(rows))
@@ -104,41 +120,65 @@ func (v *Verification) checkTests(archive fs.FS, p *project.Project) {
 	}
 }
 
-// checkPage reads the verdict of each row of a module's evidence page.
+// checkPage holds a module's evidence page against the inputs.
 func (v *Verification) checkPage(archive fs.FS, p *project.Project, m *project.Module) {
-	name := siteDir + "/" + m.Name + "/evidence.html"
-	f, err := archive.Open(name)
-	if err != nil {
+	name := pageOf(m.Name)
+	rows, err := readPage(archive, name)
+	if errors.Is(err, fs.ErrNotExist) {
 		v.found("verdict", name, "the inputs give a module that has no page")
 		return
-	}
-	defer func() { _ = f.Close() }() // it was only read
-	shown := map[string]bool{}
-	tokens := html.NewTokenizer(f)
-	tokens.SetMaxBuf(textfile.MaxSize)
-	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
-		var id, verdict string
-		for more := kind == html.StartTagToken; more; {
-			var key, value []byte
-			if key, value, more = tokens.TagAttr(); string(key) == "id" && id == "" {
-				id = string(value)
-			} else if string(key) == "data-verdict" && verdict == "" {
-				verdict = string(value)
-			}
-		}
-		if r := p.Requirement(id); r != nil && verdict != "" {
-			if shown[id] = true; verdict != string(r.Verdict) {
-				v.found("verdict", name, "it shows %s as %s, and the inputs give %s", id, verdict, r.Verdict)
-			}
-		}
-	}
-	if err := tokens.Err(); !errors.Is(err, io.EOF) {
+	} else if err != nil {
 		v.found("verdict", name, "it cannot be read: %v", err)
 		return
+	}
+	shown := map[string]bool{}
+	for _, row := range rows {
+		shown[row.id] = true
+		if r := p.Requirement(row.id); r != nil && row.verdict != r.Verdict {
+			v.found("verdict", name, "it shows %s as %s, and the inputs give %s", row.id, row.verdict, r.Verdict)
+		}
 	}
 	for _, r := range m.Requirements {
 		if !shown[r.ID] {
 			v.found("verdict", name, "it leaves out %s, which is %s", r.ID, r.Verdict)
 		}
 	}
+}
+
+func pageOf(module string) string { return siteDir + "/" + module + "/evidence.html" }
+
+type pageRow struct {
+	id      string
+	verdict trace.Verdict
+}
+
+// readPage returns the rows of an evidence page.
+func readPage(archive fs.FS, name string) ([]pageRow, error) {
+	f, err := archive.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }() // it was only read
+	var rows []pageRow
+	tokens := html.NewTokenizer(f)
+	tokens.SetMaxBuf(textfile.MaxSize)
+	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
+		var row pageRow
+		for more := kind == html.StartTagToken; more; {
+			var key, value []byte
+			key, value, more = tokens.TagAttr()
+			if string(key) == "id" && row.id == "" {
+				row.id = string(value)
+			} else if string(key) == "data-verdict" && row.verdict == "" {
+				row.verdict = trace.Verdict(value)
+			}
+		}
+		if row.verdict != "" {
+			rows = append(rows, row)
+		}
+	}
+	if err := tokens.Err(); !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return rows, nil
 }

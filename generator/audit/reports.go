@@ -35,6 +35,9 @@ type recordedTest struct {
 	Chain   *trace.Chain `json:"traceability,omitzero"`
 	Outside bool         `json:"outside,omitzero"`
 	Failure string       `json:"failure,omitempty"`
+	// Project and Annotated bear on which stored result the test replaces, and on what it takes over from it.
+	Project   string `json:"project,omitempty"`
+	Annotated bool   `json:"annotated,omitzero"`
 }
 
 // encodeReport records a report whose files have been made relative to the project.
@@ -42,8 +45,12 @@ func encodeReport(r *report.Report, declared *trace.Declared, failureText bool) 
 	recorded := recordedReport{Name: path.Base(r.Name), Format: r.Format, Tier: r.Tier, Environment: r.Environment, Tests: make([]recordedTest, len(r.Tests))}
 	for i := range r.Tests {
 		t := &r.Tests[i]
-		recorded.Tests[i] = recordedTest{t.Title, t.Status, t.Groups, t.Parts, t.File, t.Tags, t.IDs, t.Issues, t.Chain, t.Outside, ""}
+		recorded.Tests[i] = recordedTest{
+			Title: t.Title, Status: t.Status, Groups: t.Groups, Parts: t.Parts, File: t.File, Tags: t.Tags,
+			IDs: t.IDs, Issues: t.Issues, Chain: t.Chain, Outside: t.Outside, Project: t.Project,
+		}
 		if len(t.Annotations) > 0 {
+			recorded.Tests[i].Annotated = true
 			recorded.Tests[i].IDs = declared.Named(t)
 		}
 		if failureText {
@@ -78,7 +85,10 @@ func decodeReport(name string, data []byte) (*report.Report, error) {
 		}
 		r.Tests[i] = trace.Test{
 			Tier: r.Tier, Title: t.Title, Status: t.Status, Groups: t.Groups, Parts: t.Parts, File: t.File, Tags: t.Tags,
-			IDs: t.IDs, Issues: t.Issues, Chain: t.Chain, Outside: t.Outside, Failure: t.Failure,
+			IDs: t.IDs, Issues: t.Issues, Chain: t.Chain, Outside: t.Outside, Failure: t.Failure, Project: t.Project,
+		}
+		if t.Annotated {
+			r.Tests[i].Annotations = []trace.Annotation{{}} // what they said is left out
 		}
 	}
 	return r, nil

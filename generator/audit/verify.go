@@ -50,6 +50,8 @@ type Verification struct {
 	// Totals are those of the verdicts that were computed again.
 	Totals   trace.Totals `json:"totals"`
 	Problems []Problem    `json:"problems"`
+	// Older is nil for a bundle of the present format.
+	Older *Older `json:"older"`
 }
 
 func (v *Verification) found(kind, file, format string, args ...any) {
@@ -139,9 +141,12 @@ func (v *Verification) check(ctx context.Context, archive *zip.Reader) error {
 	}
 	v.Source = r.Source
 	v.checkFiles(ctx, archive)
-	if recipeErr != nil {
+	switch {
+	case recipeErr != nil:
 		v.found("inputs", recipeFile, "it cannot be read (%v), so no verdict was computed", recipeErr)
-	} else {
+	case r.Format >= 1 && r.Format < bundleFormat:
+		v.checkOlder(archive, &r)
+	default:
 		v.checkVerdicts(archive, &r)
 	}
 	return nil

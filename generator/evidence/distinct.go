@@ -8,93 +8,147 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// Distinct returns each test of the sets once, with the modules whose sets hold
-// it. Tests of one title within a set are different tests, and are all kept.
-// A test of the set named shared belongs to no module; nor, where scaffold is
-// copied, does one that every set holds. The sets stay as they are.
-func Distinct(sets []*Set, shared string, copied bool) []*trace.Test {
+// Distinct holds each test of some sets once, though several sets may have a
+// record of it. Records of one title within a set are different tests.
+type Distinct struct {
+	// Tests have the modules whose sets hold them.
+	Tests []*trace.Test
+
+	// places holds, for each record of a set, the place of its test in Tests, or noTest.
+	places map[*Set][]int32
+	// copied marks the places whose tests are no longer the records themselves.
+	copied map[int32]bool
+}
+
+// noTest is the place of a review's copy. Its source counts, and once that is gone, nothing does.
+const noTest = -1
+
+// NewDistinct finds the tests of the sets. A test of the set named shared belongs
+// to no module; nor, where scaffold is copied, does one that every set holds. The
+// sets stay as they are.
+func NewDistinct(sets []*Set, shared string, scaffoldCopied bool) *Distinct {
 	total := 0
 	for _, set := range sets {
 		total += len(set.Tests)
 	}
-	// copies are the tests that are alike, and how many of them the last set has used.
-	type copies struct {
-		first, set, used int32
+	d := &Distinct{
+		Tests: make([]*trace.Test, 0, total), places: make(map[*Set][]int32, len(sets)), copied: map[int32]bool{},
 	}
-	tests := make([]*trace.Test, 0, total)
-	seen := make(map[uint64]copies, total)
-	others := map[uint64][]int32{}
-	owned := map[int32]bool{}
-	own := func(i int32) *trace.Test {
-		if !owned[i] {
-			owned[i], tests[i] = true, new(*tests[i])
-			tests[i].Modules = slices.Clone(tests[i].Modules)
-		}
-		return tests[i]
-	}
-	seed := maphash.MakeSeed()
-	for s, set := range sets {
+	known := &alikeTests{seed: maphash.MakeSeed(), first: make(map[uint64]use, total), more: map[uint64][]int32{}}
+	for n, set := range sets {
+		places := make([]int32, len(set.Tests))
 		for i := range set.Tests {
-			t, next := &set.Tests[i], int32(len(tests))
-			if t.Review != nil && t.Review.Live {
-				continue // its source counts, and once that is gone, nothing does
-			}
-			key := identity(seed, t)
-			c, known := seen[key]
-			if !known {
-				seen[key], tests = copies{next, int32(s), 1}, append(tests, t)
-				continue
-			}
-			if c.set != int32(s) {
-				c.set, c.used = int32(s), 0
-			}
-			if int(c.used) > len(others[key]) {
-				others[key], tests = append(others[key], next), append(tests, t)
-			} else if c.used == 0 {
-				merge(own(c.first), t)
-			} else {
-				merge(own(others[key][c.used-1]), t)
-			}
-			c.used++
-			seen[key] = c
+			places[i] = d.add(&set.Tests[i], int32(n), known)
+		}
+		d.places[set] = places
+	}
+	for i, t := range d.Tests {
+		inEverySet := len(t.Modules) > 1 && len(t.Modules) == len(sets)
+		if slices.Contains(t.Modules, shared) || (scaffoldCopied && inEverySet) {
+			d.editable(int32(i)).Modules = nil
 		}
 	}
-	for i, t := range tests {
-		if slices.Contains(t.Modules, shared) || (copied && len(t.Modules) > 1 && len(t.Modules) == len(sets)) {
-			own(int32(i)).Modules = nil
-		}
-	}
-	return tests
+	return d
 }
 
-// identity tells tests apart. The status is part of it, so that a failure in
-// one set is never hidden by a pass in another.
-func identity(seed maphash.Seed, t *trace.Test) uint64 {
-	var h maphash.Hash
-	h.SetSeed(seed)
-	for _, parts := range [...][]string{{t.Tier, t.Title, t.File, string(t.Status)}, t.Groups, t.Tags} {
-		for _, part := range parts {
-			_, _ = h.WriteString(part) // it never fails
-			_ = h.WriteByte(0)
+// TestOf returns the test that a set's record is of. It is nil for the copy of a review.
+func (d *Distinct) TestOf(set *Set, record int) *trace.Test {
+	place := d.places[set][record]
+	if place == noTest {
+		return nil
+	}
+	return d.Tests[place]
+}
+
+// add takes in a record of the set with that number, and returns the place of its test.
+func (d *Distinct) add(record *trace.Test, set int32, known *alikeTests) int32 {
+	if record.Review != nil && record.Review.Live {
+		return noTest
+	}
+	next := int32(len(d.Tests))
+	place := known.take(record, set, next)
+	if place == next {
+		d.Tests = append(d.Tests, record)
+		return place
+	}
+	t := d.editable(place)
+	t.Modules = append(t.Modules, record.Modules...)
+	t.Chain = cmp.Or(t.Chain, record.Chain)
+	t.Screenshots = union(t.Screenshots, record.Screenshots)
+	t.Artifacts = union(t.Artifacts, record.Artifacts)
+	return place
+}
+
+// editable returns the test at a place, as a copy that no set holds.
+func (d *Distinct) editable(place int32) *trace.Test {
+	if !d.copied[place] {
+		d.copied[place] = true
+		t := *d.Tests[place]
+		t.Modules = slices.Clone(t.Modules)
+		d.Tests[place] = &t
+	}
+	return d.Tests[place]
+}
+
+// union returns the names of have, and then the others of more. It changes neither list.
+func union(have, more []string) []string {
+	for _, name := range more {
+		if !slices.Contains(have, name) {
+			have = append(slices.Clip(have), name)
 		}
-		_ = h.WriteByte(1)
+	}
+	return have
+}
+
+// alikeTests finds the tests that a record could be a copy of, by their fingerprint.
+type alikeTests struct {
+	seed  maphash.Seed
+	first map[uint64]use
+	// more holds the places of the second test of a fingerprint, the third, and so on.
+	more map[uint64][]int32
+}
+
+// use is the place of the first test of a fingerprint, and how many such tests the last set has taken.
+type use struct{ place, set, taken int32 }
+
+// take returns the place of an alike test that the set has not taken yet. If
+// there is none, the record is a new test, at the place next.
+func (a *alikeTests) take(record *trace.Test, set, next int32) int32 {
+	key := a.fingerprint(record)
+	u, known := a.first[key]
+	if !known {
+		u.place = next
+	}
+	if u.set != set {
+		u.set = set
+		u.taken = 0
+	}
+	place := u.place
+	if u.taken > 0 {
+		if int(u.taken) > len(a.more[key]) {
+			a.more[key] = append(a.more[key], next)
+		}
+		place = a.more[key][u.taken-1]
+	}
+	u.taken++
+	a.first[key] = u
+	return place
+}
+
+// fingerprint is the same for the copies of a record: they have one key and say
+// the same, so that a failure in one set is never hidden by a pass in another.
+func (a *alikeTests) fingerprint(t *trace.Test) uint64 {
+	var h maphash.Hash
+	h.SetSeed(a.seed)
+	maphash.WriteComparable(&h, t.Key())
+	maphash.WriteComparable(&h, t.Status)
+	for _, tag := range t.Tags {
+		maphash.WriteComparable(&h, tag)
 	}
 	// The order of the IDs does not matter.
 	sum := h.Sum64()
 	for _, id := range t.IDs {
-		sum += maphash.String(seed, id)
+		sum += maphash.String(a.seed, id)
 	}
 	return sum
-}
-
-func merge(into, repeat *trace.Test) {
-	into.Modules = append(into.Modules, repeat.Modules...)
-	into.Chain = cmp.Or(into.Chain, repeat.Chain)
-	for _, files := range [...]struct{ have, more *[]string }{{&into.Screenshots, &repeat.Screenshots}, {&into.Artifacts, &repeat.Artifacts}} {
-		for _, name := range *files.more {
-			if !slices.Contains(*files.have, name) {
-				*files.have = append(slices.Clip(*files.have), name)
-			}
-		}
-	}
 }

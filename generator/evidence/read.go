@@ -15,7 +15,7 @@ import (
 	"github.com/provedby/provedby/internal/textfile"
 )
 
-const restore = "restore the file from git, or delete it and run `provedby evidence`"
+const restore = "mend the file, or restore it from git"
 
 // Read reads a module's evidence set, in either of its two shapes. The set is
 // nil if the diagnostics hold an error.
@@ -27,6 +27,8 @@ func Read(fsys fs.FS, name, module string) (*Set, trace.Diagnostics) {
 		Tiers     map[string]Provenance     `json:"tiers"`
 		Records   *recordReader             `json:"records"`
 		Chain     jsontext.Value            `json:"traceability"`
+		Hashes    map[string]string         `json:"artifactHashes"`
+		External  []string                  `json:"externalFiles"`
 		Module    jsontext.Value            `json:"module"`
 		Other     map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // an option of JSON v2
 	}{Records: records}
@@ -40,7 +42,10 @@ func Read(fsys fs.FS, name, module string) (*Set, trace.Diagnostics) {
 	if err == nil {
 		records.set.Chain, err = records.set.ParseChain(file.Chain)
 	}
-	if err != nil {
+	if errors.Is(err, textfile.ErrConflict) {
+		records.diags.Errorf("evidence", name, textfile.LineOf(err),
+			"this evidence set is in a git conflict; run `provedby evidence`, which merges git's two sides")
+	} else if err != nil {
 		records.diags.Errorf("evidence", name, textfile.LineOf(err), "%v; %s", err, restore)
 	}
 	if len(records.diags) > 0 {
@@ -48,6 +53,8 @@ func Read(fsys fs.FS, name, module string) (*Set, trace.Diagnostics) {
 	}
 	set := records.set
 	set.Provenance, set.Tiers, set.other = file.Provenance, file.Tiers, file.Other
+	set.Hashes = file.Hashes
+	set.External = file.External
 	set.GeneratedAt = cmp.Or(set.GeneratedAt, file.Generated)
 	return set, nil
 }

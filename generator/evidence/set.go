@@ -18,6 +18,11 @@ type Set struct {
 	Tests []trace.Test
 	// Chain is the traceability of the whole set.
 	Chain *trace.Chain
+	// Hashes holds the SHA-256 of the records' screenshots and artifacts, by name.
+	Hashes map[string]string
+	// External lists the records' files that were not in the repository under
+	// that name when their tests ran. It is nil in a set that does not say.
+	External []string
 
 	// chains holds each chain as it was written, and other the keys that another
 	// program has added to the set. A rewrite keeps both.

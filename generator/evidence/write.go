@@ -165,10 +165,12 @@ func (s *Set) Encode(records *Records) ([]byte, error) {
 	err = textfile.Indented(&head, struct {
 		Module string `json:"module"`
 		Provenance
-		Tiers map[string]Provenance     `json:"tiers,omitempty"`
-		Chain jsontext.Value            `json:"traceability,omitzero"`
-		Other map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // an option of JSON v2
-	}{s.Module, s.Provenance, s.Tiers, chain, s.other})
+		Tiers    map[string]Provenance     `json:"tiers,omitempty"`
+		Chain    jsontext.Value            `json:"traceability,omitzero"`
+		Hashes   map[string]string         `json:"artifactHashes,omitempty"`
+		External []string                  `json:"externalFiles,omitzero"`
+		Other    map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // an option of JSON v2
+	}{s.Module, s.Provenance, s.Tiers, chain, s.Hashes, s.External, s.other})
 	if err != nil {
 		return nil, err
 	}

@@ -25,14 +25,12 @@ func encode(t *testing.T, set *Set) []byte {
 	return data
 }
 
-func pointers(tests []trace.Test) (list []*trace.Test) {
-	for i := range tests {
-		list = append(list, &tests[i])
-	}
-	return list
+// driftOf compares two sets as a record and a run.
+func driftOf(stored, fresh *Set) []Change {
+	matching := trace.Declare(nil).Match(stored.pointers(), fresh.pointers())
+	matching.GuessRenames()
+	return Drift(matching, func(*trace.Test) bool { return false })
 }
-
-func once(*trace.Test) int { return 1 }
 
 func TestASetReadsBackAsItWasWritten(t *testing.T) {
 	t.Attr("requirement", "PB-EVID-002")
@@ -57,7 +55,7 @@ func TestASetReadsBackAsItWasWritten(t *testing.T) {
 		if diff := cmp.Diff(string(data), string(encode(t, back))); diff != "" {
 			t.Fatalf("(-written +read)\n%s", diff)
 		}
-		if changes := Compare(pointers(back.Tests), pointers(set.Tests), once).Changes; changes != nil {
+		if changes := driftOf(back, set); changes != nil {
 			t.Fatalf("got the changes %v in\n%s", changes, data)
 		}
 	}
@@ -76,26 +74,24 @@ func FuzzRewrite(f *testing.F) {
 	})
 }
 
-func TestCompare(t *testing.T) {
+func TestDrift(t *testing.T) {
 	t.Attr("requirement", "PB-EVID-006")
 	type tests = []trace.Test
 	for _, tt := range []struct {
 		name          string
 		stored, fresh tests
-		copies        int
 		want          []Kind
 	}{
-		{"a record with no groups or tags", tests{{Title: "a"}}, tests{{Title: "a", File: "f", Groups: []string{"g"}, Tags: []string{"t"}}}, 1, nil},
-		{"another group", tests{{Title: "a", Groups: []string{"g"}}}, tests{{Title: "a", Groups: []string{"h"}}}, 1, []Kind{Changed}},
-		{"a lost tag", tests{{Title: "a", Tags: []string{"t"}}}, tests{{Title: "a"}}, 1, []Kind{Changed}},
-		{"another tier", tests{{Tier: "browser", Title: "a"}}, tests{{Tier: "unit", Title: "a"}}, 1, []Kind{Missing, New}},
-		{"one title in two modules", tests{{Title: "a"}}, tests{{Title: "a", File: "f"}, {Title: "a", File: "g"}}, 2, nil},
-		{"one of two fails", tests{{Title: "a"}, {Title: "a"}}, tests{{Title: "a", Status: trace.Fail}, {Title: "a"}}, 1, []Kind{Changed}},
-		{"a like title", tests{{Title: "receives mail"}}, tests{{Title: "receives a mail"}}, 1, []Kind{Renamed}},
+		{"a record with no groups or tags", tests{{Title: "a"}}, tests{{Title: "a", File: "f", Groups: []string{"g"}, Tags: []string{"t"}}}, nil},
+		{"another group", tests{{Title: "a", Groups: []string{"g"}}}, tests{{Title: "a", Groups: []string{"h"}}}, []Kind{Changed}},
+		{"a lost tag", tests{{Title: "a", Tags: []string{"t"}}}, tests{{Title: "a"}}, []Kind{Changed}},
+		{"another tier", tests{{Tier: "browser", Title: "a"}}, tests{{Tier: "unit", Title: "a"}}, []Kind{Missing, New}},
+		{"one of two fails", tests{{Title: "a"}, {Title: "a"}}, tests{{Title: "a", Status: trace.Fail}, {Title: "a"}}, []Kind{Changed}},
+		{"a like title", tests{{Title: "receives mail"}}, tests{{Title: "receives a mail"}}, []Kind{Renamed}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			var got []Kind
-			for _, c := range Compare(pointers(tt.stored), pointers(tt.fresh), func(*trace.Test) int { return tt.copies }).Changes {
+			for _, c := range driftOf(&Set{Tests: tt.stored}, &Set{Tests: tt.fresh}) {
 				got = append(got, c.Kind)
 			}
 			if !slices.Equal(got, tt.want) {

@@ -1,9 +1,7 @@
 package project
 
 import (
-	"io/fs"
 	"slices"
-	"strings"
 
 	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/generator/trace"
@@ -24,11 +22,14 @@ func (p *Project) Fresh(reports []*report.Report) []*trace.Test {
 		}
 	}
 	tests = append(tests, p.outsideFailures(reports, tests)...)
-	parallel.Light(len(tests), func(i int) {
-		tests[i].Modules = p.Route(tests[i])
-		p.attach(tests[i])
-	})
+	parallel.Light(len(tests), func(i int) { p.Place(tests[i]) })
 	return tests
+}
+
+// Place gives a fresh test its modules and its artifacts.
+func (p *Project) Place(t *trace.Test) {
+	t.Modules = p.Route(t)
+	p.attach(t)
 }
 
 // outsideFailures turns the reports' errors into failed tests. Each names what the
@@ -89,11 +90,25 @@ func (p *Project) NewRun(reports []*report.Report, partial bool) trace.Run {
 	return run
 }
 
-// HasTestFile reports whether a test file, or a Go package with tests, is in the project.
-func (p *Project) HasTestFile(name string) bool {
-	if entries, err := fs.ReadDir(p.FS, name); err == nil {
-		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasSuffix(e.Name(), "_test.go") })
+// layReports returns the results that count: the given reports over the stored evidence.
+func (p *Project) layReports() []*trace.Test {
+	if len(p.Options.Reports) == 0 {
+		return p.Stored
 	}
-	_, err := fs.Stat(p.FS, name)
-	return err == nil
+	run := p.NewRun(p.Options.Reports, p.Options.Partial)
+	run.HasFile = func(file string) bool {
+		exists := p.HasTestFile(file)
+		if exists {
+			p.lackedFiles = append(p.lackedFiles, file)
+		}
+		return exists
+	}
+	results := trace.NewResults(p.declared, p.Stored)
+	laid := results.Lay(run)
+	for _, d := range Shortfalls(run, laid.Lacking) {
+		p.readDiags.Warnf("short-run", d.File, d.Line, "%s, so a missing failure still fails and other missing tests "+
+			"are not run; give every report of the run, add --partial to keep the stored results, "+
+			"or drop them with `provedby evidence --prune`", d.Message)
+	}
+	return results.Tests()
 }

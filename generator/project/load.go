@@ -10,7 +10,6 @@ import (
 	"github.com/provedby/provedby/generator/coverage"
 	"github.com/provedby/provedby/generator/evidence"
 	"github.com/provedby/provedby/generator/registry"
-	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/parallel"
 )
@@ -28,6 +27,12 @@ type sources struct {
 	router       *router
 	artifacts    func() *artifactIndex
 	readDiags    trace.Diagnostics
+	distinct     *evidence.Distinct
+	// setFiles holds the paths of the evidence sets.
+	setFiles map[string]bool
+	testFiles
+	// intact says of each results file of a stored chain whether it is as the chain has it.
+	intact map[Results]bool
 	// hasExtracts is true of a project whose matrices live in another repository.
 	hasExtracts func() bool
 }
@@ -59,20 +64,14 @@ func load(fsys fs.FS, reg *registry.Registry, diags trace.Diagnostics, opts Opti
 	sets := p.readFiles()
 	p.run(
 		func() trace.Diagnostics {
-			p.Stored = evidence.Distinct(sets, registry.SharedSet, reg.CopiesShared())
+			p.distinct = evidence.NewDistinct(sets, registry.SharedSet, reg.CopiesShared())
+			p.Stored = p.distinct.Tests
 			return nil
 		},
-		p.declare)
+		p.declare, p.findDeleted, p.checkChains)
 	p.router, p.artifacts = newRouter(reg), p.indexArtifacts()
 	p.run(p.readWaivers, p.readReviews)
-
-	tests := p.Stored
-	if len(opts.Reports) > 0 {
-		results := trace.NewResults(p.declared, p.Stored)
-		results.Lay(p.NewRun(opts.Reports, opts.Partial))
-		tests = results.Tests()
-	}
-	p.link(tests)
+	p.link(p.layReports())
 	if p.readDiags.Err() != nil {
 		// What an unreadable file would have declared or proved is unknown, so
 		// the warnings of tracing would mislead.
@@ -108,13 +107,16 @@ func (p *Project) setNames() []string {
 
 // readFiles reads all that needs no other file, and returns the evidence sets.
 func (p *Project) readFiles() []*evidence.Set {
+	conflicts := &conflicts{p: p}
+	defer conflicts.close()
 	names := p.setNames()
 	sets := make([]*evidence.Set, len(names))
 	var jobs []func() trace.Diagnostics
 	for i, name := range names {
 		jobs = append(jobs, func() (diags trace.Diagnostics) {
 			if file := p.Registry.EvidenceFile(name); p.has(file) {
-				sets[i], diags = evidence.Read(p.FS, file, name)
+				read := func(fsys fs.FS) (*evidence.Set, trace.Diagnostics) { return evidence.Read(fsys, file, name) }
+				sets[i], diags = readOrMerge(conflicts, file, read, evidence.Merge)
 			}
 			return diags
 		})
@@ -129,12 +131,17 @@ func (p *Project) readFiles() []*evidence.Set {
 		})
 	}
 	p.run(append(jobs, p.findStraySets, func() (diags trace.Diagnostics) {
-		p.Accepted, diags = accepted.Read(p.FS, p.Registry.Paths.Accepted)
+		file := p.Registry.Paths.Accepted
+		read := func(fsys fs.FS) (trace.Accepted, trace.Diagnostics) { return accepted.Read(fsys, file) }
+		p.Accepted, diags = readOrMerge(conflicts, file, read, accepted.Merge)
 		return diags
 	})...)
+	p.Merged = conflicts.merged
 	sets = slices.DeleteFunc(sets, func(s *evidence.Set) bool { return s == nil })
+	p.setFiles = make(map[string]bool, len(sets))
 	for _, set := range sets {
 		p.Sets[set.Module] = set
+		p.setFiles[set.File] = true
 	}
 	return sets
 }
@@ -146,17 +153,9 @@ func (p *Project) findStraySets() (diags trace.Diagnostics) {
 	for _, file := range files {
 		name := strings.TrimSuffix(strings.TrimPrefix(file, before), after)
 		if _, listed := p.moduleIndex[name]; !listed && name != registry.SharedSet {
-			diags.Warnf("stray-evidence", file, 0, "the registry lists no module %s, so these results are not read; list the module, or move or delete the folder", name)
+			diags.Warnf("stray-evidence", file, 0, "the registry lists no module %s, so these results are not read; "+
+				"list the module, or give the folder the module's new name", name)
 		}
 	}
 	return diags
-}
-
-// Locate makes the files of reports relative to the project.
-func (p *Project) Locate(reports ...*report.Report) {
-	known := map[string]bool{}
-	for _, t := range p.Stored {
-		known[t.File] = true
-	}
-	report.Locate(p.FS, p.Root, func(file string) bool { return known[file] }, reports...)
 }

@@ -27,6 +27,11 @@ type Options struct {
 	Reports []*report.Report
 	// Partial says that Reports are of some tests only, so the others keep their stored results.
 	Partial bool
+	// MergeConflicts reads an evidence set or the accepted texts from git's two
+	// sides where the file is in a conflict, which is otherwise an error.
+	MergeConflicts bool
+	// Checkout is set for a copy of a project's inputs, and stands in for all that it lacks.
+	Checkout *Checkout
 
 	root string
 }
@@ -51,6 +56,8 @@ type Project struct {
 	Stored   []*trace.Test
 	Waivers  []trace.Waiver
 	Accepted trace.Accepted
+	// Merged lists the files that were read from the two sides of a conflict.
+	Merged []string
 	// Diagnostics are all of the warnings, sorted.
 	Diagnostics trace.Diagnostics
 
@@ -83,6 +90,15 @@ func (p *Project) Module(name string) *Module {
 	return nil
 }
 
+// StoredAs returns the test of Stored that a record of one of Sets is of. It is
+// nil for the copy of a review.
+func (p *Project) StoredAs(set *evidence.Set, record int) *trace.Test {
+	return p.distinct.TestOf(set, record)
+}
+
+// isStored reports whether a result was read from an evidence set.
+func (p *Project) isStored(t *trace.Test) bool { return p.setFiles[t.Origin] }
+
 // Given reports whether a tier's results come from given reports, not stored ones.
 func (p *Project) Given(tier string) bool {
 	return slices.ContainsFunc(p.Options.Reports, func(r *report.Report) bool { return r.Tier == tier })
@@ -90,7 +106,8 @@ func (p *Project) Given(tier string) bool {
 
 // WithTests returns the same project traced over other results. Each test's
 // Modules must be set, as Fresh and Route do. Reviews are still read from their
-// sources, where those exist. Should a test be in error, its diagnostic says so.
+// sources, where those exist, and a stored test whose file is deleted is still
+// not run. Should a test be in error, its diagnostic says so.
 func (p *Project) WithTests(tests []*trace.Test) *Project {
 	next := *p
 	next.link(tests)
@@ -104,11 +121,13 @@ func (p *Project) link(tests []*trace.Test) {
 			return t.Tier == trace.TierReview && (!p.Given(trace.TierReview) || (t.Review != nil && t.Review.Live))
 		}), p.reviews...)
 	}
+	tests, deletions := p.markDeleted(tests)
 	p.placeTests(tests)
 	in := trace.Input{
 		Requirements: p.shown(), Declared: p.declared, Tests: tests,
 		Waivers: p.Waivers, Accepted: p.Accepted, NoMatrix: map[string]bool{},
 		EvidenceTypes: p.Registry.EvidenceTypes, Retired: p.Registry.Retired,
+		BrokenChains: p.brokenChains(tests),
 	}
 	for _, m := range p.Modules {
 		in.NoMatrix[m.Name] = m.Matrix == nil
@@ -122,7 +141,7 @@ func (p *Project) link(tests []*trace.Test) {
 		}
 	}
 	p.Model = trace.Link(in)
-	p.Diagnostics = slices.Concat(p.readDiags, p.Model.Diagnostics, p.placeRequirements()).Sorted()
+	p.Diagnostics = slices.Concat(p.readDiags, deletions, p.Model.Diagnostics, p.placeRequirements()).Sorted()
 }
 
 func (p *Project) placeTests(tests []*trace.Test) {
@@ -192,7 +211,7 @@ func (p *Project) ResultsFrom() string {
 	switch {
 	case len(p.Options.Reports) == 0:
 		return "stored evidence"
-	case slices.ContainsFunc(p.Stored, func(t *trace.Test) bool { return !p.Given(t.Tier) }):
+	case slices.ContainsFunc(p.Tests, p.isStored):
 		return "given reports and stored evidence"
 	default:
 		return "given reports"

@@ -30,6 +30,29 @@ type origin struct {
 	evidence.Provenance
 	// foreign lists for each tier the keys that only other tiers' reports gave.
 	foreign map[string][]string
+	// started holds the earliest time that a tier's reports give, if any does.
+	started map[string]time.Time
+}
+
+// of returns the provenance of a tier's results.
+func (o *origin) of(tier string) evidence.Provenance {
+	own := o.Provenance
+	if started, known := o.started[tier]; known {
+		own.GeneratedAt = started.UTC().Format(time.RFC3339)
+	}
+	return own
+}
+
+// startsOf returns origin.started.
+func startsOf(reports []*report.Report) map[string]time.Time {
+	started := map[string]time.Time{}
+	for _, r := range reports {
+		other, known := started[r.Tier]
+		if !r.Time.IsZero() && (!known || r.Time.Before(other)) {
+			started[r.Tier] = r.Time
+		}
+	}
+	return started
 }
 
 // matches reports whether a tier ran in this environment before. The time, the
@@ -44,7 +67,7 @@ func (o *origin) matches(tier string, stored evidence.Provenance) bool {
 }
 
 func observe(ctx context.Context, p *project.Project, reports []*report.Report, tree project.Tree, opts Options) (*origin, trace.Diagnostics) {
-	o := &origin{foreign: map[string][]string{}, Provenance: evidence.Provenance{
+	o := &origin{foreign: map[string][]string{}, started: startsOf(reports), Provenance: evidence.Provenance{
 		GeneratedAt: opts.Now().UTC().Format(time.RFC3339), Run: evidence.CurrentRun(opts.Getenv),
 		Commit: tree.Commit, Dirty: isDirty(p, tree, reports),
 		Environment: map[string]any{"os": strings.TrimSpace(runtime.GOOS + " " + osRelease())},

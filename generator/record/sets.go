@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/provedby/provedby/generator/evidence"
 	"github.com/provedby/provedby/generator/project"
@@ -24,7 +24,7 @@ const chainFile = "traceability.json"
 func (r *run) sets(origin *origin) (map[string][]byte, error) {
 	placed := map[string][]*trace.Test{}
 	var scaffold []*trace.Test
-	for _, t := range slices.Concat(r.tests, r.reviews()) {
+	for _, t := range slices.Concat(r.Tests, r.reviews) {
 		if len(t.Modules) == 0 {
 			scaffold = append(scaffold, t)
 		}
@@ -60,20 +60,8 @@ func (r *run) sets(origin *origin) (map[string][]byte, error) {
 			files[r.p.Registry.EvidenceFile(names[i])] = text
 		}
 	}
-	return files, err
+	return files, errors.Join(err, r.artifacts.err())
 }
-
-// reviews are the copies of the reviews that were read from their sources.
-func (r *run) reviews() (copies []*trace.Test) {
-	for _, t := range r.next.Tests {
-		if isCopy(t) {
-			copies = append(copies, new(evidence.Stored(t, t.IDs)))
-		}
-	}
-	return copies
-}
-
-func isCopy(t *trace.Test) bool { return t.Review != nil && t.Review.Live }
 
 func (r *run) hasChain(set string) bool {
 	_, err := fs.Stat(r.p.FS, path.Join(r.p.Registry.EvidenceDir(set), chainFile))
@@ -84,56 +72,143 @@ func (r *run) hasChain(set string) bool {
 func (r *run) set(name string, fresh []*trace.Test, copied bool, origin *origin) ([]byte, error) {
 	old := r.p.Sets[name]
 	if old == nil {
-		old = r.seed(name, copied)
+		old = r.initialSet(name, copied)
 	}
 	next := old.Successor()
 	next.Tests = make([]trace.Test, 0, max(len(fresh), len(old.Tests)))
-	// ran says of each tier in the set whether its records are this run's.
-	ran := map[string]bool{}
-	own := annotated(old)
+	heirlooms := r.heirlooms(old)
 	for _, t := range fresh {
-		ran[t.Tier] = true
-		next.Tests = append(next.Tests, r.inherit(name, t, own))
+		next.Tests = append(next.Tests, r.inherit(name, t, heirlooms))
 	}
-	next.Tiers = map[string]evidence.Provenance{}
-	for i := range old.Tests {
-		if t := &old.Tests[i]; !slices.Contains(r.tiers, t.Tier) && !ran[t.Tier] && !isCopy(t) {
-			next.Tests, next.Tiers[t.Tier] = append(next.Tests, *t), old.Of(t.Tier)
-		}
-	}
-	if err := r.readChain(next); err != nil {
-		return nil, err
-	}
-	before, err := old.Records()
-	if err != nil {
+	next.Tests = append(next.Tests, r.keptRecords(old, slices.ContainsFunc(fresh, isCopy))...)
+	ran := next.Tests[:len(fresh)]
+	kept := next.Tests[len(fresh):]
+	stamped := r.stamp(old, next, ran, kept, origin)
+	next.External = r.externalFiles(old, ran, kept)
+	if err := errors.Join(r.readChain(next), r.hashArtifacts(old, next, ran, kept)); err != nil {
 		return nil, err
 	}
 	records, err := next.Records()
 	if err != nil {
 		return nil, err
 	}
-	same := r.p.Sets[name] != nil && records.Equal(before)
-	for _, tier := range r.tiers {
-		same = same && (!ran[tier] || origin.matches(tier, old.Of(tier)))
+	before, err := old.Records()
+	if err != nil {
+		return nil, err
 	}
-	switch {
-	case same && reflect.DeepEqual(old.Chain, next.Chain):
-		return nil, nil
-	case same:
+	if records.Equal(before) && !r.isNewRun(old, next, stamped, origin) {
+		if sameAnnotations(old, next) {
+			return nil, nil
+		}
+		next.Provenance = old.Provenance
 		next.Tiers = old.Tiers
-	default:
-		next.Provenance = origin.Provenance
 	}
 	text, err := next.Encode(records)
 	if len(text) > textfile.MaxSize {
-		return nil, fmt.Errorf("%s would be over the limit of %d MiB, and could not be read again; route its tests to several modules", next.File, textfile.MaxSize>>20)
+		return nil, fmt.Errorf("%s would be over the limit of %d MiB, and could not be read again; "+
+			"route its tests to several modules", next.File, textfile.MaxSize>>20)
 	}
 	return text, err
 }
 
-// seed is the past of a set that has no file yet. Where scaffold is copied, it
-// holds that of the tiers that are kept, as the other sets do.
-func (r *run) seed(name string, copied bool) *evidence.Set {
+// keptRecords returns the records of a set whose tests stay as they are stored.
+// reviewed says that the set gets reviews from their sources.
+func (r *run) keptRecords(set *evidence.Set, reviewed bool) (kept []trace.Test) {
+	if r.p.Sets[set.Module] == nil {
+		return set.Tests // initialSet took no others
+	}
+	for i, record := range set.Tests {
+		// Reviews that another program has stored give way to their sources.
+		superseded := record.Tier == trace.TierReview && reviewed
+		if r.isKept[r.p.StoredAs(set, i)] && !superseded {
+			kept = append(kept, record)
+		}
+	}
+	return kept
+}
+
+// stamp gives a set the provenance of the run, and returns the tiers that have it.
+// A tier of which any record is kept has the provenance of that record.
+func (r *run) stamp(old, next *evidence.Set, ran, kept []trace.Test, origin *origin) (stamped []string) {
+	next.Provenance = origin.Provenance
+	next.Tiers = map[string]evidence.Provenance{}
+	for i := range kept {
+		next.Tiers[kept[i].Tier] = old.Of(kept[i].Tier)
+	}
+	for _, tier := range r.Tiers {
+		_, isKept := next.Tiers[tier]
+		if !isKept && slices.ContainsFunc(ran, func(t trace.Test) bool { return t.Tier == tier }) {
+			stamped = append(stamped, tier)
+		}
+	}
+	for _, tier := range stamped {
+		own := origin.of(tier)
+		if tier == stamped[0] || own.GeneratedAt < next.GeneratedAt {
+			next.Provenance = own
+		}
+	}
+	for _, tier := range stamped {
+		if own := origin.of(tier); own.GeneratedAt != next.GeneratedAt {
+			next.Tiers[tier] = own
+		}
+	}
+	return stamped
+}
+
+// isNewRun reports whether a set takes the run's provenance although no record changes.
+func (r *run) isNewRun(old, next *evidence.Set, stamped []string, origin *origin) bool {
+	if r.p.Sets[old.Module] == nil || slices.Contains(r.p.Merged, old.File) {
+		return true
+	}
+	for name, hash := range next.Hashes {
+		if was := old.Hashes[name]; was != "" && !project.SameHash(was, hash) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(stamped, func(tier string) bool {
+		return r.opts.Restamp || !origin.matches(tier, old.Of(tier))
+	})
+}
+
+// sameAnnotations reports whether two sets agree in all but their records and provenance.
+// That an older set does not list its external files is no reason to write it.
+func sameAnnotations(old, next *evidence.Set) bool {
+	sameExternal := old.External == nil || slices.Equal(old.External, next.External)
+	return sameExternal && maps.Equal(old.Hashes, next.Hashes) && reflect.DeepEqual(old.Chain, next.Chain)
+}
+
+// externalFiles returns Set.External for the records of a set.
+func (r *run) externalFiles(old *evidence.Set, ran, kept []trace.Test) []string {
+	isExternal := map[string]bool{}
+	for i := range ran {
+		if file := ran[i].File; file != "" && !isCopy(&ran[i]) {
+			isExternal[file] = r.whereabouts[file] == project.External || r.whereabouts[file] == project.Unsure
+		}
+	}
+	for i := range kept {
+		file := kept[i].File
+		if _, done := isExternal[file]; done || file == "" {
+			continue
+		}
+		switch {
+		case r.whereabouts[file] != project.Unsure:
+			isExternal[file] = r.whereabouts[file] == project.External
+		case old.External == nil:
+			return nil // the set cannot say it yet
+		default:
+			isExternal[file] = slices.Contains(old.External, file)
+		}
+	}
+	if len(isExternal) == 0 {
+		return nil
+	}
+	maps.DeleteFunc(isExternal, func(_ string, external bool) bool { return !external })
+	return append([]string{}, slices.Sorted(maps.Keys(isExternal))...)
+}
+
+// initialSet returns the set that a module starts from when it has none on disk.
+// Where scaffold is copied, it holds that which is kept, as the other sets do.
+func (r *run) initialSet(name string, copied bool) *evidence.Set {
 	set := &evidence.Set{Module: name, File: r.p.Registry.EvidenceFile(name), Tiers: map[string]evidence.Provenance{}}
 	if !copied {
 		return set
@@ -149,75 +224,11 @@ func (r *run) seed(name string, copied bool) *evidence.Set {
 		for _, from := range r.p.Sets {
 			if from.File == t.Origin {
 				set.Tiers[t.Tier] = from.Of(t.Tier)
+				set.External = from.External
 			}
 		}
 	}
 	return set
-}
-
-// annotated lists the records of a set that hold a chain or another program's
-// keys. The copies of one test in several sets need not hold the same.
-func annotated(set *evidence.Set) map[string][]*trace.Test {
-	records := map[string][]*trace.Test{}
-	for i := range set.Tests {
-		if t := &set.Tests[i]; t.Chain != nil || t.Other != "" {
-			records[recordKey(t)] = append(records[recordKey(t)], t)
-		}
-	}
-	return records
-}
-
-// recordKey is the same for the copies of a record. A review's title holds its
-// outcome, and is left out.
-func recordKey(t *trace.Test) string {
-	title := t.FullTitle()
-	if t.Tier == trace.TierReview && t.File != "" {
-		title = strings.Join(slices.Sorted(slices.Values(t.IDs)), " ")
-	}
-	return t.Tier + "\x00" + t.File + "\x00" + title
-}
-
-// inherit returns a test's record in one set, with what only its old record had:
-// a chain, another program's keys, and files that were attached by hand.
-func (r *run) inherit(set string, t *trace.Test, own map[string][]*trace.Test) trace.Test {
-	record := *t
-	was := r.Was[t]
-	if was == nil {
-		was = t
-	}
-	from := was
-	// Where the test was read from another set, this set's own record comes first.
-	if len(own) > 0 && was.Origin != r.p.Registry.EvidenceFile(set) && (was != t || isCopy(t)) {
-		if key := recordKey(was); len(own[key]) > 0 {
-			from, own[key] = own[key][0], own[key][1:]
-		}
-	}
-	record.Chain, record.Other = from.Chain, from.Other
-	record.Screenshots = r.attached(set, t.Screenshots, was.Screenshots, was.IDs)
-	record.Artifacts = r.attached(set, t.Artifacts, was.Artifacts, was.IDs)
-	return record
-}
-
-// attached returns those of the files that are in the set's folder or the shared one.
-func (r *run) attached(set string, fresh, stored, wasIDs []string) []string {
-	if len(fresh)+len(stored) == 0 {
-		return nil
-	}
-	byHand := slices.DeleteFunc(slices.Clone(stored), func(name string) bool {
-		// A file that is named after an ID goes with the ID.
-		id := r.p.Declared.ArtifactID(name)
-		return id != "" && slices.Contains(wasIDs, id)
-	})
-	holder := &trace.Test{}
-	if set != registry.SharedSet {
-		holder.Modules = []string{set}
-	}
-	names := slices.DeleteFunc(slices.Concat(fresh, byHand), func(name string) bool {
-		_, found := r.p.FindArtifact(holder, name)
-		return !found
-	})
-	slices.Sort(names)
-	return slices.Compact(names)
 }
 
 func (r *run) readChain(set *evidence.Set) error {

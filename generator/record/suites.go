@@ -27,7 +27,7 @@ const placeholder = "{report}"
 // runSuites runs each suite once, and returns the reports. Where reports are
 // given, it only refreshes baselines.
 func runSuites(ctx context.Context, p *project.Project, opts Options) ([]*report.Report, error) {
-	suites, err := chooseSuites(p.Registry, opts)
+	suites, err := chooseSuites(p, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +49,8 @@ func runSuites(ctx context.Context, p *project.Project, opts Options) ([]*report
 }
 
 // chooseSuites refuses all that it can before any suite has run.
-func chooseSuites(reg *registry.Registry, opts Options) (chosen []*registry.Suite, _ error) {
+func chooseSuites(p *project.Project, opts Options) (chosen []*registry.Suite, _ error) {
+	reg := p.Registry
 	if canonical := cmp.Or(reg.Capture.Platform, "linux"); opts.Update && runtime.GOOS != canonical && opts.Getenv("FORCE_EVIDENCE_UPDATE") != "1" {
 		return nil, fmt.Errorf("baselines are captured on %s, and this is %s, which draws other pixels; update them there, or set FORCE_EVIDENCE_UPDATE=1", canonical, runtime.GOOS)
 	}
@@ -80,7 +81,7 @@ func chooseSuites(reg *registry.Registry, opts Options) (chosen []*registry.Suit
 	case len(faults) > 0:
 	case opts.Update && !slices.ContainsFunc(chosen, func(s *registry.Suite) bool { return s.Update != "" }):
 		faults.Errorf("suite", reg.File, reg.Line("suites"), "no suite can refresh its baselines; give one an `update:` command")
-	case !runs && len(opts.Reports) == 0:
+	case !runs && len(opts.Reports) == 0 && !needsNoRun(p):
 		faults.Errorf("suite", reg.File, reg.Line("suites"), "there is no suite to run; name reports, as in `provedby evidence junit.xml`, or give a suite a `run:` command")
 	}
 	return chosen, faults.Err()
