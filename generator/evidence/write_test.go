@@ -82,11 +82,20 @@ func TestDrift(t *testing.T) {
 		stored, fresh tests
 		want          []Kind
 	}{
-		{"a record with no groups or tags", tests{{Title: "a"}}, tests{{Title: "a", File: "f", Groups: []string{"g"}, Tags: []string{"t"}}}, nil},
-		{"another group", tests{{Title: "a", Groups: []string{"g"}}}, tests{{Title: "a", Groups: []string{"h"}}}, []Kind{Changed}},
+		{
+			"a record with no groups or tags", tests{{Title: "a"}},
+			tests{{Title: "a", File: "f", Groups: []string{"g"}, Tags: []string{"t"}}}, nil,
+		},
+		{
+			"another group", tests{{Title: "a", Groups: []string{"g"}}},
+			tests{{Title: "a", Groups: []string{"h"}}}, []Kind{Changed},
+		},
 		{"a lost tag", tests{{Title: "a", Tags: []string{"t"}}}, tests{{Title: "a"}}, []Kind{Changed}},
 		{"another tier", tests{{Tier: "browser", Title: "a"}}, tests{{Tier: "unit", Title: "a"}}, []Kind{Missing, New}},
-		{"one of two fails", tests{{Title: "a"}, {Title: "a"}}, tests{{Title: "a", Status: trace.Fail}, {Title: "a"}}, []Kind{Changed}},
+		{
+			"one of two fails", tests{{Title: "a"}, {Title: "a"}},
+			tests{{Title: "a", Status: trace.Fail}, {Title: "a"}}, []Kind{Changed},
+		},
 		{"a like title", tests{{Title: "receives mail"}}, tests{{Title: "receives a mail"}}, []Kind{Renamed}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

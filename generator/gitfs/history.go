@@ -47,25 +47,26 @@ func (f *FS) History() *History {
 	return h
 }
 
-// Uncommitted returns the files that are deleted since the last commit, staged or
-// not, and those that are only left out of a sparse checkout.
-func (h *History) Uncommitted() (deleted, sparse []string) {
+// Uncommitted returns the files that the work tree may have lost since the last
+// commit: all that git's index or that commit has. It returns apart those that a
+// sparse checkout only leaves out. It looks at none of them on disk.
+func (h *History) Uncommitted() (held, sparse []string) {
 	if !h.workTree {
 		return nil, nil
 	}
-	for _, line := range splitNames(h.ask("", "ls-files", "-z", "-t", "--cached", "--deleted")) {
-		switch tag, name, _ := strings.Cut(line, " "); tag {
-		case "R":
-			deleted = append(deleted, name)
-		case "S":
+	for _, line := range splitNames(h.ask("", "ls-files", "-z", "-t")) {
+		tag, name, _ := strings.Cut(line, " ")
+		if tag == "S" {
 			sparse = append(sparse, name)
+		} else {
+			held = append(held, name)
 		}
 	}
 	if h.commit != "" {
 		staged := h.ask("", slices.Concat([]string{"diff-index", "--cached"}, deletions, []string{h.commit, "--"})...)
-		deleted = append(deleted, splitNames(staged)...)
+		held = append(held, splitNames(staged)...)
 	}
-	return deleted, sparse
+	return held, sparse
 }
 
 // deletions are the options that have a diff list the folder's deleted files.

@@ -1,11 +1,7 @@
 package project
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"errors"
-	"io"
-	"io/fs"
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -15,32 +11,6 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/parallel"
 )
-
-// hashPrefix opens each SHA-256 that provedby writes.
-const hashPrefix = "sha256:"
-
-// Hash returns the SHA-256 of a regular file of the project.
-func (p *Project) Hash(file string) (string, error) {
-	info, err := fs.Stat(p.FS, file)
-	if err != nil {
-		return "", err
-	}
-	if !info.Mode().IsRegular() {
-		return "", &fs.PathError{Op: "read", Path: file, Err: errors.New("this is not a regular file")}
-	}
-	f, err := p.FS.Open(file)
-	if err != nil {
-		return "", err
-	}
-	hash := sha256.New()
-	_, err = io.Copy(hash, f)
-	return hashPrefix + hex.EncodeToString(hash.Sum(nil)), errors.Join(err, f.Close())
-}
-
-// SameHash reports whether a stored SHA-256, in any spelling, is the one that Hash gave.
-func SameHash(stored, hash string) bool {
-	return hashPrefix+strings.TrimPrefix(strings.ToLower(stored), hashPrefix) == hash
-}
 
 // Results is the results file of a chain, with the SHA-256 that the chain gives it, if any.
 type Results struct {
@@ -109,40 +79,23 @@ func (p *Project) brokenChains(tests []*trace.Test) func(*trace.Requirement, *tr
 		return nil
 	}
 	bySet := map[string][]string{}
+	for name, set := range p.Sets {
+		bySet[name] = p.brokenFiles(set.Chain)
+	}
 	// Only a record holds a chain. A newer result of its test rests on it too, and
 	// leaving the test out of a run mends nothing.
-	var records []*trace.Test
-	byRecord := map[*trace.Test][]string{}
+	stored, byStored := p.brokenRecords()
 	byID := map[string][]string{}
-	for _, name := range p.setNames() {
-		set := p.Sets[name]
-		if set == nil {
-			continue
-		}
-		bySet[name] = p.brokenFiles(set.Chain)
-		for i := range set.Tests {
-			files := p.brokenFiles(set.Tests[i].Chain)
-			if files == nil {
-				continue
-			}
-			record := p.StoredAs(set, i)
-			if record == nil {
-				record = &set.Tests[i]
-			}
-			if byRecord[record] == nil {
-				records = append(records, record)
-			}
-			byRecord[record] = append(byRecord[record], files...)
-			for _, id := range p.declared.Named(record) {
-				byID[id] = append(byID[id], files...)
-			}
+	for _, t := range stored {
+		for _, id := range p.declared.Named(t) {
+			byID[id] = append(byID[id], byStored[t]...)
 		}
 	}
 	byTest := map[*trace.Test][]string{}
-	matching := p.declared.Match(records, tests)
+	matching := p.declared.Match(stored, tests)
 	matching.GuessRenames()
 	for _, pair := range matching.Pairs {
-		byTest[pair.Later] = byRecord[pair.Earlier]
+		byTest[pair.Later] = byStored[pair.Earlier]
 	}
 	return func(r *trace.Requirement, t *trace.Test) []string {
 		files := slices.Concat(p.brokenFiles(t.Chain), byTest[t], byID[r.ID])
@@ -154,4 +107,24 @@ func (p *Project) brokenChains(tests []*trace.Test) func(*trace.Requirement, *tr
 		}
 		return files
 	}
+}
+
+// brokenRecords returns the stored tests of which a record holds a broken chain, and their results files.
+func (p *Project) brokenRecords() (tests []*trace.Test, files map[*trace.Test][]string) {
+	files = map[*trace.Test][]string{}
+	for _, name := range slices.Sorted(maps.Keys(p.Sets)) {
+		set := p.Sets[name]
+		for i := range set.Tests {
+			broken := p.brokenFiles(set.Tests[i].Chain)
+			if broken == nil {
+				continue
+			}
+			t := cmp.Or(p.StoredAs(set, i), &set.Tests[i])
+			if files[t] == nil {
+				tests = append(tests, t)
+			}
+			files[t] = append(files[t], broken...)
+		}
+	}
+	return tests, files
 }

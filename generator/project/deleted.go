@@ -83,14 +83,14 @@ func (p *Project) searchFor(missing map[string]home) *search {
 	if s.history == nil {
 		return s
 	}
-	deleted, sparse := s.history.Uncommitted()
+	held, sparse := s.history.Uncommitted()
 	for _, file := range sparse {
 		delete(s.open, file)
 		if isGoTest(file) {
 			delete(s.open, path.Dir(file))
 		}
 	}
-	s.note(deleted)
+	s.note(held)
 	if len(s.open) > 0 {
 		s.note(s.history.DeletedLately(lateCommits))
 	}
@@ -117,16 +117,17 @@ func (p *Project) history() *gitfs.History {
 	return gitfs.WorkTreeHistory(context.Background(), p.Root)
 }
 
-// note settles the open files that git's deleted files stand for.
-func (s *search) note(deleted []string) {
-	for _, file := range deleted {
+// note takes files that git has or had, and settles the open files that stand for one which is gone.
+func (s *search) note(files []string) {
+	for _, file := range files {
 		names := tails(file)
 		if isGoTest(file) {
 			names = append(names, path.Dir(file))
 		}
 		for _, name := range names {
 			at, open := s.open[name]
-			if open && s.standsFor(name, at, name == file || name == path.Dir(file)) {
+			exact := name == file || name == path.Dir(file)
+			if open && (exact || !s.p.has(file)) && s.standsFor(name, at, exact) {
 				s.settle(name)
 			}
 		}

@@ -112,7 +112,8 @@ func TestWhichStoredTestsAreDeleted(t *testing.T) {
 		{"brought back", own, "t/a.js", "t/a.js", remove + "; commit; write shop/t/a.js; commit", "pass"},
 		{
 			"added and deleted on a branch", older, "t/a.js", "",
-			"switch -qc side; write shop/t/a.js; commit; " + remove + "; commit; switch -q main; merge --no-ff side; age",
+			"switch -qc side; write shop/t/a.js; commit; " + remove +
+				"; commit; switch -q main; merge --no-ff side; age",
 			"not run",
 		},
 		{
@@ -120,7 +121,10 @@ func TestWhichStoredTestsAreDeleted(t *testing.T) {
 			"switch -qc side; write shop/t/a.js; commit; switch -q main; commit; merge -s ours side; age", "not run",
 		},
 		{"another folder's namesake", older, "t/a.js", "../t/a.js", "rm -q t/a.js; commit", "pass"},
-		{"a sparse checkout", own, "t/a.js", "t/a.js", "commit; shallow; sparse-checkout set shop/docs shop/matrices", "pass"},
+		{
+			"a sparse checkout", own, "t/a.js", "t/a.js",
+			"commit; shallow; sparse-checkout set shop/docs shop/matrices", "pass",
+		},
 		{"a package keeps a test", own, "p", "p/a_test.go p/b_test.go", "rm -q shop/p/a_test.go; commit", "pass"},
 		{"a package loses its last", own, "p", "p/p.go p/a_test.go", "rm -q shop/p/a_test.go; commit; age", "not run"},
 		{"so does the top one", own, ".", "a_test.go", "rm -q shop/a_test.go; commit; age", "not run"},

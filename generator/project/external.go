@@ -20,19 +20,15 @@ const (
 )
 
 // FindTestFiles returns the whereabouts of each file of the tests.
-func (p *Project) FindTestFiles(tests []*trace.Test) (map[string]Whereabouts, error) {
+func (p *Project) FindTestFiles(tests []*trace.Test) map[string]Whereabouts {
 	found := map[string]Whereabouts{}
 	missing := map[string]home{}
 	for _, t := range tests {
 		if _, done := found[t.File]; done || t.File == "" {
 			continue
 		}
-		where, err := p.whereIs(t.File)
-		if err != nil {
-			return nil, err
-		}
-		found[t.File] = where
-		if where == Unsure {
+		found[t.File] = p.whereIs(t.File)
+		if found[t.File] == Unsure {
 			missing[t.File] = p.homes[t.File]
 		}
 	}
@@ -49,28 +45,33 @@ func (p *Project) FindTestFiles(tests []*trace.Test) (map[string]Whereabouts, er
 			found[file] = External
 		}
 	}
-	return found, nil
+	return found
 }
 
 // whereIs is Unsure of a file that only git's history can place.
-func (p *Project) whereIs(name string) (Whereabouts, error) {
+func (p *Project) whereIs(name string) Whereabouts {
 	file := p.testFileAt(name)
 	if file == "" {
 		stillElsewhere := p.homes[name] == homeElsewhere && !p.deleted[name]
 		if stillElsewhere || p.hasInPackage(name) {
-			return External, nil
+			return External
 		}
-		return Unsure, nil
+		return Unsure
 	}
+	if p.isIgnored(file) || p.inSubmodule(file) {
+		return External
+	}
+	return InRepository
+}
+
+// isIgnored is false where git cannot say, so that the file is missed once it is gone.
+func (p *Project) isIgnored(file string) bool {
 	disk, onDisk := p.FS.(*guardedFS)
 	if !onDisk {
-		return InRepository, nil
+		return false
 	}
 	ignored, err := disk.ignores.Has(file)
-	if ignored || p.inSubmodule(file) {
-		return External, err
-	}
-	return InRepository, err
+	return ignored && err == nil
 }
 
 // inSubmodule reports whether a folder above a file is a repository of its own.

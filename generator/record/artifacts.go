@@ -49,8 +49,10 @@ func (h *hasher) hash(file string) (string, error) {
 	return hash()
 }
 
-// err is not nil if git could not say which artifacts it ignores.
-func (h *hasher) err() error { return h.gatherer.Err() }
+// isPublished reports whether a site would hold a file. Where git cannot say, it is taken to.
+func (h *hasher) isPublished(file string) bool {
+	return h.gatherer.Admits(file) || h.gatherer.Err() != nil
+}
 
 // artifactsOf returns the tiers of the records that name each screenshot or artifact.
 func artifactsOf(records []trace.Test) map[string][]string {
@@ -83,7 +85,7 @@ func (r *run) hashArtifacts(old, next *evidence.Set, ran, kept []trace.Test) err
 	hashes := make([]string, len(names))
 	err := parallel.Try(len(names), func(i int) (err error) {
 		file, found := r.artifacts.find(next.Module, names[i])
-		if found && r.artifacts.gatherer.Admits(file) {
+		if found && r.artifacts.isPublished(file) {
 			hashes[i], err = r.artifacts.hash(file)
 		}
 		return err

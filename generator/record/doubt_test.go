@@ -104,7 +104,8 @@ func TestLessOfARunNeverGivesABetterVerdict(t *testing.T) {
 			write(name, text)
 			whole = append(whole, tier+"="+name)
 			lines := strings.SplitAfter(text, "\n")
-			switch rapid.SampledFrom([]string{"give", "give", "leave out", "leave out", "cut", "cut a line"}).Draw(rt, "fate") {
+			fates := []string{"give", "give", "leave out", "leave out", "cut", "cut a line"}
+			switch rapid.SampledFrom(fates).Draw(rt, "fate") {
 			case "leave out":
 				continue
 			case "cut":

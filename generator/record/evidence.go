@@ -113,10 +113,7 @@ func (r *run) store(ctx context.Context, tree project.Tree, out *Outcome) error 
 	if err != nil {
 		return err
 	}
-	stale, err := r.findFiles()
-	if err != nil {
-		return err
-	}
+	stale := r.findFiles()
 	origin, unasked := observe(ctx, r.p, r.reports, tree, r.opts)
 	out.Warnings = slices.Concat(unresolved, out.Warnings, stale, unasked)
 	files, err := r.sets(origin)

@@ -182,18 +182,6 @@ func (r *run) link() (trace.Diagnostics, error) {
 	return slices.DeleteFunc(slices.Clone(r.next.Diagnostics), ofProject), r.next.Diagnostics.Err()
 }
 
-// findFiles finds the whereabouts of the tests' files, and warns of each that is deleted.
-func (r *run) findFiles() (warnings trace.Diagnostics, err error) {
-	r.whereabouts, err = r.p.FindTestFiles(slices.Concat(r.kept, r.Tests))
-	for file, where := range r.whereabouts {
-		if where == project.Deleted {
-			warnings.Warnf("deleted-test", file, 0, "the run has tests of this deleted file, and once they are stored "+
-				"they prove nothing; restore it, or run the tests again")
-		}
-	}
-	return warnings.Sorted(), err
-}
-
 // doubled warns where a kept tier has tests that the run brings under another
 // name: the kept results would go on counting, and never be replaced.
 func (r *run) doubled() (warnings trace.Diagnostics) {

@@ -60,7 +60,7 @@ func (r *run) sets(origin *origin) (map[string][]byte, error) {
 			files[r.p.Registry.EvidenceFile(names[i])] = text
 		}
 	}
-	return files, errors.Join(err, r.artifacts.err())
+	return files, err
 }
 
 func (r *run) hasChain(set string) bool {
@@ -85,9 +85,18 @@ func (r *run) set(name string, fresh []*trace.Test, copied bool, origin *origin)
 	kept := next.Tests[len(fresh):]
 	stamped := r.stamp(old, next, ran, kept, origin)
 	next.External = r.externalFiles(old, ran, kept)
-	if err := errors.Join(r.readChain(next), r.hashArtifacts(old, next, ran, kept)); err != nil {
+	if err := r.readChain(next); err != nil {
 		return nil, err
 	}
+	if err := r.hashArtifacts(old, next, ran, kept); err != nil {
+		return nil, err
+	}
+	return encode(old, next, r.isNewRun(old, next, stamped, origin))
+}
+
+// encode returns the text of a set, or nil if it says nothing new. With the same
+// records, it keeps its old provenance unless newRun is set.
+func encode(old, next *evidence.Set, newRun bool) ([]byte, error) {
 	records, err := next.Records()
 	if err != nil {
 		return nil, err
@@ -96,7 +105,7 @@ func (r *run) set(name string, fresh []*trace.Test, copied bool, origin *origin)
 	if err != nil {
 		return nil, err
 	}
-	if records.Equal(before) && !r.isNewRun(old, next, stamped, origin) {
+	if records.Equal(before) && !newRun {
 		if sameAnnotations(old, next) {
 			return nil, nil
 		}
@@ -127,83 +136,11 @@ func (r *run) keptRecords(set *evidence.Set, reviewed bool) (kept []trace.Test) 
 	return kept
 }
 
-// stamp gives a set the provenance of the run, and returns the tiers that have it.
-// A tier of which any record is kept has the provenance of that record.
-func (r *run) stamp(old, next *evidence.Set, ran, kept []trace.Test, origin *origin) (stamped []string) {
-	next.Provenance = origin.Provenance
-	next.Tiers = map[string]evidence.Provenance{}
-	for i := range kept {
-		next.Tiers[kept[i].Tier] = old.Of(kept[i].Tier)
-	}
-	for _, tier := range r.Tiers {
-		_, isKept := next.Tiers[tier]
-		if !isKept && slices.ContainsFunc(ran, func(t trace.Test) bool { return t.Tier == tier }) {
-			stamped = append(stamped, tier)
-		}
-	}
-	for _, tier := range stamped {
-		own := origin.of(tier)
-		if tier == stamped[0] || own.GeneratedAt < next.GeneratedAt {
-			next.Provenance = own
-		}
-	}
-	for _, tier := range stamped {
-		if own := origin.of(tier); own.GeneratedAt != next.GeneratedAt {
-			next.Tiers[tier] = own
-		}
-	}
-	return stamped
-}
-
-// isNewRun reports whether a set takes the run's provenance although no record changes.
-func (r *run) isNewRun(old, next *evidence.Set, stamped []string, origin *origin) bool {
-	if r.p.Sets[old.Module] == nil || slices.Contains(r.p.Merged, old.File) {
-		return true
-	}
-	for name, hash := range next.Hashes {
-		if was := old.Hashes[name]; was != "" && !project.SameHash(was, hash) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(stamped, func(tier string) bool {
-		return r.opts.Restamp || !origin.matches(tier, old.Of(tier))
-	})
-}
-
 // sameAnnotations reports whether two sets agree in all but their records and provenance.
 // That an older set does not list its external files is no reason to write it.
 func sameAnnotations(old, next *evidence.Set) bool {
 	sameExternal := old.External == nil || slices.Equal(old.External, next.External)
 	return sameExternal && maps.Equal(old.Hashes, next.Hashes) && reflect.DeepEqual(old.Chain, next.Chain)
-}
-
-// externalFiles returns Set.External for the records of a set.
-func (r *run) externalFiles(old *evidence.Set, ran, kept []trace.Test) []string {
-	isExternal := map[string]bool{}
-	for i := range ran {
-		if file := ran[i].File; file != "" && !isCopy(&ran[i]) {
-			isExternal[file] = r.whereabouts[file] == project.External || r.whereabouts[file] == project.Unsure
-		}
-	}
-	for i := range kept {
-		file := kept[i].File
-		if _, done := isExternal[file]; done || file == "" {
-			continue
-		}
-		switch {
-		case r.whereabouts[file] != project.Unsure:
-			isExternal[file] = r.whereabouts[file] == project.External
-		case old.External == nil:
-			return nil // the set cannot say it yet
-		default:
-			isExternal[file] = slices.Contains(old.External, file)
-		}
-	}
-	if len(isExternal) == 0 {
-		return nil
-	}
-	maps.DeleteFunc(isExternal, func(_ string, external bool) bool { return !external })
-	return append([]string{}, slices.Sorted(maps.Keys(isExternal))...)
 }
 
 // initialSet returns the set that a module starts from when it has none on disk.
