@@ -136,6 +136,7 @@ func (r *Results) Lay(run Run) *Laid {
 		laid.Missing = withoutListedFailures(laid.Missing, tests)
 	}
 	laid.GuessRenames()
+	missing := laid.judgeMissing(run, tests) // first, since it can take back a guess
 	r.slots = slices.Grow(r.slots, len(changed))
 	for i, t := range changed {
 		r.add(&run, t, indexes[i])
@@ -143,7 +144,7 @@ func (r *Results) Lay(run Run) *Laid {
 	for i := range laid.Pairs {
 		r.settle(&run, &laid.Pairs[i])
 	}
-	for t, remains := range laid.judgeMissing(run, tests) {
+	for t, remains := range missing {
 		r.put(r.places[t], remains)
 	}
 	laid.Missing = append(laid.Missing, r.endOutsideFailures(&run, tests)...)
