@@ -30,7 +30,7 @@ type sources struct {
 	distinct     *evidence.Distinct
 	// setFiles holds the paths of the evidence sets.
 	setFiles map[string]bool
-	testFiles
+	*testFiles
 	// intact says of each results file of a stored chain whether it is as the chain has it.
 	intact map[Results]bool
 	// hasExtracts is true of a project whose matrices live in another repository.
@@ -58,6 +58,7 @@ func load(fsys fs.FS, reg *registry.Registry, diags trace.Diagnostics, opts Opti
 		Root: opts.root, FS: fsys, Options: opts, Registry: reg, Sets: map[string]*evidence.Set{},
 		sources: &sources{moduleIndex: map[string]int{}, coverage: make([]*coverage.Document, len(reg.Modules)), readDiags: diags},
 	}
+	p.testFiles = &testFiles{}
 	for i, m := range reg.Modules {
 		p.moduleIndex[m.Name] = i
 	}
