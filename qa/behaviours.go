@@ -1,19 +1,16 @@
 package qa
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/provedby/provedby/generator/trace"
-	"github.com/provedby/provedby/qa/internal/bitset"
 )
 
 // OnBranch chooses whose results count.
 type OnBranch struct {
-	Branch string `query:"branch" json:"branch,omitempty" maxLength:"255" doc:"Use the results of this branch, not of the default one."`
+	Branch string `query:"branch" json:"branch,omitempty" maxLength:"255" doc:"Whose results count. @ is the work tree."`
 }
 
 // ByID names one thing.
@@ -32,22 +29,24 @@ func (q Lookup) size() int { return Page{Limit: q.Limit}.size() }
 
 // Basis says what the verdicts of an answer rest on.
 type Basis struct {
-	Branch  string `json:"branch" doc:"The branch whose results count. Committed evidence stands in where it has none."`
-	Warning string `json:"warning,omitempty" doc:"Why the answer may be out of date."`
+	Branch   string `json:"branch" doc:"The branch whose results count. Committed evidence stands in for the rest."`
+	WorkTree bool   `json:"work_tree,omitzero" doc:"Runs on its uncommitted changes count too."`
+	Warning  string `json:"warning,omitempty" doc:"Why the answer may be out of date."`
 }
 
 // Behaviour is a requirement or a story of the project.
 type Behaviour struct {
-	ID       string        `json:"id"`
-	Title    string        `json:"title" doc:"Its text, as Markdown."`
-	Verdict  trace.Verdict `json:"verdict"`
-	Module   string        `json:"module,omitempty"`
-	Severity string        `json:"severity,omitempty"`
-	Status   string        `json:"status,omitempty" doc:"The Status of its row, such as planned."`
-	Persona  string        `json:"persona,omitempty"`
-	Goal     string        `json:"goal,omitempty"`
-	Tests    int           `json:"test_count"`
-	Waiver   *Waiver       `json:"waiver,omitzero" doc:"A waiver never changes the verdict."`
+	ID       string          `json:"id"`
+	Title    string          `json:"title" doc:"Its whole text, as Markdown."`
+	Verdict  trace.Verdict   `json:"verdict"`
+	Module   string          `json:"module,omitempty"`
+	Severity string          `json:"severity,omitempty"`
+	Status   string          `json:"status,omitempty" doc:"The Status of its row, such as planned."`
+	Persona  string          `json:"persona,omitempty"`
+	Goal     string          `json:"goal,omitempty"`
+	Tests    int             `json:"test_count"`
+	Sources  []catalogSource `json:"sources" doc:"Whose results the verdict rests on."`
+	Waiver   *Waiver         `json:"waiver,omitzero" doc:"A waiver never changes the verdict."`
 }
 
 // Waiver lets the gate pass a behaviour until a day.
@@ -92,14 +91,15 @@ type BehaviourDetail struct {
 
 // Proof leads from a behaviour through suites to tests.
 type Proof struct {
-	ID      string        `json:"id"`
-	Verdict trace.Verdict `json:"verdict"`
-	Remedy  string        `json:"remedy,omitempty" doc:"Why it is not verified, and what would make it so."`
+	ID      string          `json:"id"`
+	Verdict trace.Verdict   `json:"verdict"`
+	Sources []catalogSource `json:"sources" doc:"Whose results the verdict rests on."`
+	Remedy  string          `json:"remedy,omitempty" doc:"Why it is not verified, and what would make it so."`
 	Basis
 	Counts     Counts       `json:"counts"`
 	Suites     []ProofSuite `json:"suites"`
 	OtherTests []ProofTest  `json:"other_tests" doc:"Its tests that no suite runs."`
-	LatestRun  *Run         `json:"latest_proving_run,omitzero" doc:"The newest run in which tests of it ran, and all of those passed."`
+	LatestRun  *Run         `json:"latest_proving_run,omitzero" doc:"The newest run in which all its tests that ran passed."`
 }
 
 // ProofSuite is a suite with those of its tests that prove one behaviour.
@@ -125,20 +125,18 @@ func (s *Service) ListBehaviours(ctx context.Context, q BehaviourQuery) (*Behavi
 	if err != nil {
 		return nil, err
 	}
-	matches := bitset.Full(len(v.behaviours))
-	if exact := v.behaviour(strings.TrimSpace(q.Q)); exact != nil {
-		matches = bitset.New(len(v.behaviours))
-		matches.Add(exact.number)
-	} else if err := v.search(ctx, q.Q, func(_ string, hits bitset.Set) { matches.Intersect(bitset.Gather(hits, v.behaviourDocuments)) }); err != nil {
+	matches, err := v.FindBehaviours(ctx, q.Q, catalogFilter{
+		"severity": {strings.ToLower(q.Severity)}, "status": {strings.ToLower(q.Status)},
+		"verdict": {strings.ToLower(q.Verdict)}, "module": {strings.ToLower(q.Module)},
+	})
+	if err != nil {
 		return nil, err
 	}
-	for kind, value := range map[string]string{"severity": q.Severity, "status": q.Status, "verdict": q.Verdict, "module": q.Module} {
-		if value != "" {
-			matches.Intersect(setOf(len(v.behaviours), v.behavioursWith[facet{kind, strings.ToLower(value)}]))
-		}
-	}
-	list, err := paginate(v.behaviours, matches, q.Page, (*behaviour).key, (*behaviour).summary)
-	return &BehaviourList{list, v.basis(), v.behaviourFacets["verdict"], v.behaviourFacets["severity"], v.behaviourFacets["status"]}, err
+	list, err := paginate(v.Behaviours, matches, q.Page, behaviourID, v.summariseBehaviour)
+	kinds := countFacets(v.BehavioursWith, nil)
+	return &BehaviourList{
+		list, v.basis, kinds["verdict"], first(kinds["severity"], DefaultLimit), first(kinds["status"], DefaultLimit),
+	}, err
 }
 
 // InspectBehaviour returns one behaviour with its story and its proof.
@@ -147,11 +145,11 @@ func (s *Service) InspectBehaviour(ctx context.Context, q Lookup) (*BehaviourDet
 	if err != nil {
 		return nil, err
 	}
-	b := v.behaviour(q.ID)
+	b := v.Behaviour(q.ID)
 	if b == nil {
 		return nil, refuse(NotFound, "there is no behaviour %q; list_behaviours finds one by any of its words", q.ID)
 	}
-	return &BehaviourDetail{b.summary(), b.given, b.when, b.then, b.File, b.Line, v.proof(b, q.size())}, nil
+	return &BehaviourDetail{v.summariseBehaviour(b), b.Given, b.When, b.Then, b.File, b.Line, v.proof(b, q.size())}, nil
 }
 
 // BehaviourProof returns the proof of one behaviour.
@@ -163,13 +161,12 @@ func (s *Service) BehaviourProof(ctx context.Context, q Lookup) (*Proof, error) 
 	return &b.Proof, nil
 }
 
-func (b *behaviour) key() string { return b.ID }
+func behaviourID(b *catalogBehaviour) string { return b.ID }
 
-func (b *behaviour) summary() Behaviour {
-	out := Behaviour{ID: b.ID, Title: b.Text, Verdict: b.Verdict, Severity: b.severity, Status: b.Status,
-		Persona: b.persona, Goal: b.goal, Tests: len(b.Traces)}
-	if len(b.Modules) > 0 {
-		out.Module = b.Modules[0]
+func (v reading) summariseBehaviour(b *catalogBehaviour) Behaviour {
+	out := Behaviour{
+		b.ID, b.FullText(), b.Verdict, b.Modules[0], b.Severity, b.Status, b.Persona, b.Goal,
+		len(b.Traces), v.SourcesOf(b), nil,
 	}
 	if w := b.Waiver; w != nil {
 		out.Waiver = &Waiver{w.Reason, w.Owner, w.Expires.Format(time.DateOnly)}
@@ -177,54 +174,27 @@ func (b *behaviour) summary() Behaviour {
 	return out
 }
 
-func (v reading) proof(b *behaviour, limit int) Proof {
-	p := Proof{ID: b.ID, Verdict: b.Verdict, Remedy: b.Remedy(), Basis: v.basis(), LatestRun: v.latestProvingRun(b)}
-	if b.Gap() && hasNeverRun(b.Requirement) {
-		p.Remedy = strings.TrimSpace("A test of it is listed, and has no result. Run it. " + p.Remedy)
+func (v reading) proof(b *catalogBehaviour, limit int) Proof {
+	p := Proof{ID: b.ID, Verdict: b.Verdict, Sources: v.SourcesOf(b), Remedy: b.Remedy(), Basis: v.basis}
+	if r := v.LatestProvingRun(b); r != nil {
+		p.LatestRun = new(summariseRun(r))
 	}
-	worstFirst := slices.Clone(b.Traces)
-	slices.SortStableFunc(worstFirst, func(x, y trace.Trace) int { return cmp.Compare(urgency(y.Test.Status), urgency(x.Test.Status)) })
 	bySuite := map[string][]ProofTest{}
-	for _, t := range worstFirst {
-		r := v.rowOf(t.Test)
-		p.Counts.add(t.Test.Status)
-		for _, suite := range r.suites {
-			bySuite[suite] = append(bySuite[suite], ProofTest{r.ref(), t.Via})
+	for _, link := range highestFirst(b.Traces, func(link trace.Trace) int { return v.TestOf(link).Urgency() }) {
+		t := v.TestOf(link)
+		p.Counts.Add(t.Status())
+		test := ProofTest{v.referTo(t), link.Via}
+		for _, suite := range t.Suites {
+			bySuite[suite] = append(bySuite[suite], test)
 		}
-		if len(r.suites) == 0 && len(p.OtherTests) < limit {
-			p.OtherTests = append(p.OtherTests, ProofTest{r.ref(), t.Via})
+		if len(t.Suites) == 0 && len(p.OtherTests) < limit {
+			p.OtherTests = append(p.OtherTests, test)
 		}
 	}
-	for _, suite := range v.suites {
-		if tests := bySuite[suite.ID]; len(tests) > 0 {
-			p.Suites = append(p.Suites, ProofSuite{suite.ID, suite.Label, suite.EstimatedSeconds, suite.Blocked, len(tests), first(tests, limit)})
+	for _, s := range v.Suites {
+		if tests := bySuite[s.ID]; len(tests) > 0 {
+			p.Suites = append(p.Suites, ProofSuite{s.ID, s.Name(), s.EstimatedSeconds(), s.Blocked, len(tests), first(tests, limit)})
 		}
 	}
 	return p
-}
-
-// urgency puts a pass below all else, even a test that never ran.
-func urgency(status trace.Status) int {
-	return slices.Index([]trace.Status{trace.Pass, "", trace.Skip, trace.Flaky, trace.Fail}, status)
-}
-
-func (v reading) latestProvingRun(b *behaviour) *Run {
-	proved := map[uint32]bool{}
-	for _, t := range b.Traces {
-		for _, m := range results(v.ledger.marks(v.rowOf(t.Test).id), flakyWindow) {
-			if sofar, ok := proved[m.run]; v.counts(v.ledger.runs[m.run], t.Test.Tier) {
-				proved[m.run] = (sofar || !ok) && m.Outcome.Status() == trace.Pass
-			}
-		}
-	}
-	var latest *run
-	for number, passed := range proved {
-		if passed && (latest == nil || v.ledger.rank[number] > v.ledger.rank[latest.number]) {
-			latest = v.ledger.runs[number]
-		}
-	}
-	if latest == nil {
-		return nil
-	}
-	return new(latest.summary())
 }

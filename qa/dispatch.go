@@ -12,6 +12,7 @@ import (
 	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/policy"
 	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/qa/checkout"
 	"github.com/provedby/provedby/qa/ci"
 	"github.com/provedby/provedby/qa/store"
 )
@@ -26,8 +27,8 @@ type Dispatched struct {
 
 // dispatch takes the first five steps. Reconciliation is the sixth.
 func (s *Service) dispatch(ctx context.Context, kind string, asked any, opts DispatchOptions, resolve resolver) (*Dispatched, error) {
-	opts.Branch = branchName(opts.Branch)
-	base := audit{Key: opts.IdempotencyKey, Request: digestOf(kind, asked, opts.Branch), Dispatch: Dispatch{Kind: kind, Status: DispatchPending}}
+	opts.Branch = checkout.BranchName(opts.Branch)
+	base := audit{Key: opts.IdempotencyKey, Request: store.Digest(kind, asked, opts.Branch), Dispatch: Dispatch{Kind: kind, Status: DispatchPending}}
 	if rows, err := s.earlier(ctx, &base); err != nil || len(rows) > 0 {
 		return answer(rows, nil, true, err)
 	}
@@ -35,8 +36,8 @@ func (s *Service) dispatch(ctx context.Context, kind string, asked any, opts Dis
 	if err != nil {
 		return nil, err
 	}
-	if v.problem != "" {
-		return nil, refuse(ProjectUnreadable, "%s", v.problem)
+	if v.basis.Warning != "" {
+		return nil, refuse(ProjectUnreadable, "%s", v.basis.Warning)
 	}
 	orders, omitted, err := resolve(v)
 	if err != nil {
@@ -62,7 +63,7 @@ func (s *Service) branchFor(ctx context.Context, opts DispatchOptions) string {
 	if opts.Branch != "" {
 		return opts.Branch
 	}
-	return checkedOut(ctx, s.opts.Dir)
+	return s.checkout.Branch(ctx)
 }
 
 // earlier returns the dispatches of a request with the same idempotency key.
@@ -99,7 +100,7 @@ func (s *Service) clear(ctx context.Context, src *source, orders []*order, branc
 		if _, violations := resolveAll(r, s.workTree(ctx), jobs); len(violations) > 0 {
 			return clearance{}, violation("the work tree", violations)
 		}
-		if branch == Detached {
+		if branch == checkout.Detached {
 			return clearance{obstacle: refuse(BranchUnavailable, "no branch is checked out; give the branch to run")}, nil
 		}
 		return clearance{obstacle: refuse(BranchUnavailable, "%v", err)}, nil
@@ -115,7 +116,7 @@ func (s *Service) clear(ctx context.Context, src *source, orders []*order, branc
 	c := clearance{triggers: triggers, commit: config.Commit}
 	if implied {
 		var work string
-		if work, err = unpushed(ctx, s.opts.Dir, s.database(), config.Commit); work != "" {
+		if work, err = s.checkout.Unpushed(ctx, config.Commit); work != "" {
 			c.obstacle = refuse(UnpushedWork, "%s has %s, so CI would test other code than yours; commit and push, or give branch to run it as the remote has it", branch, work)
 		}
 	}

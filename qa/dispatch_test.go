@@ -95,7 +95,7 @@ func TestADispatchEndsInEvidence(t *testing.T) {
 			[]any{qa.DispatchCompleted, true, l.commit, "/queue/" + newest.ID, d.ID, l.commit})
 		stored := must(l.InspectRun(t.Context(), qa.RunQuery{ByID: qa.ByID{ID: done.RunID}}))
 		equal(t, "its run", []any{stored.Status, stored.Jobs[len(stored.Jobs)-1].Name, stored.ArtifactCount}, []any{qa.RunPassed, "fast", 2})
-		equal(t, "verdicts, with a test deleted", verdicts(t, l.Service, ""), "verified untested untested")
+		equal(t, "verdicts, with a file that did not run", verdicts(t, l.Service, ""), "verified skipped skipped")
 
 		lint := must(l.DispatchJob(t.Context(), qa.JobSelection{Job: "lint"}))
 		l.end(citest.Result{})
@@ -126,7 +126,7 @@ func TestWhatFailsADispatch(t *testing.T) {
 			if done := l.inspect(t, d); done.Status != qa.DispatchFailed || !strings.Contains(done.Message, tt.message) {
 				t.Errorf("it is %s with %q, want failed with %q", done.Status, done.Message, tt.message)
 			}
-			equal(t, "verdicts after "+tt.message, verdicts(t, l.Service, ""), tt.verdicts+" untested")
+			equal(t, "verdicts after "+tt.message, verdicts(t, l.Service, ""), tt.verdicts+" skipped")
 		}
 		d := must(l.fast(t))
 		l.end(citest.Result{})
@@ -238,7 +238,7 @@ func TestNothingRunsUnlessReadyAndPushed(t *testing.T) {
 		d := must(l.fast(t))
 		l.end(citest.Result{}, "pass"+tax)
 		equal(t, "the branch", l.inspect(t, d).Branch, "fix")
-		equal(t, "verdicts", []string{verdicts(t, l.Service, ""), verdicts(t, l.Service, "fix")}, []string{"failing verified untested", "verified untested untested"})
+		equal(t, "verdicts", []string{verdicts(t, l.Service, ""), verdicts(t, l.Service, "fix")}, []string{"failing verified skipped", "verified untested untested"})
 		equal(t, "the commit of a named branch", must(l.DispatchSuite(t.Context(), "fast", qa.DispatchOptions{Branch: "main"})).Commit, l.commit)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/provedby/provedby/internal/watch"
@@ -40,39 +41,65 @@ func (s *Service) follow(changed chan struct{}, unwatched error) {
 	}
 	if unwatched != nil {
 		slog.Warn("the project's files cannot be watched; reading them every "+unwatchedEvery.String(), "error", unwatched)
-		s.every(unwatchedEvery, func() { signal(changed) })
+		each(s, time.Tick(unwatchedEvery), func() { signal(changed) })
 	}
-	// Reports are often in a folder that is not watched, such as test-results.
-	if given := s.current.Load().given; given != nil {
-		seen := given.key
-		s.every(time.Second, func() {
-			if key, _ := s.givenKey(); key != seen { // the reload tells of an error
-				seen = key
-				signal(changed)
-			}
-		})
-	}
-	s.background.Go(func() {
-		for {
-			select {
-			case <-changed:
-				// The log may be a file of the project, so a fault is written there once.
-				before := s.current.Load().problem
-				if err := s.Reload(s.lifetime); err != nil && s.lifetime.Err() == nil && s.current.Load().problem != before {
-					slog.Warn("the project's files cannot be read; serving them as they last were", "error", err)
-				}
-			case <-s.lifetime.Done():
-				return
-			}
+	poll := s.poller(changed)
+	poll()
+	each(s, time.Tick(time.Second), poll)
+	each(s, changed, func() {
+		// The log may be a file of the project, so a fault is written there once.
+		before := s.current.Load().problem
+		err := s.Reload(s.lifetime)
+		if err != nil && s.lifetime.Err() == nil && s.current.Load().problem != before {
+			slog.Warn("the project's files cannot be read; serving them as they last were", "error", err)
 		}
 	})
 }
 
-func (s *Service) every(interval time.Duration, do func()) {
+// poller returns a function that signals a change of the inputs in folders that
+// are not watched, such as test-results: the given reports, and the files that
+// results rest on.
+func (s *Service) poller(changed chan<- struct{}) func() {
+	states := map[string]any{}
+	note := func(name string, state any) {
+		if was, known := states[name]; known && was != state {
+			signal(changed)
+		}
+		states[name] = state
+	}
+	var listed *snapshot
+	var files []string
+	return func() {
+		key, _ := s.givenKey() // the reload tells of an error
+		note("", key)
+		if now := s.current.Load(); now != listed {
+			listed = now
+			files = without(now.inputs(), watch.Sees)
+		}
+		for _, name := range files {
+			note(name, fileState(listed.project.FS, name))
+		}
+	}
+}
+
+// inputs lists the evidence sets, the files of tests, and the results files of chains.
+func (snap *snapshot) inputs() []string {
+	files := append(evidenceFiles(snap.project.Registry), snap.project.ResultsFiles()...)
+	for _, t := range snap.project.Stored {
+		files = append(files, t.File)
+	}
+	for _, d := range snap.ledger.Definitions {
+		files = append(files, d.File)
+	}
+	return distinct(slices.Compact(files))
+}
+
+// each calls do after each event, for as long as the service lives.
+func each[T any](s *Service, events <-chan T, do func()) {
 	s.background.Go(func() {
-		for tick := time.Tick(interval); ; {
+		for {
 			select {
-			case <-tick:
+			case <-events:
 				do()
 			case <-s.lifetime.Done():
 				return

@@ -1,7 +1,6 @@
 package qa
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -9,25 +8,27 @@ import (
 
 // Node is a suite, a behaviour or a test.
 type Node struct {
-	ID     string `json:"id"`
-	Kind   string `json:"kind" enum:"suite,behaviour,test"`
-	Label  string `json:"label"`
-	Status string `json:"status,omitempty" doc:"A behaviour's verdict, or a test's last status."`
+	ID      string          `json:"id"`
+	Kind    string          `json:"kind" enum:"suite,behaviour,test"`
+	Label   string          `json:"label"`
+	Status  string          `json:"status,omitempty" doc:"A behaviour's verdict, or a test's last status."`
+	Sources []catalogSource `json:"sources,omitempty" doc:"Whose results the status rests on."`
 }
 
 // Edge links two nodes by their IDs.
 type Edge struct {
 	From string `json:"from"`
 	To   string `json:"to"`
-	Kind string `json:"kind" enum:"covered_by,proved_by,runs" doc:"A behaviour is covered_by a suite and proved_by a test. A suite runs a test."`
+	Kind string `json:"kind" enum:"covered_by,proved_by,runs" doc:"To a suite, to a test, or from a suite to a test."`
 }
 
 // Graph is a part of the graph.
 type Graph struct {
 	Nodes      []Node  `json:"nodes"`
 	Edges      []Edge  `json:"edges"`
-	Total      int     `json:"total" doc:"How many nodes there are. If that is more than are shown, raise limit or follow next_cursor."`
+	Total      int     `json:"total" doc:"How many nodes there are, on all pages."`
 	NextCursor *string `json:"next_cursor"`
+	Basis
 }
 
 // GraphQuery asks for a page of the whole graph.
@@ -38,47 +39,90 @@ type GraphQuery struct {
 
 // NeighborhoodQuery asks for the nodes around one.
 type NeighborhoodQuery struct {
-	ID    string `query:"id" required:"true" doc:"A behaviour's, suite's or test's ID. Put suite: before a suite's if a behaviour has the same."`
+	ID    string `query:"id" required:"true" doc:"Any node's ID, or suite:ID where a behaviour has the same."`
 	Depth int    `query:"depth" minimum:"1" maximum:"5" doc:"How many steps out. Default: 1."`
 	OnBranch
 	Page
 }
 
-// node is a *suite, a *behaviour or a *row.
-type node interface {
-	key() string
-	node() Node
-	// edges leads to the nodes of the kinds that come before its own: suites,
-	// behaviours, tests. So no page of the graph refers to a later one.
-	edges(yield func(Edge, string))
+// vertex is a node by its kind and its number in a view. The whole graph has the
+// kinds in this order, and edges lead to earlier kinds, so no page refers to a later one.
+type vertex struct{ kind, number int }
+
+const (
+	suiteKind = iota
+	behaviourKind
+	testKind
+)
+
+// vertices lists the whole graph.
+func vertices(v *catalogView) (all []vertex) {
+	for kind, count := range []int{len(v.Suites), len(v.Behaviours), len(v.Tests)} {
+		for number := range count {
+			all = append(all, vertex{kind, number})
+		}
+	}
+	return all
 }
 
-func (s *suite) node() Node             { return Node{ID: s.ID, Kind: "suite", Label: s.Label} }
-func (*suite) edges(func(Edge, string)) {}
-
-func (b *behaviour) node() Node { return Node{b.ID, "behaviour", b.Text, string(b.Verdict)} }
-
-func (b *behaviour) edges(yield func(Edge, string)) {
-	for _, suite := range b.suites {
-		yield(Edge{b.ID, suite, "covered_by"}, "suite:"+suite)
+func (v reading) id(x vertex) string {
+	switch x.kind {
+	case suiteKind:
+		return v.Suites[x.number].ID
+	case behaviourKind:
+		return v.Behaviours[x.number].ID
+	default:
+		return v.Tests[x.number].ID
 	}
 }
 
-func (r *row) node() Node { return Node{r.id, "test", r.entry.test.FullTitle(), r.status()} }
-
-func (r *row) edges(yield func(Edge, string)) {
-	for _, suite := range r.suites {
-		yield(Edge{suite, r.id, "runs"}, "suite:"+suite)
-	}
-	for _, b := range r.behaviours {
-		yield(Edge{b.ID, r.id, "proved_by"}, "behaviour:"+b.ID)
+func (v reading) node(x vertex) Node {
+	switch x.kind {
+	case suiteKind:
+		return Node{ID: v.id(x), Kind: "suite", Label: v.Suites[x.number].Name()}
+	case behaviourKind:
+		b := v.Behaviours[x.number]
+		return Node{b.ID, "behaviour", b.FullText(), string(b.Verdict), v.SourcesOf(b)}
+	default:
+		t := v.Tests[x.number]
+		return Node{t.ID, "test", t.Result.FullTitle(), t.StatusFacet(), []catalogSource{v.SourceOf(t)}}
 	}
 }
 
-// status is the row's value of the status facet.
-func (r *row) status() string { return cmp.Or(string(r.outcome.Status()), NeverRun) }
+// neighbours calls visit on each vertex that has an edge with x. Unless all is
+// set, it leaves out those of later kinds.
+func (v reading) neighbours(x vertex, all bool, visit func(vertex)) {
+	var suites []string
+	var behaviours []*catalogBehaviour
+	var tests []*catalogTest
+	switch {
+	case x.kind == testKind:
+		suites = v.Tests[x.number].Suites
+		behaviours = v.Tests[x.number].Behaviours
+	case x.kind == behaviourKind:
+		suites = v.Behaviours[x.number].Suites
+		if all {
+			tests = mapped(v.Behaviours[x.number].Traces, v.TestOf)
+		}
+	case all:
+		behaviours = v.Suites[x.number].Behaviours
+		tests = v.Suites[x.number].Members
+	}
+	for _, id := range suites {
+		visit(v.suiteVertex(id))
+	}
+	for _, b := range behaviours {
+		visit(vertex{behaviourKind, b.Number})
+	}
+	for _, t := range tests {
+		visit(vertex{testKind, t.Number})
+	}
+}
 
-func nodes[T node](list []T) []node { return mapped(list, func(item T) node { return item }) }
+// suiteVertex has the number -1 if there is no such suite.
+func (v reading) suiteVertex(id string) vertex {
+	return vertex{suiteKind, slices.IndexFunc(v.Suites, func(s *catalogSuite) bool { return s.ID == id })}
+}
 
 // Graph pages through the suites, then the behaviours, then the tests.
 func (s *Service) Graph(ctx context.Context, q GraphQuery) (*Graph, error) {
@@ -86,19 +130,23 @@ func (s *Service) Graph(ctx context.Context, q GraphQuery) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	return graphPage(v.nodes(), q.Page, false)
+	return v.graphPage(v.vertices(), q.Page, false)
 }
 
-func graphPage(all []node, p Page, closed bool) (*Graph, error) {
-	page, err := paginateAll(all, p, node.key, itself)
-	out, shown := &Graph{Nodes: mapped(page.Items, node.node), Total: page.Total, NextCursor: page.NextCursor}, map[string]bool{}
-	for _, n := range out.Nodes {
-		shown[n.Kind+":"+n.ID] = true
-	}
-	for _, n := range page.Items {
-		n.edges(func(e Edge, other string) {
-			if !closed || shown[other] {
-				out.Edges = append(out.Edges, e)
+// graphPage shows a page of vertices. If it is closed, no edge leaves the page.
+func (v reading) graphPage(all []vertex, p Page, closed bool) (*Graph, error) {
+	page, err := paginateAll(all, p, v.id, itself)
+	out := &Graph{Nodes: mapped(page.Items, v.node), Total: page.Total, NextCursor: page.NextCursor, Basis: v.basis}
+	for _, x := range page.Items {
+		v.neighbours(x, false, func(other vertex) {
+			switch {
+			case closed && !slices.Contains(page.Items, other):
+			case x.kind == behaviourKind:
+				out.Edges = append(out.Edges, Edge{v.id(x), v.id(other), "covered_by"})
+			case other.kind == suiteKind:
+				out.Edges = append(out.Edges, Edge{v.id(other), v.id(x), "runs"})
+			default:
+				out.Edges = append(out.Edges, Edge{v.id(other), v.id(x), "proved_by"})
 			}
 		})
 	}
@@ -112,77 +160,32 @@ func (s *Service) Neighborhood(ctx context.Context, q NeighborhoodQuery) (*Graph
 	if err != nil {
 		return nil, err
 	}
-	w := newWalk(v.view)
-	named, _ := v.suite(strings.TrimPrefix(q.ID, "suite:"))
-	switch b, r := v.behaviour(q.ID), v.rowByID[q.ID]; {
-	case b != nil:
-		w.addBehaviours(b)
-	case named != nil:
-		w.addSuites(named.ID)
-	case r != nil:
-		w.addRows(r)
-	default:
-		return nil, refuse(NotFound, "no behaviour, suite or test has the ID %q; list_behaviours, list_suites and list_tests give IDs", q.ID)
+	start := v.suiteVertex(strings.TrimPrefix(q.ID, "suite:"))
+	if b := v.Behaviour(q.ID); b != nil {
+		start = vertex{behaviourKind, b.Number}
+	} else if t := v.Test(q.ID); t != nil && start.number < 0 {
+		start = vertex{testKind, t.Number}
 	}
-	for from, depth := 0, max(q.Depth, 1); depth > 0; depth-- {
-		ring := w.found[from:]
-		from = len(w.found)
-		for _, n := range ring {
-			w.step(n)
+	if start.number < 0 {
+		return nil, refuse(NotFound,
+			"no behaviour, suite or test has the ID %q; list_behaviours, list_suites and list_tests give IDs", q.ID)
+	}
+	var found []vertex
+	seen := [][]bool{make([]bool, len(v.Suites)), make([]bool, len(v.Behaviours)), make([]bool, len(v.Tests))}
+	add := func(x vertex) {
+		if !seen[x.kind][x.number] {
+			seen[x.kind][x.number] = true
+			found = append(found, x)
 		}
 	}
-	return graphPage(w.found, q.Page, true)
-}
-
-// walk collects nodes, each once.
-type walk struct {
-	*view
-	found                []node
-	hasBehaviour, hasRow []bool
-	suitesFound          []string
-}
-
-func newWalk(v *view) *walk {
-	return &walk{view: v, hasBehaviour: make([]bool, len(v.behaviours)), hasRow: make([]bool, len(v.rows))}
-}
-
-func (w *walk) step(n node) {
-	switch n := n.(type) {
-	case *suite:
-		w.addBehaviours(n.behaviours...)
-		w.addRows(n.rows...)
-	case *behaviour:
-		w.addSuites(n.suites...)
-		for _, t := range n.Traces {
-			w.addRows(w.rowOf(t.Test))
-		}
-	case *row:
-		w.addSuites(n.suites...)
-		w.addBehaviours(n.behaviours...)
-	}
-}
-
-func (w *walk) addSuites(ids ...string) {
-	for _, id := range ids {
-		if !slices.Contains(w.suitesFound, id) {
-			s, _ := w.suite(id) // a row names only the view's suites
-			w.suitesFound, w.found = append(w.suitesFound, id), append(w.found, s)
+	add(start)
+	walked := 0
+	for range max(q.Depth, 1) {
+		ring := found[walked:]
+		walked = len(found)
+		for _, x := range ring {
+			v.neighbours(x, true, add)
 		}
 	}
-}
-
-func (w *walk) addBehaviours(list ...*behaviour) {
-	for _, b := range list {
-		if !w.hasBehaviour[b.number] {
-			w.hasBehaviour[b.number], w.found = true, append(w.found, b)
-		}
-	}
-}
-
-func (w *walk) addRows(list ...*row) {
-	for _, r := range list {
-		if !w.hasRow[r.number] {
-			w.hasRow[r.number], w.found = true, append(w.found, r)
-		}
-	}
+	return v.graphPage(found, q.Page, true)
 }

@@ -8,77 +8,87 @@ import (
 )
 
 const (
-	// flakyWindow is how many of a test's newest results its flakiness is taken from.
-	flakyWindow = 50
+	// ledgerWindow is how many of a test's newest results its flakiness and duration are taken from.
+	ledgerWindow = 50
 	// usualWindow is how many durations the usual one is the median of.
 	usualWindow = 9
 )
 
-// results returns up to n of the marks that are results, newest first.
-func results(marks []mark, n int) []mark {
-	list := make([]mark, 0, min(n, len(marks)))
-	for _, m := range slices.Backward(marks) {
-		if m.Outcome != 0 && len(list) < n {
-			list = append(list, m)
-		} else if len(list) == n {
-			break
-		}
-	}
-	return list
+// History returns up to n of a test's results on all branches, newest first.
+func (l *ledgerLedger) History(id string, n int) []ledgerResult {
+	results := l.history(id).results
+	results = slices.Clone(results[max(0, len(results)-n):])
+	slices.Reverse(results)
+	return results
 }
 
-// flakiness is the share of the results that passed only on a retry, or failed
+// LastDefinition returns the number of the newest definition under a test's ID.
+func (l *ledgerLedger) LastDefinition(id string) (number uint32, known bool) {
+	numbers := l.history(id).definitions
+	if len(numbers) == 0 {
+		return 0, false
+	}
+	return numbers[len(numbers)-1], true
+}
+
+// Flakiness is the share of the results that passed only on a retry, or failed
 // on a commit on which the test also passed. A test that was broken and then
 // fixed is not flaky.
-func (l *ledger) flakiness(recent []mark) float64 {
-	ran, flaked := 0, 0
-	for _, m := range recent {
-		status, r := m.Outcome.Status(), l.runs[m.run]
-		passedToo := func(other mark) bool {
-			return other.Outcome.Status() == trace.Pass && l.runs[other.run].Commit == r.Commit && !l.runs[other.run].Dirty
+func (l *ledgerLedger) Flakiness(recent []ledgerResult) float64 {
+	passedOn := map[string]bool{}
+	for _, result := range recent {
+		if r := l.RunOf(result); result.Outcome.Status() == trace.Pass && r.Commit != "" && !r.Dirty {
+			passedOn[r.Commit] = true
 		}
+	}
+	ran, flaked := 0, 0
+	for _, result := range recent {
+		status, r := result.Outcome.Status(), l.RunOf(result)
 		if status != trace.Skip {
 			ran++
 		}
-		if status == trace.Flaky || status == trace.Fail && r.Commit != "" && !r.Dirty && slices.ContainsFunc(recent, passedToo) {
+		if status == trace.Flaky || status == trace.Fail && !r.Dirty && passedOn[r.Commit] {
 			flaked++
 		}
 	}
 	return float64(flaked) / float64(max(ran, 1))
 }
 
-// usualDuration is the median of the newest passes, since a failure can end
+// UsualDuration is the median of a test's newest passes, since a failure can end
 // early or at a timeout. A test that never passed has that of its last failure.
-func usualDuration(marks []mark) time.Duration {
-	passes, failure := make([]uint32, 0, usualWindow), uint32(0)
-	for i := len(marks) - 1; i >= max(0, len(marks)-flakyWindow) && len(passes) < usualWindow; i-- {
-		if status := marks[i].Outcome.Status(); status == trace.Pass {
-			passes = append(passes, marks[i].Millis)
-		} else if failure == 0 && status != trace.Skip {
-			failure = marks[i].Millis
+func (l *ledgerLedger) UsualDuration(id string) (lastFailure time.Duration) {
+	results := l.history(id).results
+	passes := make([]time.Duration, 0, usualWindow)
+	for i := len(results) - 1; i >= max(0, len(results)-ledgerWindow) && len(passes) < usualWindow; i-- {
+		if status := results[i].Outcome.Status(); status == trace.Pass {
+			passes = append(passes, results[i].Duration())
+		} else if lastFailure == 0 && status != trace.Skip {
+			lastFailure = results[i].Duration()
 		}
 	}
 	if len(passes) == 0 {
-		return time.Duration(failure) * time.Millisecond
+		return lastFailure
 	}
-	slices.Sort(passes)
-	return time.Duration(passes[len(passes)/2]) * time.Millisecond
+	return median(passes)
 }
 
-// suiteDurations gives each suite the median time of its newest complete runs.
-func (l *ledger) suiteDurations() map[string]time.Duration {
-	times := map[string][]time.Duration{}
-	for _, r := range l.newestFirst() {
-		for _, s := range r.Sweeps {
-			if s.Suite != "" && s.Millis > 0 && len(times[s.Suite]) < usualWindow {
-				times[s.Suite] = append(times[s.Suite], time.Duration(s.Millis)*time.Millisecond)
+// SuiteDuration is the median time of a suite's newest complete runs, or 0.
+func (l *ledgerLedger) SuiteDuration(id string) time.Duration {
+	var times []time.Duration
+	for i := len(l.order) - 1; i >= 0 && len(times) < usualWindow; i-- {
+		for _, s := range l.runs[l.order[i]].Sweeps {
+			if s.Suite == id && s.Millis > 0 {
+				times = append(times, time.Duration(s.Millis)*time.Millisecond)
 			}
 		}
 	}
-	medians := map[string]time.Duration{}
-	for suite, list := range times {
-		slices.Sort(list)
-		medians[suite] = list[len(list)/2]
+	if len(times) == 0 {
+		return 0
 	}
-	return medians
+	return median(times)
+}
+
+func median(times []time.Duration) time.Duration {
+	slices.Sort(times)
+	return times[len(times)/2]
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/provedby/provedby/internal/gittest"
 	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/checkout"
 	"github.com/provedby/provedby/qa/internal/qatest"
 )
 
@@ -44,6 +45,7 @@ func TestABadRunStoresNothing(t *testing.T) {
 		}, qa.InvalidReport, "b.xml"},
 		{func(r *qa.IngestRequest) { r.Reports[0].Content = "<testsuite></testsuite>" }, qa.InvalidReport, "no test"},
 		{func(r *qa.IngestRequest) { r.Reports[0].Tier = "Text-Review" }, qa.InvalidReport, "text blocks"},
+		{func(r *qa.IngestRequest) { r.Prune, r.Status = true, qa.RunCanceled }, qa.InvalidReport, "do not prune"},
 		{func(r *qa.IngestRequest) { r.SuiteIDs = []string{"slow"} }, qa.InvalidRequest, `no suite "slow"`},
 		{func(r *qa.IngestRequest) { r.SuiteIDs = []string{"stories"} }, qa.InvalidReport, "no test of the suite stories"},
 	} {
@@ -62,7 +64,8 @@ func TestTwoServicesShareADatabase(t *testing.T) {
 		group.Go(func() error {
 			word := fmt.Sprint("word", i)
 			for _, title := range []string{fmt.Sprint("sent to both ", i/2), word} {
-				if _, err := services[i%2].Ingest(t.Context(), run("pass - "+title)); err != nil {
+				req := with(run("pass - "+title), func(r *qa.IngestRequest) { r.CIRunID = title })
+				if _, err := services[i%2].Ingest(t.Context(), req); err != nil {
 					return err
 				}
 			}
@@ -121,7 +124,7 @@ func TestHistory(t *testing.T) {
 	suite := must(s.InspectSuite(t.Context(), lookup("fast")))
 	equal(t, "the suite's estimate", []any{suite.EstimatedSeconds, suite.Measured}, []any{0.5, true})
 
-	ingest(t, s, with(run("pass"+rounds), func(r *qa.IngestRequest) { r.SuiteIDs = []string{"fast"} }))
+	ingest(t, s, with(run("pass"+rounds), func(r *qa.IngestRequest) { r.Prune = true }))
 	test = must(s.InspectTest(t.Context(), lookup(id)))
 	equal(t, "a deleted test", []any{test.InCatalog, len(test.History), len(test.BehaviourIDs)}, []any{false, 5, 0})
 }
@@ -133,7 +136,7 @@ func TestOrigin(t *testing.T) {
 	head := gittest.Commit(t, dir, nil)
 	gittest.Run(t, dir, "checkout", "--quiet", "--detach")
 	for variables, want := range map[string]qa.Origin{
-		"": {Branch: qa.Detached, Commit: head, CommittedAt: monday},
+		"": {Branch: checkout.Detached, Commit: head, CommittedAt: monday},
 		"GITHUB_RUN_ID=9 GITHUB_RUN_ATTEMPT=2 GITHUB_REPOSITORY=a/b GITHUB_SHA=abc GITHUB_REF=refs/heads/main": {
 			Provider: "github", CIRunID: "9", Attempt: 2, URL: "https://github.com/a/b/actions/runs/9", Branch: "main", Commit: "abc"},
 		"GITHUB_RUN_ID=9 GITHUB_SHA=abc GITHUB_REF=refs/pull/7/merge GITHUB_REF_NAME=7/merge GITHUB_HEAD_REF=main": {
@@ -142,11 +145,11 @@ func TestOrigin(t *testing.T) {
 		"CIRCLE_BUILD_NUM=3 CIRCLE_WORKFLOW_ID=w CIRCLE_SHA1=abc CIRCLE_BRANCH=fix":     {Provider: "circleci", CIRunID: "w", Branch: "fix", Commit: "abc"},
 		"GITLAB_CI=true CI_PIPELINE_ID=5 CI_COMMIT_SHA=abc CI_COMMIT_REF_NAME=fix":      {Provider: "gitlab", CIRunID: "5", Branch: "fix", Commit: "abc"},
 	} {
-		equal(t, variables, qa.LocalOrigin(t.Context(), dir, nil, func(name string) string {
+		equal(t, variables, must(qa.Options{Dir: dir, Getenv: func(name string) string {
 			_, rest, _ := strings.Cut(" "+variables, " "+name+"=")
 			value, _, _ := strings.Cut(rest, " ")
 			return value
-		}), want)
+		}}.LocalRun(t.Context(), nil)).Origin, want)
 	}
 }
 
@@ -190,4 +193,17 @@ func TestAnOldDatabaseOpensWhole(t *testing.T) {
 	equal(t, "the dispatch", []any{d.Replayed, d.Status}, []any{true, qa.DispatchCompleted})
 	ingest(t, s, run("pass"+coupon))
 	equal(t, "verdicts after a new run of an old test", verdicts(t, s, ""), "verified verified untested verified")
+}
+
+// The first release wrote the file: a clean run in which tax fails and the coupon
+// passes, then one with uncommitted changes and the reverse. Never write it again.
+func TestAnOldRunWithUncommittedChangesMakesNothingBetter(t *testing.T) {
+	t.Attr("requirement", "PB-QA-027, PB-QA-028")
+	dir := qatest.Project(t, "")
+	gittest.Write(t, dir, map[string]string{".provedby/qa.db": string(must(os.ReadFile("testdata/schema3-dirty.db")))})
+	s := qatest.Open(t, qa.Options{Dir: dir})
+	equal(t, "verdicts", verdicts(t, s, ""), "failing failing untested")
+	equal(t, "runs", must(s.ListQueue(t.Context(), qa.QueueQuery{})).Total, 2)
+	ingest(t, s, run("pass"+tax, "pass"+coupon))
+	equal(t, "verdicts after a clean run", verdicts(t, s, ""), "verified verified untested")
 }

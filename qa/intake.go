@@ -2,220 +2,107 @@ package qa
 
 import (
 	"context"
-	"errors"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/provedby/provedby/generator/plan"
+	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/qa/store"
 )
 
-// intake is a run that has been read, and is not yet stored.
-type intake struct {
-	header
-	// key names the run, and digest this part of it.
-	key, digest       string
-	reports, catalogs []*report.Report
-	// suites are those that the reports hold whole.
-	suites []string
-}
-
-// append stores an intake, and adds it to an unpublished snapshot.
-func (s *Service) append(ctx context.Context, next *snapshot, in *intake) (r *run, added bool, err error) {
-	id, known := in.find(next.ledger)
-	if known {
-		return next.ledger.run(id), false, nil
-	}
-	h := in.header
-	h.settle(s.opts.Now())
-	tests, parts := in.tests(next.source)
-	if h.Sweeps, err = in.sweeps(next.source, &h, tests); err != nil {
+// take is the one path by which results get into the store. The snapshot must not be published yet.
+func (s *Service) take(ctx context.Context, next *snapshot, in *ledgerIntake) (r *ledgerRun, added bool, err error) {
+	p := next.catalog.Project
+	tests := p.Fresh(slices.Concat(in.Reports, in.Catalogs))
+	if err := addSweeps(p, in, tests); err != nil {
 		return nil, false, err
 	}
-	failures, texts, err := s.indexFailures(ctx, tests)
-	if err != nil {
-		return nil, false, err
-	}
-	for !known {
-		b := &batch{Seq: next.ledger.seq + 1, Run: id, Digest: in.digest, Header: h}
-		next.define(b, tests, next.ledger.idsIn(parts), failures)
-		if err = store.Append(ctx, s.store, b, texts); err == nil {
-			next.ledger.apply(b)
-			return next.ledger.run(id), true, nil
-		}
-		if errors.Is(err, store.ErrBehind) {
-			err = s.catchUp(ctx, next)
-		}
-		if err != nil {
-			return nil, false, err
-		}
-		id, known = in.find(next.ledger)
-	}
-	return next.ledger.run(id), false, nil
-}
-
-// find returns the run's ID, and whether this part of it is stored. A catalog
-// that comes again after anything else says that the tests are as they were, so
-// it is stored again.
-func (in *intake) find(l *ledger) (id string, known bool) {
-	if id = "r" + in.key; in.Listing && in.CIRunID == "" {
-		for _, r := range slices.Backward(l.runs) {
-			if r.Branch == in.Branch {
-				if r.Listing && slices.Contains(r.digests, in.digest) {
-					return r.id, true
-				}
-				break
-			}
-		}
-		return "c" + digestOf(in.key, l.seq), false
-	}
-	r := l.run(id)
-	return id, r != nil && slices.Contains(r.digests, in.digest)
-}
-
-// tests returns the tests of the reports and the catalogs: all together, and
-// those of each, with the failures outside any test last.
-func (in *intake) tests(src *source) (tests []*trace.Test, parts [][]*trace.Test) {
-	all := slices.Concat(in.reports, in.catalogs)
-	tests = src.project.Fresh(all)
-	rest := tests
-	for _, r := range all {
-		parts, rest = append(parts, rest[:len(r.Tests)]), rest[len(r.Tests):]
-	}
-	return tests, append(parts, rest)
-}
-
-// unsure are the statuses that a sweep spares if its run may have stopped early.
-var unsure = []trace.Status{trace.Fail, trace.Flaky, trace.Skip, ""}
-
-func (in *intake) sweeps(src *source, h *header, tests []*trace.Test) ([]sweep, error) {
-	var sweeps []sweep
-	workspaces := plan.NewWorkspaces(src.project.FS)
-	for _, listing := range in.catalogs {
-		at := slices.IndexFunc(sweeps, func(s sweep) bool { return s.Tiers[0] == listing.Tier })
-		if at < 0 {
-			at, sweeps = len(sweeps), append(sweeps, sweep{Tiers: []string{listing.Tier}})
-		}
-		s := &sweeps[at]
-		if listing.Format != "playwright" {
-			s.Spares = []trace.Status{trace.Skip} // vitest list leaves out the skipped tests
-		}
-		for i := range listing.Tests {
-			if workspace := workspaces.Of(listing.Tests[i].File); !slices.Contains(s.Workspaces, workspace) {
-				s.Workspaces = append(s.Workspaces, workspace)
-			}
-		}
-	}
-	for _, id := range in.suites {
-		s, err := in.suiteSweep(src, h, id, tests)
-		if err != nil {
-			return nil, err
-		}
-		sweeps = append(sweeps, s...)
-	}
-	return sweeps, nil
-}
-
-// suiteSweep makes none for a run that broke, since what it lacks may exist.
-func (in *intake) suiteSweep(src *source, h *header, id string, tests []*trace.Test) ([]sweep, error) {
-	r := src.project.Registry
-	if suiteOf(r, id) == nil {
-		return nil, refuse(InvalidRequest, "%s has no suite %q; name one of its suites, or none", r.File, id)
-	}
-	if h.Status == RunRunning || h.Status == RunCanceled || slices.ContainsFunc(in.reports, func(r *report.Report) bool { return len(r.Errors) > 0 }) {
-		return nil, nil
-	}
-	s, tiers, members := sweep{Suite: id}, map[string]bool{}, plan.NewMembership(r)
+	in.Evidence = map[string]string{}
+	hideTokens := s.tokenHider()
 	for _, t := range tests {
-		if t.Status != "" && slices.Contains(members.Suites(t), id) {
-			tiers[t.Tier], s.Millis = true, s.Millis+store.Millis(t.Duration)
-			if project := t.Project; project != "" && !slices.Contains(s.Projects, project) {
-				s.Projects = append(s.Projects, project)
-			}
-		}
+		in.Evidence[t.Tier] = next.catalog.EvidenceDigest(t.Tier)
+		t.Failure = hideTokens.Replace(t.Failure)
+		t.Annotations = lasting(p.Declared, t.Annotations)
 	}
-	if len(tiers) == 0 && h.DispatchID == "" {
-		return nil, refuse(InvalidReport, "the reports hold no test of the suite %s; check their tier, or name the suite that they are of", id)
-	}
-	if s.Tiers = slices.Sorted(maps.Keys(tiers)); h.Timed && len(in.suites) == 1 {
-		s.Millis = store.Millis(h.FinishedAt.Sub(h.StartedAt))
-	}
-	if h.DispatchID != "" && h.Status != RunPassed {
-		s.Spares = unsure
-	}
-	return []sweep{s}, nil
+	return next.ledger.Append(ctx, s.store, in, tests, s.opts.Now())
 }
 
-// indexFailures returns the document of each test's failure text, and the texts.
-func (s *Service) indexFailures(ctx context.Context, tests []*trace.Test) (map[*trace.Test]store.Document, map[store.Document]string, error) {
-	var secrets []string
+func (s *Service) tokenHider() *strings.Replacer {
+	var pairs []string
 	for _, name := range []string{"PROVEDBY_TOKEN", "CIRCLE_TOKEN", "GITHUB_TOKEN"} {
 		// Hiding a token as short as a word would only show where it stands.
 		if token := strings.TrimSpace(s.opts.Getenv(name)); len(token) >= 8 {
-			secrets = append(secrets, token, "[token]")
+			pairs = append(pairs, token, "[token]")
 		}
 	}
-	redact := strings.NewReplacer(secrets...)
-	failed := without(tests, func(t *trace.Test) bool { return t.Failure == "" })
-	documents, err := s.store.Index(ctx, len(failed), func(i int) string { return redact.Replace(failed[i].Failure) })
-	if err != nil {
-		return nil, nil, err
-	}
-	byTest, texts := map[*trace.Test]store.Document{}, map[store.Document]string{}
-	for i, t := range failed {
-		byTest[t], texts[documents[i]] = documents[i], redact.Replace(t.Failure)
-	}
-	return byTest, texts, nil
-}
-
-// define fills a batch with the tests' results, and the definitions that the
-// ledger lacks.
-func (snap *snapshot) define(b *batch, tests []*trace.Test, ids []string, failures map[*trace.Test]store.Document) {
-	l, fresh := snap.ledger, map[string]int{}
-	b.Results = make([]store.Result, len(tests))
-	for i, t := range tests {
-		d := store.Definition{ID: ids[i], Tier: t.Tier, Title: t.Title, File: t.File, Project: t.Project, Groups: t.Groups, Parts: t.Parts, Tags: t.Tags, IDs: t.IDs,
-			Annotations: snap.lasting(t.Annotations), Outside: t.Outside}
-		number, ok := l.definitionLike(&d)
-		if !ok {
-			at, ok := fresh[d.ID]
-			if !ok || !sameDefinition(&b.Definitions[at], &d) {
-				at, b.Definitions = len(b.Definitions), append(b.Definitions, d)
-				fresh[d.ID] = at
-			}
-			number = uint32(len(l.definitions) + at)
-		}
-		b.Results[i] = store.Result{Definition: number, Failure: failures[t], Millis: store.Millis(t.Duration), Outcome: store.OutcomeOf(t.Status)}
-	}
+	return strings.NewReplacer(pairs...)
 }
 
 // lasting keeps the annotations that tell a story or may name a requirement.
 // Others, such as a host or a time, would define the test anew in every run.
-func (src *source) lasting(annotations []trace.Annotation) (kept [][2]string) {
+func lasting(declared *trace.Declared, annotations []trace.Annotation) (kept []trace.Annotation) {
 	for i, a := range annotations {
-		key := trace.Fold(a.Type)
-		if storyKey(a.Type) != "" || strings.HasPrefix(key, "requirement") || len(src.named(&trace.Test{Annotations: annotations[i : i+1]})) > 0 {
-			kept = append(kept, [2]string{a.Type, clip(a.Value, 16<<10)})
+		named := declared.Named(&trace.Test{Annotations: annotations[i : i+1]})
+		if len(named) > 0 || catalogTellsStory(a.Type) || strings.HasPrefix(trace.Fold(a.Type), "requirement") {
+			kept = append(kept, trace.Annotation{Type: a.Type, Value: clip(a.Value, 16<<10)})
 		}
 	}
 	return kept
 }
 
-func (l *ledger) definitionLike(d *store.Definition) (uint32, bool) {
-	if n, ok := l.recordByID[d.ID]; ok {
-		for _, number := range slices.Backward(l.records[n].definitions) {
-			if sameDefinition(l.definitions[number].Definition, d) {
-				return number, true
-			}
+// addSweeps notes which tests an intake holds all of.
+func addSweeps(p *project.Project, in *ledgerIntake, tests []*trace.Test) error {
+	workspaces := plan.NewWorkspaces(p.FS)
+	for _, listing := range in.Catalogs {
+		sweep := ledgerSweep{Tiers: []string{listing.Tier}, Prune: in.Prune}
+		if listing.Format != "playwright" {
+			sweep.Spares = []trace.Status{trace.Skip} // vitest list leaves out the skipped tests
 		}
+		sweep.Workspaces = distinct(mapped(listing.Tests, func(t trace.Test) string { return workspaces.Of(t.File) }))
+		in.Sweeps = append(in.Sweeps, sweep)
 	}
-	return 0, false
+	broke := slices.ContainsFunc(in.Reports, func(r *report.Report) bool { return len(r.Errors) > 0 })
+	stopped := in.Status == RunRunning || in.Status == RunCanceled
+	if in.Prune && (broke || stopped) {
+		return refuse(InvalidReport, "the run did not come to its end, so the tests that it lacks may exist; do not prune by it")
+	}
+	if in.Prune && len(in.Suites) == 0 && len(in.Reports) > 0 {
+		tiers := distinct(mapped(in.Reports, func(r *report.Report) string { return r.Tier }))
+		in.Sweeps = append(in.Sweeps, ledgerSweep{Whole: true, Tiers: tiers, Prune: true})
+	}
+	for _, id := range in.Suites {
+		if catalogSuiteOf(p.Registry, id) == nil {
+			return refuse(InvalidRequest, "%s has no suite %q; name one of its suites, or none", p.Registry.File, id)
+		}
+		sweep := suiteSweep(p, id, tests)
+		sweep.Prune = in.Prune
+		switch {
+		case stopped:
+			continue
+		case broke:
+			sweep.Millis = 0
+		case len(sweep.Tiers) == 0 && in.DispatchID == "":
+			return refuse(InvalidReport,
+				"the reports hold no test of the suite %s; check their tier, or name the suite that they are of", id)
+		case in.Timed && len(in.Suites) == 1:
+			sweep.Millis = store.Millis(in.FinishedAt.Sub(in.StartedAt))
+		}
+		in.Sweeps = append(in.Sweeps, sweep)
+	}
+	return nil
 }
 
-func sameDefinition(a, b *store.Definition) bool {
-	return a.Title == b.Title && a.Project == b.Project && a.Outside == b.Outside && slices.Equal(a.Groups, b.Groups) && slices.Equal(a.Parts, b.Parts) &&
-		slices.Equal(a.Tags, b.Tags) && slices.Equal(a.IDs, b.IDs) && slices.Equal(a.Annotations, b.Annotations)
+func suiteSweep(p *project.Project, id string, tests []*trace.Test) ledgerSweep {
+	sweep := ledgerSweep{Suite: id}
+	members := plan.NewMembership(p.Registry)
+	for _, t := range tests {
+		if t.Status != "" && slices.Contains(members.Suites(t), id) {
+			sweep.Tiers = append(sweep.Tiers, t.Tier)
+			sweep.Millis += store.Millis(t.Duration)
+		}
+	}
+	sweep.Tiers = distinct(sweep.Tiers)
+	return sweep
 }

@@ -31,3 +31,22 @@ func highestFirst[T any](list []T, level func(T) int) []T {
 	}
 	return slices.Concat(levels[:]...)
 }
+
+// except leaves out each item that another list has.
+func except[T comparable](list, unwanted []T) []T {
+	isUnwanted := map[T]bool{}
+	for _, item := range unwanted {
+		isUnwanted[item] = true
+	}
+	return without(list, func(item T) bool { return isUnwanted[item] })
+}
+
+// distinct keeps the first of each item.
+func distinct[T comparable](list []T) []T {
+	seen := map[T]bool{}
+	return without(list, func(item T) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
+}

@@ -4,54 +4,73 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 
 	"github.com/provedby/provedby/generator/evidence"
-	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/qa/checkout"
 )
 
-// LocalOrigin says where the run of some reports took place, from the variables
+// localOrigin says where the run of some reports took place, from the variables
 // of GitHub Actions, CircleCI or GitLab CI, and else from git.
-func LocalOrigin(ctx context.Context, dir string, reports []ReportFile, getenv func(string) string) Origin {
-	o := ciOrigin(getenv)
-	if o.Branch == "" {
-		o.Branch = checkedOut(ctx, dir)
+func (opts Options) localOrigin(ctx context.Context, reports []ReportFile) Origin {
+	o := ciOrigin(opts.Getenv)
+	here := checkout.New(opts.Dir)
+	changes := here.Changes(ctx, "")
+	o.Branch = cmp.Or(o.Branch, here.Branch(ctx))
+	o.Commit = cmp.Or(o.Commit, changes.Head)
+	o.CommittedAt = here.CommittedAt(ctx, o.Commit)
+
+	// What provedby writes from a run is no change of the code that it tested.
+	outputs := mapped(reports, func(f ReportFile) string { return f.Name })
+	if r, _ := registry.Read(os.DirFS(opts.Dir), opts.Project.Config); r != nil {
+		outputs = append(append(outputs, r.Paths.Accepted), evidenceFiles(r)...)
 	}
-	tree := project.ReadTree(ctx, dir, mapped(reports, func(f ReportFile) *report.Report { return &report.Report{Name: f.Name} }))
-	o.Commit, o.Dirty = cmp.Or(o.Commit, tree.Commit), tree.Dirty()
-	o.CommittedAt = committedAt(ctx, dir, o.Commit)
+	if o.Provider != "" {
+		// A new file in CI is the job's own output, and no one asks about a job's work tree.
+		o.Dirty = changes.Edited(outputs)
+	} else if len(changes.Uncommitted(outputs)) > 0 {
+		o.Dirty = true
+		o.WorkTree = changes.WorkTree(ctx, outputs)
+	}
 	return o
 }
 
 func ciOrigin(getenv func(string) string) (o Origin) {
-	run := evidence.CurrentRun(getenv)
-	if run != nil {
-		o.CIRunID, o.URL = fmt.Sprint(run.ID), run.URL
+	if run := evidence.CurrentRun(getenv); run != nil {
+		o.CIRunID = fmt.Sprint(run.ID)
+		o.URL = run.URL
 	}
-	tag := func(name string) string {
-		if name == "" {
-			return ""
+	tagOrBranch := func(tag, branch string) string {
+		if getenv(tag) != "" {
+			return "refs/tags/" + getenv(tag)
 		}
-		return "refs/tags/" + name
+		return getenv(branch)
 	}
 	switch {
 	case getenv("GITHUB_ACTIONS")+getenv("GITHUB_RUN_ID") != "":
-		o.Provider, o.Commit = "github", getenv("GITHUB_SHA")
+		o.Provider = "github"
+		o.Commit = getenv("GITHUB_SHA")
 		o.Attempt, _ = strconv.Atoi(getenv("GITHUB_RUN_ATTEMPT")) // unset is the first
-		o.Branch = cmp.Or(getenv("GITHUB_HEAD_REF"), branchName(getenv("GITHUB_REF")), getenv("GITHUB_REF_NAME"))
+		o.Branch = cmp.Or(getenv("GITHUB_HEAD_REF"), checkout.BranchName(getenv("GITHUB_REF")), getenv("GITHUB_REF_NAME"))
 		if getenv("GITHUB_HEAD_REF") != "" {
 			number, _, _ := strings.Cut(getenv("GITHUB_REF_NAME"), "/")
 			o.PullRequest = cmp.Or(number, "unknown")
 		}
 	case getenv("CIRCLECI")+getenv("CIRCLE_BUILD_NUM")+getenv("CIRCLE_WORKFLOW_ID") != "":
+		o.Provider = "circleci"
+		o.Commit = getenv("CIRCLE_SHA1")
 		// The jobs of a workflow are one run, so that the worst of a matrix stands.
-		o.Provider, o.Commit, o.CIRunID = "circleci", getenv("CIRCLE_SHA1"), cmp.Or(getenv("CIRCLE_WORKFLOW_ID"), o.CIRunID)
-		o.Branch, o.PullRequest = cmp.Or(tag(getenv("CIRCLE_TAG")), getenv("CIRCLE_BRANCH")), getenv("CIRCLE_PR_NUMBER")
+		o.CIRunID = cmp.Or(getenv("CIRCLE_WORKFLOW_ID"), o.CIRunID)
+		o.Branch = tagOrBranch("CIRCLE_TAG", "CIRCLE_BRANCH")
+		o.PullRequest = getenv("CIRCLE_PR_NUMBER")
 	case getenv("GITLAB_CI") != "":
-		o.Provider, o.Commit = "gitlab", getenv("CI_COMMIT_SHA")
-		o.Branch, o.PullRequest = cmp.Or(tag(getenv("CI_COMMIT_TAG")), getenv("CI_COMMIT_REF_NAME")), getenv("CI_MERGE_REQUEST_IID")
+		o.Provider = "gitlab"
+		o.Commit = getenv("CI_COMMIT_SHA")
+		o.Branch = tagOrBranch("CI_COMMIT_TAG", "CI_COMMIT_REF_NAME")
+		o.PullRequest = getenv("CI_MERGE_REQUEST_IID")
 	}
 	return o
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/provedby/provedby/generator/plan"
+	"github.com/provedby/provedby/internal/gittest"
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/internal/qatest"
 )
@@ -151,6 +152,31 @@ func TestSemanticIndex(t *testing.T) {
 	refused(s.PutSemanticIndex(t.Context(), qa.SemanticIndex{Suites: []qa.DeclaredSuite{{ID: "a"}, {ID: "a"}}}))(t, qa.InvalidRequest, "twice")
 }
 
+func TestDeclaredBehavioursAreLinkedWithTheRest(t *testing.T) {
+	t.Attr("requirement", "PB-QA-018")
+	dir := qatest.Project(t, "")
+	gittest.Write(t, dir, map[string]string{
+		"docs/waivers.md":    "| ID | Reason | Owner | Expires |\n|---|---|---|---|\n| EXP-1 | Known | Ada | 2999-01-31 |\n",
+		"docs/accepted.json": `{"version": 1, "requirements": [{"id": "EXP-1", "text": "It prints"}]}`,
+	})
+	s := qatest.Open(t, qa.Options{Dir: dir})
+	must(s.PutSemanticIndex(t.Context(), qa.SemanticIndex{Behaviours: []qa.DeclaredBehaviour{{ID: "EXP-1", Title: "It exports"}}}))
+	ingest(t, s, run("pass - EXP-1: exports"))
+	b := must(s.InspectBehaviour(t.Context(), lookup("EXP-1")))
+	equal(t, "the behaviour", fmt.Sprint(b.Verdict, b.Waiver), "suspect&{Known Ada 2999-01-31}")
+}
+
+func TestAStatementIsShownAndSearchedWhole(t *testing.T) {
+	t.Attr("requirement", "PB-QA-014")
+	dir := qatest.Project(t, "")
+	body := strings.Repeat("It is long. ", 500) + "The pump MUST stop."
+	gittest.Write(t, dir, map[string]string{"matrices/shop.md": "### REQ-1: Dose limit\n\n" + body + "\n"})
+	found := must(qatest.Open(t, qa.Options{Dir: dir}).ListBehaviours(t.Context(), qa.BehaviourQuery{Q: "pump"})).Items
+	if len(found) != 1 || found[0].Title != "Dose limit\n\n"+body {
+		t.Errorf("got %.200v", fmt.Sprint(found))
+	}
+}
+
 // The service gives the verdicts that each project's expected.tsv has.
 func TestSharedVerdicts(t *testing.T) {
 	for project, reports := range map[string][]string{"storefront": {"reports/vitest*.json", "reports/playwright*.json"}, "safety.viz": nil, "open.csr": nil} {
@@ -162,8 +188,7 @@ func TestSharedVerdicts(t *testing.T) {
 			}
 			s := qatest.Open(t, qa.Options{Dir: dir, DB: filepath.Join(t.TempDir(), "qa.db")})
 			if reports != nil {
-				files, _, err := qa.ReadFiles(dir, reports)
-				ingest(t, s, qa.IngestRequest{Reports: must(files, err)})
+				ingest(t, s, qa.IngestRequest{Reports: must(qa.Options{Dir: dir}.LocalRun(t.Context(), reports)).Reports})
 			}
 			for _, line := range strings.Split(strings.TrimSpace(string(expected)), "\n")[1:] {
 				fields := strings.Fields(line)

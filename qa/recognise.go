@@ -1,6 +1,7 @@
 package qa
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,81 +10,135 @@ import (
 	"github.com/provedby/provedby/qa/ci"
 )
 
-// recognise gives a pipeline's results the tier of their suite. JUnit, which is
-// all that CircleCI keeps, has no tags and its own paths, so a test that it
-// names by a title which only one test of the suites has is taken for that one.
+// recognise gives a pipeline's results the tier of their suite. JUnit, which is all
+// that CircleCI keeps, has no tags and its own paths, so a test of it that can be
+// only one test of the suites takes that one's place and claims.
 func (v reading) recognise(d *audit, reports []*report.Report) {
 	var tiers []string
-	byTitle := map[string][]*trace.Test{}
-	for _, id := range d.SuiteIDs {
-		found, err := v.suite(id)
-		if err != nil {
-			continue // it has left the registry since
-		}
-		tiers = append(tiers, found.Tier)
-		for _, r := range found.rows {
-			title := trace.PlainTitle(r.test.FullTitle())
-			byTitle[title] = append(byTitle[title], r.entry.test)
+	var known, unknown []*trace.Test
+	for _, suite := range v.Suites {
+		if slices.Contains(d.SuiteIDs, suite.ID) {
+			tiers = append(tiers, suite.Tier)
+			known = append(known, mapped(suite.Members, func(t *catalogTest) *trace.Test { return t.Test })...)
 		}
 	}
+	tiers = distinct(tiers)
 	v.project.Locate(reports...)
 	for _, r := range reports {
-		if tiers = sorted(tiers); len(tiers) == 1 {
+		if len(tiers) == 1 {
 			r.SetTier(tiers[0])
 		}
 		for i := 0; i < len(r.Tests) && r.Format == "junit"; i++ {
-			t := &r.Tests[i]
-			if known := onlyMatch(t, byTitle); known != nil {
-				t.Tier, t.File, t.Title, t.Groups, t.Parts = known.Tier, known.File, known.Title, known.Groups, known.Parts
-				if len(t.Tags)+len(t.Annotations) == 0 {
-					t.Tags, t.Annotations, t.IDs = known.Tags, known.Annotations, known.IDs
-				}
-			}
+			unknown = append(unknown, &r.Tests[i])
 		}
+	}
+	// Some runners fill the classname, which is read as a group, with the file or the suite's name.
+	for _, title := range []func(*trace.Test) string{(*trace.Test).FullTitle, func(t *trace.Test) string { return t.Title }} {
+		unknown = adoptMatches(v.project.Declared, known, unknown, title)
 	}
 }
 
-// onlyMatch also tries the title without its first group, which is a classname
-// that some runners fill with the file, and others with the name of the suite.
-func onlyMatch(t *trace.Test, byTitle map[string][]*trace.Test) *trace.Test {
-	candidates := byTitle[trace.PlainTitle(t.FullTitle())]
-	if len(candidates) == 0 {
-		candidates = byTitle[trace.PlainTitle(t.Title)]
-	}
-	var match *trace.Test
-	for _, known := range candidates {
-		if t.File != "" && !strings.HasSuffix("/"+known.File, "/"+t.File) {
-			continue
+// adoptMatches makes each unknown test the known one that alone has its title and
+// file. It returns the others.
+func adoptMatches(declared *trace.Declared, known, unknown []*trace.Test, title func(*trace.Test) string) []*trace.Test {
+	// Match is given one probe for the tests of each title and file, with no tier.
+	testsOf := map[*trace.Test][]*trace.Test{}
+	probes := func(tests []*trace.Test, title func(*trace.Test) string, file func(string) string) (list []*trace.Test) {
+		byKey := map[trace.Key]*trace.Test{}
+		for _, t := range tests {
+			probe := &trace.Test{Title: title(t), File: file(t.File)}
+			key := probe.Key()
+			if byKey[key] == nil {
+				byKey[key] = probe
+				list = append(list, probe)
+			}
+			testsOf[byKey[key]] = append(testsOf[byKey[key]], t)
 		}
-		if match != nil && match.Key().ID() != known.Key().ID() {
-			return nil
-		}
-		match = known
+		return list
 	}
-	return match
+	m := declared.Match(probes(known, (*trace.Test).FullTitle, itself), probes(unknown, title, fileFinder(known)))
+	paired := mapped(m.Pairs, func(p trace.Pair) *trace.Test { return p.Later })
+	ambiguous := map[*trace.Test]bool{}
+	for _, p := range declared.Match(m.Missing, paired).Pairs {
+		ambiguous[p.Later] = true
+	}
+	var adopted []*trace.Test
+	for _, p := range without(m.Pairs, func(p trace.Pair) bool { return ambiguous[p.Later] }) {
+		for _, t := range testsOf[p.Later] {
+			adopt(t, testsOf[p.Earlier][0])
+			adopted = append(adopted, t)
+		}
+	}
+	return except(unknown, adopted)
+}
+
+func adopt(t, known *trace.Test) {
+	t.Tier = known.Tier
+	t.File = known.File
+	t.Title = known.Title
+	t.Groups = known.Groups
+	t.Parts = known.Parts
+	if len(t.Tags)+len(t.Annotations) == 0 {
+		t.Tags = known.Tags
+		t.Annotations = known.Annotations
+		t.IDs = known.IDs
+	}
+}
+
+// fileFinder returns a function that completes a path which is the end of only one of the tests' files.
+func fileFinder(tests []*trace.Test) func(string) string {
+	files := distinct(mapped(tests, func(t *trace.Test) string { return t.File }))
+	ending := map[string][]string{}
+	for _, file := range files {
+		for end, more := file, file != ""; more; _, end, more = strings.Cut(end, "/") {
+			ending[end] = append(ending[end], file)
+		}
+	}
+	return func(end string) string {
+		if len(ending[end]) == 1 {
+			return ending[end][0]
+		}
+		return end
+	}
 }
 
 // missing returns the selected tests that did not run. It takes out of the
 // reports the tests that a runner marks as skipped only because they were not selected.
 func (v reading) missing(d *audit, reports []*report.Report) []string {
-	wanted, statuses := map[string]bool{}, map[string]trace.Status{}
+	var selected, ran, skipped []*trace.Test
+	idOf := map[*trace.Test]string{}
 	for _, id := range d.Selected {
-		wanted[titleID(id)] = true
+		t, _ := v.Past(id)
+		t = cmp.Or(v.Test(id), t)
+		if t != nil {
+			selected = append(selected, t.Result)
+			idOf[t.Result] = id
+		}
 	}
 	for _, r := range reports {
-		r.Tests = slices.DeleteFunc(r.Tests, func(t trace.Test) bool {
-			id := t.Key().ID()
-			if fileless := (&trace.Test{Tier: t.Tier, Title: t.Title}).Key().ID(); !wanted[id] && wanted[fileless] {
-				id = fileless
+		for i := range r.Tests {
+			if r.Tests[i].Status == trace.Skip {
+				skipped = append(skipped, &r.Tests[i])
+			} else {
+				ran = append(ran, &r.Tests[i])
 			}
-			if statuses[id] == "" || statuses[id] == trace.Skip {
-				statuses[id] = t.Status
-			}
-			return d.Scope == ci.ScopeTests && t.Status == trace.Skip && !wanted[id]
-		})
+		}
 	}
-	return without(d.Selected, func(id string) bool {
-		status, known := statuses[titleID(id)], v.rowByID[id]
-		return status != "" && (status != trace.Skip || known != nil && known.outcome.Status() == trace.Skip)
-	})
+	m := v.project.Declared.Match(selected, ran)
+	found := mapped(m.Pairs, func(p trace.Pair) string { return idOf[p.Earlier] })
+	m = v.project.Declared.Match(m.Missing, skipped)
+	for _, p := range m.Pairs {
+		if p.Earlier.Status == trace.Skip && !p.Earlier.NotRun {
+			found = append(found, idOf[p.Earlier])
+		}
+	}
+	if d.Scope == ci.ScopeTests {
+		for _, unselected := range m.Added {
+			unselected.NotRun = true
+		}
+		for _, r := range reports {
+			r.Tests = slices.DeleteFunc(r.Tests, func(t trace.Test) bool { return t.NotRun })
+		}
+	}
+	return except(d.Selected, found)
 }

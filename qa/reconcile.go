@@ -26,13 +26,6 @@ const (
 	pendingFor = 2 * time.Minute
 )
 
-func (s *Service) readReconciled(ctx context.Context) (reading, error) {
-	if err := s.reconcileFor(ctx, readPatience); err != nil {
-		return reading{}, err
-	}
-	return s.read(ctx, "")
-}
-
 func (s *Service) reconcileFor(ctx context.Context, patience time.Duration) error {
 	if open, err := s.openDispatches(ctx); err != nil || len(open) == 0 {
 		return err
@@ -63,8 +56,8 @@ func (s *Service) reconcile(ctx context.Context) error {
 	group.SetLimit(4)
 	for _, d := range open {
 		group.Go(func() error {
-			before := digestOf(d)
-			if err := s.advance(ctx, d); err != nil || digestOf(d) == before || ctx.Err() != nil {
+			before := store.Digest(d)
+			if err := s.advance(ctx, d); err != nil || store.Digest(d) == before || ctx.Err() != nil {
 				return err
 			}
 			s.runner.Store(nil)
@@ -156,8 +149,10 @@ func (s *Service) conclude(ctx context.Context, provider ci.Provider, d *audit, 
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(d.Selected, func(id string) bool { return v.rowByID[id] == nil }) {
-		v.view = s.viewOf(ctx, v.from, d.Branch)
+	if slices.ContainsFunc(d.Selected, func(id string) bool { return v.Test(id) == nil }) {
+		if own, err := s.read(ctx, d.Branch); err == nil {
+			v = own
+		}
 	}
 	v.recognise(d, results.Reports)
 	missing := v.missing(d, results.Reports)
@@ -180,12 +175,12 @@ func (s *Service) conclude(ctx context.Context, provider ci.Provider, d *audit, 
 	} else if p.State != ci.Succeeded && len(p.Errors) == 0 {
 		faults = append(faults, "the pipeline ended as "+string(p.State))
 	}
-	stored, err := s.take(ctx, s.intakeOf(ctx, v.source, d, p, results, len(faults) == 0))
+	stored, _, err := s.storeIntake(ctx, s.intakeOf(ctx, v.source, d, p, results, len(faults) == 0))
 	if err != nil {
 		return err
 	}
-	d.RunID, d.EvidenceURL, d.Counts, d.Message = stored.ID, "/queue/"+stored.ID, &stored.Run.Counts, strings.Join(faults, "; ")
-	if d.finish(DispatchCompleted, cmp.Or(p.FinishedAt, s.opts.Now())); len(faults) > 0 || stored.Run.Status != RunPassed {
+	d.RunID, d.EvidenceURL, d.Counts, d.Message = stored.ID, "/queue/"+stored.ID, &stored.Counts, strings.Join(faults, "; ")
+	if d.finish(DispatchCompleted, cmp.Or(p.FinishedAt, s.opts.Now())); len(faults) > 0 || stored.Outcome() != RunPassed {
 		d.Status, d.Message = DispatchFailed, cmp.Or(d.Message, "its run failed")
 	}
 	return nil
@@ -199,11 +194,11 @@ func ranAny(r *report.Report) bool {
 	return len(r.Errors) > 0 || slices.ContainsFunc(r.Tests, func(t trace.Test) bool { return t.Status != trace.Skip })
 }
 
-func (s *Service) intakeOf(ctx context.Context, src *source, d *audit, p *ci.Pipeline, results *ci.Results, passed bool) *intake {
-	in := &intake{reports: results.Reports, digest: digestOf(d.ID)}
-	in.suites = without(d.Whole, func(id string) bool { return suiteOf(src.project.Registry, id) == nil })
+func (s *Service) intakeOf(ctx context.Context, src *source, d *audit, p *ci.Pipeline, results *ci.Results, passed bool) *ledgerIntake {
+	in := &ledgerIntake{Reports: results.Reports, Digest: store.Digest(d.ID)}
+	in.Suites = without(d.Whole, func(id string) bool { return catalogSuiteOf(src.project.Registry, id) == nil })
 	in.Origin = Origin{Provider: d.Provider, CIRunID: p.ID, Attempt: p.Attempt, URL: d.URL, Branch: d.Branch, Commit: d.Commit,
-		CommittedAt: committedAt(ctx, s.opts.Dir, d.Commit), FinishedAt: p.FinishedAt}
+		CommittedAt: s.checkout.CommittedAt(ctx, d.Commit), FinishedAt: p.FinishedAt}
 	for _, j := range p.Jobs {
 		if !j.StartedAt.IsZero() && (in.StartedAt.IsZero() || j.StartedAt.Before(in.StartedAt)) {
 			in.StartedAt = j.StartedAt
@@ -214,7 +209,11 @@ func (s *Service) intakeOf(ctx context.Context, src *source, d *audit, p *ci.Pip
 	if in.StartedAt.Before(d.CreatedAt) {
 		in.StartedAt, in.FinishedAt = d.CreatedAt, d.CreatedAt.Add(max(0, in.FinishedAt.Sub(cmp.Or(in.StartedAt, in.FinishedAt))))
 	}
-	in.key, in.DispatchID, in.Jobs, in.Status = runKey(in.Origin), d.ID, d.Jobs, RunFailed
+	in.Starts = map[string]time.Time{}
+	for _, r := range results.Reports {
+		in.Starts[r.Tier] = in.StartedAt
+	}
+	in.Key, in.DispatchID, in.Jobs, in.Status = in.CIKey(), d.ID, d.Jobs, RunFailed
 	in.Workflows = mapped(p.Workflows, func(w ci.Workflow) Job { return Job{ID: w.ID, Name: w.Name, Status: statusOf(w.State)} })
 	in.Artifacts = mapped(results.Artifacts, func(a ci.Artifact) Artifact { return Artifact(a) })
 	if passed {

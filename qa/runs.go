@@ -3,76 +3,15 @@ package qa
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/qa/checkout"
 	"github.com/provedby/provedby/qa/internal/bitset"
 	"github.com/provedby/provedby/qa/store"
 )
-
-// RunStatus is how a run, a job or a gate stands.
-type RunStatus string
-
-// The statuses of a run. A job can also be queued or skipped.
-const (
-	RunRunning  RunStatus = "running"
-	RunPassed   RunStatus = "passed"
-	RunFailed   RunStatus = "failed"
-	RunCanceled RunStatus = "canceled"
-)
-
-// Origin says where and when a run took place.
-type Origin struct {
-	Provider    string    `json:"provider,omitempty" maxLength:"100"`
-	CIRunID     string    `json:"run_id,omitempty" maxLength:"200" doc:"The CI service's ID of the run. Posts with the same one add to one run. With none, the same reports are the same run."`
-	Attempt     int       `json:"attempt,omitzero" minimum:"0"`
-	URL         string    `json:"url,omitempty" pattern:"^https?://" maxLength:"2000"`
-	Branch      string    `json:"branch,omitempty" maxLength:"255" doc:"Default: the default branch."`
-	Commit      string    `json:"commit,omitempty" maxLength:"100"`
-	PullRequest string    `json:"pull_request,omitempty" maxLength:"100" doc:"Its number. A pull request's run never counts for the default branch, though a fork's branch may have that name."`
-	Dirty       bool      `json:"dirty,omitzero" doc:"The tree had uncommitted changes."`
-	CommittedAt time.Time `json:"committed_at,omitzero" doc:"A run of an older commit never replaces a result of a newer one."`
-	StartedAt   time.Time `json:"started_at,omitzero" doc:"Orders the runs where their commits do not."`
-	FinishedAt  time.Time `json:"finished_at,omitzero"`
-}
-
-// Progress is what CI says of a run, beside its reports.
-type Progress struct {
-	Status     RunStatus   `json:"status,omitempty" enum:"running,passed,failed,canceled" doc:"A failed test, job or gate fails the run, whatever this says."`
-	Workflows  []Job       `json:"workflows,omitempty" maxItems:"1000"`
-	Jobs       []Job       `json:"jobs,omitempty" maxItems:"1000"`
-	Artifacts  []Artifact  `json:"artifacts,omitempty" maxItems:"10000"`
-	GateEvents []GateEvent `json:"gate_events,omitempty" maxItems:"1000"`
-}
-
-// Job is a job or a workflow of a run.
-type Job struct {
-	ID         string    `json:"id,omitempty" maxLength:"200"`
-	Name       string    `json:"name" minLength:"1" maxLength:"1000"`
-	Status     RunStatus `json:"status" enum:"queued,running,passed,failed,canceled,skipped"`
-	Workflow   string    `json:"workflow,omitempty" maxLength:"1000"`
-	URL        string    `json:"url,omitempty" pattern:"^https?://" maxLength:"2000"`
-	RanOn      string    `json:"ran_on,omitempty" maxLength:"1000" doc:"The runner class or labels."`
-	StartedAt  time.Time `json:"started_at,omitzero"`
-	FinishedAt time.Time `json:"finished_at,omitzero"`
-}
-
-// Artifact links to a file that a job kept.
-type Artifact struct {
-	Job  string `json:"job,omitempty" maxLength:"1000"`
-	Path string `json:"path" minLength:"1" maxLength:"2000"`
-	URL  string `json:"url,omitempty" pattern:"^https?://" maxLength:"2000"`
-}
-
-// GateEvent is the outcome of a quality gate, such as a coverage threshold.
-type GateEvent struct {
-	Gate    string    `json:"gate" minLength:"1" maxLength:"200"`
-	Status  RunStatus `json:"status" enum:"passed,failed"`
-	Message string    `json:"message,omitempty" maxLength:"4000"`
-}
 
 // Run is one execution of tests.
 type Run struct {
@@ -80,13 +19,13 @@ type Run struct {
 	Status          RunStatus `json:"status"`
 	Branch          string    `json:"branch"`
 	Commit          string    `json:"commit"`
-	Dirty           bool      `json:"dirty,omitzero" doc:"The tree had uncommitted changes."`
+	Dirty           bool      `json:"dirty,omitzero" doc:"It had uncommitted changes, so it proves no branch."`
 	Provider        string    `json:"provider,omitempty"`
 	CIRunID         string    `json:"ci_run_id,omitempty"`
 	URL             string    `json:"url,omitempty"`
 	DispatchID      string    `json:"dispatch_id,omitempty"`
 	StartedAt       time.Time `json:"started_at"`
-	DurationSeconds float64   `json:"duration_seconds" doc:"From start to finish where both are known, else the sum of its tests."`
+	DurationSeconds float64   `json:"duration_seconds" doc:"From start to finish, or else the sum of its tests."`
 	Counts          Counts    `json:"counts"`
 }
 
@@ -101,13 +40,16 @@ type QueueQuery struct {
 // RunQuery asks about one run, and for a page of its results.
 type RunQuery struct {
 	ByID
-	Status string `query:"status" enum:"pass,fail,flaky,skip,all" doc:"Which results to list. Default: those that failed or were flaky."`
+	Status string `query:"status" enum:"pass,fail,flaky,skip,all" doc:"Which results to list. Default: fail and flaky."`
 	Page
 }
 
 // RunDetail is a run with all that it left.
 type RunDetail struct {
 	Run
+	// Basis is that of the behaviours' verdicts.
+	Basis Basis `json:"basis"`
+
 	Workflows     []Job       `json:"workflows"`
 	Jobs          []Job       `json:"jobs"`
 	Artifacts     []Artifact  `json:"artifacts"`
@@ -117,7 +59,7 @@ type RunDetail struct {
 	ResultCount   int         `json:"result_count" doc:"How many results have the status asked for."`
 	NextCursor    *string     `json:"next_cursor" doc:"For the next page of results."`
 	// Behaviours and SuiteIDs are of all the results asked for, not of the page.
-	Behaviours     []Behaviour `json:"behaviours" doc:"The behaviours that those results touch, with their verdicts on the run's branch."`
+	Behaviours     []Behaviour `json:"behaviours" doc:"The behaviours that those results touch, with their verdicts."`
 	BehaviourCount int         `json:"behaviour_count"`
 	SuiteIDs       []string    `json:"suite_ids" doc:"The suites that those results touch."`
 }
@@ -139,108 +81,107 @@ const maxListedFailure = 2000
 
 // ListQueue lists the runs, newest first, once open dispatches are reconciled.
 func (s *Service) ListQueue(ctx context.Context, q QueueQuery) (*List[Run], error) {
-	v, err := s.readReconciled(ctx)
+	if err := s.reconcileFor(ctx, readPatience); err != nil {
+		return nil, err
+	}
+	v, err := s.read(ctx, "")
 	if err != nil {
 		return nil, err
 	}
-	runs := v.ledger.newestFirst()
+	branch := checkout.BranchName(q.Branch)
+	if branch != "" {
+		err = s.checkBranch(ctx, s.current.Load(), branch)
+	}
+	runs := v.Ledger.NewestFirst()
 	matches := bitset.Full(len(runs))
 	matches.Keep(func(i int) bool {
 		r := runs[i]
-		return !r.Listing && (q.Branch == "" || q.Branch == r.Branch) && (q.Status == "" || q.Status == string(r.status()))
+		return !r.Listing && (branch == "" || branch == r.Branch) && (q.Status == "" || q.Status == string(r.Outcome()))
 	})
-	if err := v.search(ctx, q.Q, func(word string, hits bitset.Set) {
+	err = cmp.Or(err, v.Search(ctx, q.Q, func(word string, hits bitset.Set) {
 		matches.Keep(func(i int) bool {
 			r := runs[i]
-			return len(word) >= 4 && (strings.HasPrefix(r.Commit, word) || strings.HasPrefix(r.id, word)) || r.CIRunID == word ||
-				slices.ContainsFunc(r.failures, func(f store.Result) bool { return hits.Has(int(f.Failure)) })
+			isNamed := len(word) >= 4 && (strings.HasPrefix(r.Commit, word) || strings.HasPrefix(r.ID, word))
+			return isNamed || r.CIRunID == word ||
+				slices.ContainsFunc(r.Failures, func(f store.Result) bool { return hits.Has(int(f.Failure)) })
 		})
-	}); err != nil {
+	}))
+	if err != nil {
 		return nil, err
 	}
-	list, err := paginate(runs, matches, q.Page, func(r *run) string { return r.id }, (*run).summary)
+	list, err := paginate(runs, matches, q.Page, func(r *ledgerRun) string { return r.ID }, summariseRun)
 	return &list, err
 }
 
 // InspectRun returns one run with a page of its results.
 func (s *Service) InspectRun(ctx context.Context, q RunQuery) (*RunDetail, error) {
-	v, err := s.read(ctx, "")
+	now, err := s.latest(ctx)
 	if err != nil {
 		return nil, err
 	}
-	r := v.ledger.run(q.ID)
+	r := now.ledger.Run(q.ID)
 	if r == nil || r.Listing {
-		return nil, refuse(NotFound, "there is no run %q; list_queue lists the runs, and inspect_queue_dispatch takes a dispatch's ID", q.ID)
+		return nil, refuse(NotFound,
+			"there is no run %q; list_queue lists the runs, and inspect_queue_dispatch takes a dispatch's ID", q.ID)
 	}
-	if v, err = s.read(ctx, r.Branch); err != nil {
+	v, err := s.read(ctx, "")
+	if err == nil && !v.Counts(r) && s.isOfWorkTree(r) {
+		v, err = s.read(ctx, WorkTree)
+	}
+	if err == nil && !v.Counts(r) {
+		v, err = s.read(ctx, r.Branch)
+	}
+	if err != nil {
 		return nil, err
 	}
-	chosen := r.failures
+	chosen := r.Failures
 	if q.Status != "" {
-		chosen = r.results
+		chosen = slices.DeleteFunc(r.Results(), func(result store.Result) bool {
+			return q.Status != "all" && q.Status != string(result.Outcome.Status())
+		})
 	}
-	matches := bitset.Full(len(chosen))
-	matches.Keep(func(i int) bool {
-		return q.Status == "" || q.Status == "all" || q.Status == string(chosen[i].Outcome.Status())
-	})
-	page, err := paginate(chosen, matches, q.Page, func(x store.Result) string { return v.entries[x.Definition].id }, itself)
+	page, err := paginateAll(chosen, q.Page, func(x store.Result) string { return v.Definitions[x.Definition].ID }, itself)
 	if err != nil {
 		return nil, err
 	}
 	texts, err := s.store.Failures(ctx, mapped(page.Items, func(x store.Result) store.Document { return x.Failure }))
-	out := &RunDetail{Run: r.summary(), Workflows: r.Workflows, Jobs: r.Jobs, GateEvents: r.GateEvents,
-		Artifacts: first(r.Artifacts, q.size()), ArtifactCount: len(r.Artifacts), ResultCount: page.Total, NextCursor: page.NextCursor}
-	out.Results = mapped(page.Items, func(x store.Result) RunResult {
-		e := v.entries[x.Definition]
-		return RunResult{e.id, e.test.FullTitle(), e.test.File, x.Outcome.Status(), float64(x.Millis) / 1000,
-			clip(texts[x.Failure], maxListedFailure), mapped(v.touched(e), (*behaviour).key), e.suites}
-	})
-	touched, suites := bitset.New(len(v.behaviours)), map[string]bool{}
-	for i := range matches.From(0) {
-		e := v.entries[chosen[i].Definition]
-		for _, b := range v.touched(e) {
-			touched.Add(b.number)
-		}
-		for _, suite := range e.suites {
-			suites[suite] = true
-		}
+	out := &RunDetail{
+		Run: summariseRun(r), Basis: v.basis, Workflows: r.Workflows, Jobs: r.Jobs, GateEvents: r.GateEvents,
+		Artifacts: first(r.Artifacts, q.size()), ArtifactCount: len(r.Artifacts),
+		ResultCount: page.Total, NextCursor: page.NextCursor,
 	}
-	list, _ := paginate(v.behaviours, touched, Page{Limit: q.Limit}, (*behaviour).key, (*behaviour).summary) // only a cursor can be wrong
-	out.Behaviours, out.BehaviourCount, out.SuiteIDs = list.Items, list.Total, slices.Sorted(maps.Keys(suites))
+	out.Results = mapped(page.Items, func(x store.Result) RunResult {
+		d := v.Definitions[x.Definition]
+		return RunResult{
+			d.ID, d.Test.FullTitle(), d.Test.File, x.Outcome.Status(), x.Duration().Seconds(),
+			clip(texts[x.Failure], maxListedFailure), mapped(v.Touched(d), behaviourID), d.Suites,
+		}
+	})
+	v.addTouched(out, chosen, q.size())
 	return out, err
 }
 
-// touched returns the behaviours of a test, which may have left the catalog.
-func (v reading) touched(e *entry) []*behaviour {
-	if r := v.rowByID[e.id]; r != nil {
-		return r.behaviours
+// addTouched adds the behaviours and the suites that some results touch.
+func (v reading) addTouched(out *RunDetail, results []store.Result, limit int) {
+	touched := bitset.New(len(v.Behaviours))
+	for _, result := range results {
+		d := v.Definitions[result.Definition]
+		for _, b := range v.Touched(d) {
+			touched.Add(b.Number)
+		}
+		out.SuiteIDs = append(out.SuiteIDs, d.Suites...)
 	}
-	return slices.DeleteFunc(mapped(v.named(e.test), v.behaviour), func(b *behaviour) bool { return b == nil })
+	list, _ := paginate(v.Behaviours, touched, Page{Limit: limit}, behaviourID, v.summariseBehaviour) // it has no cursor
+	out.Behaviours = list.Items
+	out.BehaviourCount = list.Total
+	out.SuiteIDs = sorted(out.SuiteIDs)
 }
 
-func (r *run) status() RunStatus {
-	switch {
-	case r.Status == RunRunning || r.Status == RunCanceled && r.counts.Fail == 0:
-		return r.Status
-	case r.counts.Fail > 0,
-		slices.ContainsFunc(r.Jobs, func(j Job) bool { return j.Status == RunFailed }),
-		slices.ContainsFunc(r.GateEvents, func(e GateEvent) bool { return e.Status == RunFailed }):
-		return RunFailed
-	case r.Status == "" && slices.ContainsFunc(r.Jobs, func(j Job) bool { return j.Status == RunRunning || j.Status == "queued" }):
-		return RunRunning
-	case r.Status == "" && slices.ContainsFunc(r.Jobs, func(j Job) bool { return j.Status == RunCanceled }):
-		return RunCanceled
-	default:
-		return cmp.Or(r.Status, RunPassed)
+func summariseRun(r *ledgerRun) Run {
+	return Run{
+		r.ID, r.Outcome(), r.Branch, r.Commit, r.Dirty, r.Provider, r.CIRunID, r.URL, r.DispatchID,
+		r.StartedAt, r.Duration().Seconds(), r.Counts,
 	}
-}
-
-func (r *run) summary() Run {
-	duration := r.testTime
-	if r.Timed {
-		duration = max(r.FinishedAt.Sub(r.StartedAt), 0)
-	}
-	return Run{r.id, r.status(), r.Branch, r.Commit, r.Dirty, r.Provider, r.CIRunID, r.URL, r.DispatchID, r.StartedAt, duration.Seconds(), r.counts}
 }
 
 // clip cuts a text to about n bytes, between characters.

@@ -20,15 +20,14 @@ const (
 	maxHits = 50
 )
 
-// search hands use the documents that hold each word of a query.
-func (v reading) search(ctx context.Context, query string, use func(word string, hits bitset.Set)) error {
-	words := store.Words(query)
-	if len(words) > 0 && v.unindexed != nil {
-		v.forget()
-		return v.unindexed
-	}
-	for _, word := range first(words, maxWords) {
-		hits, err := v.store.Find(ctx, word)
+// Search hands use the documents that hold each word of a query.
+func (v *catalogView) Search(ctx context.Context, query string, use func(word string, hits bitset.Set)) error {
+	for _, word := range first(store.Words(query), maxWords) {
+		if v.unindexed != nil {
+			v.Retry.Store(true)
+			return v.unindexed
+		}
+		hits, err := v.catalog.db.Find(ctx, word)
 		if err != nil {
 			return err
 		}
@@ -37,21 +36,67 @@ func (v reading) search(ctx context.Context, query string, use func(word string,
 	return nil
 }
 
-func setOf(size int, members []int32) bitset.Set {
-	set := bitset.New(size)
-	for _, i := range members {
-		set.Add(int(i))
-	}
-	return set
-}
+// catalogFilter has the values of each kind of facet that must all match. An empty one asks nothing.
+type catalogFilter map[string][]string
 
-func countIn(set bitset.Set, members []int32) (n int) {
-	for _, i := range members {
-		if set.Has(int(i)) {
-			n++
+// apply returns the numbers below n that have every value.
+func (f catalogFilter) apply(n int, members map[catalogFacet][]uint32) bitset.Set {
+	matches := bitset.Full(n)
+	for kind, values := range f {
+		for _, value := range values {
+			if value != "" {
+				having := bitset.New(n)
+				for _, i := range members[catalogFacet{kind, value}] {
+					having.Add(int(i))
+				}
+				matches.Intersect(having)
+			}
 		}
 	}
-	return n
+	return matches
+}
+
+// FindTests returns the numbers of the tests that a query and a filter choose.
+func (v *catalogView) FindTests(ctx context.Context, query string, filter catalogFilter) (bitset.Set, error) {
+	matches := filter.apply(len(v.Tests), v.TestsWith)
+	return matches, v.Search(ctx, query, func(word string, hits bitset.Set) {
+		found := bitset.Gather(hits, v.testDocuments)
+		for _, i := range v.failed {
+			if hits.Has(int(v.origins[i].Failure)) {
+				found.Add(i)
+			}
+		}
+		if b := v.Behaviour(word); b != nil {
+			for _, t := range b.Traces {
+				found.Add(v.TestOf(t).Number)
+			}
+		}
+		if t := v.Test(word); t != nil {
+			found.Add(t.Number)
+		}
+		matches.Intersect(found)
+	})
+}
+
+// FindBehaviours is FindTests for behaviours. A query that is an ID finds that one alone.
+func (v *catalogView) FindBehaviours(ctx context.Context, query string, filter catalogFilter) (bitset.Set, error) {
+	matches := filter.apply(len(v.Behaviours), v.BehavioursWith)
+	if exact := v.Behaviour(strings.TrimSpace(query)); exact != nil {
+		matches.Keep(func(i int) bool { return i == exact.Number })
+		return matches, nil
+	}
+	return matches, v.narrow(ctx, matches, query, v.behaviourDocuments)
+}
+
+// FindSuites returns the numbers of the suites that a query chooses.
+func (v *catalogView) FindSuites(ctx context.Context, query string) (bitset.Set, error) {
+	matches := bitset.Full(len(v.Suites))
+	return matches, v.narrow(ctx, matches, query, v.suiteDocuments)
+}
+
+// narrow keeps the matches whose documents hold every word of a query.
+func (v *catalogView) narrow(ctx context.Context, matches bitset.Set, query string, documents []store.Document) error {
+	return v.Search(ctx, query, func(_ string, hits bitset.Set) { matches.Intersect(bitset.Gather(hits, documents)) })
 }
 
 // filler are the words that say nothing of what a text is about.
@@ -59,10 +104,7 @@ var filler = strings.Fields("the and for with that this from not was were are ha
 
 // about finds what free text is about: the behaviours, tests and past failures
 // that share the most of its rarer words.
-func (v *view) about(ctx context.Context, text string) ([]plan.Hit, error) {
-	if v.unindexed != nil {
-		return nil, v.unindexed
-	}
+func (v *catalogView) about(ctx context.Context, text string) ([]plan.Hit, error) {
 	scores, err := v.score(ctx, text)
 	if err != nil {
 		return nil, err
@@ -71,40 +113,36 @@ func (v *view) about(ctx context.Context, text string) ([]plan.Hit, error) {
 		plan.Hit
 		score float32
 	}
+	const nearBest = 0.7
 	var found []scored
 	var best float32
 	consider := func(d store.Document, hit plan.Hit) {
-		if int(d) < len(scores) && scores[d] > 0 && scores[d] >= 0.7*best {
-			found, best = append(found, scored{hit, scores[d]}), max(best, scores[d])
+		if int(d) < len(scores) && scores[d] > 0 && scores[d] >= nearBest*best {
+			found = append(found, scored{hit, scores[d]})
+			best = max(best, scores[d])
 		}
 	}
-	for _, r := range v.ledger.newestFirst() {
-		for _, f := range r.failures {
-			if id := v.entries[f.Definition].id; v.rowByID[id] != nil {
+	for _, r := range v.Ledger.NewestFirst() {
+		for _, f := range r.Failures {
+			if id := v.Definitions[f.Definition].ID; v.Test(id) != nil {
 				consider(f.Failure, plan.Hit{TestID: id, Reason: "a past failure of it matches the text"})
 			}
 		}
 	}
 	for i, d := range v.behaviourDocuments {
-		consider(d, plan.Hit{BehaviourID: v.behaviours[i].ID, Reason: "its words match the text"})
+		consider(d, plan.Hit{BehaviourID: v.Behaviours[i].ID, Reason: "its words match the text"})
 	}
-	for i, d := range v.rowDocuments {
-		consider(d, plan.Hit{TestID: v.rows[i].id, Reason: "its title or file matches the text"})
+	for i, d := range v.testDocuments {
+		consider(d, plan.Hit{TestID: v.Tests[i].ID, Reason: "its title or file matches the text"})
 	}
-	found = slices.DeleteFunc(found, func(s scored) bool { return s.score < 0.7*best })
+	found = slices.DeleteFunc(found, func(s scored) bool { return s.score < nearBest*best })
 	slices.SortStableFunc(found, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
-	var hits []plan.Hit
-	for _, s := range found {
-		if len(hits) < maxHits && !slices.Contains(hits, s.Hit) {
-			hits = append(hits, s.Hit)
-		}
-	}
-	return hits, nil
+	return first(distinct(mapped(found, func(s scored) plan.Hit { return s.Hit })), maxHits), nil
 }
 
 // score gives each document the sum of the weights of the text's words in it.
 // A word weighs more the fewer documents have it.
-func (v *view) score(ctx context.Context, text string) ([]float32, error) {
+func (v *catalogView) score(ctx context.Context, text string) (scores []float32, err error) {
 	// A stack frame or a call is split into its names. An ID stays whole.
 	words := store.Words(strings.Map(func(r rune) rune {
 		if unicode.IsPunct(r) && r != '-' || unicode.IsSymbol(r) {
@@ -115,17 +153,12 @@ func (v *view) score(ctx context.Context, text string) ([]float32, error) {
 	words = slices.DeleteFunc(words, func(w string) bool {
 		return len(w) < 3 && !strings.ContainsFunc(w, unicode.IsDigit) || slices.Contains(filler, strings.ToLower(w))
 	})
-	var scores []float32
-	for _, word := range first(words, maxWords) {
-		hits, err := v.store.Find(ctx, word)
-		if err != nil {
-			return nil, err
-		}
+	err = v.Search(ctx, strings.Join(words, " "), func(_ string, hits bitset.Set) {
 		scores = append(scores, make([]float32, max(0, 64*len(hits)-len(scores)))...)
-		weight := float32(math.Log(1 + float64(len(v.rows)+len(v.behaviours))/float64(1+hits.Len())))
+		weight := float32(math.Log(1 + float64(len(v.Tests)+len(v.Behaviours))/float64(1+hits.Len())))
 		for d := range hits.From(0) {
 			scores[d] += weight
 		}
-	}
-	return scores, nil
+	})
+	return scores, err
 }

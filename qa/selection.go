@@ -62,9 +62,9 @@ func (s *Service) DispatchJob(ctx context.Context, req JobSelection) (*Dispatche
 			return nil, nil, refuse(JobNotAllowed, "the job %q may not be dispatched; the allowed jobs are %q, and %s can add to them", req.Job, r.AllowedJobs(), r.File)
 		}
 		o := &order{job: req.Job}
-		for i := range r.Suites {
-			if suite := &r.Suites[i]; suite.Job == req.Job {
-				if why := blocked(r, suite); why != "" {
+		for _, suite := range v.Suites {
+			if suite.Job == req.Job {
+				if why := suite.Blocked; why != "" {
 					return nil, nil, refuse(SuiteBlocked, "the job %s runs the suite %s, which is blocked: %s; change that in %s, or dispatch another suite", req.Job, suite.ID, why, r.File)
 				}
 				o.suites = append(o.suites, suite.ID)
@@ -88,11 +88,13 @@ func (s *Service) DispatchTests(ctx context.Context, req TestSelection) (*Dispat
 			return nil, nil, refuse(InvalidRequest, "the request names nothing to run; give test_ids, behaviour_ids or suite_ids")
 		}
 		request := plan.Request{TestIDs: req.TestIDs, BehaviourIDs: req.BehaviourIDs}
-		p, err := s.planner.Plan(ctx, v.planIndex(), request)
+		p, err := s.planner.Plan(ctx, v.PlanIndex(), request)
 		if errors.Is(err, plan.ErrUnknown) {
 			// A test that is new on the branch is in no other's catalog.
-			v.view = s.viewOf(ctx, v.from, s.branchFor(ctx, req.DispatchOptions))
-			p, err = s.planner.Plan(ctx, v.planIndex(), request)
+			if v, err = s.read(ctx, s.branchFor(ctx, req.DispatchOptions)); err != nil {
+				return nil, nil, err
+			}
+			p, err = s.planner.Plan(ctx, v.PlanIndex(), request)
 		}
 		if err != nil {
 			return nil, nil, err
@@ -116,14 +118,14 @@ func orderFor(orders *[]*order, suite *registry.Suite) *order {
 
 func (v reading) orderSuites(ids []string) (orders []*order, err error) {
 	for _, id := range sorted(ids) {
-		found, err := v.suite(id)
+		found, err := v.Suite(id)
 		if err != nil {
 			return nil, err
 		}
 		if found.Blocked != "" {
-			return nil, refuse(SuiteBlocked, "the suite %s may not be dispatched: %s. Change that in %s, or choose another suite", id, found.Blocked, v.registry.File)
+			return nil, refuse(SuiteBlocked, "the suite %s may not be dispatched: %s. Change that in %s, or choose another suite", id, found.Blocked, v.Registry.File)
 		}
-		o := orderFor(&orders, suiteOf(v.registry, id))
+		o := orderFor(&orders, catalogSuiteOf(v.Registry, id))
 		o.whole = append(o.whole, id)
 	}
 	return orders, nil
@@ -135,24 +137,25 @@ func (v reading) orderWitnesses(orders []*order, p *plan.Plan, req TestSelection
 	omitted := slices.Clone(p.Skipped)
 	code := NothingToRun
 	for _, w := range p.Tests {
-		r := v.rowByID[w.ID]
+		r := v.Test(w.ID)
 		if r == nil {
 			continue // a file with no listed test has no result to wait for
 		}
-		suite := v.dispatchable(append([]string{w.Suite}, r.suites...))
+		suite := v.dispatchable(append([]string{w.Suite}, r.Suites...))
 		if suite != nil {
 			o := orderFor(&orders, suite)
 			o.witnesses = append(o.witnesses, w)
-			for _, b := range r.behaviours {
+			for _, b := range r.Behaviours {
 				if slices.Contains(req.BehaviourIDs, b.ID) && !slices.Contains(o.behaviours, b.ID) {
 					o.behaviours = append(o.behaviours, b.ID)
 				}
 			}
 			continue
 		}
-		why := "no suite selects it; add it to one in " + v.registry.File
-		if len(r.suites) > 0 {
-			code, why = SuiteBlocked, "its suite "+r.suites[0]+" is blocked: "+blocked(v.registry, suiteOf(v.registry, r.suites[0]))
+		why := "no suite selects it; add it to one in " + v.Registry.File
+		if len(r.Suites) > 0 {
+			found, _ := v.Suite(r.Suites[0])
+			code, why = SuiteBlocked, "its suite "+found.ID+" is blocked: "+found.Blocked
 		}
 		if slices.Contains(req.TestIDs, w.ID) {
 			return nil, nil, refuse(code, "the test %s (%s) may not be dispatched: %s", w.ID, w.Title, why)
@@ -169,8 +172,8 @@ func (v reading) orderWitnesses(orders []*order, p *plan.Plan, req TestSelection
 // dispatchable returns the first of the suites that may be dispatched, or nil.
 func (v reading) dispatchable(ids []string) *registry.Suite {
 	for _, id := range ids {
-		if suite := suiteOf(v.registry, id); suite != nil && blocked(v.registry, suite) == "" {
-			return suite
+		if suite, err := v.Suite(id); err == nil && suite.Blocked == "" {
+			return suite.Suite
 		}
 	}
 	return nil

@@ -3,13 +3,14 @@
 //
 // Service has one method an operation. The API, the MCP tools and the dashboard
 // only call those. Reads answer from a snapshot in memory, which is replaced
-// whole after each ingest or change of the project's files. Verdicts come from
-// package project alone.
+// whole after each ingest or change of the project's files. The service only
+// chooses which runs count: trace.Results combines them, and package project
+// gives the verdicts.
 package qa
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -22,6 +23,7 @@ import (
 	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/internal/atomicfile"
+	"github.com/provedby/provedby/qa/checkout"
 	"github.com/provedby/provedby/qa/store"
 )
 
@@ -39,6 +41,9 @@ type Options struct {
 	Reports []string
 	// Follow has the service read the project again when its files change.
 	Follow bool
+	// CheckedOut has it answer for the checked-out branch and its work tree
+	// where a request names no branch, and not for the default branch.
+	CheckedOut bool
 	// Getenv is os.Getenv, and Now is time.Now, if they are nil.
 	Getenv func(string) string
 	Now    func() time.Time
@@ -47,9 +52,10 @@ type Options struct {
 // Service answers for one project. It is safe for concurrent use, and several
 // processes may each have one on the same database.
 type Service struct {
-	opts    Options
-	store   *store.Store
-	planner *plan.Planner
+	opts     Options
+	store    *store.Store
+	checkout *checkout.Checkout
+	planner  *plan.Planner
 
 	// writing is held while the next snapshot is made.
 	writing sync.Mutex
@@ -66,22 +72,24 @@ type Service struct {
 // Open reads the project and the database. The error of a project that cannot
 // be read is a trace.Diagnostics.
 func Open(ctx context.Context, opts Options) (*Service, error) {
+	dir, err := filepath.Abs(opts.Dir)
+	if err != nil {
+		return nil, err
+	}
+	opts.Dir = dir
+	opts.DB = cmp.Or(opts.DB, filepath.Join(dir, Folder, "qa.db"))
 	if opts.Getenv == nil {
 		opts.Getenv = os.Getenv
 	}
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
-	var err error
-	if opts.Dir, err = filepath.Abs(opts.Dir); err != nil {
-		return nil, err
-	}
-	s := &Service{opts: opts, planner: plan.NewPlanner(opts.Dir)}
+	s := &Service{opts: opts, checkout: checkout.New(dir), planner: plan.NewPlanner(dir)}
 	s.lifetime, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	changed := make(chan struct{}, 1)
 	var unwatched error
 	if opts.Follow {
-		unwatched = s.watch(opts.Dir, changed) // first, so that no change is missed
+		unwatched = s.watch(dir, changed) // first, so that no change is missed
 	}
 	if err := s.open(ctx); err != nil {
 		_ = s.Close() // the first error says more
@@ -94,46 +102,34 @@ func Open(ctx context.Context, opts Options) (*Service, error) {
 }
 
 func (s *Service) open(ctx context.Context) error {
-	next := &snapshot{ledger: newLedger()}
+	next := &snapshot{ledger: ledgerNew()}
 	openStore := func() (err error) {
-		if s.store, err = store.Open(ctx, s.database()); err == nil {
-			err = s.catchUp(ctx, next)
+		s.store, err = store.Open(ctx, s.opts.DB)
+		if err != nil {
+			return err
 		}
-		return err
+		return next.ledger.CatchUp(ctx, s.store)
 	}
 	// A database that exists is read beside the project. A new one is made only
 	// once the folder has turned out to be a project.
 	var group errgroup.Group
-	_, missing := os.Stat(s.database())
+	_, missing := os.Stat(s.opts.DB)
 	if missing == nil {
 		group.Go(openStore)
 	}
 	src, err := s.readSource(ctx)
-	if stored := group.Wait(); err == nil {
-		err = stored
-	}
-	if err == nil && filepath.Base(filepath.Dir(s.database())) == Folder {
-		err = atomicfile.Write(filepath.Join(filepath.Dir(s.database()), ".gitignore"), []byte("*\n"))
+	err = cmp.Or(err, group.Wait())
+	if folder := filepath.Dir(s.opts.DB); err == nil && filepath.Base(folder) == Folder {
+		err = atomicfile.Write(filepath.Join(folder, ".gitignore"), []byte("*\n"))
 	}
 	if err == nil && missing != nil {
 		err = openStore()
 	}
-	if err != nil {
-		return err
-	}
-	next.source = src
-	if src.given, err = s.storeGiven(ctx, next); err != nil {
-		return err
+	if err == nil {
+		err = s.adopt(ctx, next, src)
 	}
 	s.current.Store(next)
-	return nil
-}
-
-func (s *Service) database() string {
-	if s.opts.DB == "" {
-		return filepath.Join(s.opts.Dir, Folder, "qa.db")
-	}
-	return s.opts.DB
+	return err
 }
 
 // Close waits for the service's own work, and closes the database.
@@ -157,15 +153,11 @@ func (s *Service) Reload(ctx context.Context) error {
 	next := s.current.Load().successor()
 	src, err := s.readSource(ctx)
 	if err == nil {
-		src.given, next.source = next.given, src
-		var given *given
-		if given, err = s.storeGiven(ctx, next); err == nil {
-			src.given = given
-		}
+		err = s.adopt(ctx, next, src)
 	}
 	next.problem = ""
 	if err != nil {
-		next.problem = clip(fmt.Sprintf("The project's files cannot be read, so this is as they last were. Mend this: %v", err), 2000)
+		next.problem = "The project's files cannot be read, so this is as they last were. Mend this: " + clip(err.Error(), 2000)
 	}
 	s.publish(ctx, next)
 	return err
@@ -179,7 +171,7 @@ type Health struct {
 // Health is ready once the service can answer at once.
 func (s *Service) Health(ctx context.Context) (*Health, error) {
 	v, err := s.read(ctx, "")
-	if v.problem != "" {
+	if v.basis.Warning != "" {
 		return &Health{"degraded"}, err
 	}
 	return &Health{"ok"}, err

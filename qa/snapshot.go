@@ -3,62 +3,139 @@ package qa
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"sync"
+	"time"
 
+	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/qa/ci"
 	"github.com/provedby/provedby/qa/store"
 )
 
-// maxBranchViews is how many branches beside the default one stay traced.
-const maxBranchViews = 3
+// source is what the project's files say, at one reading of them.
+type source struct {
+	project *project.Project
+	// The committed evidence is that of these two branches.
+	defaultBranch, checkedOut string
+	readAt                    time.Time
+	evidenceState             string
+	// provider is nil where noProvider says why.
+	provider   ci.Provider
+	noProvider error
+}
+
+func (s *Service) readSource(ctx context.Context) (*source, error) {
+	src := &source{readAt: s.opts.Now()}
+	var asking sync.WaitGroup
+	asking.Go(func() { _, src.defaultBranch = s.checkout.Branches(ctx) })
+	asking.Go(func() { src.checkedOut = s.checkout.Branch(ctx) })
+	p, err := project.Open(s.opts.Dir, s.opts.Project)
+	asking.Wait()
+	if err != nil {
+		return nil, err
+	}
+	src.project = p
+	src.evidenceState = evidenceState(p)
+	if p.Registry.Line("sourceBranch") > 0 || src.defaultBranch == "" {
+		src.defaultBranch = p.Registry.SourceBranch
+	}
+	src.provider, src.noProvider = ci.New(p.Registry.Runner, s.ciOptions(p))
+	return src, nil
+}
+
+func (s *Service) ciOptions(p *project.Project) ci.Options {
+	return ci.Options{Root: p.Root, Project: p.FS, Getenv: s.opts.Getenv, Now: s.opts.Now}
+}
+
+// evidenceFiles lists the files that a project's evidence sets have, or would have.
+func evidenceFiles(r *registry.Registry) []string {
+	files := mapped(r.Modules, func(m registry.Module) string { return r.EvidenceFile(m.Name) })
+	return append(files, r.EvidenceFile(registry.SharedSet))
+}
+
+func evidenceState(p *project.Project) string {
+	return store.Digest(mapped(evidenceFiles(p.Registry), func(name string) [2]int64 { return fileState(p.FS, name) }))
+}
+
+// fileState changes whenever a file is written or removed.
+func fileState(fsys fs.FS, name string) (state [2]int64) {
+	if info, err := fs.Stat(fsys, name); err == nil {
+		state = [2]int64{info.Size(), info.ModTime().UnixNano()}
+	}
+	return state
+}
 
 // snapshot is all that the service knows at one moment. Once it is published it
 // only gains views.
 type snapshot struct {
 	*source
-	ledger *ledger
-	// declared is the semantic index at revision.
-	declared []SemanticIndex
+	ledger *ledgerLedger
+	// catalog has the semantic index at revision.
+	catalog  *catalogCatalog
 	revision int64
+	// given is the ID of the run of the reports that the service was started with.
+	given string
 	// problem says why source is out of date.
 	problem string
 
-	// before is the last snapshot's default view, while this one's is made.
-	before *view
-
 	mu    sync.Mutex
-	views map[string]func() *view
+	views map[catalogViewpoint]func() *cachedView
+}
+
+type cachedView struct {
+	*catalogView
+	vertices func() []vertex
 }
 
 func (old *snapshot) successor() *snapshot {
-	return &snapshot{source: old.source, ledger: old.ledger.clone(), declared: old.declared, revision: old.revision, problem: old.problem}
+	return &snapshot{
+		source: old.source, ledger: old.ledger.Clone(), catalog: old.catalog, revision: old.revision,
+		given: old.given, problem: old.problem,
+	}
+}
+
+// adopt gives an unpublished snapshot a new reading of the project's files.
+func (s *Service) adopt(ctx context.Context, next *snapshot, src *source) error {
+	if err := s.newCatalog(ctx, next, src); err != nil {
+		return err
+	}
+	return s.storeGiven(ctx, next)
+}
+
+func (s *Service) newCatalog(ctx context.Context, next *snapshot, src *source) error {
+	stored, versionErr := s.store.Version()
+	declared, err := store.Declarations[SemanticIndex](ctx, s.store)
+	if err := cmp.Or(versionErr, err); err != nil {
+		return err
+	}
+	next.source = src
+	next.revision = stored.Declarations
+	next.catalog = catalogNew(src.project, declared, s.store, src.readAt)
+	return nil
 }
 
 // catchUp adds to an unpublished snapshot what any process has stored since.
 func (s *Service) catchUp(ctx context.Context, next *snapshot) error {
 	stored, err := s.store.Version()
 	if err == nil && stored.Declarations != next.revision {
-		next.revision = stored.Declarations
-		next.declared, err = store.Declarations[SemanticIndex](ctx, s.store)
+		err = s.newCatalog(ctx, next, next.source)
 	}
 	if err != nil {
 		return err
 	}
-	return store.Since(ctx, s.store, next.ledger.seq, next.ledger.apply)
+	return next.ledger.CatchUp(ctx, s.store)
 }
 
 // publish makes a snapshot the current one. If the service is being read, it
-// traces the default branch first, so that no reader waits for that.
+// makes the default view first, so that no reader waits for that.
 func (s *Service) publish(ctx context.Context, next *snapshot) {
 	old := s.current.Load()
 	old.mu.Lock()
-	inUse, before := old.views != nil, old.views[old.defaultBranch]
+	inUse := old.views != nil
 	old.mu.Unlock()
 	if inUse {
-		if before != nil {
-			next.before = before()
-		}
-		s.viewOf(ctx, next, "")
-		next.before = nil
+		_, _ = s.readFrom(ctx, next, "") // only a named branch can be wrong
 	}
 	s.current.Store(next)
 }
@@ -73,7 +150,7 @@ func (s *Service) update(ctx context.Context, change func(next *snapshot) error)
 	if err == nil {
 		err = change(next)
 	}
-	if err == nil && (next.ledger.seq != old.ledger.seq || next.revision != old.revision) {
+	if err == nil && (next.ledger.Seq != old.ledger.Seq || next.revision != old.revision) {
 		s.publish(ctx, next)
 	}
 	return err
@@ -88,55 +165,34 @@ func (s *Service) latest(ctx context.Context) (*snapshot, error) {
 	if stored.Own {
 		stored.Batches-- // it is not acknowledged until it is published, so no read waits for it
 	}
-	now := s.current.Load()
-	if stored.Declarations > now.revision || stored.Batches > now.ledger.seq {
+	if now := s.current.Load(); stored.Declarations > now.revision || stored.Batches > now.ledger.Seq {
 		err = s.update(ctx, func(*snapshot) error { return nil })
-		now = s.current.Load()
 	}
-	return now, err
+	return s.current.Load(), err
 }
 
-// reading is a view with the state of the snapshot that it is from.
-type reading struct {
-	*view
-	problem string
-	from    *snapshot
-}
-
-func (v reading) basis() Basis { return Basis{v.branch, v.problem} }
-
-// read returns the newest view of a branch, or of the default one.
-func (s *Service) read(ctx context.Context, branch string) (reading, error) {
-	now, err := s.latest(ctx)
-	if err != nil {
-		return reading{}, err
-	}
-	return reading{s.viewOf(ctx, now, branch), now.problem, now}, nil
-}
-
-func (s *Service) viewOf(ctx context.Context, snap *snapshot, branch string) *view {
-	branch = cmp.Or(branchName(branch), snap.defaultBranch)
+// view returns the view of a viewpoint, which it makes once.
+func (snap *snapshot) view(ctx context.Context, vp catalogViewpoint) *cachedView {
 	snap.mu.Lock()
-	build := snap.views[branch]
+	build := snap.views[vp]
 	if build == nil {
-		if len(snap.views) > maxBranchViews {
-			kept := snap.views[snap.defaultBranch]
-			clear(snap.views)
-			snap.views[snap.defaultBranch] = kept
-		} else if snap.views == nil {
-			snap.views = map[string]func() *view{}
+		if snap.views == nil || len(snap.views) == catalogMaxViews {
+			snap.views = map[catalogViewpoint]func() *cachedView{}
 		}
-		// Others may wait for it, so it goes on if this caller leaves.
-		build = sync.OnceValue(func() *view { return newView(context.WithoutCancel(ctx), s.store, snap, branch, snap.before) })
-		snap.views[branch] = build
+		build = sync.OnceValue(func() *cachedView {
+			// Others may wait for it, so it goes on if this caller leaves.
+			v := snap.catalog.View(context.WithoutCancel(ctx), snap.ledger, vp)
+			return &cachedView{v, sync.OnceValue(func() []vertex { return vertices(v) })}
+		})
+		snap.views[vp] = build
 	}
 	snap.mu.Unlock()
-	return build()
-}
-
-// forget has the next read build a view again.
-func (v reading) forget() {
-	v.from.mu.Lock()
-	defer v.from.mu.Unlock()
-	delete(v.from.views, v.branch)
+	v := build()
+	if !v.Retry.Swap(false) {
+		return v
+	}
+	snap.mu.Lock()
+	delete(snap.views, vp)
+	snap.mu.Unlock()
+	return snap.view(ctx, vp)
 }

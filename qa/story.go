@@ -8,41 +8,42 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// story says who wants a behaviour, and how it goes.
-type story struct {
-	persona, goal, given, when, then string
+// catalogStory says who wants a behaviour, and how it goes.
+type catalogStory struct {
+	Persona, Goal, Given, When, Then string
 }
 
-// storyKey reduces an annotation's type or a column's name, such as then[0], to
-// the part of a story that it is, or to "".
-func storyKey(name string) string {
+// storyID is the annotation that says which behaviours a test's story is about.
+const storyID = "story-id"
+
+// catalogTellsStory reports whether an annotation is a part of a story.
+func catalogTellsStory(name string) bool {
+	return new(catalogStory).part(name) != nil || strings.EqualFold(name, storyID)
+}
+
+// part returns the part that a column or an annotation, such as then[0], tells, or nil.
+func (s *catalogStory) part(name string) *string {
 	name, _, _ = strings.Cut(name, "[")
-	for _, key := range [...]string{"story-id", "persona", "goal", "given", "when", "then"} {
-		if strings.EqualFold(name, key) {
-			return key
-		}
+	if step := slices.Index(trace.Steps, trace.Column{Name: name}.Step()); step >= 0 {
+		return [...]*string{&s.Given, &s.When, &s.Then}[step]
 	}
-	return ""
+	switch {
+	case strings.EqualFold(name, "persona"):
+		return &s.Persona
+	case strings.EqualFold(name, "goal"):
+		return &s.Goal
+	default:
+		return nil
+	}
 }
 
 // tell adds a column or an annotation, if it is a part of a story.
-func (s *story) tell(name, value string) {
-	var part *string
-	switch storyKey(name) {
-	case "persona":
-		part = &s.persona
-	case "goal":
-		part = &s.goal
-	case "given":
-		part = &s.given
-	case "when":
-		part = &s.when
-	case "then":
-		part = &s.then
-	default:
+func (s *catalogStory) tell(name, value string) {
+	part := s.part(name)
+	if part == nil || value == "" {
 		return
 	}
-	if *part != "" && value != "" {
+	if *part != "" {
 		*part += " and "
 	}
 	*part += value
@@ -50,15 +51,19 @@ func (s *story) tell(name, value string) {
 
 // fillFrom takes the parts that the story lacks from a test's annotations, if
 // those are about it.
-func (s *story) fillFrom(id string, annotations []trace.Annotation) {
-	var told story
+func (s *catalogStory) fillFrom(id string, annotations []trace.Annotation) {
+	var told catalogStory
 	var about []string
 	for _, a := range annotations {
-		if told.tell(a.Type, a.Value); storyKey(a.Type) == "story-id" {
-			about = append(about, strings.FieldsFunc(a.Value, func(r rune) bool { return r == ',' || r == ' ' })...)
+		told.tell(a.Type, a.Value)
+		if strings.EqualFold(a.Type, storyID) {
+			about = append(about, strings.Fields(strings.ReplaceAll(a.Value, ",", " "))...)
 		}
 	}
 	if len(about) == 0 || slices.Contains(about, id) {
-		*s = story{cmp.Or(s.persona, told.persona), cmp.Or(s.goal, told.goal), cmp.Or(s.given, told.given), cmp.Or(s.when, told.when), cmp.Or(s.then, told.then)}
+		*s = catalogStory{
+			cmp.Or(s.Persona, told.Persona), cmp.Or(s.Goal, told.Goal),
+			cmp.Or(s.Given, told.Given), cmp.Or(s.When, told.When), cmp.Or(s.Then, told.Then),
+		}
 	}
 }

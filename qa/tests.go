@@ -12,10 +12,10 @@ import (
 	"github.com/provedby/provedby/qa/store"
 )
 
-// NeverRun is the status by which to ask for the tests that have no result.
-const NeverRun = "never-run"
+// NeverRun is the status by which to ask for the tests that are not run.
+const NeverRun = catalogNeverRun
 
-// stripLength is how many results a test's row shows.
+// stripLength is how many of a test's results a list shows.
 const stripLength = 10
 
 // TestRef names a test.
@@ -25,10 +25,12 @@ type TestRef struct {
 	File       string        `json:"file"`
 	Tier       string        `json:"tier"`
 	Project    string        `json:"project,omitempty" doc:"Its Playwright project."`
-	LastStatus *trace.Status `json:"last_status" doc:"pass, fail, flaky or skip. Null if it never ran."`
+	LastStatus *trace.Status `json:"last_status" doc:"pass, fail, flaky or skip. Null if it is not run."`
+	Outcome    string        `json:"outcome" doc:"The same for people, with not run and pending review."`
+	Source     catalogSource `json:"source,omitempty" doc:"Whose result it is. Only branch is the branch's own."`
 }
 
-// Test is a row of the catalog.
+// Test is a test of the catalog.
 type Test struct {
 	TestRef
 	Workspace    string         `json:"workspace"`
@@ -37,13 +39,13 @@ type Test struct {
 	BehaviourIDs []string       `json:"behaviour_ids"`
 	Outside      bool           `json:"outside_any_test,omitzero" doc:"It is a load, build, hook or crash failure."`
 	Recent       []trace.Status `json:"recent" doc:"Its last results on any branch, newest first."`
-	Flakiness    float64        `json:"flakiness" doc:"The share of its last 50 results that needed a retry, or failed on a commit where it also passed."`
+	Flakiness    float64        `json:"flakiness" doc:"The share of its last 50 results that were unsteady."`
 	UsualSeconds float64        `json:"usual_seconds"`
 }
 
 // TestFilter chooses tests.
 type TestFilter struct {
-	Q         string   `query:"q" doc:"Any words of the title, file, tags or failure text, or a behaviour's ID. All must match."`
+	Q         string   `query:"q" doc:"Words of the title, file, tags or failure, or a behaviour's ID. All must match."`
 	Tags      []string `query:"tag,explode" doc:"Exact tags. All must match."`
 	Suite     string   `query:"suite"`
 	Workspace string   `query:"workspace"`
@@ -69,7 +71,7 @@ type TestList struct {
 type TestDetail struct {
 	Test
 	Basis
-	InCatalog bool     `json:"in_catalog" doc:"False for a test that is deleted, or known on other branches alone. It then counts for no verdict."`
+	InCatalog bool     `json:"in_catalog" doc:"False if it is deleted or another branch's, and so proves nothing."`
 	RunID     string   `json:"run_id,omitempty" doc:"The run that gives last_status. Absent where committed evidence does."`
 	Failure   string   `json:"failure,omitempty"`
 	History   []Result `json:"history" doc:"Its results on all branches, newest first."`
@@ -115,8 +117,8 @@ func (s *Service) ListTests(ctx context.Context, q TestQuery) (*TestList, error)
 	if err != nil {
 		return nil, err
 	}
-	list, err := paginate(v.rows, matches, q.Page, (*row).key, v.testSummary)
-	return &TestList{list, v.basis()}, err
+	list, err := paginate(v.Tests, matches, q.Page, testID, v.summariseTest)
+	return &TestList{list, v.basis}, err
 }
 
 // TestFacets counts the tests that a filter chooses.
@@ -125,28 +127,37 @@ func (s *Service) TestFacets(ctx context.Context, q FacetQuery) (*Facets, error)
 	if err != nil {
 		return nil, err
 	}
-	out, kinds := &Facets{Total: matches.Len()}, map[string][]Facet{}
-	for f, rows := range v.rowsWith {
-		count := len(rows)
-		if out.Total < len(v.rows) {
-			count = countIn(matches, rows)
-		}
-		if count > 0 {
-			kinds[f.kind] = append(kinds[f.kind], Facet{f.value, count})
-		}
+	total := matches.Len()
+	if total == len(v.Tests) {
+		matches = nil
 	}
+	kinds := countFacets(v.TestsWith, matches)
+	limit, truncated := Page{Limit: q.Limit}.size(), false
 	top := func(kind string) []Facet {
-		limit := Page{Limit: q.Limit}.size()
-		out.Truncated = out.Truncated || len(kinds[kind]) > limit
-		return first(mostFirst(kinds[kind]), limit)
+		truncated = truncated || len(kinds[kind]) > limit
+		return first(kinds[kind], limit)
 	}
-	out.Workspace, out.Suite, out.Status, out.Tag, out.Folder, out.Tier = top("workspace"), top("suite"), top("status"), top("tag"), top("folder"), top("tier")
+	out := &Facets{total, top("workspace"), top("suite"), top("status"), top("tag"), top("folder"), top("tier"), false}
+	out.Truncated = truncated
 	return out, nil
 }
 
-func mostFirst(facets []Facet) []Facet {
-	slices.SortFunc(facets, func(a, b Facet) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.ID, b.ID)) })
-	return facets
+// countFacets lists each kind's values, the most frequent first. It counts the matches or, with nil, all.
+func countFacets(members map[catalogFacet][]uint32, matches bitset.Set) map[string][]Facet {
+	kinds := map[string][]Facet{}
+	for f, numbers := range members {
+		count := len(numbers)
+		if matches != nil {
+			count = bitset.Gather(matches, numbers).Len()
+		}
+		if count > 0 {
+			kinds[f.Kind] = append(kinds[f.Kind], Facet{f.Value, count})
+		}
+	}
+	for _, facets := range kinds {
+		slices.SortFunc(facets, func(a, b Facet) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.ID, b.ID)) })
+	}
+	return kinds
 }
 
 func (s *Service) filter(ctx context.Context, q TestFilter) (reading, bitset.Set, error) {
@@ -154,33 +165,11 @@ func (s *Service) filter(ctx context.Context, q TestFilter) (reading, bitset.Set
 	if err != nil {
 		return v, nil, err
 	}
-	matches := bitset.Full(len(v.rows))
-	wanted := []facet{{"suite", q.Suite}, {"workspace", q.Workspace}, {"folder", q.Folder}, {"tier", q.Tier}, {"status", q.Status}}
-	for _, tag := range q.Tags {
-		wanted = append(wanted, facet{"tag", strings.TrimPrefix(tag, "@")})
-	}
-	for _, f := range wanted {
-		if f.value != "" {
-			matches.Intersect(setOf(len(v.rows), v.rowsWith[f]))
-		}
-	}
-	return v, matches, v.search(ctx, q.Q, func(word string, hits bitset.Set) {
-		found := bitset.Gather(hits, v.rowDocuments)
-		for _, i := range v.rowsWithFailure {
-			if hits.Has(int(v.latest[i].result.Failure)) {
-				found.Add(int(i))
-			}
-		}
-		if b := v.behaviour(word); b != nil {
-			for _, t := range b.Traces {
-				found.Add(v.rowOf(t.Test).number)
-			}
-		}
-		if r := v.rowByID[word]; r != nil {
-			found.Add(r.number)
-		}
-		matches.Intersect(found)
+	matches, err := v.FindTests(ctx, q.Q, catalogFilter{
+		"suite": {q.Suite}, "workspace": {q.Workspace}, "folder": {q.Folder}, "tier": {q.Tier}, "status": {q.Status},
+		"tag": mapped(q.Tags, func(tag string) string { return strings.TrimPrefix(tag, "@") }),
 	})
+	return v, matches, err
 }
 
 // InspectTest returns one test with its history, even if it has been deleted.
@@ -189,54 +178,46 @@ func (s *Service) InspectTest(ctx context.Context, q Lookup) (*TestDetail, error
 	if err != nil {
 		return nil, err
 	}
-	marks := v.ledger.marks(q.ID)
-	r, inCatalog := v.rowByID[q.ID]
-	if !inCatalog && len(marks) == 0 {
+	t, origin := v.Past(q.ID)
+	if present := v.Test(q.ID); present != nil {
+		t = present
+		origin = v.OriginOf(t)
+	}
+	if t == nil {
 		return nil, refuse(NotFound, "there is no test %q; list_tests finds one by its title or file", q.ID)
 	}
-	if !inCatalog {
-		r = v.rowAt(append(results(marks, 1), marks[len(marks)-1])[0])
-	}
-	out := &TestDetail{Test: v.testSummary(r), Basis: v.basis(), InCatalog: inCatalog}
-	out.History = mapped(results(marks, q.size()), func(m mark) Result {
-		in := v.ledger.runs[m.run]
-		return Result{in.id, m.Outcome.Status(), in.Branch, in.Commit, in.StartedAt, float64(m.Millis) / 1000}
+	out := &TestDetail{Test: v.summariseTest(t), Basis: v.basis, InCatalog: v.Test(q.ID) != nil}
+	out.History = mapped(v.Ledger.History(q.ID, q.size()), func(result ledgerResult) Result {
+		r := v.Ledger.RunOf(result)
+		return Result{r.ID, result.Outcome.Status(), r.Branch, r.Commit, r.StartedAt, result.Duration().Seconds()}
 	})
-	if inCatalog {
-		r = &v.latest[r.number]
+	if origin.Run != nil && !t.Result.NotRun {
+		out.RunID = origin.Run.ID
 	}
-	if r.ran != none {
-		out.RunID = v.ledger.runs[r.result.run].id
-	}
-	texts, err := s.store.Failures(ctx, []store.Document{r.result.Failure})
-	out.Failure = texts[r.result.Failure]
+	texts, err := s.store.Failures(ctx, []store.Document{origin.Failure})
+	out.Failure = texts[origin.Failure]
 	return out, err
 }
 
-// rowAt is a test as one run had it, outside the catalog.
-func (v reading) rowAt(m mark) *row {
-	r := &row{entry: v.entries[m.Definition], result: m, outcome: m.Outcome, ran: none}
-	if m.Outcome != 0 {
-		r.ran = v.ledger.rank[m.run]
+func testID(t *catalogTest) string { return t.ID }
+
+func (v reading) referTo(t *catalogTest) TestRef {
+	r := t.Result
+	ref := TestRef{t.ID, r.FullTitle(), r.File, r.Tier, r.Project, nil, r.Outcome(), ""}
+	if !r.NotRun {
+		ref.LastStatus = &r.Status
 	}
-	return r
-}
-
-func (r *row) key() string { return r.id }
-
-func (r *row) ref() TestRef {
-	t := r.entry.test
-	ref := TestRef{ID: r.id, Title: t.FullTitle(), File: t.File, Tier: t.Tier, Project: r.project}
-	if r.outcome != 0 {
-		ref.LastStatus = new(r.outcome.Status())
+	if v.Test(t.ID) == t {
+		ref.Source = v.SourceOf(t)
 	}
 	return ref
 }
 
-func (v reading) testSummary(r *row) Test {
-	marks := v.ledger.marks(r.id)
-	recent := results(marks, flakyWindow)
-	return Test{r.ref(), r.workspace, r.tags, r.suites, mapped(r.behaviours, (*behaviour).key), r.entry.test.Outside,
-		mapped(first(recent, stripLength), func(m mark) trace.Status { return m.Outcome.Status() }),
-		v.ledger.flakiness(recent), usualDuration(marks).Seconds()}
+func (v reading) summariseTest(t *catalogTest) Test {
+	recent := v.Ledger.History(t.ID, ledgerWindow)
+	strip := mapped(first(recent, stripLength), func(r ledgerResult) trace.Status { return r.Outcome.Status() })
+	return Test{
+		v.referTo(t), t.Workspace, t.Tags, t.Suites, mapped(t.Behaviours, behaviourID), t.Result.Outside,
+		strip, v.Ledger.Flakiness(recent), v.Ledger.UsualDuration(t.ID).Seconds(),
+	}
 }

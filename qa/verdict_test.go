@@ -9,6 +9,7 @@ import (
 
 	"github.com/provedby/provedby/internal/gittest"
 	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/checkout"
 	"github.com/provedby/provedby/qa/internal/qatest"
 )
 
@@ -22,6 +23,11 @@ func TestWhichResultsCount(t *testing.T) {
 		req.SuiteIDs = []string{"fast"}
 		return req
 	}
+	pruning := func(req qa.IngestRequest) qa.IngestRequest {
+		req.Prune = true
+		return req
+	}
+	const cartCoupon = " tests/cart.test.js REQ-2: a coupon ends"
 	raw := func(text string) qa.IngestRequest { return qa.IngestRequest{Reports: []qa.ReportFile{{Content: text}}} }
 	dated := func(stamp, test string) qa.IngestRequest {
 		return raw(strings.Replace(qatest.JUnit(test), "<testsuite>", `<testsuite timestamp="`+stamp+`">`, 1))
@@ -74,26 +80,61 @@ func TestWhichResultsCount(t *testing.T) {
 		{"PB-QA-003", "the time of its own tier", nil, requests{twoTiers, dated("2026-03-01T09:00:00", "fail"+tax)}, "failing failing"},
 		{"PB-QA-003", "and then a late one of the other tier", nil, requests{twoTiers, dated("2026-03-01T09:00:00", "fail"+tax), inBrowser(dated("2026-03-01T10:00:00", "pass"+coupon))}, "failing failing"},
 		{"PB-QA-003", "a clock that is ahead", nil, requests{on(qa.Origin{StartedAt: future}, run("pass"+tax)), run("fail" + tax)}, "failing untested"},
-		{"PB-QA-003", "an older catalog", nil, requests{run("fail" + tax), on(qa.Origin{StartedAt: monday}, listing(coupon))}, "failing untested"},
+		{"PB-QA-003", "an older catalog", nil, requests{run("fail" + tax), on(qa.Origin{StartedAt: monday}, listing(coupon))}, "failing skipped"},
 
-		{"PB-QA-004", "a catalog that lacks a test", evidence(monday, "pass"+coupon), requests{run("pass" + tax), listing(tax)}, "verified untested"},
-		{"PB-QA-004", "a complete run that lacks one", nil, requests{run("pass"+tax, "fail"+rounds, "pass"+coupon), whole(run("pass" + tax))}, "verified untested"},
-		{"PB-QA-004", "the same catalog after another", nil, requests{run("pass"+tax, "pass"+coupon), listing(tax), listing(tax, coupon), listing(tax)}, "verified untested"},
-		{"PB-QA-004", "a test that comes back", nil, requests{run("pass" + tax), listing(coupon), run("fail" + tax)}, "failing untested"},
+		{"PB-QA-004", "a catalog that lacks a test", evidence(monday, "pass"+cartCoupon),
+			requests{run("pass" + tax), listing(tax)}, "verified untested"},
+		{"PB-QA-004", "a catalog that lacks a file", evidence(monday, "pass"+coupon),
+			requests{run("pass" + tax), listing(tax)}, "verified skipped"},
+		{"PB-QA-004", "a complete run that lacks a pass", nil,
+			requests{run("pass"+tax, "pass"+cartCoupon), whole(run("pass" + tax))}, "verified untested"},
+		{"PB-QA-004", "one that lacks a failure", nil,
+			requests{run("pass"+tax, "fail"+rounds, "pass"+cartCoupon), whole(run("pass" + tax))}, "failing skipped"},
+		{"PB-QA-004", "and prunes", nil,
+			requests{run("pass"+tax, "fail"+rounds, "pass"+coupon), pruning(whole(run("pass" + tax)))}, "verified untested"},
+		{"PB-QA-004", "a run that prunes its tier", nil,
+			requests{run("fail - REQ-2: ends"), pruning(run("pass" + tax))}, "verified untested"},
+		{"PB-QA-004", "a failure that was renamed, runs ago", nil, requests{
+			run("fail" + tax), whole(run("pass" + rounds)), whole(run("fail" + rounds)), whole(run("pass" + rounds)),
+		}, "verified untested"},
+		{"PB-QA-004", "the same catalog after another", nil,
+			requests{run("pass" + tax), listing(tax), listing(tax, cartCoupon), listing(tax)}, "verified untested"},
+		{"PB-QA-004", "a test that comes back", nil,
+			requests{run("pass" + tax), listing(cartCoupon), run("fail" + tax)}, "failing skipped"},
 		{"PB-QA-004", "a catalog of another language", nil, requests{run("fail tests/test_tax.py REQ-1: taxes", "fail - REQ-2: ends"), listing(tax)}, "failing failing"},
 		{"PB-QA-004", "a skipped test, which vitest does not list", nil, requests{run("pass"+tax, "skip"+rounds), listing(tax)}, "partial untested"},
-		{"PB-QA-004", "a listed test that never ran", nil, requests{run("pass" + tax), listing(tax, rounds, coupon)}, "verified untested"},
+		{"PB-QA-004", "a listed test that never ran", nil, requests{run("pass" + tax), listing(tax, rounds, coupon)}, "partial skipped"},
 		{"PB-QA-004", "a complete run that broke", nil, requests{run("fail" + coupon), whole(unloadable("tests/cart.test.js"))}, "untested failing"},
 
 		{"PB-QA-005", "a file that fails to load", nil, requests{run("pass"+tax, "pass"+coupon), unloadable("tests/cart.test.js")}, "failing verified"},
 		{"PB-QA-005", "until all of it has run", nil, requests{run("pass"+tax, "pass"+rounds), unloadable("tests/cart.test.js"), run("pass"+tax, "pass"+coupon)}, "failing verified"},
 		{"PB-QA-005", "and no longer", nil, requests{run("pass" + tax), unloadable("tests/cart.test.js"), run("pass"+tax, "pass"+coupon)}, "verified verified"},
 		{"PB-QA-005", "a catalog does not mend it", nil, requests{run("pass" + tax), unloadable("tests/cart.test.js"), listing(tax)}, "failing untested"},
-		{"PB-QA-005", "deleting the file does", nil, requests{run("pass" + tax), unloadable("tests/cart.test.js"), listing(coupon)}, "untested untested"},
+		{"PB-QA-005", "one that prunes the file does", nil,
+			requests{run("pass" + tax), unloadable("tests/cart.test.js"), pruning(listing(coupon))}, "untested skipped"},
 		{"PB-QA-005", "a class that fails to start, until it runs", nil, requests{raw(class), raw(unstarted), run("pass" + coupon)}, "failing verified"},
 		{"PB-QA-005", "and once it has", nil, requests{raw(class), raw(unstarted), raw(class + " ")}, "verified untested"},
 		{"PB-QA-005", "a crash outlasts another runner's pass", nil, requests{crash("REQ-1: taxes"), run("pass" + coupon)}, "failing verified"},
-		{"PB-QA-005", "and another runner's crash", nil, requests{crash("REQ-1: taxes"), crash("REQ-2: ends"), tap("REQ-2: ends")}, "failing verified"},
+		{"PB-QA-005", "and another runner's crash", nil, requests{crash("REQ-1: taxes"), crash("REQ-2: ends"), tap("REQ-2: ends")}, "failing failing"},
+
+		{"PB-QA-029", "the same failure after a pass", nil,
+			requests{run("fail" + tax), run("pass" + tax), run("fail" + tax)}, "failing untested"},
+		{"PB-QA-029", "the same pass after a failure", nil, requests{
+			on(qa.Origin{FinishedAt: monday}, run("pass"+tax)), run("fail" + tax), on(qa.Origin{FinishedAt: monday}, run("pass"+tax)),
+		}, "verified untested"},
+		{"PB-QA-029", "a failure that says it is older", nil, requests{
+			dated("2026-03-01T08:00:00", "fail"+tax), dated("2026-03-01T09:00:00", "pass"+tax), dated("2026-03-01T08:00:00", "fail"+tax),
+		}, "failing untested"},
+		{"PB-QA-029", "a pass that says it is older", nil, requests{
+			dated("2026-03-01T08:00:00", "pass"+tax), dated("2026-03-01T09:00:00", "fail"+tax), dated("2026-03-01T08:00:00", "pass"+tax),
+		}, "failing untested"},
+		{"PB-QA-030", "a report that is older than the evidence", evidence(monday, "fail"+tax),
+			requests{dated("2026-03-01T08:00:00", "pass"+tax), dated("2026-03-01T09:00:00", "pass"+coupon)}, "failing untested"},
+		{"PB-QA-028", "a run on unknown changes", nil,
+			requests{run("fail" + tax), on(qa.Origin{Dirty: true}, run("pass"+tax, "fail"+coupon))}, "failing failing"},
+		{"PB-QA-028", "a run of another work tree", nil, requests{
+			run("fail" + tax), on(qa.Origin{WorkTree: &checkout.WorkTree{ID: "a", Digest: "b"}}, run("pass"+tax, "fail"+coupon)),
+		}, "failing untested"},
 
 		{"PB-QA-006", "two tests of one title", nil, requests{run("fail"+tax, "pass"+tax)}, "failing untested"},
 		{"PB-QA-006", "of which one runs again", nil, requests{run("fail"+tax, "pass"+tax), run("pass" + tax)}, "failing untested"},
@@ -133,18 +174,41 @@ func TestEvidenceThatIsNewerAndWorseStands(t *testing.T) {
 	}
 }
 
+func TestATestThatNewerEvidenceLacksProvesNothing(t *testing.T) {
+	t.Attr("requirement", "PB-QA-030")
+	s, dir := open(t)
+	both := run("pass"+tax, "pass"+coupon)
+	ingest(t, s, both, with(both, func(r *qa.IngestRequest) { r.Branch = "fix" }))
+	// Its date is older than the run, as when it is pulled.
+	gittest.Write(t, dir, evidence(monday, "pass"+tax))
+	must(s, s.Reload(t.Context()))
+	equal(t, "verdicts", verdicts(t, s, ""), "verified untested untested")
+	equal(t, "those of a branch whose evidence it is not", verdicts(t, s, "fix"), "verified verified untested")
+
+	gittest.Write(t, dir, evidence(monday, "fail"+tax, "pass"+rounds))
+	equal(t, "the same report is a repeat", ingest(t, s, both).Duplicate, false)
+	equal(t, "verdicts after a run that follows the evidence at once", verdicts(t, s, ""), "verified verified untested")
+}
+
 func TestABranchHasItsOwnVerdicts(t *testing.T) {
-	t.Attr("requirement", "PB-QA-002")
+	t.Attr("requirement", "PB-QA-002, PB-QA-031")
 	dir := qatest.Project(t, "")
 	gittest.Isolate(t)
 	gittest.Run(t, dir, "init", "--quiet", "--initial-branch=master")
 	gittest.Commit(t, dir, evidence(monday, "pass"+coupon))
 	s := qatest.Open(t, qa.Options{Dir: dir})
 	ingest(t, s, with(run("fail"+tax), func(r *qa.IngestRequest) { r.Branch = "refs/heads/master" }), with(run("pass"+tax), func(r *qa.IngestRequest) { r.Branch = "fix" }))
+	refused(s.ListTests(t.Context(), qa.TestQuery{TestFilter: qa.TestFilter{OnBranch: qa.OnBranch{Branch: "mastre"}}}))(t, qa.NotFound, `"master"`)
+	refused(s.ListQueue(t.Context(), qa.QueueQuery{Branch: "fxi"}))(t, qa.NotFound, `"fix"`)
 	for i := range 6 {
+		gittest.Run(t, dir, "branch", fmt.Sprint("other-", i))
 		equal(t, "a branch with no run", verdicts(t, s, fmt.Sprint("other-", i)), "untested verified untested")
 	}
 	equal(t, "fix", verdicts(t, s, "fix"), "verified verified untested")
+	sources := func(id string) string {
+		return fmt.Sprint(must(s.BehaviourProof(t.Context(), qa.Lookup{ByID: qa.ByID{ID: id}, OnBranch: qa.OnBranch{Branch: "fix"}})).Sources)
+	}
+	equal(t, "whose results they are", sources("REQ-1")+sources("REQ-2"), "[branch][committed_evidence]")
 	equal(t, "the default branch", verdicts(t, s, ""), "failing verified untested")
 	equal(t, "what git sees", gittest.Run(t, dir, "status", "--porcelain"), "")
 }
@@ -186,7 +250,10 @@ func TestGivenReportsStandInForTheirTier(t *testing.T) {
 	gittest.Write(t, dir, map[string]string{"junit.xml": qatest.JUnit("pass" + tax)})
 	opts := qa.Options{Dir: dir, Reports: []string{"junit.xml"}}
 	given := qatest.Open(t, opts)
-	equal(t, "verdicts", verdicts(t, given, ""), "verified untested untested")
+	equal(t, "verdicts", verdicts(t, given, ""), "verified skipped untested")
+	partial := opts
+	partial.Project.Partial = true
+	equal(t, "verdicts with --partial", verdicts(t, qatest.Open(t, partial), ""), "verified verified untested")
 	ingest(t, given, run("fail"+coupon))
 	again := qatest.Open(t, opts)
 	equal(t, "verdicts after a later run and a restart", verdicts(t, again, ""), "verified failing untested")

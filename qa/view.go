@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/registry"
@@ -14,231 +15,310 @@ import (
 	"github.com/provedby/provedby/qa/store"
 )
 
-// facet is a value to filter by, such as the tag layer:l1.
-type facet struct{ kind, value string }
+// catalogMaxViews is how many viewpoints stay traced.
+const catalogMaxViews = 4
 
-// view is the project traced over one branch's results, and indexed for every
-// question. It never changes.
-type view struct {
-	scope
-	store    *store.Store
-	registry *registry.Registry
-	// unindexed says why search cannot be trusted, as on a full disk.
-	unindexed error
+// catalogView is the project traced over the results of one viewpoint, and indexed
+// for every question. It never changes.
+type catalogView struct {
+	catalogViewpoint
+	*tracing
+	Ledger   *ledgerLedger
+	Registry *registry.Registry
+	Suites   []*catalogSuite
+	// Definitions are the ledger's, by their numbers.
+	Definitions []*catalogDefinition
+	PlanIndex   func() *plan.Index
 
-	tracing
-	// latest has the result that counts for each of the rows, whose own may be
-	// an earlier one of the same status.
-	latest          []row
-	rowsWithFailure []int32
-	suites          []*suite
+	// Retry says that a search has failed, so that the view should be made again.
+	Retry atomic.Bool
 
-	nodes     func() []node
-	planIndex func() *plan.Index
+	catalog *catalogCatalog
+	// origins has the origin of each test that was laid, and failed those with a failure's text.
+	origins []catalogOrigin
+	failed  []int
 }
 
 // tracing is the part of a view that follows from the tests and their statuses.
 type tracing struct {
-	rows      []*row
-	rowByID   map[string]*row
-	rowByTest map[*trace.Test]*row
-	rowsWith  map[facet][]int32
+	Tests     []*catalogTest
+	TestsWith map[catalogFacet][]uint32
+	testByID  map[string]*catalogTest
+	testOf    map[*trace.Test]*catalogTest
 
-	behaviours      []*behaviour
-	behaviourByID   map[string]*behaviour
-	behavioursWith  map[facet][]int32
-	behaviourFacets map[string][]Facet
+	Behaviours     []*catalogBehaviour
+	BehavioursWith map[catalogFacet][]uint32
+	behaviourByID  map[string]*catalogBehaviour
 
-	rowDocuments, behaviourDocuments, suiteDocuments []store.Document
+	testDocuments, behaviourDocuments, suiteDocuments []store.Document
+	// unindexed says why search cannot be trusted, as on a full disk.
+	unindexed error
 }
 
-// behaviour is a traced requirement with its story.
-type behaviour struct {
-	*trace.Requirement
-	number int
-	story
-	severity string
-	suites   []string
+// catalogTest is a test with the result that counts.
+type catalogTest struct {
+	// Result is the test as the verdicts were made from it.
+	Result *trace.Test
+	*catalogDefinition
+	// ID is unique in the view, which its definition's need not be.
+	ID string
+	// Number is its place in the view.
+	Number     int
+	Behaviours []*catalogBehaviour
+	// listed is its definition in a catalog that is newer than its result, or nil.
+	listed *catalogDefinition
 }
 
-// newView traces a branch. Most runs change no status, and then all that was
-// traced for the snapshot before, which may be nil, still holds.
-func newView(ctx context.Context, db *store.Store, snap *snapshot, branch string, before *view) *view {
-	p, unindexed := snap.prepare(ctx, db, snap)
-	sc := scope{snap.source, snap.ledger, branch, p.defined}
-	rows := sc.fold(p)
-	v := &view{scope: sc, store: db, registry: p.registry, latest: rows}
-	same := before != nil && before.registry == p.registry && before.unindexed == nil && slices.EqualFunc(before.latest, rows, provesAlike)
-	if same {
-		v.tracing = before.tracing
-	} else {
-		v.trace(snap, rows)
+// Status is empty for a test that is not run.
+func (t *catalogTest) Status() trace.Status {
+	if t.Result.NotRun {
+		return ""
 	}
-	for i := range rows {
-		if rows[i].result.Failure != 0 {
-			v.rowsWithFailure = append(v.rowsWithFailure, int32(i))
-		}
-	}
+	return t.Result.Status
+}
+
+// catalogNeverRun is the value of the status facet for the tests that are not run.
+const catalogNeverRun = "never-run"
+
+// StatusFacet is the test's value of the status facet.
+func (t *catalogTest) StatusFacet() string { return cmp.Or(string(t.Status()), catalogNeverRun) }
+
+// tally is what the last view of a viewpoint leaves for the next.
+type tally struct {
+	stacks  map[string]*stack
+	laid    []laidTest
+	tracing *tracing
+}
+
+// laidTest is all of a result that tracing depends on.
+type laidTest struct {
+	result             *trace.Test
+	definition, listed *catalogDefinition
+	// deleted marks a run's result whose file has been deleted, which is then worth as little as a stored one.
+	fromRun, deleted bool
+}
+
+// View lays the runs of a viewpoint over the committed evidence, and traces the
+// results. Most runs change no status, and then the last tracing still holds.
+func (c *catalogCatalog) View(ctx context.Context, l *ledgerLedger, vp catalogViewpoint) *catalogView {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.catchUp(l)
+	var unindexed error
 	var indexing sync.WaitGroup
-	if !same {
-		indexing.Go(func() { v.unindexed = v.indexTexts(ctx) })
+	indexing.Go(func() { unindexed = c.index(ctx) })
+
+	if c.tallies[vp] == nil {
+		if len(c.tallies) == catalogMaxViews {
+			clear(c.tallies)
+		}
+		c.tallies[vp] = &tally{stacks: map[string]*stack{}}
 	}
-	durations := snap.ledger.suiteDurations()
-	v.addSuites(p.registry, durations)
+	last := c.tallies[vp]
+	v := &catalogView{catalogViewpoint: vp, Ledger: l, Registry: c.Registry, Definitions: c.defined, catalog: c}
+	laid := v.lay(last.stacks)
 	indexing.Wait()
-	v.unindexed = errors.Join(unindexed, v.unindexed)
-	v.nodes = sync.OnceValue(func() []node { return slices.Concat(nodes(v.suites), nodes(v.behaviours), nodes(v.rows)) })
-	v.planIndex = sync.OnceValue(func() *plan.Index { return v.newPlanIndex(durations) })
+	v.tracing = last.tracing
+	if v.tracing == nil || v.unindexed != nil || !slices.Equal(laid, last.laid) {
+		v.tracing = &tracing{unindexed: unindexed}
+		v.trace(ctx, laid)
+	}
+	last.laid = laid
+	last.tracing = v.tracing
+	v.addSuites()
+	v.PlanIndex = sync.OnceValue(v.newPlanIndex)
 	return v
 }
 
-func provesAlike(a, b row) bool {
-	return a.entry == b.entry && a.outcome == b.outcome && a.stored == b.stored && a.listed == b.listed && slices.Equal(a.extraIDs, b.extraIDs)
-}
-
-func (v *view) trace(snap *snapshot, rows []row) {
-	tests := v.addRows(rows, declaredLinks(snap))
-	var indexing sync.WaitGroup
-	indexing.Go(v.indexRows)
-	requirements := snap.link(tests)
-	// A test that is only listed belongs to its behaviours, and has no say in their verdicts.
-	if slices.ContainsFunc(requirements, hasNeverRun) {
-		for i, judged := range snap.link(without(tests, func(t *trace.Test) bool { return t.Status == "" })) {
-			requirements[i].Verdict, requirements[i].MissingTier = judged.Verdict, judged.MissingTier
-		}
-	}
-	indexing.Wait()
-	v.addBehaviours(requirements)
-}
-
-func (snap *snapshot) link(tests []*trace.Test) []*trace.Requirement {
-	return slices.Concat(snap.project.WithTests(tests).Requirements, linkDeclared(snap, tests))
-}
-
-func hasNeverRun(r *trace.Requirement) bool {
-	return slices.ContainsFunc(r.Traces, func(t trace.Trace) bool { return t.Test.Status == "" })
-}
-
-// addRows gives each row the test that verdicts are made from.
-func (v *view) addRows(rows []row, declared map[string][]string) []*trace.Test {
-	copies, tests := make([]trace.Test, len(rows)), make([]*trace.Test, len(rows))
-	v.rows = make([]*row, len(rows))
-	for i := range rows {
-		r := &rows[i]
-		r.number, r.test = i, r.entry.test
-		// The project puts its own reviews in place of any copies.
-		if r.test.Tier != trace.TierReview {
-			copies[i], r.test = *r.entry.test, &copies[i]
-			r.test.Status, r.test.Duration = r.outcome.Status(), usualDuration(r.marks)
-			if len(r.extraIDs)+len(declared[r.id]) > 0 {
-				r.test.IDs = slices.Concat(r.test.IDs, r.extraIDs, declared[r.id])
+func (v *catalogView) lay(stacks map[string]*stack) (laid []laidTest) {
+	runs := v.runs(v.Ledger)
+	for _, tier := range v.catalog.tiers {
+		s := v.catalog.stackFor(tier, v.catalogViewpoint, v.Ledger.Run(v.Given), runs, stacks[tier])
+		stacks[tier] = s
+		standings := s.results.Standings()
+		laid = slices.Grow(laid, len(standings))
+		v.origins = slices.Grow(v.origins, len(standings))
+		for _, standing := range standings {
+			origin := s.origin(standing.From)
+			t := laidTest{result: standing.Test, definition: origin.definition, fromRun: origin.Run != nil}
+			t.deleted = t.fromRun && v.OwnEvidence && origin.Run.ID != v.Given && v.catalog.deleted[t.result.File]
+			if standing.Listed.Run != 0 {
+				t.listed = s.origin(standing.Listed).definition
 			}
-			if len(r.test.Modules) == 0 && r.stored != nil {
-				r.test.Modules = r.stored.test.Modules
+			if origin.Failure != 0 {
+				v.failed = append(v.failed, len(laid))
 			}
+			laid = append(laid, t)
+			v.origins = append(v.origins, origin)
 		}
-		v.rows[i], tests[i] = r, r.test
 	}
-	return tests
+	return laid
 }
 
-func (v *view) indexRows() {
-	n := len(v.rows)
-	v.rowByID, v.rowByTest = make(map[string]*row, n), make(map[*trace.Test]*row, n)
-	v.rowsWith, v.rowDocuments = map[facet][]int32{}, make([]store.Document, n)
-	add := func(f facet, i int) { v.rowsWith[f] = append(v.rowsWith[f], int32(i)) }
-	for i, r := range v.rows {
-		v.rowByID[r.id], v.rowByTest[r.test], v.rowDocuments[i] = r, r, r.document
-		add(facet{"status", r.status()}, i)
-		for _, f := range r.facets {
-			add(f, i)
+// trace links the results, once, and indexes the tests and the behaviours.
+func (v *catalogView) trace(ctx context.Context, laid []laidTest) {
+	c := v.catalog
+	copies := make([]trace.Test, len(laid))
+	results := make([]*trace.Test, len(laid))
+	for i, t := range laid {
+		copies[i] = *t.result
+		if t.deleted {
+			copies[i] = *t.result.Unseen()
+		}
+		copies[i].Duration = v.Ledger.UsualDuration(t.definition.ID)
+		if ids := c.links[t.named().ID]; ids != nil {
+			copies[i].IDs = slices.Concat(t.result.IDs, ids)
+		}
+		results[i] = &copies[i]
+	}
+	reviews := without(c.files.Stored, func(t *trace.Test) bool { return !isReview(t) })
+	linked := c.Project.WithTests(append(results, reviews...))
+
+	// The project keeps the tests in their order, and puts those that it adds, such as reviews, last.
+	laid = slices.Clip(laid)
+	for _, d := range c.defineAll(linked.Tests[len(laid):]) {
+		laid = append(laid, laidTest{definition: d})
+	}
+	v.unindexed = cmp.Or(v.unindexed, c.index(ctx))
+	v.addTests(linked.Tests, laid)
+	v.addBehaviours(linked.Requirements)
+	v.unindexed = errors.Join(v.unindexed, v.indexTexts(ctx))
+}
+
+// placed returns the definition that says where a test is. A listing tells the file of a result that has none.
+func (t laidTest) placed() *catalogDefinition {
+	if t.listed != nil && t.definition.Test.File == "" {
+		return t.listed
+	}
+	return t.definition
+}
+
+// named returns the definition whose ID the test has.
+func (t laidTest) named() *catalogDefinition {
+	if t.fromRun {
+		return t.definition
+	}
+	return t.placed()
+}
+
+func (v *catalogView) addTests(results []*trace.Test, laid []laidTest) {
+	all := make([]catalogTest, len(laid))
+	v.TestsWith = map[catalogFacet][]uint32{}
+	v.testByID = make(map[string]*catalogTest, len(all))
+	v.testOf = make(map[*trace.Test]*catalogTest, len(all))
+	for i, source := range laid {
+		t := &all[i]
+		*t = catalogTest{results[i], source.placed(), source.named().ID, i, nil, source.listed}
+		v.Tests = append(v.Tests, t)
+		v.testOf[t.Result] = t
+		v.testDocuments = append(v.testDocuments, t.document)
+		// An ID's history is that of its runs, so a run's test has the first claim to it.
+		if source.fromRun || v.testByID[t.ID] == nil {
+			v.testByID[t.ID] = t
+		}
+		status := catalogFacet{"status", t.StatusFacet()}
+		v.TestsWith[status] = append(v.TestsWith[status], uint32(i))
+		for _, f := range t.facets {
+			v.TestsWith[f] = append(v.TestsWith[f], uint32(i))
+		}
+	}
+	if len(v.testByID) < len(all) {
+		v.renumber()
+	}
+}
+
+// renumber gives the next free number to each test whose ID another has.
+func (v *catalogView) renumber() {
+	last := map[string]int{}
+	for _, t := range v.Tests {
+		for title := ledgerNumbered(t.ID, 1); v.testByID[t.ID] != t; {
+			last[title]++
+			t.ID = ledgerNumbered(title, last[title])
+			v.testByID[t.ID] = cmp.Or(v.testByID[t.ID], t)
 		}
 	}
 }
 
-func (v *view) rowOf(t *trace.Test) *row { return v.rowByTest[t] }
+// Test returns the test of an ID, or nil.
+func (v *catalogView) Test(id string) *catalogTest { return v.testByID[id] }
 
-// behaviour finds a behaviour by its ID, which may be typed in lower case.
-func (v *view) behaviour(id string) *behaviour {
-	return cmp.Or(v.behaviourByID[id], v.behaviourByID[strings.ToUpper(id)])
+// TestOf returns the test that a trace leads to.
+func (v *catalogView) TestOf(t trace.Trace) *catalogTest { return v.testOf[t.Test] }
+
+// Past returns a test that the view lacks with its last result on any branch, or nil.
+func (v *catalogView) Past(id string) (*catalogTest, catalogOrigin) {
+	number, known := v.Ledger.LastDefinition(id)
+	if !known {
+		return nil, catalogOrigin{}
+	}
+	var origin catalogOrigin
+	result := *v.Definitions[number].Test.Unseen()
+	for _, last := range v.Ledger.History(id, 1) {
+		origin = catalogOrigin{Run: v.Ledger.RunOf(last), Failure: last.Failure}
+		result.Status = last.Outcome.Status()
+		result.NotRun = false
+	}
+	return &catalogTest{Result: &result, ID: id, catalogDefinition: v.Definitions[number]}, origin
 }
 
-func (v *view) addBehaviours(requirements []*trace.Requirement) {
-	all := make([]behaviour, len(requirements))
-	v.behaviours, v.behaviourByID = make([]*behaviour, len(all)), make(map[string]*behaviour, len(all))
-	v.behavioursWith, v.behaviourFacets = map[facet][]int32{}, map[string][]Facet{}
-	add := func(kind, value string, i int) {
-		if f := (facet{kind, strings.ToLower(value)}); value != "" {
-			v.behavioursWith[f] = append(v.behavioursWith[f], int32(i))
-		}
+// OriginOf says where the result of one of the view's tests is from.
+func (v *catalogView) OriginOf(t *catalogTest) catalogOrigin {
+	if t.Number >= len(v.origins) {
+		return catalogOrigin{}
 	}
-	for i, r := range requirements {
-		b := &all[i]
-		b.Requirement, b.number = r, i
-		for _, c := range r.Columns {
-			b.tell(c.Name, c.Value)
-			if strings.EqualFold(c.Name, "severity") {
-				b.severity = c.Value
-			}
-		}
-		for _, t := range r.Traces {
-			v.link(b, v.rowOf(t.Test))
-		}
-		add("severity", b.severity, i)
-		add("status", r.Status, i)
-		add("verdict", string(r.Verdict), i)
-		for _, module := range r.Modules {
-			add("module", module, i)
-		}
-		v.behaviours[i], v.behaviourByID[r.ID] = b, b
-	}
-	for f, list := range v.behavioursWith {
-		v.behaviourFacets[f.kind] = append(v.behaviourFacets[f.kind], Facet{f.value, len(list)})
-	}
-	for kind, list := range v.behaviourFacets {
-		v.behaviourFacets[kind] = first(mostFirst(list), DefaultLimit)
-	}
+	return v.origins[t.Number]
 }
 
-func (v *view) link(b *behaviour, r *row) {
-	r.behaviours = append(r.behaviours, b)
-	for _, suite := range r.suites {
-		if !slices.Contains(b.suites, suite) {
-			b.suites = append(b.suites, suite)
-		}
-	}
-	b.fillFrom(b.ID, r.test.Annotations)
-	if r.listed != nil {
-		b.fillFrom(b.ID, r.listed.test.Annotations)
-	}
-}
+// catalogSource says whose a result is.
+type catalogSource string
 
-// urgency is a level from 0 to 4, for putting the worst first.
-func (b *behaviour) urgency() int {
-	switch b.Verdict {
-	case trace.Retired:
-		return 0
-	case trace.Verified:
-		return 1
-	case trace.Failing:
-		return 3
+// Only a result that is catalogFromBranch is the branch's own.
+const (
+	catalogFromBranch   catalogSource = "branch"
+	catalogFromWorkTree catalogSource = "work_tree"
+	catalogFromChanges  catalogSource = "unknown_changes"
+	catalogFromReport   catalogSource = "given_report"
+	catalogFromEvidence catalogSource = "committed_evidence"
+)
+
+// SourceOf says whose the result of one of the view's tests is.
+func (v *catalogView) SourceOf(t *catalogTest) catalogSource {
+	switch r := v.OriginOf(t).Run; {
+	case r == nil:
+		return catalogFromEvidence
+	case r.ID == v.Given:
+		return catalogFromReport
+	case r.WorkTree != nil:
+		return catalogFromWorkTree
+	case r.Dirty:
+		return catalogFromChanges
 	default:
-		return 2
+		return catalogFromBranch
 	}
 }
 
-func (v *view) indexTexts(ctx context.Context) error {
-	n := len(v.behaviours)
-	documents, err := v.store.Index(ctx, n+len(v.registry.Suites), func(i int) string {
-		if i >= n {
-			s := &v.registry.Suites[i-n]
-			return strings.Join([]string{s.ID, s.Label, s.Intent, s.Job}, " ")
-		}
-		b := v.behaviours[i]
-		return strings.Join([]string{b.ID, b.Text, b.persona, b.goal, b.given, b.when, b.then}, " ")
+func (v *catalogView) indexTexts(ctx context.Context) error {
+	texts := mapped(v.Behaviours, func(b *catalogBehaviour) string {
+		return strings.Join([]string{b.ID, b.FullText(), b.Persona, b.Goal, b.Given, b.When, b.Then}, " ")
 	})
+	for _, s := range v.Registry.Suites {
+		texts = append(texts, strings.Join([]string{s.ID, s.Label, s.Intent, s.Job}, " "))
+	}
+	documents, err := v.catalog.db.IndexWhole(ctx, len(texts), func(i int) string { return texts[i] })
 	if err == nil {
-		v.behaviourDocuments, v.suiteDocuments = documents[:n], documents[n:]
+		v.behaviourDocuments = documents[:len(v.Behaviours)]
+		v.suiteDocuments = documents[len(v.Behaviours):]
 	}
 	return err
+}
+
+func (v *catalogView) newPlanIndex() *plan.Index {
+	return plan.NewIndex(plan.Catalog{
+		Registry:      v.Registry,
+		IDs:           mapped(v.Tests, func(t *catalogTest) string { return t.ID }),
+		Tests:         mapped(v.Tests, func(t *catalogTest) *trace.Test { return t.Result }),
+		Requirements:  mapped(v.Behaviours, func(b *catalogBehaviour) *trace.Requirement { return b.Requirement }),
+		SuiteDuration: v.Ledger.SuiteDuration,
+		Search:        v.about,
+	})
 }

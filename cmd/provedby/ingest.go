@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,14 +25,15 @@ func newIngest(a *app) *cobra.Command {
 from the CI variables or from git. A file may also be a catalog: the output of
 "playwright test --list --reporter=json" or of "vitest list --json".
 
-The same run is stored once, however often it is sent. Failing tests are results
-too, so it exits 0 on them.`,
+A run with uncommitted changes counts only for this work tree, while it is
+unchanged. Failing tests are results too, so it exits 0 on them.`,
 		Example: `  provedby ingest junit.xml
   provedby ingest --server https://qa.example.org --suite fast reports/vitest.json
   npx vitest list --json | provedby ingest -`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			req, err := ingestRequest(cmd.Context(), told, args)
+			opts := a.serviceOptions(db)
+			req, err := ingestRequest(cmd.Context(), opts, told, args)
 			if err != nil {
 				return err
 			}
@@ -40,17 +41,20 @@ too, so it exits 0 on them.`,
 			if cmd.Flags().Changed("server") {
 				stored, err = ingestRemotely(cmd.Context(), server, req)
 			} else {
-				stored, err = a.ingestLocally(cmd.Context(), db, req)
+				stored, err = ingestLocally(cmd.Context(), opts, req)
 			}
 			if err != nil {
 				return err
 			}
-			return a.printIngested(stored)
+			return a.printIngested(stored, req)
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&server, "server", "", "post to the service at `URL`, with PROVEDBY_TOKEN (default: write to the project's database)")
-	flags.StringSliceVar(&told.SuiteIDs, "suite", nil, "the reports hold all of the suite `ID`, so the tests of it that they lack are deleted")
+	flags.StringVar(&server, "server", "",
+		"post to the service at `URL`, with PROVEDBY_TOKEN (default: write to the project's database)")
+	flags.StringSliceVar(&told.SuiteIDs, "suite", nil, "the reports hold all of the suite `ID`")
+	flags.BoolVar(&told.Prune, "prune", false,
+		"take all that the reports lack of the suite, or else of their tiers, for deleted, even a failing test")
 	flags.StringVar(&told.Branch, "branch", "", "the `BRANCH` that was tested")
 	flags.StringVar(&told.Commit, "commit", "", "the `COMMIT` that was tested")
 	flags.StringVar(&told.CIRunID, "run-id", "", "add to the run with this `ID`, as the shards of one run do")
@@ -61,14 +65,21 @@ too, so it exits 0 on them.`,
 }
 
 // ingestRequest fills in what the flags have not told.
-func ingestRequest(ctx context.Context, told qa.IngestRequest, args []string) (qa.IngestRequest, error) {
-	files, written, err := qa.ReadFiles(".", args)
-	req := qa.IngestRequest{Origin: qa.LocalOrigin(ctx, ".", files, os.Getenv), Reports: files, SuiteIDs: told.SuiteIDs}
-	if told.Commit != "" && told.Commit != req.Commit {
-		req.Commit, req.CommittedAt, req.Dirty = told.Commit, time.Time{}, false
+func ingestRequest(
+	ctx context.Context, opts qa.Options, told qa.IngestRequest, args []string,
+) (qa.IngestRequest, error) {
+	req, err := opts.LocalRun(ctx, args)
+	if !strings.HasPrefix(req.Commit, told.Commit) {
+		// The run took place elsewhere, so this work tree says nothing of it.
+		req.Commit = told.Commit
+		req.CommittedAt = time.Time{}
+		req.Dirty = false
+		req.WorkTree = nil
 	}
-	req.Branch, req.CIRunID = cmp.Or(told.Branch, req.Branch), cmp.Or(told.CIRunID, req.CIRunID)
-	req.FinishedAt = written
+	req.Branch = cmp.Or(told.Branch, req.Branch)
+	req.CIRunID = cmp.Or(told.CIRunID, req.CIRunID)
+	req.SuiteIDs = told.SuiteIDs
+	req.Prune = told.Prune
 	return req, err
 }
 
@@ -80,8 +91,8 @@ func ingestRemotely(ctx context.Context, server string, req qa.IngestRequest) (*
 	return client.Ingest(ctx, req)
 }
 
-func (a *app) ingestLocally(ctx context.Context, db string, req qa.IngestRequest) (*qa.Ingested, error) {
-	service, err := a.openService(ctx, db, false)
+func ingestLocally(ctx context.Context, opts qa.Options, req qa.IngestRequest) (*qa.Ingested, error) {
+	service, err := qa.Open(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +100,7 @@ func (a *app) ingestLocally(ctx context.Context, db string, req qa.IngestRequest
 	return stored, errors.Join(err, service.Close())
 }
 
-func (a *app) printIngested(stored *qa.Ingested) error {
+func (a *app) printIngested(stored *qa.Ingested, req qa.IngestRequest) error {
 	if a.json {
 		return a.printJSON(stored)
 	}
@@ -99,13 +110,22 @@ func (a *app) printIngested(stored *qa.Ingested) error {
 	}
 	if run := stored.Run; run != nil {
 		c := run.Counts
-		a.printf("%s run %s on %s: %d pass, %d fail, %d flaky, %d skip\n", verb, oneLine(run.ID), branch, c.Pass, c.Fail, c.Flaky, c.Skip)
+		a.printf("%s run %s on %s: %d pass, %d fail, %d flaky, %d skip\n",
+			verb, oneLine(run.ID), branch, c.Pass, c.Fail, c.Flaky, c.Skip)
 	}
 	if stored.Run == nil || stored.Listed > 0 {
 		a.printf("%s a catalog of %d tests on %s\n", verb, stored.Listed, branch)
 	}
-	if !stored.Default {
-		a.notef("provedby: note: %s is not the default branch, so this counts only where a request names it; sourceBranch in the registry sets the default\n", branch)
+	switch {
+	case req.WorkTree != nil:
+		a.notef("provedby: note: there are uncommitted changes, so this counts only for this work tree, " +
+			"while it is unchanged\n")
+	case req.Dirty:
+		a.notef("provedby: note: the job changed files that git tracks, so only what did not pass counts; " +
+			"restore them before you ingest\n")
+	case !stored.Default:
+		a.notef("provedby: note: %s is not the default branch, so this counts only for that branch; "+
+			"sourceBranch in the registry sets the default\n", branch)
 	}
 	return nil
 }

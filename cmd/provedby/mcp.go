@@ -7,6 +7,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/api"
 	"github.com/provedby/provedby/qa/mcp"
 )
@@ -19,7 +20,8 @@ func newMCP(a *app) *cobra.Command {
 		Use:   "mcp",
 		Short: "Give a coding agent the QA tools, over stdio",
 		Long: `Speak the Model Context Protocol on standard input and output. The tools answer
-from the project in this folder, with no server, or from the service at --server.`,
+from the project in this folder, for the checked-out branch and its uncommitted
+changes, or from the service at --server.`,
 		Example: `  provedby -C path/to/project mcp
   PROVEDBY_TOKEN=... provedby mcp --server https://qa.example.org`,
 		Args: cobra.NoArgs,
@@ -31,7 +33,10 @@ from the project in this folder, with no server, or from the service at --server
 				}
 				return speakMCP(cmd.Context(), api.New(nil, currentVersion()), client)
 			}
-			service, err := a.openService(cmd.Context(), db, true)
+			opts := a.serviceOptions(db)
+			opts.Follow = true
+			opts.CheckedOut = true
+			service, err := qa.Open(cmd.Context(), opts)
 			if err != nil {
 				return err
 			}

@@ -51,15 +51,12 @@ func addDBFlag(cmd *cobra.Command, db *string) {
 
 func serviceToken() string { return strings.TrimSpace(os.Getenv("PROVEDBY_TOKEN")) }
 
-// openService leaves the reports to the service, which stores them as a run.
-func (a *app) openService(ctx context.Context, db string, follow bool) (*qa.Service, error) {
+// serviceOptions leaves the reports to the service, which stores them as a run.
+func (a *app) serviceOptions(db string) qa.Options {
 	bare := *a
 	bare.reports = nil
-	opts, err := bare.options()
-	if err != nil {
-		return nil, err
-	}
-	return qa.Open(ctx, qa.Options{Dir: ".", Project: opts, DB: db, Reports: a.reports, Follow: follow})
+	opts, _ := bare.options() // only reports can be wrong
+	return qa.Options{Dir: ".", Project: opts, DB: db, Reports: a.reports}
 }
 
 func (a *app) serve(ctx context.Context, listen, db string) (err error) {
@@ -75,7 +72,9 @@ func (a *app) serve(ctx context.Context, listen, db string) (err error) {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	defer func() { _ = listener.Close() }() // Serve has closed it, if it came to that
-	service, err := a.openService(ctx, db, true)
+	opts := a.serviceOptions(db)
+	opts.Follow = true
+	service, err := qa.Open(ctx, opts)
 	if err != nil {
 		return err
 	}

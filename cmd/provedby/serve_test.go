@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"net/http"
+	"os"
 	"os/exec"
 	"strings"
 	"sync"
@@ -127,6 +128,36 @@ func TestAcknowledgedRunsSurviveAKill(t *testing.T) {
 	}
 	if len(acknowledged) < 15 {
 		t.Errorf("only %d runs were acknowledged", len(acknowledged))
+	}
+}
+
+func TestMCPAnswersForTheCheckedOutBranch(t *testing.T) {
+	t.Attr("requirement", "PB-MCP-011")
+	gittest.Isolate(t)
+	dir := servedProject(t)
+	gittest.Run(t, dir, "init", "--quiet", "--initial-branch=main")
+	gittest.Commit(t, dir, nil)
+	gittest.Run(t, dir, "checkout", "--quiet", "-b", "feature")
+	gittest.Write(t, dir, map[string]string{"app.js": "an edit"})
+	withGit := func(args ...string) *exec.Cmd {
+		cmd := provedbyIn(t, dir, args...)
+		cmd.Env = append(cmd.Env, "PATH="+os.Getenv("PATH"))
+		return cmd
+	}
+	if out, err := withGit("ingest", "junit.xml").CombinedOutput(); err != nil {
+		t.Fatal(string(out), err)
+	}
+	client := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil)
+	session, err := client.Connect(t.Context(), &sdk.CommandTransport{Command: withGit("mcp")}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = session.Close() }()
+	got, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: "list_behaviours"})
+	for _, want := range []string{"branch:feature", "work_tree:true", "verdict:verified", "sources:[work_tree]"} {
+		if err != nil || !strings.Contains(fmt.Sprint(got.StructuredContent), want) {
+			t.Errorf("got %v and %v, want %s", got, err, want)
+		}
 	}
 }
 

@@ -45,14 +45,43 @@ type Definition struct {
 	Outside     bool        `json:"outside,omitzero"`
 }
 
+// Define returns the definition of a test.
+func Define(id string, t *trace.Test) Definition {
+	d := Definition{
+		ID: id, Tier: t.Tier, Title: t.Title, File: t.File, Project: t.Project,
+		Groups: t.Groups, Parts: t.Parts, Tags: t.Tags, IDs: t.IDs, Outside: t.Outside,
+	}
+	for _, a := range t.Annotations {
+		d.Annotations = append(d.Annotations, [2]string{a.Type, a.Value})
+	}
+	return d
+}
+
+// Test returns the test that is defined, with no result.
+func (d *Definition) Test() trace.Test {
+	t := trace.Test{
+		Tier: d.Tier, Title: d.Title, File: d.File, Project: d.Project,
+		Groups: d.Groups, Parts: d.Parts, Tags: d.Tags, IDs: d.IDs, Outside: d.Outside,
+	}
+	for _, a := range d.Annotations {
+		t.Annotations = append(t.Annotations, trace.Annotation{Type: a[0], Value: a[1]})
+	}
+	return t
+}
+
 // Outcome is a status in one byte. The zero value is a test that was only listed.
 type Outcome uint8
 
+// Outcomes is how many values an Outcome has.
+const Outcomes = 5
+
 // outcomes is part of the stored format: add to its end, and never reorder it.
-var outcomes = []trace.Status{"", trace.Pass, trace.Skip, trace.Flaky, trace.Fail}
+var outcomes = [Outcomes]trace.Status{"", trace.Pass, trace.Skip, trace.Flaky, trace.Fail}
 
 // OutcomeOf returns the outcome of a status. A worse status has a greater one.
-func OutcomeOf(status trace.Status) Outcome { return Outcome(max(0, slices.Index(outcomes, status))) }
+func OutcomeOf(status trace.Status) Outcome {
+	return Outcome(max(0, slices.Index(outcomes[:], status)))
+}
 
 // Status is empty for a test that was only listed.
 func (o Outcome) Status() trace.Status { return outcomes[o] }
@@ -65,6 +94,9 @@ type Result struct {
 	Millis  uint32
 	Outcome Outcome
 }
+
+// Duration is how long the test took.
+func (r Result) Duration() time.Duration { return time.Duration(r.Millis) * time.Millisecond }
 
 // Millis is a duration as a Result holds it.
 func Millis(d time.Duration) uint32 {

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"encoding/binary"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,9 +39,18 @@ type word struct {
 	through Document
 }
 
-// Index returns the document numbers of n texts, and indexes those that are new.
-// It may ask for a text twice, and for several at once.
+// Index returns the document numbers of n texts, and indexes the start of those
+// that are new. It may ask for a text twice, and for several at once.
 func (s *Store) Index(ctx context.Context, n int, text func(i int) string) ([]Document, error) {
+	return s.indexUpTo(ctx, maxIndexed, n, text)
+}
+
+// IndexWhole is Index for texts that are found by any of their words, however long they are.
+func (s *Store) IndexWhole(ctx context.Context, n int, text func(i int) string) ([]Document, error) {
+	return s.indexUpTo(ctx, math.MaxInt, n, text)
+}
+
+func (s *Store) indexUpTo(ctx context.Context, most, n int, text func(i int) string) ([]Document, error) {
 	const size = 4096
 	digests := make([]uint64, n)
 	parallel.For((n+size-1)/size, func(part int) {
@@ -56,7 +66,11 @@ func (s *Store) Index(ctx context.Context, n int, text func(i int) string) ([]Do
 		return nil, err
 	}
 	if slices.ContainsFunc(digests, func(d uint64) bool { return x.numbers[d] == 0 }) {
-		if err := s.write(ctx, func(tx *sql.Tx) error { return x.add(ctx, tx, text, digests) }); err != nil {
+		start := func(i int) string {
+			whole := text(i)
+			return whole[:min(len(whole), most)]
+		}
+		if err := s.write(ctx, func(tx *sql.Tx) error { return x.add(ctx, tx, start, digests) }); err != nil {
 			return nil, err
 		}
 		if err := x.catchUp(ctx, s.db); err != nil {

@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -134,6 +135,15 @@ func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error
 		return nil, fmt.Errorf("take the %s lock: %w", name, err)
 	}
 	return func() { _ = lock.Unlock() }, nil
+}
+
+// sideFile matches the endings of the files that lie beside a database.
+var sideFile = regexp.MustCompile(`-(wal|shm|\w+\.lock)$`)
+
+// Owns reports whether a file is a database that a Store has opened, or lies beside one for its use.
+func Owns(file string) bool {
+	_, err := os.Lstat(sideFile.ReplaceAllString(file, "") + "-open.lock")
+	return err == nil
 }
 
 // Version says how far the database has come.

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// maxIndexed is how much of a text can be found by search.
+	// maxIndexed is how much of a test's title or failure can be found by search.
 	maxIndexed = 4 << 10
 	// maxWord keeps a pasted hash or blob from becoming a phrase of many tokens.
 	maxWord = 200
@@ -64,7 +64,7 @@ func spaced(text string) string {
 // searchable is a text followed by the parts of its CamelCase names, so that
 // both "testexport" and "csv" find TestExportCSV.
 func searchable(text string) string {
-	text = strings.ReplaceAll(text[:min(len(text), maxIndexed)], "\x00", " ")
+	text = strings.ReplaceAll(text, "\x00", " ")
 	var parts strings.Builder
 	for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isToken(r) }) {
 		start, before := 0, ' '

@@ -15,8 +15,9 @@ import (
 
 func functions() template.FuncMap {
 	return template.FuncMap{
-		"asset": assetURL, "item": item, "markdown": cell, "words": words, "sentence": sentence,
-		"number": number, "count": count, "duration": duration, "percent": percent, "lastStatus": lastStatus, "segments": segments,
+		"asset": assetURL, "item": item, "markdown": cell, "statement": statement, "words": words, "sentence": sentence,
+		"number": number, "count": count, "duration": duration, "percent": percent, "segments": segments,
+		"lastStatus": lastStatus, "borrowed": borrowed,
 		"tabs":    func() []tab { return tabs },
 		"list":    func(items ...string) []string { return items },
 		"short":   func(commit string) string { return commit[:min(len(commit), 7)] },
@@ -51,6 +52,20 @@ func lastStatus(s *trace.Status) string {
 		return qa.NeverRun
 	}
 	return string(*s)
+}
+
+// borrowed says whose results stand in for the branch's own, or "".
+func borrowed(sources any) string {
+	var owners []string
+	for _, pair := range [][2]string{
+		{"work_tree", "uncommitted changes"}, {"unknown_changes", "a run on unknown changes"},
+		{"given_report", "the given reports"}, {"committed_evidence", "committed evidence"},
+	} {
+		if strings.Contains(fmt.Sprint(sources), pair[0]) {
+			owners = append(owners, pair[1])
+		}
+	}
+	return strings.Join(owners, " and ")
 }
 
 func number(n int) string {

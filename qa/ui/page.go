@@ -85,6 +85,7 @@ func (p *page) refuse(err error) {
 	refusal, title := p.explain(err), "That did not work"
 	if refusal.Code == qa.NotFound {
 		title = "Not found"
+		p.Branch = "" // it may be what was not found
 	}
 	p.show("error.html", title, refusal)
 }

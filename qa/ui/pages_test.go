@@ -247,3 +247,22 @@ func TestSignIn(t *testing.T) {
 	s.get("/suites").is("h1", "Sign in to provedby")
 	s.request("/investigate", url.Values{}).is("h1", "Sign in to provedby")
 }
+
+func TestAResultSaysWhoseItIs(t *testing.T) {
+	t.Attr("requirement", "PB-UI-024")
+	dir := qatest.Project(t, "")
+	gittest.Write(t, dir, map[string]string{
+		"matrices/shop.md":                 "### REQ-1: Tax\n\nIt MUST be:\n\n- added\n- rounded\n",
+		"docs/evidence/shop/evidence.json": `{"records": [{"test": "REQ-1: is stored", "suite": "browser", "status": "pass", "file": "e2e/find.spec.js"}]}`,
+	})
+	s := (&shop{t: t}).serve(qa.Options{Dir: dir}, "")
+	s.ingest(qatest.Run("pass" + tax))
+	s.ingest(qa.IngestRequest{Catalogs: []qa.ReportFile{{Content: `[{"name": "REQ-1: adds tax", "file": "tests/cart.test.js"},
+		{"name": "REQ-1: is new", "file": "tests/cart.test.js"}]`}}})
+	s.get("/behaviour").is(".from", "from committed evidence")
+	p := s.get("/behaviour/REQ-1")
+	p.is(".statement li", "added | rounded")
+	p.is(".results .verdict", "not run | pass | pass")
+	p.is(".results li:has(.from) a", "REQ-1: is stored")
+	s.request("/tests?branch=mian", nil).says("main", "No run and no ref has the branch")
+}

@@ -80,8 +80,11 @@ func (d *dashboard) run(ctx context.Context, p *page) error {
 	}
 	// The run's verdicts are those of its branch, so its links must lead there too.
 	usual, err := d.service.ListBehaviours(ctx, qa.BehaviourQuery{Page: qa.Page{Limit: 1}})
-	if err == nil && usual.Branch != run.Branch {
-		p.Branch = run.Branch
+	if err == nil && usual.Basis != run.Basis {
+		p.Branch = run.Basis.Branch
+		if run.Basis.WorkTree {
+			p.Branch = qa.WorkTree
+		}
 	}
 	if run.Status == qa.RunRunning {
 		p.Refresh = followList

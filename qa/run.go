@@ -1,0 +1,184 @@
+package qa
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/qa/store"
+)
+
+// ledgerRun is the sum of a run's batches.
+type ledgerRun struct {
+	ledgerHeader
+	ID string
+	// Number counts the runs in the order of their arrival.
+	Number int
+	// Doubted says that nothing tells which code the run tested, or when.
+	Doubted bool
+	Tiers   []ledgerTier
+	// Failures are the results that failed, then those that were flaky.
+	Failures []store.Result
+	Counts   Counts
+
+	digests  []string
+	testTime time.Duration
+	// placedAt is its start or, if that is later, that of the run which it follows.
+	placedAt time.Time
+}
+
+// ledgerTier is the part of a run that has one tier.
+type ledgerTier struct {
+	Name string
+	// Results has the tests that ran, and Listed those of the catalogs.
+	Results, Listed []store.Result
+	// replaced holds the results that a worse one replaces, while a batch is added.
+	replaced []store.Result
+}
+
+// Tier returns the run's part of a tier, or nil.
+func (r *ledgerRun) Tier(name string) *ledgerTier {
+	for i := range r.Tiers {
+		if r.Tiers[i].Name == name {
+			return &r.Tiers[i]
+		}
+	}
+	return nil
+}
+
+func (r *ledgerRun) addTier(name string) *ledgerTier {
+	if tier := r.Tier(name); tier != nil {
+		return tier
+	}
+	r.Tiers = append(r.Tiers, ledgerTier{Name: name})
+	return r.Tier(name)
+}
+
+// Results lists the results of all tiers.
+func (r *ledgerRun) Results() (all []store.Result) {
+	for _, tier := range r.Tiers {
+		all = append(all, tier.Results...)
+	}
+	return all
+}
+
+// sumUp drops what a batch replaced or listed again, and counts the rest.
+func (r *ledgerRun) sumUp() {
+	r.Counts = Counts{}
+	r.testTime = 0
+	r.Failures = nil
+	for i := range r.Tiers {
+		tier := &r.Tiers[i]
+		if len(tier.replaced) > 0 {
+			tier.Results = except(tier.Results, tier.replaced)
+			tier.replaced = nil
+		}
+		tier.Listed = distinct(tier.Listed)
+		for _, result := range tier.Results {
+			status := result.Outcome.Status()
+			r.Counts.Add(status)
+			r.testTime += result.Duration()
+			if status == trace.Fail || status == trace.Flaky {
+				r.Failures = append(r.Failures, result)
+			}
+		}
+	}
+	r.Failures = highestFirst(r.Failures, func(result store.Result) int { return int(result.Outcome) })
+}
+
+// before reports whether r says less about today's code than other does: it
+// tested an older commit or, failing that, started earlier. Only the tiers that
+// both have are compared, since a run's browser tests may start long after its unit tests.
+func (r *ledgerRun) before(other *ledgerRun) bool {
+	if !r.CommittedAt.IsZero() && !other.CommittedAt.IsZero() && !r.CommittedAt.Equal(other.CommittedAt) {
+		return r.CommittedAt.Before(other.CommittedAt)
+	}
+	var mine, theirs time.Time
+	for tier, start := range r.Starts {
+		if otherStart, ok := other.Starts[tier]; ok {
+			mine = latest(mine, start)
+			theirs = latest(theirs, otherStart)
+		}
+	}
+	if mine.IsZero() {
+		return r.StartedAt.Before(other.placedAt)
+	}
+	return mine.Before(theirs)
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// merge adds the header of a later batch.
+func (r *ledgerRun) merge(h *ledgerHeader) {
+	r.URL = cmp.Or(r.URL, h.URL)
+	r.DispatchID = cmp.Or(r.DispatchID, h.DispatchID)
+	r.Listing = r.Listing && h.Listing
+	r.Timed = r.Timed || h.Timed
+	r.Dirty = r.Dirty || h.Dirty
+	r.Doubted = r.Doubted || h.Dirty && h.WorkTree == nil
+	r.ReceivedAt = h.ReceivedAt
+	r.FinishedAt = latest(r.FinishedAt, h.FinishedAt)
+	evidence := map[string]string{}
+	maps.Copy(evidence, h.Evidence)
+	maps.Copy(evidence, r.Evidence)
+	r.Evidence = evidence
+	// No later word of one job hides that another failed.
+	if h.Status != "" && r.Status != RunFailed && (r.Status == "" || h.Status != RunRunning) {
+		r.Status = h.Status
+	}
+	r.Sweeps = slices.Concat(r.Sweeps, h.Sweeps)
+	r.Workflows = updated(r.Workflows, h.Workflows)
+	r.Jobs = updated(r.Jobs, h.Jobs)
+	r.Artifacts = updated(r.Artifacts, h.Artifacts)
+	r.GateEvents = updated(r.GateEvents, h.GateEvents)
+}
+
+// updated returns old with its items replaced by, and followed by, those of fresh.
+func updated[T interface{ key() any }](old, fresh []T) []T {
+	keys := map[any]bool{}
+	for _, item := range fresh {
+		keys[item.key()] = true
+	}
+	return append(without(old, func(item T) bool { return keys[item.key()] }), fresh...)
+}
+
+func (j Job) key() any       { return [2]string{j.ID, j.Name} }
+func (a Artifact) key() any  { return [2]string{a.Job, a.Path} }
+func (e GateEvent) key() any { return e }
+
+// Outcome is how the run stands, by its tests, jobs and gates and by what CI said.
+func (r *ledgerRun) Outcome() RunStatus {
+	hasJob := func(status RunStatus) bool {
+		return slices.ContainsFunc(r.Jobs, func(j Job) bool { return j.Status == status })
+	}
+	gateFailed := slices.ContainsFunc(r.GateEvents, func(e GateEvent) bool { return e.Status == RunFailed })
+	switch {
+	case r.Status == RunRunning || r.Status == RunCanceled && r.Counts.Fail == 0:
+		return r.Status
+	case r.Counts.Fail > 0 || hasJob(RunFailed) || gateFailed:
+		return RunFailed
+	case r.Status != "":
+		return r.Status
+	case hasJob(RunRunning) || hasJob("queued"):
+		return RunRunning
+	case hasJob(RunCanceled):
+		return RunCanceled
+	default:
+		return RunPassed
+	}
+}
+
+// Duration is from start to finish where both are known, else the sum of its tests.
+func (r *ledgerRun) Duration() time.Duration {
+	if r.Timed {
+		return max(r.FinishedAt.Sub(r.StartedAt), 0)
+	}
+	return r.testTime
+}
