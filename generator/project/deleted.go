@@ -16,7 +16,7 @@ import (
 const lateCommits = 100
 
 // IsDeleted reports whether a result is a stored one whose file is gone, though git has or had it.
-func (p *Project) IsDeleted(t *trace.Test) bool { return p.deleted[t.File] && p.isStored(t) }
+func (p *Project) IsDeleted(t *trace.Test) bool { return p.deleted[t.File] && p.IsStored(t) }
 
 // markDeleted returns the tests with those that are deleted as not run, and a warning for each file.
 func (p *Project) markDeleted(tests []*trace.Test) (marked []*trace.Test, diags trace.Diagnostics) {

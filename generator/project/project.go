@@ -96,8 +96,8 @@ func (p *Project) StoredAs(set *evidence.Set, record int) *trace.Test {
 	return p.distinct.TestOf(set, record)
 }
 
-// isStored reports whether a result was read from an evidence set.
-func (p *Project) isStored(t *trace.Test) bool { return p.setFiles[t.Origin] }
+// IsStored reports whether a result was read from an evidence set.
+func (p *Project) IsStored(t *trace.Test) bool { return p.setFiles[t.Origin] }
 
 // Given reports whether a tier's results come from given reports, not stored ones.
 func (p *Project) Given(tier string) bool {
@@ -211,7 +211,7 @@ func (p *Project) ResultsFrom() string {
 	switch {
 	case len(p.Options.Reports) == 0:
 		return "stored evidence"
-	case slices.ContainsFunc(p.Tests, p.isStored):
+	case slices.ContainsFunc(p.Tests, p.IsStored):
 		return "given reports and stored evidence"
 	default:
 		return "given reports"

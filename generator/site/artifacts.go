@@ -2,7 +2,6 @@ package site
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/base64"
 	"encoding/csv"
 	"encoding/xml"
@@ -212,13 +211,11 @@ func (s *Site) chain(pagePath, of string, c *trace.Chain) *chainView {
 }
 
 func (s *Site) checkHash(file, want string) string {
-	f, err := s.p.FS.Open(file)
+	hash, err := s.p.Hash(file)
 	if err != nil {
 		return "missing"
 	}
-	defer func() { _ = f.Close() }() // it was only read
-	hash := sha256.New()
-	if _, err := io.Copy(hash, f); err == nil && fmt.Sprintf("%x", hash.Sum(nil)) == strings.TrimPrefix(strings.ToLower(want), "sha256:") {
+	if project.SameHash(want, hash) {
 		return "matches"
 	}
 	return "differs"

@@ -111,17 +111,22 @@ func countTest(tier *tierView, t *trace.Test) {
 // runs groups a page's tiers by where their results come from.
 func (s *Site) runs(m *project.Module, tests []*trace.Test) []runView {
 	var runs []runView
-	for _, tier := range tiersOf(tests) {
-		first := tests[slices.IndexFunc(tests, func(t *trace.Test) bool { return t.Tier == tier.Name })]
-		run := s.runOf(m, first)
-		i := slices.IndexFunc(runs, func(have runView) bool {
-			have.Tiers = nil
-			return reflect.DeepEqual(have, run)
-		})
-		if i < 0 {
-			i, runs = len(runs), append(runs, run)
+	// A partial run leaves a tier with results of both kinds.
+	for _, stored := range []bool{true, false} {
+		tests := slices.DeleteFunc(slices.Clone(tests), func(t *trace.Test) bool { return s.p.IsStored(t) != stored })
+		for _, tier := range tiersOf(tests) {
+			first := tests[slices.IndexFunc(tests, func(t *trace.Test) bool { return t.Tier == tier.Name })]
+			run := s.runOf(m, first)
+			i := slices.IndexFunc(runs, func(have runView) bool {
+				have.Tiers = nil
+				return reflect.DeepEqual(have, run)
+			})
+			if i < 0 {
+				i = len(runs)
+				runs = append(runs, run)
+			}
+			runs[i].Tiers = append(runs[i].Tiers, tier)
 		}
-		runs[i].Tiers = append(runs[i].Tiers, tier)
 	}
 	return runs
 }
@@ -130,7 +135,7 @@ func (s *Site) runOf(m *project.Module, t *trace.Test) runView {
 	if t.Review != nil && t.Review.Live {
 		return runView{Reviews: true}
 	}
-	if s.p.Given(t.Tier) {
+	if !s.p.IsStored(t) {
 		environment := map[string]any{}
 		for _, r := range s.p.Options.Reports {
 			for name, version := range r.Environment {

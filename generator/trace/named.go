@@ -64,10 +64,13 @@ func (d *Declared) name(t *Test) naming {
 // not say where the parts of its title begin, so each word is tried.
 func (s *scanner) storedParts(t *Test) {
 	const longest = 1000
-	if len(t.IDs) <= len(s.ids) || len(t.Title) > longest || !strings.ContainsAny(t.Title, ":_") {
+	if len(t.IDs) <= len(s.ids) || len(t.Title) > longest || !strings.ContainsAny(t.Title, ":_/") {
 		return
 	}
 	parts := scanner{Declared: s.Declared}
+	if isGoName(t.Title) {
+		parts.text(t.Title, false)
+	}
 	for rest, more := t.Title, true; more; {
 		word, after, found := strings.Cut(rest, " ")
 		parts.head(rest)
