@@ -2,10 +2,11 @@ package qa
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 
-	"github.com/provedby/provedby/qa/internal/bitset"
+	"github.com/bits-and-blooms/bitset"
 )
 
 // The sizes of a page.
@@ -32,7 +33,9 @@ type List[T any] struct {
 // paginate shows a page of the matches, which are positions in a list. A cursor
 // holds the ID of the last item shown, so that an ingest between two pages
 // neither repeats nor skips an item, and its position, in case it has gone.
-func paginate[M, T any](all []M, matches bitset.Set, p Page, id func(M) string, show func(M) T) (List[T], error) {
+func paginate[M, T any](
+	all []M, matches *bitset.BitSet, p Page, id func(M) string, show func(M) T,
+) (List[T], error) {
 	start := 0
 	if p.Cursor != "" {
 		position, last, ok := strings.Cut(p.Cursor, "~")
@@ -42,20 +45,22 @@ func paginate[M, T any](all []M, matches bitset.Set, p Page, id func(M) string, 
 		}
 		start = resume(all, n, func(m M) bool { return id(m) == last })
 	}
-	list, shown := List[T]{Items: []T{}, Total: matches.Len()}, 0
-	for i := range matches.From(start) {
+	list := List[T]{Items: []T{}, Total: int(matches.Count())}
+	var shown uint
+	for i, more := matches.NextSet(uint(start)); more; i, more = matches.NextSet(i + 1) {
 		if len(list.Items) == p.size() {
-			list.NextCursor = new(strconv.Itoa(shown) + "~" + id(all[shown]))
+			list.NextCursor = new(fmt.Sprint(shown, "~", id(all[shown])))
 			break
 		}
-		list.Items, shown = append(list.Items, show(all[i])), i
+		list.Items = append(list.Items, show(all[i]))
+		shown = i
 	}
 	return list, nil
 }
 
 // paginateAll shows a page of a list with no filter.
 func paginateAll[M, T any](all []M, p Page, id func(M) string, show func(M) T) (List[T], error) {
-	return paginate(all, bitset.Full(len(all)), p, id, show)
+	return paginate(all, bitset.New(uint(len(all))).SetAll(), p, id, show)
 }
 
 func errCursor() error {

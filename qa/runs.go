@@ -7,9 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/qa/checkout"
-	"github.com/provedby/provedby/qa/internal/bitset"
 	"github.com/provedby/provedby/qa/store"
 )
 
@@ -93,17 +94,20 @@ func (s *Service) ListQueue(ctx context.Context, q QueueQuery) (*List[Run], erro
 		err = s.checkBranch(ctx, s.current.Load(), branch)
 	}
 	runs := v.Ledger.NewestFirst()
-	matches := bitset.Full(len(runs))
-	matches.Keep(func(i int) bool {
-		r := runs[i]
+	matches := bitset.New(uint(len(runs))).SetAll()
+	keep := func(wanted func(*ledgerRun) bool) {
+		for i := range matches.EachSet() {
+			matches.SetTo(i, wanted(runs[i]))
+		}
+	}
+	keep(func(r *ledgerRun) bool {
 		return !r.Listing && (branch == "" || branch == r.Branch) && (q.Status == "" || q.Status == string(r.Outcome()))
 	})
-	err = cmp.Or(err, v.Search(ctx, q.Q, func(word string, hits bitset.Set) {
-		matches.Keep(func(i int) bool {
-			r := runs[i]
+	err = cmp.Or(err, v.Search(ctx, q.Q, func(word string, hits *bitset.BitSet) {
+		keep(func(r *ledgerRun) bool {
 			isNamed := len(word) >= 4 && (strings.HasPrefix(r.Commit, word) || strings.HasPrefix(r.ID, word))
 			return isNamed || r.CIRunID == word ||
-				slices.ContainsFunc(r.Failures, func(f store.Result) bool { return hits.Has(int(f.Failure)) })
+				slices.ContainsFunc(r.Failures, func(f store.Result) bool { return hits.Test(uint(f.Failure)) })
 		})
 	}))
 	if err != nil {
@@ -163,11 +167,11 @@ func (s *Service) InspectRun(ctx context.Context, q RunQuery) (*RunDetail, error
 
 // addTouched adds the behaviours and the suites that some results touch.
 func (v reading) addTouched(out *RunDetail, results []store.Result, limit int) {
-	touched := bitset.New(len(v.Behaviours))
+	touched := bitset.New(uint(len(v.Behaviours)))
 	for _, result := range results {
 		d := v.Definitions[result.Definition]
 		for _, b := range v.Touched(d) {
-			touched.Add(b.Number)
+			touched.Set(uint(b.Number))
 		}
 		out.SuiteIDs = append(out.SuiteIDs, d.Suites...)
 	}

@@ -8,8 +8,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/provedby/provedby/generator/plan"
-	"github.com/provedby/provedby/qa/internal/bitset"
 	"github.com/provedby/provedby/qa/store"
 )
 
@@ -21,7 +22,7 @@ const (
 )
 
 // Search hands use the documents that hold each word of a query.
-func (v *catalogView) Search(ctx context.Context, query string, use func(word string, hits bitset.Set)) error {
+func (v *catalogView) Search(ctx context.Context, query string, use func(word string, hits *bitset.BitSet)) error {
 	for _, word := range first(store.Words(query), maxWords) {
 		if v.unindexed != nil {
 			v.Retry.Store(true)
@@ -40,16 +41,16 @@ func (v *catalogView) Search(ctx context.Context, query string, use func(word st
 type catalogFilter map[string][]string
 
 // apply returns the numbers below n that have every value.
-func (f catalogFilter) apply(n int, members map[catalogFacet][]uint32) bitset.Set {
-	matches := bitset.Full(n)
+func (f catalogFilter) apply(n int, members map[catalogFacet][]uint32) *bitset.BitSet {
+	matches := bitset.New(uint(n)).SetAll()
 	for kind, values := range f {
 		for _, value := range values {
 			if value != "" {
-				having := bitset.New(n)
+				having := bitset.New(uint(n))
 				for _, i := range members[catalogFacet{kind, value}] {
-					having.Add(int(i))
+					having.Set(uint(i))
 				}
-				matches.Intersect(having)
+				matches.InPlaceIntersection(having)
 			}
 		}
 	}
@@ -57,46 +58,60 @@ func (f catalogFilter) apply(n int, members map[catalogFacet][]uint32) bitset.Se
 }
 
 // FindTests returns the numbers of the tests that a query and a filter choose.
-func (v *catalogView) FindTests(ctx context.Context, query string, filter catalogFilter) (bitset.Set, error) {
+func (v *catalogView) FindTests(ctx context.Context, query string, filter catalogFilter) (*bitset.BitSet, error) {
 	matches := filter.apply(len(v.Tests), v.TestsWith)
-	return matches, v.Search(ctx, query, func(word string, hits bitset.Set) {
-		found := bitset.Gather(hits, v.testDocuments)
+	return matches, v.Search(ctx, query, func(word string, hits *bitset.BitSet) {
+		found := catalogGather(hits, v.testDocuments)
 		for _, i := range v.failed {
-			if hits.Has(int(v.origins[i].Failure)) {
-				found.Add(i)
+			if hits.Test(uint(v.origins[i].Failure)) {
+				found.Set(uint(i))
 			}
 		}
 		if b := v.Behaviour(word); b != nil {
 			for _, t := range b.Traces {
-				found.Add(v.TestOf(t).Number)
+				found.Set(uint(v.TestOf(t).Number))
 			}
 		}
 		if t := v.Test(word); t != nil {
-			found.Add(t.Number)
+			found.Set(uint(t.Number))
 		}
-		matches.Intersect(found)
+		matches.InPlaceIntersection(found)
 	})
 }
 
 // FindBehaviours is FindTests for behaviours. A query that is an ID finds that one alone.
-func (v *catalogView) FindBehaviours(ctx context.Context, query string, filter catalogFilter) (bitset.Set, error) {
+func (v *catalogView) FindBehaviours(ctx context.Context, query string, filter catalogFilter) (*bitset.BitSet, error) {
 	matches := filter.apply(len(v.Behaviours), v.BehavioursWith)
 	if exact := v.Behaviour(strings.TrimSpace(query)); exact != nil {
-		matches.Keep(func(i int) bool { return i == exact.Number })
-		return matches, nil
+		return matches.Intersection(bitset.New(0).Set(uint(exact.Number))), nil
 	}
 	return matches, v.narrow(ctx, matches, query, v.behaviourDocuments)
 }
 
 // FindSuites returns the numbers of the suites that a query chooses.
-func (v *catalogView) FindSuites(ctx context.Context, query string) (bitset.Set, error) {
-	matches := bitset.Full(len(v.Suites))
+func (v *catalogView) FindSuites(ctx context.Context, query string) (*bitset.BitSet, error) {
+	matches := catalogFilter{}.apply(len(v.Suites), nil)
 	return matches, v.narrow(ctx, matches, query, v.suiteDocuments)
 }
 
 // narrow keeps the matches whose documents hold every word of a query.
-func (v *catalogView) narrow(ctx context.Context, matches bitset.Set, query string, documents []store.Document) error {
-	return v.Search(ctx, query, func(_ string, hits bitset.Set) { matches.Intersect(bitset.Gather(hits, documents)) })
+func (v *catalogView) narrow(ctx context.Context, matches *bitset.BitSet, query string, documents []store.Document) error {
+	return v.Search(ctx, query, func(_ string, hits *bitset.BitSet) {
+		matches.InPlaceIntersection(catalogGather(hits, documents))
+	})
+}
+
+// catalogGather returns the positions in a list of the numbers that a set holds.
+func catalogGather[N ~uint32](set *bitset.BitSet, list []N) *bitset.BitSet {
+	found := bitset.New(uint(len(list)))
+	from, to := set.Words(), found.Words()
+	for i, n := range list {
+		// No branch depends on a bit, since the processor would guess half of them wrong.
+		if int(n/64) < len(from) {
+			to[uint(i)/64] |= (from[n/64] >> (n % 64) & 1) << (uint(i) % 64)
+		}
+	}
+	return found
 }
 
 // filler are the words that say nothing of what a text is about.
@@ -153,10 +168,10 @@ func (v *catalogView) score(ctx context.Context, text string) (scores []float32,
 	words = slices.DeleteFunc(words, func(w string) bool {
 		return len(w) < 3 && !strings.ContainsFunc(w, unicode.IsDigit) || slices.Contains(filler, strings.ToLower(w))
 	})
-	err = v.Search(ctx, strings.Join(words, " "), func(_ string, hits bitset.Set) {
-		scores = append(scores, make([]float32, max(0, 64*len(hits)-len(scores)))...)
-		weight := float32(math.Log(1 + float64(len(v.Tests)+len(v.Behaviours))/float64(1+hits.Len())))
-		for d := range hits.From(0) {
+	err = v.Search(ctx, strings.Join(words, " "), func(_ string, hits *bitset.BitSet) {
+		scores = append(scores, make([]float32, max(0, int(hits.Len())-len(scores)))...)
+		weight := float32(math.Log(1 + float64(len(v.Tests)+len(v.Behaviours))/float64(1+hits.Count())))
+		for d := range hits.EachSet() {
 			scores[d] += weight
 		}
 	})

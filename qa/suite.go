@@ -5,9 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/registry"
-	"github.com/provedby/provedby/qa/internal/bitset"
 )
 
 // catalogSuite is a suite with its tests and behaviours, the worst first.
@@ -53,16 +54,16 @@ func (v *catalogView) addSuites() {
 		if s.Job == "" {
 			s.Blocked = cmp.Or(s.Blocked, "the suite has no CI job; give it a job in "+v.Registry.File)
 		}
-		proved := bitset.New(len(v.Behaviours))
+		proved := bitset.New(uint(len(v.Behaviours)))
 		for _, n := range v.TestsWith[catalogFacet{"suite", s.ID}] {
 			t := v.Tests[n]
 			s.Members = append(s.Members, t)
 			s.Counts.Add(t.Status())
 			for _, b := range t.Behaviours {
-				proved.Add(b.Number)
+				proved.Set(uint(b.Number))
 			}
 		}
-		for n := range proved.From(0) {
+		for n := range proved.EachSet() {
 			s.Behaviours = append(s.Behaviours, v.Behaviours[n])
 		}
 		s.Members = highestFirst(s.Members, (*catalogTest).Urgency)

@@ -7,8 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/provedby/provedby/generator/trace"
-	"github.com/provedby/provedby/qa/internal/bitset"
 	"github.com/provedby/provedby/qa/store"
 )
 
@@ -127,7 +128,7 @@ func (s *Service) TestFacets(ctx context.Context, q FacetQuery) (*Facets, error)
 	if err != nil {
 		return nil, err
 	}
-	total := matches.Len()
+	total := int(matches.Count())
 	if total == len(v.Tests) {
 		matches = nil
 	}
@@ -143,12 +144,12 @@ func (s *Service) TestFacets(ctx context.Context, q FacetQuery) (*Facets, error)
 }
 
 // countFacets lists each kind's values, the most frequent first. It counts the matches or, with nil, all.
-func countFacets(members map[catalogFacet][]uint32, matches bitset.Set) map[string][]Facet {
+func countFacets(members map[catalogFacet][]uint32, matches *bitset.BitSet) map[string][]Facet {
 	kinds := map[string][]Facet{}
 	for f, numbers := range members {
 		count := len(numbers)
 		if matches != nil {
-			count = bitset.Gather(matches, numbers).Len()
+			count = int(catalogGather(matches, numbers).Count())
 		}
 		if count > 0 {
 			kinds[f.Kind] = append(kinds[f.Kind], Facet{f.Value, count})
@@ -160,7 +161,7 @@ func countFacets(members map[catalogFacet][]uint32, matches bitset.Set) map[stri
 	return kinds
 }
 
-func (s *Service) filter(ctx context.Context, q TestFilter) (reading, bitset.Set, error) {
+func (s *Service) filter(ctx context.Context, q TestFilter) (reading, *bitset.BitSet, error) {
 	v, err := s.read(ctx, q.Branch)
 	if err != nil {
 		return v, nil, err

@@ -12,8 +12,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/provedby/provedby/internal/parallel"
-	"github.com/provedby/provedby/qa/internal/bitset"
 )
 
 // Document is the number of an indexed text, from 1.
@@ -35,7 +36,7 @@ type index struct {
 // later search asks only about those that were added since.
 type word struct {
 	sync.Mutex
-	hits    bitset.Set
+	hits    *bitset.BitSet
 	through Document
 }
 
@@ -132,7 +133,7 @@ func (x *index) add(ctx context.Context, tx *sql.Tx, text func(int) string, dige
 
 // Find returns the documents that hold one of the words that Words returned.
 // The caller must not change the set.
-func (s *Store) Find(ctx context.Context, text string) (bitset.Set, error) {
+func (s *Store) Find(ctx context.Context, text string) (*bitset.BitSet, error) {
 	x := &s.index
 	x.wordsMu.Lock()
 	w := x.words[text]
@@ -140,7 +141,7 @@ func (s *Store) Find(ctx context.Context, text string) (bitset.Set, error) {
 		if x.words == nil || len(x.words) >= maxCachedWords {
 			x.words = map[string]*word{}
 		}
-		w = &word{}
+		w = &word{hits: bitset.New(0)}
 		x.words[text] = w
 	}
 	x.wordsMu.Unlock()
@@ -157,11 +158,11 @@ func (s *Store) Find(ctx context.Context, text string) (bitset.Set, error) {
 		phrase(text), w.through+1, last).Scan(&list); err != nil {
 		return nil, err
 	}
-	hits := bitset.New(int(last) + 1)
-	copy(hits, w.hits)
+	hits := bitset.New(uint(last) + 1)
+	hits.InPlaceUnion(w.hits)
 	for number := range strings.SplitSeq(list.String, ",") {
 		if n, err := strconv.Atoi(number); err == nil {
-			hits.Add(n)
+			hits.Set(uint(n))
 		}
 	}
 	w.hits, w.through = hits, last

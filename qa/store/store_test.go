@@ -120,8 +120,8 @@ func TestFind(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, d := range documents {
-			if hits.Has(int(d)) != (d == want) {
-				t.Errorf("%q finds %q: %t", query, texts[d-1], hits.Has(int(d)))
+			if hits.Test(uint(d)) != (d == want) {
+				t.Errorf("%q finds %q: %t", query, texts[d-1], hits.Test(uint(d)))
 			}
 		}
 	}
