@@ -6,6 +6,10 @@ import (
 	"time"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/qa/catalog"
+	"github.com/provedby/provedby/qa/internal/lists"
+	"github.com/provedby/provedby/qa/ledger"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 // OnBranch chooses whose results count.
@@ -13,19 +17,14 @@ type OnBranch struct {
 	Branch string `query:"branch" json:"branch,omitempty" maxLength:"255" doc:"Whose results count. @ is the work tree."`
 }
 
-// ByID names one thing.
-type ByID struct {
-	ID string `path:"id"`
-}
-
 // Lookup asks about one thing. Limit bounds each list in the answer.
 type Lookup struct {
-	ByID
+	reply.ByID
 	OnBranch
 	Limit int `query:"limit" minimum:"1" doc:"The most items in each list, up to 1000."`
 }
 
-func (q Lookup) size() int { return Page{Limit: q.Limit}.size() }
+func (q Lookup) Size() int { return reply.Page{Limit: q.Limit}.Size() }
 
 // Basis says what the verdicts of an answer rest on.
 type Basis struct {
@@ -36,17 +35,17 @@ type Basis struct {
 
 // Behaviour is a requirement or a story of the project.
 type Behaviour struct {
-	ID       string          `json:"id"`
-	Title    string          `json:"title" doc:"Its whole text, as Markdown."`
-	Verdict  trace.Verdict   `json:"verdict"`
-	Module   string          `json:"module,omitempty"`
-	Severity string          `json:"severity,omitempty"`
-	Status   string          `json:"status,omitempty" doc:"The Status of its row, such as planned."`
-	Persona  string          `json:"persona,omitempty"`
-	Goal     string          `json:"goal,omitempty"`
-	Tests    int             `json:"test_count"`
-	Sources  []catalogSource `json:"sources" doc:"Whose results the verdict rests on."`
-	Waiver   *Waiver         `json:"waiver,omitzero" doc:"A waiver never changes the verdict."`
+	ID       string           `json:"id"`
+	Title    string           `json:"title" doc:"Its whole text, as Markdown."`
+	Verdict  trace.Verdict    `json:"verdict"`
+	Module   string           `json:"module,omitempty"`
+	Severity string           `json:"severity,omitempty"`
+	Status   string           `json:"status,omitempty" doc:"The Status of its row, such as planned."`
+	Persona  string           `json:"persona,omitempty"`
+	Goal     string           `json:"goal,omitempty"`
+	Tests    int              `json:"test_count"`
+	Sources  []catalog.Source `json:"sources" doc:"Whose results the verdict rests on."`
+	Waiver   *Waiver          `json:"waiver,omitzero" doc:"A waiver never changes the verdict."`
 }
 
 // Waiver lets the gate pass a behaviour until a day.
@@ -64,13 +63,13 @@ type BehaviourQuery struct {
 	Verdict  string `query:"verdict" enum:"verified,failing,suspect,flaky,partial,skipped,untested,retired"`
 	Module   string `query:"module"`
 	OnBranch
-	Page
+	reply.Page
 }
 
 // BehaviourList is a page of behaviours, with the values that it can be
 // filtered by. Their counts are of the whole project.
 type BehaviourList struct {
-	List[Behaviour]
+	reply.List[Behaviour]
 	Basis
 	Verdicts   []Facet `json:"verdicts"`
 	Severities []Facet `json:"severities"`
@@ -91,15 +90,15 @@ type BehaviourDetail struct {
 
 // Proof leads from a behaviour through suites to tests.
 type Proof struct {
-	ID      string          `json:"id"`
-	Verdict trace.Verdict   `json:"verdict"`
-	Sources []catalogSource `json:"sources" doc:"Whose results the verdict rests on."`
-	Remedy  string          `json:"remedy,omitempty" doc:"Why it is not verified, and what would make it so."`
+	ID      string           `json:"id"`
+	Verdict trace.Verdict    `json:"verdict"`
+	Sources []catalog.Source `json:"sources" doc:"Whose results the verdict rests on."`
+	Remedy  string           `json:"remedy,omitempty" doc:"Why it is not verified, and what would make it so."`
 	Basis
-	Counts     Counts       `json:"counts"`
-	Suites     []ProofSuite `json:"suites"`
-	OtherTests []ProofTest  `json:"other_tests" doc:"Its tests that no suite runs."`
-	LatestRun  *Run         `json:"latest_proving_run,omitzero" doc:"The newest run in which all its tests that ran passed."`
+	Counts     ledger.Counts `json:"counts"`
+	Suites     []ProofSuite  `json:"suites"`
+	OtherTests []ProofTest   `json:"other_tests" doc:"Its tests that no suite runs."`
+	LatestRun  *Run          `json:"latest_proving_run,omitzero" doc:"The newest run in which its tests ran, and passed."`
 }
 
 // ProofSuite is a suite with those of its tests that prove one behaviour.
@@ -125,17 +124,18 @@ func (s *Service) ListBehaviours(ctx context.Context, q BehaviourQuery) (*Behavi
 	if err != nil {
 		return nil, err
 	}
-	matches, err := v.FindBehaviours(ctx, q.Q, catalogFilter{
+	matches, err := v.FindBehaviours(ctx, q.Q, catalog.Filter{
 		"severity": {strings.ToLower(q.Severity)}, "status": {strings.ToLower(q.Status)},
 		"verdict": {strings.ToLower(q.Verdict)}, "module": {strings.ToLower(q.Module)},
 	})
 	if err != nil {
 		return nil, err
 	}
-	list, err := paginate(v.Behaviours, matches, q.Page, behaviourID, v.summariseBehaviour)
+	list, err := reply.Paginate(v.Behaviours, matches, q.Page, behaviourID, v.summariseBehaviour)
 	kinds := countFacets(v.BehavioursWith, nil)
 	return &BehaviourList{
-		list, v.basis, kinds["verdict"], first(kinds["severity"], DefaultLimit), first(kinds["status"], DefaultLimit),
+		list, v.basis, kinds["verdict"],
+		lists.First(kinds["severity"], reply.DefaultLimit), lists.First(kinds["status"], reply.DefaultLimit),
 	}, err
 }
 
@@ -147,9 +147,10 @@ func (s *Service) InspectBehaviour(ctx context.Context, q Lookup) (*BehaviourDet
 	}
 	b := v.Behaviour(q.ID)
 	if b == nil {
-		return nil, refuse(NotFound, "there is no behaviour %q; list_behaviours finds one by any of its words", q.ID)
+		return nil, reply.Refuse(reply.NotFound,
+			"there is no behaviour %q; list_behaviours finds one by any of its words", q.ID)
 	}
-	return &BehaviourDetail{v.summariseBehaviour(b), b.Given, b.When, b.Then, b.File, b.Line, v.proof(b, q.size())}, nil
+	return &BehaviourDetail{v.summariseBehaviour(b), b.Given, b.When, b.Then, b.File, b.Line, v.proof(b, q.Size())}, nil
 }
 
 // BehaviourProof returns the proof of one behaviour.
@@ -161,9 +162,9 @@ func (s *Service) BehaviourProof(ctx context.Context, q Lookup) (*Proof, error) 
 	return &b.Proof, nil
 }
 
-func behaviourID(b *catalogBehaviour) string { return b.ID }
+func behaviourID(b *catalog.Behaviour) string { return b.ID }
 
-func (v reading) summariseBehaviour(b *catalogBehaviour) Behaviour {
+func (v reading) summariseBehaviour(b *catalog.Behaviour) Behaviour {
 	out := Behaviour{
 		b.ID, b.FullText(), b.Verdict, b.Modules[0], b.Severity, b.Status, b.Persona, b.Goal,
 		len(b.Traces), v.SourcesOf(b), nil,
@@ -174,13 +175,13 @@ func (v reading) summariseBehaviour(b *catalogBehaviour) Behaviour {
 	return out
 }
 
-func (v reading) proof(b *catalogBehaviour, limit int) Proof {
+func (v reading) proof(b *catalog.Behaviour, limit int) Proof {
 	p := Proof{ID: b.ID, Verdict: b.Verdict, Sources: v.SourcesOf(b), Remedy: b.Remedy(), Basis: v.basis}
 	if r := v.LatestProvingRun(b); r != nil {
 		p.LatestRun = new(summariseRun(r))
 	}
 	bySuite := map[string][]ProofTest{}
-	for _, link := range highestFirst(b.Traces, func(link trace.Trace) int { return v.TestOf(link).Urgency() }) {
+	for _, link := range lists.HighestFirst(b.Traces, func(link trace.Trace) int { return v.TestOf(link).Urgency() }) {
 		t := v.TestOf(link)
 		p.Counts.Add(t.Status())
 		test := ProofTest{v.referTo(t), link.Via}
@@ -193,7 +194,9 @@ func (v reading) proof(b *catalogBehaviour, limit int) Proof {
 	}
 	for _, s := range v.Suites {
 		if tests := bySuite[s.ID]; len(tests) > 0 {
-			p.Suites = append(p.Suites, ProofSuite{s.ID, s.Name(), s.EstimatedSeconds(), s.Blocked, len(tests), first(tests, limit)})
+			p.Suites = append(p.Suites, ProofSuite{
+				s.ID, s.Name(), s.EstimatedSeconds(), s.Blocked, len(tests), lists.First(tests, limit),
+			})
 		}
 	}
 	return p

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/provedby/provedby/internal/watch"
+	"github.com/provedby/provedby/qa/internal/lists"
 )
 
 // unwatchedEvery is how often the files are read where the system will not watch them.
@@ -74,7 +75,7 @@ func (s *Service) poller(changed chan<- struct{}) func() {
 		note("", key)
 		if now := s.current.Load(); now != listed {
 			listed = now
-			files = without(now.inputs(), watch.Sees)
+			files = lists.Without(now.inputs(), watch.Sees)
 		}
 		for _, name := range files {
 			note(name, fileState(listed.project.FS, name))
@@ -91,7 +92,7 @@ func (snap *snapshot) inputs() []string {
 	for _, d := range snap.ledger.Definitions {
 		files = append(files, d.File)
 	}
-	return distinct(slices.Compact(files))
+	return lists.Distinct(slices.Compact(files))
 }
 
 // each calls do after each event, for as long as the service lives.

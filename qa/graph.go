@@ -4,15 +4,19 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/provedby/provedby/qa/catalog"
+	"github.com/provedby/provedby/qa/internal/lists"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 // Node is a suite, a behaviour or a test.
 type Node struct {
-	ID      string          `json:"id"`
-	Kind    string          `json:"kind" enum:"suite,behaviour,test"`
-	Label   string          `json:"label"`
-	Status  string          `json:"status,omitempty" doc:"A behaviour's verdict, or a test's last status."`
-	Sources []catalogSource `json:"sources,omitempty" doc:"Whose results the status rests on."`
+	ID      string           `json:"id"`
+	Kind    string           `json:"kind" enum:"suite,behaviour,test"`
+	Label   string           `json:"label"`
+	Status  string           `json:"status,omitempty" doc:"A behaviour's verdict, or a test's last status."`
+	Sources []catalog.Source `json:"sources,omitempty" doc:"Whose results the status rests on."`
 }
 
 // Edge links two nodes by their IDs.
@@ -34,7 +38,7 @@ type Graph struct {
 // GraphQuery asks for a page of the whole graph.
 type GraphQuery struct {
 	OnBranch
-	Page
+	reply.Page
 }
 
 // NeighborhoodQuery asks for the nodes around one.
@@ -42,7 +46,7 @@ type NeighborhoodQuery struct {
 	ID    string `query:"id" required:"true" doc:"Any node's ID, or suite:ID where a behaviour has the same."`
 	Depth int    `query:"depth" minimum:"1" maximum:"5" doc:"How many steps out. Default: 1."`
 	OnBranch
-	Page
+	reply.Page
 }
 
 // vertex is a node by its kind and its number in a view. The whole graph has the
@@ -56,7 +60,7 @@ const (
 )
 
 // vertices lists the whole graph.
-func vertices(v *catalogView) (all []vertex) {
+func vertices(v *catalog.View) (all []vertex) {
 	for kind, count := range []int{len(v.Suites), len(v.Behaviours), len(v.Tests)} {
 		for number := range count {
 			all = append(all, vertex{kind, number})
@@ -85,7 +89,7 @@ func (v reading) node(x vertex) Node {
 		return Node{b.ID, "behaviour", b.FullText(), string(b.Verdict), v.SourcesOf(b)}
 	default:
 		t := v.Tests[x.number]
-		return Node{t.ID, "test", t.Result.FullTitle(), t.StatusFacet(), []catalogSource{v.SourceOf(t)}}
+		return Node{t.ID, "test", t.Result.FullTitle(), t.StatusFacet(), []catalog.Source{v.SourceOf(t)}}
 	}
 }
 
@@ -93,8 +97,8 @@ func (v reading) node(x vertex) Node {
 // set, it leaves out those of later kinds.
 func (v reading) neighbours(x vertex, all bool, visit func(vertex)) {
 	var suites []string
-	var behaviours []*catalogBehaviour
-	var tests []*catalogTest
+	var behaviours []*catalog.Behaviour
+	var tests []*catalog.Test
 	switch {
 	case x.kind == testKind:
 		suites = v.Tests[x.number].Suites
@@ -102,7 +106,7 @@ func (v reading) neighbours(x vertex, all bool, visit func(vertex)) {
 	case x.kind == behaviourKind:
 		suites = v.Behaviours[x.number].Suites
 		if all {
-			tests = mapped(v.Behaviours[x.number].Traces, v.TestOf)
+			tests = lists.Map(v.Behaviours[x.number].Traces, v.TestOf)
 		}
 	case all:
 		behaviours = v.Suites[x.number].Behaviours
@@ -121,7 +125,7 @@ func (v reading) neighbours(x vertex, all bool, visit func(vertex)) {
 
 // suiteVertex has the number -1 if there is no such suite.
 func (v reading) suiteVertex(id string) vertex {
-	return vertex{suiteKind, slices.IndexFunc(v.Suites, func(s *catalogSuite) bool { return s.ID == id })}
+	return vertex{suiteKind, slices.IndexFunc(v.Suites, func(s *catalog.Suite) bool { return s.ID == id })}
 }
 
 // Graph pages through the suites, then the behaviours, then the tests.
@@ -134,9 +138,9 @@ func (s *Service) Graph(ctx context.Context, q GraphQuery) (*Graph, error) {
 }
 
 // graphPage shows a page of vertices. If it is closed, no edge leaves the page.
-func (v reading) graphPage(all []vertex, p Page, closed bool) (*Graph, error) {
-	page, err := paginateAll(all, p, v.id, itself)
-	out := &Graph{Nodes: mapped(page.Items, v.node), Total: page.Total, NextCursor: page.NextCursor, Basis: v.basis}
+func (v reading) graphPage(all []vertex, p reply.Page, closed bool) (*Graph, error) {
+	page, err := reply.PaginateAll(all, p, v.id, lists.Itself)
+	out := &Graph{Nodes: lists.Map(page.Items, v.node), Total: page.Total, NextCursor: page.NextCursor, Basis: v.basis}
 	for _, x := range page.Items {
 		v.neighbours(x, false, func(other vertex) {
 			switch {
@@ -167,7 +171,7 @@ func (s *Service) Neighborhood(ctx context.Context, q NeighborhoodQuery) (*Graph
 		start = vertex{testKind, t.Number}
 	}
 	if start.number < 0 {
-		return nil, refuse(NotFound,
+		return nil, reply.Refuse(reply.NotFound,
 			"no behaviour, suite or test has the ID %q; list_behaviours, list_suites and list_tests give IDs", q.ID)
 	}
 	var found []vertex

@@ -10,6 +10,7 @@ import (
 
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/internal/qatest"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 // Tests of the project, less their status.
@@ -71,7 +72,7 @@ func testID(t *testing.T, s *qa.Service, words string) string {
 	return must(s.ListTests(t.Context(), qa.TestQuery{TestFilter: qa.TestFilter{Q: words}})).Items[0].ID
 }
 
-func lookup(id string) qa.Lookup { return qa.Lookup{ByID: qa.ByID{ID: id}} }
+func lookup(id string) qa.Lookup { return qa.Lookup{ByID: reply.ByID{ID: id}} }
 
 func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
@@ -81,8 +82,8 @@ func equal[T any](t *testing.T, what string, got, want T) {
 }
 
 // refused returns a function that checks the error of a call, and returns it.
-func refused[T any](_ T, err error) func(*testing.T, qa.Code, string) qa.Error {
-	return func(t *testing.T, code qa.Code, words string) qa.Error {
+func refused[T any](_ T, err error) func(*testing.T, reply.Code, string) qa.Error {
+	return func(t *testing.T, code reply.Code, words string) qa.Error {
 		t.Helper()
 		refusal := qa.Refusal(err)
 		if refusal == nil || refusal.Code != code || !strings.Contains(refusal.Message, words) {

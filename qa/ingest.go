@@ -14,13 +14,16 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/parallel"
 	"github.com/provedby/provedby/qa/checkout"
+	"github.com/provedby/provedby/qa/internal/lists"
+	"github.com/provedby/provedby/qa/ledger"
+	"github.com/provedby/provedby/qa/reply"
 	"github.com/provedby/provedby/qa/store"
 )
 
 // IngestRequest is a run with its reports, or a catalog alone.
 type IngestRequest struct {
-	Origin
-	Progress
+	ledger.Origin
+	ledger.Progress
 	Reports  []ReportFile `json:"reports,omitempty" maxItems:"10000"`
 	Catalogs []ReportFile `json:"catalogs,omitempty" maxItems:"1000" doc:"The JSON lists of Playwright or Vitest."`
 	SuiteIDs []string     `json:"suite_ids,omitempty" doc:"The suites that these reports hold whole."`
@@ -67,7 +70,7 @@ func (s *Service) Ingest(ctx context.Context, req IngestRequest) (*Ingested, err
 	return out, nil
 }
 
-func (s *Service) storeIntake(ctx context.Context, in *ledgerIntake) (r *ledgerRun, added bool, err error) {
+func (s *Service) storeIntake(ctx context.Context, in *ledger.Intake) (r *ledger.Run, added bool, err error) {
 	// Evidence that was written just before the run arrived must not be taken for newer.
 	if src := s.current.Load().source; src.evidenceState != evidenceState(src.project) {
 		_ = s.Reload(ctx) // every answer tells of its error
@@ -79,8 +82,8 @@ func (s *Service) storeIntake(ctx context.Context, in *ledgerIntake) (r *ledgerR
 	return r, added, err
 }
 
-func (s *Service) readRequest(ctx context.Context, src *source, req IngestRequest) (*ledgerIntake, error) {
-	in := &ledgerIntake{Suites: req.SuiteIDs, Prune: req.Prune}
+func (s *Service) readRequest(ctx context.Context, src *source, req IngestRequest) (*ledger.Intake, error) {
+	in := &ledger.Intake{Suites: req.SuiteIDs, Prune: req.Prune}
 	in.Origin = req.Origin
 	in.Progress = req.Progress
 	digests, err := readReports(in, req)
@@ -88,8 +91,8 @@ func (s *Service) readRequest(ctx context.Context, src *source, req IngestReques
 		return nil, err
 	}
 	told := req.Status != "" || len(req.Jobs)+len(req.Workflows)+len(req.Artifacts)+len(req.GateEvents) > 0
-	if !told && len(in.Catalogs) == 0 && !hasResults(in.Reports) {
-		return nil, refuse(InvalidReport, "the run holds no test; send the reports of a run, or a catalog")
+	if !told && len(in.Catalogs) == 0 && !ledger.HasResults(in.Reports) {
+		return nil, reply.Refuse(reply.InvalidReport, "the run holds no test; send the reports of a run, or a catalog")
 	}
 	in.Listing = len(in.Reports) == 0 && !told
 	in.Timed = !req.StartedAt.IsZero() && !req.FinishedAt.IsZero()
@@ -120,7 +123,7 @@ func (s *Service) readRequest(ctx context.Context, src *source, req IngestReques
 
 // readReports gives an intake the request's reports and catalogs, with their
 // starts. It returns a digest of each.
-func readReports(in *ledgerIntake, req IngestRequest) ([]string, error) {
+func readReports(in *ledger.Intake, req IngestRequest) ([]string, error) {
 	files := slices.Concat(req.Reports, req.Catalogs)
 	reports := make([]*report.Report, len(files))
 	digests := make([]string, len(files))
@@ -147,11 +150,7 @@ func readReports(in *ledgerIntake, req IngestRequest) ([]string, error) {
 			in.StartedAt = start
 		}
 	}
-	return sorted(digests), nil
-}
-
-func hasResults(reports []*report.Report) bool {
-	return slices.ContainsFunc(reports, func(r *report.Report) bool { return len(r.Tests)+len(r.Errors) > 0 })
+	return lists.Sorted(digests), nil
 }
 
 func (f ReportFile) open() io.Reader {
@@ -165,7 +164,7 @@ func (f ReportFile) open() io.Reader {
 func (f ReportFile) read(isCatalog bool) (r *report.Report, digest string, err error) {
 	name, tier := cmp.Or(f.Name, "report"), strings.ToLower(f.Tier)
 	if tier == trace.TierReview {
-		return nil, "", refuse(InvalidReport,
+		return nil, "", reply.Refuse(reply.InvalidReport,
 			"%s: the tier %s comes from text blocks and the reviews table; give the report another tier", name, tier)
 	}
 	if !isCatalog {
@@ -176,11 +175,12 @@ func (f ReportFile) read(isCatalog bool) (r *report.Report, digest string, err e
 		r, err = report.ReadCatalog(name, f.open())
 	}
 	if err != nil {
-		return nil, "", refuse(InvalidReport, "%s", strings.ReplaceAll(err.Error(), ": error: ", ": "))
+		return nil, "", reply.Refuse(reply.InvalidReport, "%s", strings.ReplaceAll(err.Error(), ": error: ", ": "))
 	}
 	if isCatalog && len(r.Errors) > 0 {
-		return nil, "", refuse(InvalidReport,
-			"%s: the runner could not list every test (%s); mend that, and list them again", name, clip(r.Errors[0].Message, 200))
+		return nil, "", reply.Refuse(reply.InvalidReport,
+			"%s: the runner could not list every test (%s); mend that, and list them again",
+			name, reply.Clip(r.Errors[0].Message, 200))
 	}
 	r.SetTier(tier)
 	r.Fail(f.Failure)

@@ -12,7 +12,10 @@ import (
 	"github.com/provedby/provedby/internal/gittest"
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/checkout"
+	"github.com/provedby/provedby/qa/dispatch"
 	"github.com/provedby/provedby/qa/internal/qatest"
+	"github.com/provedby/provedby/qa/ledger"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 func TestARunIsStoredOnce(t *testing.T) {
@@ -26,7 +29,7 @@ func TestARunIsStoredOnce(t *testing.T) {
 		return with(run(tests...), func(r *qa.IngestRequest) { r.CIRunID = "412" })
 	}
 	sharded := ingest(t, s, shard("pass"+tax), shard("pass"+coupon), shard("pass"+tax), shard("fail"+tax, "pass"+coupon))
-	equal(t, "the counts of a run in shards", sharded.Run.Counts, qa.Counts{Total: 2, Pass: 1, Fail: 1})
+	equal(t, "the counts of a run in shards", sharded.Run.Counts, ledger.Counts{Total: 2, Pass: 1, Fail: 1})
 	equal(t, "runs", must(s.ListQueue(t.Context(), qa.QueueQuery{})).Total, 2)
 	equal(t, "history", len(must(s.InspectTest(t.Context(), lookup(testID(t, s, "tax")))).History), 2)
 	equal(t, "a catalog twice", ingest(t, s, listing(tax), listing(tax)).Duplicate, true)
@@ -37,17 +40,17 @@ func TestABadRunStoresNothing(t *testing.T) {
 	s, _ := open(t)
 	for _, tt := range []struct {
 		change func(*qa.IngestRequest)
-		code   qa.Code
+		code   reply.Code
 		words  string
 	}{
 		{func(r *qa.IngestRequest) {
 			r.Reports = append(r.Reports, qa.ReportFile{Name: "b.xml", Content: qatest.JUnit("pass" + coupon)[:50]})
-		}, qa.InvalidReport, "b.xml"},
-		{func(r *qa.IngestRequest) { r.Reports[0].Content = "<testsuite></testsuite>" }, qa.InvalidReport, "no test"},
-		{func(r *qa.IngestRequest) { r.Reports[0].Tier = "Text-Review" }, qa.InvalidReport, "text blocks"},
-		{func(r *qa.IngestRequest) { r.Prune, r.Status = true, qa.RunCanceled }, qa.InvalidReport, "do not prune"},
-		{func(r *qa.IngestRequest) { r.SuiteIDs = []string{"slow"} }, qa.InvalidRequest, `no suite "slow"`},
-		{func(r *qa.IngestRequest) { r.SuiteIDs = []string{"stories"} }, qa.InvalidReport, "no test of the suite stories"},
+		}, reply.InvalidReport, "b.xml"},
+		{func(r *qa.IngestRequest) { r.Reports[0].Content = "<testsuite></testsuite>" }, reply.InvalidReport, "no test"},
+		{func(r *qa.IngestRequest) { r.Reports[0].Tier = "Text-Review" }, reply.InvalidReport, "text blocks"},
+		{func(r *qa.IngestRequest) { r.Prune, r.Status = true, ledger.RunCanceled }, reply.InvalidReport, "do not prune"},
+		{func(r *qa.IngestRequest) { r.SuiteIDs = []string{"slow"} }, reply.InvalidRequest, `no suite "slow"`},
+		{func(r *qa.IngestRequest) { r.SuiteIDs = []string{"stories"} }, reply.InvalidReport, "no test of the suite stories"},
 	} {
 		refused(s.Ingest(t.Context(), with(run("pass"+tax), tt.change)))(t, tt.code, tt.words)
 	}
@@ -88,20 +91,20 @@ func TestARunShowsWhatHappened(t *testing.T) {
 	t.Attr("requirement", "PB-QA-010")
 	const token = "s3cr3t-token"
 	s := qatest.Open(t, qa.Options{Dir: qatest.Project(t, ""), Getenv: func(name string) string { return map[string]string{"PROVEDBY_TOKEN": token}[name] }})
-	progress := qa.Progress{Jobs: []qa.Job{{Name: "fast", Status: qa.RunPassed}}, Artifacts: []qa.Artifact{{Path: "trace.zip"}}}
+	progress := ledger.Progress{Jobs: []ledger.Job{{Name: "fast", Status: ledger.RunPassed}}, Artifacts: []ledger.Artifact{{Path: "trace.zip"}}}
 	stored := ingest(t, s, with(run("pass"+tax, "fail"+coupon+" # overflow with "+token), func(r *qa.IngestRequest) {
-		r.Origin, r.Progress = qa.Origin{Commit: "c0ffee12", StartedAt: monday, FinishedAt: monday.Add(90 * time.Second)}, progress
+		r.Origin, r.Progress = ledger.Origin{Commit: "c0ffee12", StartedAt: monday, FinishedAt: monday.Add(90 * time.Second)}, progress
 	}))
-	got := must(s.InspectRun(t.Context(), qa.RunQuery{ByID: qa.ByID{ID: stored.ID}}))
+	got := must(s.InspectRun(t.Context(), qa.RunQuery{ByID: reply.ByID{ID: stored.ID}}))
 	equal(t, "the run", []any{got.Status, got.DurationSeconds, got.Jobs, got.Artifacts, got.SuiteIDs, got.Behaviours[0].ID, got.BehaviourCount},
-		[]any{qa.RunFailed, 90.0, progress.Jobs, progress.Artifacts, []string{"fast"}, "REQ-2", 1})
+		[]any{ledger.RunFailed, 90.0, progress.Jobs, progress.Artifacts, []string{"fast"}, "REQ-2", 1})
 	equal(t, "its failure", got.Results[0].Failure, "overflow with [token]")
-	equal(t, "all results", must(s.InspectRun(t.Context(), qa.RunQuery{ByID: qa.ByID{ID: stored.ID}, Status: "all"})).ResultCount, 2)
+	equal(t, "all results", must(s.InspectRun(t.Context(), qa.RunQuery{ByID: reply.ByID{ID: stored.ID}, Status: "all"})).ResultCount, 2)
 
 	gated := ingest(t, s, with(run("pass"+tax), func(r *qa.IngestRequest) {
-		r.Status, r.GateEvents = qa.RunPassed, []qa.GateEvent{{Gate: "coverage", Status: qa.RunFailed}}
+		r.Status, r.GateEvents = ledger.RunPassed, []ledger.GateEvent{{Gate: "coverage", Status: ledger.RunFailed}}
 	}))
-	equal(t, "a run whose gate failed", gated.Run.Status, qa.RunFailed)
+	equal(t, "a run whose gate failed", gated.Run.Status, ledger.RunFailed)
 	for _, q := range []string{"overflow", "c0ffee"} {
 		equal(t, "runs found by "+q, must(s.ListQueue(t.Context(), qa.QueueQuery{Q: q})).Items, []qa.Run{got.Run})
 	}
@@ -135,7 +138,7 @@ func TestOrigin(t *testing.T) {
 	t.Setenv("GIT_COMMITTER_DATE", monday.Format(time.RFC3339))
 	head := gittest.Commit(t, dir, nil)
 	gittest.Run(t, dir, "checkout", "--quiet", "--detach")
-	for variables, want := range map[string]qa.Origin{
+	for variables, want := range map[string]ledger.Origin{
 		"": {Branch: checkout.Detached, Commit: head, CommittedAt: monday},
 		"GITHUB_RUN_ID=9 GITHUB_RUN_ATTEMPT=2 GITHUB_REPOSITORY=a/b GITHUB_SHA=abc GITHUB_REF=refs/heads/main": {
 			Provider: "github", CIRunID: "9", Attempt: 2, URL: "https://github.com/a/b/actions/runs/9", Branch: "main", Commit: "abc"},
@@ -173,7 +176,7 @@ func TestTheServiceFollowsTheFiles(t *testing.T) {
 	if warning := must(s.BehaviourProof(t.Context(), lookup("REQ-1"))).Warning; !strings.Contains(warning, "shop.md:6") {
 		t.Errorf("the warning is %q", warning)
 	}
-	refused(s.DispatchSuite(t.Context(), "fast", qa.DispatchOptions{}))(t, qa.ProjectUnreadable, "shop.md:6")
+	refused(s.DispatchSuite(t.Context(), "fast", dispatch.DispatchOptions{}))(t, reply.ProjectUnreadable, "shop.md:6")
 	after("matrices/shop.md", qatest.Matrix+"| REQ-3 | A toaster. |\n", "verified untested untested untested ok")
 	equal(t, "found", must(s.ListBehaviours(t.Context(), qa.BehaviourQuery{Q: "toaster"})).Total, 1)
 	after("test-results/junit.xml", qatest.JUnit("fail"+tax), "failing untested untested untested ok")
@@ -187,10 +190,10 @@ func TestAnOldDatabaseOpensWhole(t *testing.T) {
 	s := qatest.Open(t, qa.Options{Dir: dir})
 	equal(t, "verdicts", []string{verdicts(t, s, ""), verdicts(t, s, "fix")}, []string{"verified failing untested verified", "failing untested untested failing"})
 	old := must(s.ListQueue(t.Context(), qa.QueueQuery{Q: "overflow"})).Items[0]
-	got := must(s.InspectRun(t.Context(), qa.RunQuery{ByID: qa.ByID{ID: old.ID}}))
+	got := must(s.InspectRun(t.Context(), qa.RunQuery{ByID: reply.ByID{ID: old.ID}}))
 	equal(t, "the run", fmt.Sprintln(got.CIRunID, got.Commit, got.DurationSeconds, got.Counts, got.Jobs[0].Name, got.Results[0].Failure), "412 c0ffee12 90 {3 2 1 0 0 0} fast overflow\n")
-	d := must(s.DispatchJob(t.Context(), qa.JobSelection{Job: "lint", DispatchOptions: qa.DispatchOptions{IdempotencyKey: "k"}}))
-	equal(t, "the dispatch", []any{d.Replayed, d.Status}, []any{true, qa.DispatchCompleted})
+	d := must(s.DispatchJob(t.Context(), dispatch.JobSelection{Job: "lint", DispatchOptions: dispatch.DispatchOptions{IdempotencyKey: "k"}}))
+	equal(t, "the dispatch", []any{d.Replayed, d.Status}, []any{true, dispatch.Completed})
 	ingest(t, s, run("pass"+coupon))
 	equal(t, "verdicts after a new run of an old test", verdicts(t, s, ""), "verified verified untested verified")
 }

@@ -9,11 +9,15 @@ import (
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/qa/catalog"
+	"github.com/provedby/provedby/qa/internal/lists"
+	"github.com/provedby/provedby/qa/ledger"
+	"github.com/provedby/provedby/qa/reply"
 	"github.com/provedby/provedby/qa/store"
 )
 
 // take is the one path by which results get into the store. The snapshot must not be published yet.
-func (s *Service) take(ctx context.Context, next *snapshot, in *ledgerIntake) (r *ledgerRun, added bool, err error) {
+func (s *Service) take(ctx context.Context, next *snapshot, in *ledger.Intake) (r *ledger.Run, added bool, err error) {
 	p := next.catalog.Project
 	tests := p.Fresh(slices.Concat(in.Reports, in.Catalogs))
 	if err := addSweeps(p, in, tests); err != nil {
@@ -45,36 +49,38 @@ func (s *Service) tokenHider() *strings.Replacer {
 func lasting(declared *trace.Declared, annotations []trace.Annotation) (kept []trace.Annotation) {
 	for i, a := range annotations {
 		named := declared.Named(&trace.Test{Annotations: annotations[i : i+1]})
-		if len(named) > 0 || catalogTellsStory(a.Type) || strings.HasPrefix(trace.Fold(a.Type), "requirement") {
-			kept = append(kept, trace.Annotation{Type: a.Type, Value: clip(a.Value, 16<<10)})
+		if len(named) > 0 || catalog.TellsStory(a.Type) || strings.HasPrefix(trace.Fold(a.Type), "requirement") {
+			kept = append(kept, trace.Annotation{Type: a.Type, Value: reply.Clip(a.Value, 16<<10)})
 		}
 	}
 	return kept
 }
 
 // addSweeps notes which tests an intake holds all of.
-func addSweeps(p *project.Project, in *ledgerIntake, tests []*trace.Test) error {
+func addSweeps(p *project.Project, in *ledger.Intake, tests []*trace.Test) error {
 	workspaces := plan.NewWorkspaces(p.FS)
 	for _, listing := range in.Catalogs {
-		sweep := ledgerSweep{Tiers: []string{listing.Tier}, Prune: in.Prune}
+		sweep := ledger.Sweep{Tiers: []string{listing.Tier}, Prune: in.Prune}
 		if listing.Format != "playwright" {
 			sweep.Spares = []trace.Status{trace.Skip} // vitest list leaves out the skipped tests
 		}
-		sweep.Workspaces = distinct(mapped(listing.Tests, func(t trace.Test) string { return workspaces.Of(t.File) }))
+		workspaceOf := func(t trace.Test) string { return workspaces.Of(t.File) }
+		sweep.Workspaces = lists.Distinct(lists.Map(listing.Tests, workspaceOf))
 		in.Sweeps = append(in.Sweeps, sweep)
 	}
 	broke := slices.ContainsFunc(in.Reports, func(r *report.Report) bool { return len(r.Errors) > 0 })
-	stopped := in.Status == RunRunning || in.Status == RunCanceled
+	stopped := in.Status == ledger.RunRunning || in.Status == ledger.RunCanceled
 	if in.Prune && (broke || stopped) {
-		return refuse(InvalidReport, "the run did not come to its end, so the tests that it lacks may exist; do not prune by it")
+		return reply.Refuse(reply.InvalidReport,
+			"the run did not come to its end, so the tests that it lacks may exist; do not prune by it")
 	}
 	if in.Prune && len(in.Suites) == 0 && len(in.Reports) > 0 {
-		tiers := distinct(mapped(in.Reports, func(r *report.Report) string { return r.Tier }))
-		in.Sweeps = append(in.Sweeps, ledgerSweep{Whole: true, Tiers: tiers, Prune: true})
+		tiers := lists.Distinct(lists.Map(in.Reports, func(r *report.Report) string { return r.Tier }))
+		in.Sweeps = append(in.Sweeps, ledger.Sweep{Whole: true, Tiers: tiers, Prune: true})
 	}
 	for _, id := range in.Suites {
-		if catalogSuiteOf(p.Registry, id) == nil {
-			return refuse(InvalidRequest, "%s has no suite %q; name one of its suites, or none", p.Registry.File, id)
+		if catalog.SuiteOf(p.Registry, id) == nil {
+			return reply.Refuse(reply.InvalidRequest, "%s has no suite %q; name one of its suites, or none", p.Registry.File, id)
 		}
 		sweep := suiteSweep(p, id, tests)
 		sweep.Prune = in.Prune
@@ -84,7 +90,7 @@ func addSweeps(p *project.Project, in *ledgerIntake, tests []*trace.Test) error 
 		case broke:
 			sweep.Millis = 0
 		case len(sweep.Tiers) == 0 && in.DispatchID == "":
-			return refuse(InvalidReport,
+			return reply.Refuse(reply.InvalidReport,
 				"the reports hold no test of the suite %s; check their tier, or name the suite that they are of", id)
 		case in.Timed && len(in.Suites) == 1:
 			sweep.Millis = store.Millis(in.FinishedAt.Sub(in.StartedAt))
@@ -94,8 +100,8 @@ func addSweeps(p *project.Project, in *ledgerIntake, tests []*trace.Test) error 
 	return nil
 }
 
-func suiteSweep(p *project.Project, id string, tests []*trace.Test) ledgerSweep {
-	sweep := ledgerSweep{Suite: id}
+func suiteSweep(p *project.Project, id string, tests []*trace.Test) ledger.Sweep {
+	sweep := ledger.Sweep{Suite: id}
 	members := plan.NewMembership(p.Registry)
 	for _, t := range tests {
 		if t.Status != "" && slices.Contains(members.Suites(t), id) {
@@ -103,6 +109,6 @@ func suiteSweep(p *project.Project, id string, tests []*trace.Test) ledgerSweep 
 			sweep.Millis += store.Millis(t.Duration)
 		}
 	}
-	sweep.Tiers = distinct(sweep.Tiers)
+	sweep.Tiers = lists.Distinct(sweep.Tiers)
 	return sweep
 }

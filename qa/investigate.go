@@ -4,13 +4,15 @@ import (
 	"context"
 
 	"github.com/provedby/provedby/generator/plan"
+	"github.com/provedby/provedby/qa/internal/lists"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 // Change says what is changing.
 type Change struct {
 	plan.Request
 	OnBranch
-	Page
+	reply.Page
 }
 
 // Plan is the planner's answer with its long lists cut to a page.
@@ -33,20 +35,21 @@ func (s *Service) Investigate(ctx context.Context, c Change) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	tests, err := paginateAll(whole.Tests, c.Page, func(w plan.Witness) string { return w.ID + w.File }, itself)
+	id := func(w plan.Witness) string { return w.ID + w.File }
+	tests, err := reply.PaginateAll(whole.Tests, c.Page, id, lists.Itself)
 	p := &Plan{*whole, tests.Total, len(whole.Behaviours), tests.NextCursor, false, v.basis}
-	n := c.size()
+	n := c.Size()
 	p.Truncated = max(len(p.Behaviours), len(p.Paths), len(p.Skipped), len(p.Blocked), len(p.Commands)) > n
 	p.Tests = tests.Items
-	p.Behaviours = first(p.Behaviours, n)
-	p.Paths = first(p.Paths, n)
-	p.Skipped = first(p.Skipped, n)
-	p.Blocked = first(p.Blocked, n)
-	p.Commands = first(p.Commands, n)
+	p.Behaviours = lists.First(p.Behaviours, n)
+	p.Paths = lists.First(p.Paths, n)
+	p.Skipped = lists.First(p.Skipped, n)
+	p.Blocked = lists.First(p.Blocked, n)
+	p.Commands = lists.First(p.Commands, n)
 	return p, err
 }
 
 // PlanSuite is a dry run of one suite.
-func (s *Service) PlanSuite(ctx context.Context, id string, page Page) (*Plan, error) {
+func (s *Service) PlanSuite(ctx context.Context, id string, page reply.Page) (*Plan, error) {
 	return s.Investigate(ctx, Change{Request: plan.Request{SuiteIDs: []string{id}}, Page: page})
 }

@@ -11,11 +11,13 @@ import (
 	"github.com/provedby/provedby/generator/evidence"
 	"github.com/provedby/provedby/generator/registry"
 	"github.com/provedby/provedby/qa/checkout"
+	"github.com/provedby/provedby/qa/internal/lists"
+	"github.com/provedby/provedby/qa/ledger"
 )
 
 // localOrigin says where the run of some reports took place, from the variables
 // of GitHub Actions, CircleCI or GitLab CI, and else from git.
-func (opts Options) localOrigin(ctx context.Context, reports []ReportFile) Origin {
+func (opts Options) localOrigin(ctx context.Context, reports []ReportFile) ledger.Origin {
 	o := ciOrigin(opts.Getenv)
 	here := checkout.New(opts.Dir)
 	changes := here.Changes(ctx, "")
@@ -24,7 +26,7 @@ func (opts Options) localOrigin(ctx context.Context, reports []ReportFile) Origi
 	o.CommittedAt = here.CommittedAt(ctx, o.Commit)
 
 	// What provedby writes from a run is no change of the code that it tested.
-	outputs := mapped(reports, func(f ReportFile) string { return f.Name })
+	outputs := lists.Map(reports, func(f ReportFile) string { return f.Name })
 	if r, _ := registry.Read(os.DirFS(opts.Dir), opts.Project.Config); r != nil {
 		outputs = append(append(outputs, r.Paths.Accepted), evidenceFiles(r)...)
 	}
@@ -38,7 +40,7 @@ func (opts Options) localOrigin(ctx context.Context, reports []ReportFile) Origi
 	return o
 }
 
-func ciOrigin(getenv func(string) string) (o Origin) {
+func ciOrigin(getenv func(string) string) (o ledger.Origin) {
 	if run := evidence.CurrentRun(getenv); run != nil {
 		o.CIRunID = fmt.Sprint(run.ID)
 		o.URL = run.URL

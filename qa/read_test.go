@@ -10,7 +10,10 @@ import (
 	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/internal/gittest"
 	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/catalog"
+	"github.com/provedby/provedby/qa/dispatch"
 	"github.com/provedby/provedby/qa/internal/qatest"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 const storyListing = `{"config": {"rootDir": "/ci/shop/e2e"}, "suites": [{"title": "find.spec.js", "file": "find.spec.js", "specs": [
@@ -46,7 +49,7 @@ func TestSearchAndFilters(t *testing.T) {
 	for want, filters := range map[string][]qa.TestFilter{
 		"REQ-1: adds tax, REQ-1: rounds once": {{Q: "REQ-1"}, {Q: "cart.test.js"}, {Status: "pass", Suite: "fast", Workspace: ".", Folder: "tests"}},
 		"REQ-2: refuses last year's":          {{Q: "expected refusal"}},
-		"finds by name":                       {{Q: "REQ-10"}, {Q: "smoke"}, {Tags: []string{"@smoke", "layer:l1"}}, {Status: qa.NeverRun}, {Tier: "browser"}},
+		"finds by name":                       {{Q: "REQ-10"}, {Q: "smoke"}, {Tags: []string{"@smoke", "layer:l1"}}, {Status: catalog.NeverRun}, {Tier: "browser"}},
 		"":                                    {{Tags: []string{"layer"}}, {Q: "divisor"}},
 	} {
 		for _, filter := range filters {
@@ -67,7 +70,7 @@ func TestPagesSurviveAnIngest(t *testing.T) {
 	for i := range 70 {
 		want[ingest(t, s, run(fmt.Sprint("pass - test ", i))).ID] = 1
 	}
-	for q := (qa.QueueQuery{Page: qa.Page{Limit: 9}}); ; {
+	for q := (qa.QueueQuery{Page: reply.Page{Limit: 9}}); ; {
 		page := must(s.ListQueue(t.Context(), q))
 		for _, r := range page.Items {
 			got[r.ID]++
@@ -79,8 +82,8 @@ func TestPagesSurviveAnIngest(t *testing.T) {
 		ingest(t, s, run("pass - after "+q.Cursor))
 	}
 	equal(t, "runs", got, want)
-	equal(t, "a page by default", len(titles(t, s, qa.TestFilter{})), qa.DefaultLimit)
-	refused(s.ListTests(t.Context(), qa.TestQuery{Page: qa.Page{Cursor: "x"}}))(t, qa.InvalidRequest, "next_cursor")
+	equal(t, "a page by default", len(titles(t, s, qa.TestFilter{})), reply.DefaultLimit)
+	refused(s.ListTests(t.Context(), qa.TestQuery{Page: reply.Page{Cursor: "x"}}))(t, reply.InvalidRequest, "next_cursor")
 }
 
 func TestProofAndGraph(t *testing.T) {
@@ -90,12 +93,12 @@ func TestProofAndGraph(t *testing.T) {
 	equal(t, "the story", []string{b.Persona, b.Given, b.Then}, []string{"A newcomer", "a catalog", "it is listed and it has a price"})
 	suite := b.Proof.Suites[0]
 	equal(t, "the proof", fmt.Sprint(suite.ID, suite.Tests[0].LastStatus, suite.Tests[0].Via, b.Proof.LatestRun), "stories<nil>tag<nil>")
-	proof := must(s.SuiteProof(t.Context(), qa.Lookup{ByID: qa.ByID{ID: "fast"}, Limit: 1}))
+	proof := must(s.SuiteProof(t.Context(), qa.Lookup{ByID: reply.ByID{ID: "fast"}, Limit: 1}))
 	equal(t, "a suite's worst", []any{proof.Behaviours[0].ID, proof.Tests[0].File, proof.Truncated}, []any{"REQ-2", "tests/coupon.test.js", true})
-	refused(s.InspectBehaviour(t.Context(), lookup("REQ-9")))(t, qa.NotFound, "list_behaviours")
+	refused(s.InspectBehaviour(t.Context(), lookup("REQ-9")))(t, reply.NotFound, "list_behaviours")
 
 	seen, edges := map[string]bool{}, 0
-	for q := (qa.GraphQuery{Page: qa.Page{Limit: 3}}); ; {
+	for q := (qa.GraphQuery{Page: reply.Page{Limit: 3}}); ; {
 		page := must(s.Graph(t.Context(), q))
 		for _, n := range page.Nodes {
 			seen[n.ID] = true
@@ -120,22 +123,22 @@ func TestProofAndGraph(t *testing.T) {
 func TestInvestigate(t *testing.T) {
 	t.Attr("requirement", "PB-QA-017")
 	s := seeded(t)
-	p := must(s.Investigate(t.Context(), qa.Change{Request: plan.Request{Paths: []string{"src/tax.js"}}, Page: qa.Page{Limit: 1}}))
+	p := must(s.Investigate(t.Context(), qa.Change{Request: plan.Request{Paths: []string{"src/tax.js"}}, Page: reply.Page{Limit: 1}}))
 	equal(t, "a path", []any{p.Tests[0].File, len(p.Tests), p.NextCursor != nil, p.Suites[0].ID}, []any{"tests/cart.test.js", 1, true, "fast"})
 	p = must(s.Investigate(t.Context(), qa.Change{Request: plan.Request{Text: "Uncaught RangeError: the divisor is zero\n  at split (lib.js:3)"}}))
 	equal(t, "a past failure", []any{p.SelectedTests, p.Tests[0].Title}, []any{1, "REQ-1: adds tax"})
-	equal(t, "a dry run", must(s.PlanSuite(t.Context(), "fast", qa.Page{})).SelectedTests, 3)
-	refused(s.PlanSuite(t.Context(), "slow", qa.Page{}))(t, qa.NotFound, "slow")
+	equal(t, "a dry run", must(s.PlanSuite(t.Context(), "fast", reply.Page{})).SelectedTests, 3)
+	refused(s.PlanSuite(t.Context(), "slow", reply.Page{}))(t, reply.NotFound, "slow")
 }
 
 func TestSemanticIndex(t *testing.T) {
 	t.Attr("requirement", "PB-QA-018")
 	s, dir := open(t)
 	ingest(t, s, run("pass"+tax, "pass tests/coupon.test.js S7: exports"))
-	index := qa.SemanticIndex{
-		Behaviours: []qa.DeclaredBehaviour{{ID: "REQ-2", Title: "Another text", TestIDs: []string{testID(t, s, "tax")}},
+	index := catalog.SemanticIndex{
+		Behaviours: []catalog.DeclaredBehaviour{{ID: "REQ-2", Title: "Another text", TestIDs: []string{testID(t, s, "tax")}},
 			{ID: "S7", Title: "It exports"}, {ID: "S8", Title: "It is taxed", TestIDs: []string{testID(t, s, "tax")}}},
-		Suites: []qa.DeclaredSuite{{ID: "fast", Label: "Another label"}, {ID: "cart", Paths: []string{"tests/cart*"}}},
+		Suites: []catalog.DeclaredSuite{{ID: "fast", Label: "Another label"}, {ID: "cart", Paths: []string{"tests/cart*"}}},
 	}
 	equal(t, "overridden", must(s.PutSemanticIndex(t.Context(), index)).Overridden, []string{"REQ-2", "fast"})
 	again := qatest.Open(t, qa.Options{Dir: dir})
@@ -143,13 +146,13 @@ func TestSemanticIndex(t *testing.T) {
 	equal(t, "the files' own", []string{must(s.InspectBehaviour(t.Context(), lookup("REQ-2"))).Title, must(s.InspectSuite(t.Context(), lookup("fast"))).Label},
 		[]string{"An expired coupon is refused.", "Fast checks"})
 	equal(t, "the suite", titles(t, s, qa.TestFilter{Suite: "cart"}), []string{"REQ-1: adds tax"})
-	refused(s.DispatchSuite(t.Context(), "cart", qa.DispatchOptions{}))(t, qa.SuiteBlocked, "no CI job")
+	refused(s.DispatchSuite(t.Context(), "cart", dispatch.DispatchOptions{}))(t, reply.SuiteBlocked, "no CI job")
 
 	ingest(t, s, unloadable("tests/coupon.test.js"))
 	equal(t, "verdicts with a file that does not load", verdicts(t, s, ""), "verified untested untested failing verified")
-	must(s.PutSemanticIndex(t.Context(), qa.SemanticIndex{}))
+	must(s.PutSemanticIndex(t.Context(), catalog.SemanticIndex{}))
 	equal(t, "verdicts once it is replaced", verdicts(t, again, ""), "verified untested untested")
-	refused(s.PutSemanticIndex(t.Context(), qa.SemanticIndex{Suites: []qa.DeclaredSuite{{ID: "a"}, {ID: "a"}}}))(t, qa.InvalidRequest, "twice")
+	refused(s.PutSemanticIndex(t.Context(), catalog.SemanticIndex{Suites: []catalog.DeclaredSuite{{ID: "a"}, {ID: "a"}}}))(t, reply.InvalidRequest, "twice")
 }
 
 func TestDeclaredBehavioursAreLinkedWithTheRest(t *testing.T) {
@@ -160,7 +163,7 @@ func TestDeclaredBehavioursAreLinkedWithTheRest(t *testing.T) {
 		"docs/accepted.json": `{"version": 1, "requirements": [{"id": "EXP-1", "text": "It prints"}]}`,
 	})
 	s := qatest.Open(t, qa.Options{Dir: dir})
-	must(s.PutSemanticIndex(t.Context(), qa.SemanticIndex{Behaviours: []qa.DeclaredBehaviour{{ID: "EXP-1", Title: "It exports"}}}))
+	must(s.PutSemanticIndex(t.Context(), catalog.SemanticIndex{Behaviours: []catalog.DeclaredBehaviour{{ID: "EXP-1", Title: "It exports"}}}))
 	ingest(t, s, run("pass - EXP-1: exports"))
 	b := must(s.InspectBehaviour(t.Context(), lookup("EXP-1")))
 	equal(t, "the behaviour", fmt.Sprint(b.Verdict, b.Waiver), "suspect&{Known Ada 2999-01-31}")

@@ -11,23 +11,26 @@ import (
 
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/qa/checkout"
+	"github.com/provedby/provedby/qa/internal/lists"
+	"github.com/provedby/provedby/qa/ledger"
+	"github.com/provedby/provedby/qa/reply"
 	"github.com/provedby/provedby/qa/store"
 )
 
 // Run is one execution of tests.
 type Run struct {
-	ID              string    `json:"id"`
-	Status          RunStatus `json:"status"`
-	Branch          string    `json:"branch"`
-	Commit          string    `json:"commit"`
-	Dirty           bool      `json:"dirty,omitzero" doc:"It had uncommitted changes, so it proves no branch."`
-	Provider        string    `json:"provider,omitempty"`
-	CIRunID         string    `json:"ci_run_id,omitempty"`
-	URL             string    `json:"url,omitempty"`
-	DispatchID      string    `json:"dispatch_id,omitempty"`
-	StartedAt       time.Time `json:"started_at"`
-	DurationSeconds float64   `json:"duration_seconds" doc:"From start to finish, or else the sum of its tests."`
-	Counts          Counts    `json:"counts"`
+	ID              string           `json:"id"`
+	Status          ledger.RunStatus `json:"status"`
+	Branch          string           `json:"branch"`
+	Commit          string           `json:"commit"`
+	Dirty           bool             `json:"dirty,omitzero" doc:"It had uncommitted changes, so it proves no branch."`
+	Provider        string           `json:"provider,omitempty"`
+	CIRunID         string           `json:"ci_run_id,omitempty"`
+	URL             string           `json:"url,omitempty"`
+	DispatchID      string           `json:"dispatch_id,omitempty"`
+	StartedAt       time.Time        `json:"started_at"`
+	DurationSeconds float64          `json:"duration_seconds" doc:"From start to finish, or else the sum of its tests."`
+	Counts          ledger.Counts    `json:"counts"`
 }
 
 // QueueQuery filters the runs.
@@ -35,14 +38,14 @@ type QueueQuery struct {
 	Q      string `query:"q" doc:"Any words of a failure's text, or the start of a commit or run ID."`
 	Branch string `query:"branch" doc:"Only the runs of this branch."`
 	Status string `query:"status" enum:"running,passed,failed,canceled"`
-	Page
+	reply.Page
 }
 
 // RunQuery asks about one run, and for a page of its results.
 type RunQuery struct {
-	ByID
+	reply.ByID
 	Status string `query:"status" enum:"pass,fail,flaky,skip,all" doc:"Which results to list. Default: fail and flaky."`
-	Page
+	reply.Page
 }
 
 // RunDetail is a run with all that it left.
@@ -51,14 +54,14 @@ type RunDetail struct {
 	// Basis is that of the behaviours' verdicts.
 	Basis Basis `json:"basis"`
 
-	Workflows     []Job       `json:"workflows"`
-	Jobs          []Job       `json:"jobs"`
-	Artifacts     []Artifact  `json:"artifacts"`
-	ArtifactCount int         `json:"artifact_count"`
-	GateEvents    []GateEvent `json:"gate_events"`
-	Results       []RunResult `json:"results"`
-	ResultCount   int         `json:"result_count" doc:"How many results have the status asked for."`
-	NextCursor    *string     `json:"next_cursor" doc:"For the next page of results."`
+	Workflows     []ledger.Job       `json:"workflows"`
+	Jobs          []ledger.Job       `json:"jobs"`
+	Artifacts     []ledger.Artifact  `json:"artifacts"`
+	ArtifactCount int                `json:"artifact_count"`
+	GateEvents    []ledger.GateEvent `json:"gate_events"`
+	Results       []RunResult        `json:"results"`
+	ResultCount   int                `json:"result_count" doc:"How many results have the status asked for."`
+	NextCursor    *string            `json:"next_cursor" doc:"For the next page of results."`
 	// Behaviours and SuiteIDs are of all the results asked for, not of the page.
 	Behaviours     []Behaviour `json:"behaviours" doc:"The behaviours that those results touch, with their verdicts."`
 	BehaviourCount int         `json:"behaviour_count"`
@@ -81,8 +84,8 @@ type RunResult struct {
 const maxListedFailure = 2000
 
 // ListQueue lists the runs, newest first, once open dispatches are reconciled.
-func (s *Service) ListQueue(ctx context.Context, q QueueQuery) (*List[Run], error) {
-	if err := s.reconcileFor(ctx, readPatience); err != nil {
+func (s *Service) ListQueue(ctx context.Context, q QueueQuery) (*reply.List[Run], error) {
+	if err := s.Reconcile(ctx); err != nil {
 		return nil, err
 	}
 	v, err := s.read(ctx, "")
@@ -95,16 +98,16 @@ func (s *Service) ListQueue(ctx context.Context, q QueueQuery) (*List[Run], erro
 	}
 	runs := v.Ledger.NewestFirst()
 	matches := bitset.New(uint(len(runs))).SetAll()
-	keep := func(wanted func(*ledgerRun) bool) {
+	keep := func(wanted func(*ledger.Run) bool) {
 		for i := range matches.EachSet() {
 			matches.SetTo(i, wanted(runs[i]))
 		}
 	}
-	keep(func(r *ledgerRun) bool {
+	keep(func(r *ledger.Run) bool {
 		return !r.Listing && (branch == "" || branch == r.Branch) && (q.Status == "" || q.Status == string(r.Outcome()))
 	})
 	err = cmp.Or(err, v.Search(ctx, q.Q, func(word string, hits *bitset.BitSet) {
-		keep(func(r *ledgerRun) bool {
+		keep(func(r *ledger.Run) bool {
 			isNamed := len(word) >= 4 && (strings.HasPrefix(r.Commit, word) || strings.HasPrefix(r.ID, word))
 			return isNamed || r.CIRunID == word ||
 				slices.ContainsFunc(r.Failures, func(f store.Result) bool { return hits.Test(uint(f.Failure)) })
@@ -113,7 +116,7 @@ func (s *Service) ListQueue(ctx context.Context, q QueueQuery) (*List[Run], erro
 	if err != nil {
 		return nil, err
 	}
-	list, err := paginate(runs, matches, q.Page, func(r *ledgerRun) string { return r.ID }, summariseRun)
+	list, err := reply.Paginate(runs, matches, q.Page, func(r *ledger.Run) string { return r.ID }, summariseRun)
 	return &list, err
 }
 
@@ -125,7 +128,7 @@ func (s *Service) InspectRun(ctx context.Context, q RunQuery) (*RunDetail, error
 	}
 	r := now.ledger.Run(q.ID)
 	if r == nil || r.Listing {
-		return nil, refuse(NotFound,
+		return nil, reply.Refuse(reply.NotFound,
 			"there is no run %q; list_queue lists the runs, and inspect_queue_dispatch takes a dispatch's ID", q.ID)
 	}
 	v, err := s.read(ctx, "")
@@ -144,24 +147,25 @@ func (s *Service) InspectRun(ctx context.Context, q RunQuery) (*RunDetail, error
 			return q.Status != "all" && q.Status != string(result.Outcome.Status())
 		})
 	}
-	page, err := paginateAll(chosen, q.Page, func(x store.Result) string { return v.Definitions[x.Definition].ID }, itself)
+	id := func(x store.Result) string { return v.Definitions[x.Definition].ID }
+	page, err := reply.PaginateAll(chosen, q.Page, id, lists.Itself)
 	if err != nil {
 		return nil, err
 	}
-	texts, err := s.store.Failures(ctx, mapped(page.Items, func(x store.Result) store.Document { return x.Failure }))
+	texts, err := s.store.Failures(ctx, lists.Map(page.Items, func(x store.Result) store.Document { return x.Failure }))
 	out := &RunDetail{
 		Run: summariseRun(r), Basis: v.basis, Workflows: r.Workflows, Jobs: r.Jobs, GateEvents: r.GateEvents,
-		Artifacts: first(r.Artifacts, q.size()), ArtifactCount: len(r.Artifacts),
+		Artifacts: lists.First(r.Artifacts, q.Size()), ArtifactCount: len(r.Artifacts),
 		ResultCount: page.Total, NextCursor: page.NextCursor,
 	}
-	out.Results = mapped(page.Items, func(x store.Result) RunResult {
+	out.Results = lists.Map(page.Items, func(x store.Result) RunResult {
 		d := v.Definitions[x.Definition]
 		return RunResult{
 			d.ID, d.Test.FullTitle(), d.Test.File, x.Outcome.Status(), x.Duration().Seconds(),
-			clip(texts[x.Failure], maxListedFailure), mapped(v.Touched(d), behaviourID), d.Suites,
+			reply.Clip(texts[x.Failure], maxListedFailure), lists.Map(v.Touched(d), behaviourID), d.Suites,
 		}
 	})
-	v.addTouched(out, chosen, q.size())
+	v.addTouched(out, chosen, q.Size())
 	return out, err
 }
 
@@ -175,23 +179,16 @@ func (v reading) addTouched(out *RunDetail, results []store.Result, limit int) {
 		}
 		out.SuiteIDs = append(out.SuiteIDs, d.Suites...)
 	}
-	list, _ := paginate(v.Behaviours, touched, Page{Limit: limit}, behaviourID, v.summariseBehaviour) // it has no cursor
+	// Only a cursor can be wrong.
+	list, _ := reply.Paginate(v.Behaviours, touched, reply.Page{Limit: limit}, behaviourID, v.summariseBehaviour)
 	out.Behaviours = list.Items
 	out.BehaviourCount = list.Total
-	out.SuiteIDs = sorted(out.SuiteIDs)
+	out.SuiteIDs = lists.Sorted(out.SuiteIDs)
 }
 
-func summariseRun(r *ledgerRun) Run {
+func summariseRun(r *ledger.Run) Run {
 	return Run{
 		r.ID, r.Outcome(), r.Branch, r.Commit, r.Dirty, r.Provider, r.CIRunID, r.URL, r.DispatchID,
 		r.StartedAt, r.Duration().Seconds(), r.Counts,
 	}
-}
-
-// clip cuts a text to about n bytes, between characters.
-func clip(text string, n int) string {
-	if len(text) <= n {
-		return text
-	}
-	return strings.ToValidUTF8(text[:n], "") + "…"
 }

@@ -3,6 +3,9 @@ package qa
 import (
 	"cmp"
 	"context"
+
+	"github.com/provedby/provedby/qa/catalog"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 // Indexed says what a semantic index added.
@@ -13,14 +16,14 @@ type Indexed struct {
 }
 
 // PutSemanticIndex replaces all that one source has declared.
-func (s *Service) PutSemanticIndex(ctx context.Context, index SemanticIndex) (*Indexed, error) {
+func (s *Service) PutSemanticIndex(ctx context.Context, index catalog.SemanticIndex) (*Indexed, error) {
 	p := s.Project()
 	out := &Indexed{Behaviours: len(index.Behaviours), Suites: len(index.Suites)}
 	seen := map[string]bool{}
 	var err error
 	check := func(kind, id string, inFiles bool) {
 		if seen[kind+id] {
-			err = refuse(InvalidRequest, "the %s %s is declared twice; give one of the two a new ID", kind, id)
+			err = reply.Refuse(reply.InvalidRequest, "the %s %s is declared twice; give one of the two a new ID", kind, id)
 		}
 		seen[kind+id] = true
 		if inFiles {
@@ -32,7 +35,7 @@ func (s *Service) PutSemanticIndex(ctx context.Context, index SemanticIndex) (*I
 		check("behaviour", b.ID, inFiles)
 	}
 	for _, suite := range index.Suites {
-		check("suite", suite.ID, catalogSuiteOf(p.Registry, suite.ID) != nil)
+		check("suite", suite.ID, catalog.SuiteOf(p.Registry, suite.ID) != nil)
 	}
 	if err != nil {
 		return nil, err

@@ -18,12 +18,14 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/singleflight"
 
 	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/internal/atomicfile"
 	"github.com/provedby/provedby/qa/checkout"
+	"github.com/provedby/provedby/qa/dispatch"
+	"github.com/provedby/provedby/qa/ledger"
+	"github.com/provedby/provedby/qa/reply"
 	"github.com/provedby/provedby/qa/store"
 )
 
@@ -52,6 +54,9 @@ type Options struct {
 // Service answers for one project. It is safe for concurrent use, and several
 // processes may each have one on the same database.
 type Service struct {
+	// Dispatcher has the operations that ask the CI provider.
+	*dispatch.Dispatcher
+
 	opts     Options
 	store    *store.Store
 	checkout *checkout.Checkout
@@ -61,8 +66,6 @@ type Service struct {
 	writing sync.Mutex
 	current atomic.Pointer[snapshot]
 
-	flights singleflight.Group
-	runner  atomic.Pointer[RunnerStatus]
 	// background counts the work that outlives a request, and ends with stop.
 	background sync.WaitGroup
 	lifetime   context.Context //nolint:containedctx // that of the service, not of a call
@@ -95,6 +98,10 @@ func Open(ctx context.Context, opts Options) (*Service, error) {
 		_ = s.Close() // the first error says more
 		return nil, err
 	}
+	s.Dispatcher = dispatch.New(dispatch.Host{
+		Lifetime: s.lifetime, Background: &s.background, DB: s.store, Checkout: s.checkout, Planner: s.planner,
+		Getenv: opts.Getenv, Now: opts.Now, Files: s.files, View: s.view, Store: s.storeIntake,
+	})
 	if opts.Follow {
 		s.follow(changed, unwatched)
 	}
@@ -102,7 +109,7 @@ func Open(ctx context.Context, opts Options) (*Service, error) {
 }
 
 func (s *Service) open(ctx context.Context) error {
-	next := &snapshot{ledger: ledgerNew()}
+	next := &snapshot{ledger: ledger.New()}
 	openStore := func() (err error) {
 		s.store, err = store.Open(ctx, s.opts.DB)
 		if err != nil {
@@ -145,6 +152,11 @@ func (s *Service) Close() error {
 // Project returns the project as its files last were, with no run in it.
 func (s *Service) Project() *project.Project { return s.current.Load().project }
 
+func (s *Service) files() (p *project.Project, problem string) {
+	now := s.current.Load()
+	return now.project, now.problem
+}
+
 // Reload reads the project's files again. If they cannot be read, the service
 // keeps the last ones that could, says so with every verdict, and dispatches nothing.
 func (s *Service) Reload(ctx context.Context) error {
@@ -157,7 +169,8 @@ func (s *Service) Reload(ctx context.Context) error {
 	}
 	next.problem = ""
 	if err != nil {
-		next.problem = "The project's files cannot be read, so this is as they last were. Mend this: " + clip(err.Error(), 2000)
+		next.problem = "The project's files cannot be read, so this is as they last were. Mend this: " +
+			reply.Clip(err.Error(), 2000)
 	}
 	s.publish(ctx, next)
 	return err
@@ -175,17 +188,4 @@ func (s *Service) Health(ctx context.Context) (*Health, error) {
 		return &Health{"degraded"}, err
 	}
 	return &Health{"ok"}, err
-}
-
-type flight = singleflight.Result
-
-// detached does work for all who ask for it at once. The work goes on if a
-// caller leaves, since it may be half way through a call to the provider.
-func (s *Service) detached(key string, work func(context.Context) (any, error)) <-chan flight {
-	done := make(chan flight, 1)
-	s.background.Go(func() {
-		value, err, _ := s.flights.Do(key, func() (any, error) { return work(s.lifetime) })
-		done <- flight{Val: value, Err: err}
-	})
-	return done
 }

@@ -9,7 +9,9 @@ import (
 
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/registry"
-	"github.com/provedby/provedby/qa/ci"
+	"github.com/provedby/provedby/qa/catalog"
+	"github.com/provedby/provedby/qa/internal/lists"
+	"github.com/provedby/provedby/qa/ledger"
 	"github.com/provedby/provedby/qa/store"
 )
 
@@ -20,9 +22,6 @@ type source struct {
 	defaultBranch, checkedOut string
 	readAt                    time.Time
 	evidenceState             string
-	// provider is nil where noProvider says why.
-	provider   ci.Provider
-	noProvider error
 }
 
 func (s *Service) readSource(ctx context.Context) (*source, error) {
@@ -40,22 +39,17 @@ func (s *Service) readSource(ctx context.Context) (*source, error) {
 	if p.Registry.Line("sourceBranch") > 0 || src.defaultBranch == "" {
 		src.defaultBranch = p.Registry.SourceBranch
 	}
-	src.provider, src.noProvider = ci.New(p.Registry.Runner, s.ciOptions(p))
 	return src, nil
-}
-
-func (s *Service) ciOptions(p *project.Project) ci.Options {
-	return ci.Options{Root: p.Root, Project: p.FS, Getenv: s.opts.Getenv, Now: s.opts.Now}
 }
 
 // evidenceFiles lists the files that a project's evidence sets have, or would have.
 func evidenceFiles(r *registry.Registry) []string {
-	files := mapped(r.Modules, func(m registry.Module) string { return r.EvidenceFile(m.Name) })
+	files := lists.Map(r.Modules, func(m registry.Module) string { return r.EvidenceFile(m.Name) })
 	return append(files, r.EvidenceFile(registry.SharedSet))
 }
 
 func evidenceState(p *project.Project) string {
-	return store.Digest(mapped(evidenceFiles(p.Registry), func(name string) [2]int64 { return fileState(p.FS, name) }))
+	return store.Digest(lists.Map(evidenceFiles(p.Registry), func(name string) [2]int64 { return fileState(p.FS, name) }))
 }
 
 // fileState changes whenever a file is written or removed.
@@ -70,9 +64,9 @@ func fileState(fsys fs.FS, name string) (state [2]int64) {
 // only gains views.
 type snapshot struct {
 	*source
-	ledger *ledgerLedger
+	ledger *ledger.Ledger
 	// catalog has the semantic index at revision.
-	catalog  *catalogCatalog
+	catalog  *catalog.Catalog
 	revision int64
 	// given is the ID of the run of the reports that the service was started with.
 	given string
@@ -80,11 +74,11 @@ type snapshot struct {
 	problem string
 
 	mu    sync.Mutex
-	views map[catalogViewpoint]func() *cachedView
+	views map[catalog.Viewpoint]func() *cachedView
 }
 
 type cachedView struct {
-	*catalogView
+	*catalog.View
 	vertices func() []vertex
 }
 
@@ -105,13 +99,13 @@ func (s *Service) adopt(ctx context.Context, next *snapshot, src *source) error 
 
 func (s *Service) newCatalog(ctx context.Context, next *snapshot, src *source) error {
 	stored, versionErr := s.store.Version()
-	declared, err := store.Declarations[SemanticIndex](ctx, s.store)
+	declared, err := store.Declarations[catalog.SemanticIndex](ctx, s.store)
 	if err := cmp.Or(versionErr, err); err != nil {
 		return err
 	}
 	next.source = src
 	next.revision = stored.Declarations
-	next.catalog = catalogNew(src.project, declared, s.store, src.readAt)
+	next.catalog = catalog.New(src.project, declared, s.store, src.readAt)
 	return nil
 }
 
@@ -172,12 +166,12 @@ func (s *Service) latest(ctx context.Context) (*snapshot, error) {
 }
 
 // view returns the view of a viewpoint, which it makes once.
-func (snap *snapshot) view(ctx context.Context, vp catalogViewpoint) *cachedView {
+func (snap *snapshot) view(ctx context.Context, vp catalog.Viewpoint) *cachedView {
 	snap.mu.Lock()
 	build := snap.views[vp]
 	if build == nil {
-		if snap.views == nil || len(snap.views) == catalogMaxViews {
-			snap.views = map[catalogViewpoint]func() *cachedView{}
+		if snap.views == nil || len(snap.views) == catalog.MaxViews {
+			snap.views = map[catalog.Viewpoint]func() *cachedView{}
 		}
 		build = sync.OnceValue(func() *cachedView {
 			// Others may wait for it, so it goes on if this caller leaves.

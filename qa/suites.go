@@ -3,37 +3,42 @@ package qa
 import (
 	"cmp"
 	"context"
+
+	"github.com/provedby/provedby/qa/catalog"
+	"github.com/provedby/provedby/qa/internal/lists"
+	"github.com/provedby/provedby/qa/ledger"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 // Suite is a named battery of tests.
 type Suite struct {
-	ID               string   `json:"id"`
-	Label            string   `json:"label"`
-	Intent           string   `json:"intent"`
-	Tier             string   `json:"tier,omitempty"`
-	Paths            []string `json:"paths" doc:"Globs of the test files that it selects."`
-	Tags             []string `json:"tags" doc:"The tags that it selects."`
-	Job              string   `json:"job" doc:"Its CI job. With none, it cannot be dispatched."`
-	Budget           string   `json:"budget" enum:"zero,paid"`
-	Enabled          bool     `json:"enabled"`
-	RunnerRequired   bool     `json:"runner_required"`
-	Blocked          string   `json:"blocked,omitempty" doc:"Why it may not be dispatched, whatever the runner's state."`
-	EstimatedSeconds float64  `json:"estimated_seconds"`
-	Measured         bool     `json:"estimate_from_history"`
-	Counts           Counts   `json:"counts"`
-	BehaviourCount   int      `json:"behaviour_count"`
+	ID               string        `json:"id"`
+	Label            string        `json:"label"`
+	Intent           string        `json:"intent"`
+	Tier             string        `json:"tier,omitempty"`
+	Paths            []string      `json:"paths" doc:"Globs of the test files that it selects."`
+	Tags             []string      `json:"tags" doc:"The tags that it selects."`
+	Job              string        `json:"job" doc:"Its CI job. With none, it cannot be dispatched."`
+	Budget           string        `json:"budget" enum:"zero,paid"`
+	Enabled          bool          `json:"enabled"`
+	RunnerRequired   bool          `json:"runner_required"`
+	Blocked          string        `json:"blocked,omitempty" doc:"Why it may not be dispatched, on any runner."`
+	EstimatedSeconds float64       `json:"estimated_seconds"`
+	Measured         bool          `json:"estimate_from_history"`
+	Counts           ledger.Counts `json:"counts"`
+	BehaviourCount   int           `json:"behaviour_count"`
 }
 
 // SuiteQuery filters the suites.
 type SuiteQuery struct {
 	Q string `query:"q" doc:"Any words of the label or intent."`
 	OnBranch
-	Page
+	reply.Page
 }
 
 // SuiteList is a page of suites.
 type SuiteList struct {
-	List[Suite]
+	reply.List[Suite]
 	Basis
 }
 
@@ -63,7 +68,7 @@ func (s *Service) ListSuites(ctx context.Context, q SuiteQuery) (*SuiteList, err
 	if err != nil {
 		return nil, err
 	}
-	list, err := paginate(v.Suites, matches, q.Page, func(s *catalogSuite) string { return s.ID }, summariseSuite)
+	list, err := reply.Paginate(v.Suites, matches, q.Page, func(s *catalog.Suite) string { return s.ID }, summariseSuite)
 	return &SuiteList{list, v.basis}, err
 }
 
@@ -77,11 +82,11 @@ func (s *Service) InspectSuite(ctx context.Context, q Lookup) (*SuiteDetail, err
 	if err != nil {
 		return nil, err
 	}
-	n := q.size()
+	n := q.Size()
 	return &SuiteDetail{summariseSuite(found), SuiteProof{
 		ID: found.ID, Basis: v.basis,
-		Behaviours: mapped(first(found.Behaviours, n), v.summariseBehaviour),
-		Tests:      mapped(first(found.Members, n), v.referTo),
+		Behaviours: lists.Map(lists.First(found.Behaviours, n), v.summariseBehaviour),
+		Tests:      lists.Map(lists.First(found.Members, n), v.referTo),
 		Truncated:  max(len(found.Behaviours), len(found.Members)) > n,
 	}}, nil
 }
@@ -95,7 +100,7 @@ func (s *Service) SuiteProof(ctx context.Context, q Lookup) (*SuiteProof, error)
 	return &found.Proof, nil
 }
 
-func summariseSuite(s *catalogSuite) Suite {
+func summariseSuite(s *catalog.Suite) Suite {
 	return Suite{
 		ID: s.ID, Label: s.Name(), Intent: s.Intent, Tier: s.Tier, Paths: s.Tests, Tags: s.Tags, Job: s.Job,
 		Budget: cmp.Or(s.Budget, "zero"), Enabled: !s.Disabled(), RunnerRequired: s.Job != "", Blocked: s.Blocked,

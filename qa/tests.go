@@ -10,25 +10,26 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/qa/catalog"
+	"github.com/provedby/provedby/qa/internal/lists"
+	"github.com/provedby/provedby/qa/ledger"
+	"github.com/provedby/provedby/qa/reply"
 	"github.com/provedby/provedby/qa/store"
 )
-
-// NeverRun is the status by which to ask for the tests that are not run.
-const NeverRun = catalogNeverRun
 
 // stripLength is how many of a test's results a list shows.
 const stripLength = 10
 
 // TestRef names a test.
 type TestRef struct {
-	ID         string        `json:"id"`
-	Title      string        `json:"title"`
-	File       string        `json:"file"`
-	Tier       string        `json:"tier"`
-	Project    string        `json:"project,omitempty" doc:"Its Playwright project."`
-	LastStatus *trace.Status `json:"last_status" doc:"pass, fail, flaky or skip. Null if it is not run."`
-	Outcome    string        `json:"outcome" doc:"The same for people, with not run and pending review."`
-	Source     catalogSource `json:"source,omitempty" doc:"Whose result it is. Only branch is the branch's own."`
+	ID         string         `json:"id"`
+	Title      string         `json:"title"`
+	File       string         `json:"file"`
+	Tier       string         `json:"tier"`
+	Project    string         `json:"project,omitempty" doc:"Its Playwright project."`
+	LastStatus *trace.Status  `json:"last_status" doc:"pass, fail, flaky or skip. Null if it is not run."`
+	Outcome    string         `json:"outcome" doc:"The same for people, with not run and pending review."`
+	Source     catalog.Source `json:"source,omitempty" doc:"Whose result it is. Only branch is the branch's own."`
 }
 
 // Test is a test of the catalog.
@@ -59,12 +60,12 @@ type TestFilter struct {
 // TestQuery asks for a page of tests.
 type TestQuery struct {
 	TestFilter
-	Page
+	reply.Page
 }
 
 // TestList is a page of the catalog.
 type TestList struct {
-	List[Test]
+	reply.List[Test]
 	Basis
 }
 
@@ -73,7 +74,7 @@ type TestDetail struct {
 	Test
 	Basis
 	InCatalog bool     `json:"in_catalog" doc:"False if it is deleted or another branch's, and so proves nothing."`
-	RunID     string   `json:"run_id,omitempty" doc:"The run that gives last_status. Absent where committed evidence does."`
+	RunID     string   `json:"run_id,omitempty" doc:"The run that gives last_status. Absent for committed evidence."`
 	Failure   string   `json:"failure,omitempty"`
 	History   []Result `json:"history" doc:"Its results on all branches, newest first."`
 }
@@ -118,7 +119,7 @@ func (s *Service) ListTests(ctx context.Context, q TestQuery) (*TestList, error)
 	if err != nil {
 		return nil, err
 	}
-	list, err := paginate(v.Tests, matches, q.Page, testID, v.summariseTest)
+	list, err := reply.Paginate(v.Tests, matches, q.Page, testID, v.summariseTest)
 	return &TestList{list, v.basis}, err
 }
 
@@ -133,10 +134,10 @@ func (s *Service) TestFacets(ctx context.Context, q FacetQuery) (*Facets, error)
 		matches = nil
 	}
 	kinds := countFacets(v.TestsWith, matches)
-	limit, truncated := Page{Limit: q.Limit}.size(), false
+	limit, truncated := reply.Page{Limit: q.Limit}.Size(), false
 	top := func(kind string) []Facet {
 		truncated = truncated || len(kinds[kind]) > limit
-		return first(kinds[kind], limit)
+		return lists.First(kinds[kind], limit)
 	}
 	out := &Facets{total, top("workspace"), top("suite"), top("status"), top("tag"), top("folder"), top("tier"), false}
 	out.Truncated = truncated
@@ -144,12 +145,12 @@ func (s *Service) TestFacets(ctx context.Context, q FacetQuery) (*Facets, error)
 }
 
 // countFacets lists each kind's values, the most frequent first. It counts the matches or, with nil, all.
-func countFacets(members map[catalogFacet][]uint32, matches *bitset.BitSet) map[string][]Facet {
+func countFacets(members map[catalog.Facet][]uint32, matches *bitset.BitSet) map[string][]Facet {
 	kinds := map[string][]Facet{}
 	for f, numbers := range members {
 		count := len(numbers)
 		if matches != nil {
-			count = int(catalogGather(matches, numbers).Count())
+			count = int(catalog.Gather(matches, numbers).Count())
 		}
 		if count > 0 {
 			kinds[f.Kind] = append(kinds[f.Kind], Facet{f.Value, count})
@@ -166,9 +167,9 @@ func (s *Service) filter(ctx context.Context, q TestFilter) (reading, *bitset.Bi
 	if err != nil {
 		return v, nil, err
 	}
-	matches, err := v.FindTests(ctx, q.Q, catalogFilter{
+	matches, err := v.FindTests(ctx, q.Q, catalog.Filter{
 		"suite": {q.Suite}, "workspace": {q.Workspace}, "folder": {q.Folder}, "tier": {q.Tier}, "status": {q.Status},
-		"tag": mapped(q.Tags, func(tag string) string { return strings.TrimPrefix(tag, "@") }),
+		"tag": lists.Map(q.Tags, func(tag string) string { return strings.TrimPrefix(tag, "@") }),
 	})
 	return v, matches, err
 }
@@ -185,10 +186,10 @@ func (s *Service) InspectTest(ctx context.Context, q Lookup) (*TestDetail, error
 		origin = v.OriginOf(t)
 	}
 	if t == nil {
-		return nil, refuse(NotFound, "there is no test %q; list_tests finds one by its title or file", q.ID)
+		return nil, reply.Refuse(reply.NotFound, "there is no test %q; list_tests finds one by its title or file", q.ID)
 	}
 	out := &TestDetail{Test: v.summariseTest(t), Basis: v.basis, InCatalog: v.Test(q.ID) != nil}
-	out.History = mapped(v.Ledger.History(q.ID, q.size()), func(result ledgerResult) Result {
+	out.History = lists.Map(v.Ledger.History(q.ID, q.Size()), func(result ledger.Result) Result {
 		r := v.Ledger.RunOf(result)
 		return Result{r.ID, result.Outcome.Status(), r.Branch, r.Commit, r.StartedAt, result.Duration().Seconds()}
 	})
@@ -200,9 +201,9 @@ func (s *Service) InspectTest(ctx context.Context, q Lookup) (*TestDetail, error
 	return out, err
 }
 
-func testID(t *catalogTest) string { return t.ID }
+func testID(t *catalog.Test) string { return t.ID }
 
-func (v reading) referTo(t *catalogTest) TestRef {
+func (v reading) referTo(t *catalog.Test) TestRef {
 	r := t.Result
 	ref := TestRef{t.ID, r.FullTitle(), r.File, r.Tier, r.Project, nil, r.Outcome(), ""}
 	if !r.NotRun {
@@ -214,11 +215,11 @@ func (v reading) referTo(t *catalogTest) TestRef {
 	return ref
 }
 
-func (v reading) summariseTest(t *catalogTest) Test {
-	recent := v.Ledger.History(t.ID, ledgerWindow)
-	strip := mapped(first(recent, stripLength), func(r ledgerResult) trace.Status { return r.Outcome.Status() })
+func (v reading) summariseTest(t *catalog.Test) Test {
+	recent := v.Ledger.History(t.ID, ledger.Window)
+	strip := lists.Map(lists.First(recent, stripLength), func(r ledger.Result) trace.Status { return r.Outcome.Status() })
 	return Test{
-		v.referTo(t), t.Workspace, t.Tags, t.Suites, mapped(t.Behaviours, behaviourID), t.Result.Outside,
+		v.referTo(t), t.Workspace, t.Tags, t.Suites, lists.Map(t.Behaviours, behaviourID), t.Result.Outside,
 		strip, v.Ledger.Flakiness(recent), v.Ledger.UsualDuration(t.ID).Seconds(),
 	}
 }

@@ -11,11 +11,13 @@ import (
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/checkout"
 	"github.com/provedby/provedby/qa/internal/qatest"
+	"github.com/provedby/provedby/qa/ledger"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 func TestWhichResultsCount(t *testing.T) {
 	type requests = []qa.IngestRequest
-	on := func(o qa.Origin, req qa.IngestRequest) qa.IngestRequest {
+	on := func(o ledger.Origin, req qa.IngestRequest) qa.IngestRequest {
 		req.Origin = o
 		return req
 	}
@@ -67,20 +69,20 @@ func TestWhichResultsCount(t *testing.T) {
 		{"PB-QA-001", "a run over evidence that is dated ahead", evidence(future, "fail"+tax), requests{run("pass" + tax)}, "verified untested"},
 		{"PB-QA-001", "a partial run leaves the other results", nil, requests{run("pass"+tax, "fail"+rounds), run("pass" + tax)}, "failing untested"},
 
-		{"PB-QA-002", "another branch", nil, requests{run("fail" + tax), on(qa.Origin{Branch: "fix"}, run("pass"+tax, "pass"+coupon))}, "failing untested"},
-		{"PB-QA-002", "a fork's main", nil, requests{run("fail" + tax), on(qa.Origin{Branch: "main", PullRequest: "7"}, run("pass"+tax))}, "failing untested"},
-		{"PB-QA-002", "another branch's catalog", nil, requests{run("fail" + tax), on(qa.Origin{Branch: "fix"}, listing(coupon))}, "failing untested"},
-		{"PB-QA-002", "another branch with the same run ID", nil, requests{on(qa.Origin{CIRunID: "1"}, run("fail"+tax)),
-			on(qa.Origin{CIRunID: "1", Branch: "fix"}, run("pass"+coupon))}, "failing untested"},
+		{"PB-QA-002", "another branch", nil, requests{run("fail" + tax), on(ledger.Origin{Branch: "fix"}, run("pass"+tax, "pass"+coupon))}, "failing untested"},
+		{"PB-QA-002", "a fork's main", nil, requests{run("fail" + tax), on(ledger.Origin{Branch: "main", PullRequest: "7"}, run("pass"+tax))}, "failing untested"},
+		{"PB-QA-002", "another branch's catalog", nil, requests{run("fail" + tax), on(ledger.Origin{Branch: "fix"}, listing(coupon))}, "failing untested"},
+		{"PB-QA-002", "another branch with the same run ID", nil, requests{on(ledger.Origin{CIRunID: "1"}, run("fail"+tax)),
+			on(ledger.Origin{CIRunID: "1", Branch: "fix"}, run("pass"+coupon))}, "failing untested"},
 
-		{"PB-QA-003", "an earlier start", nil, requests{on(qa.Origin{StartedAt: tuesday}, run("fail"+tax)), on(qa.Origin{StartedAt: monday}, run("pass"+tax, "pass"+coupon))}, "failing verified"},
-		{"PB-QA-003", "an older commit, run again today", nil, requests{on(qa.Origin{Commit: "b", CommittedAt: tuesday, StartedAt: tuesday}, run("fail"+tax)),
-			on(qa.Origin{Commit: "a", CommittedAt: monday}, run("pass"+tax))}, "failing untested"},
+		{"PB-QA-003", "an earlier start", nil, requests{on(ledger.Origin{StartedAt: tuesday}, run("fail"+tax)), on(ledger.Origin{StartedAt: monday}, run("pass"+tax, "pass"+coupon))}, "failing verified"},
+		{"PB-QA-003", "an older commit, run again today", nil, requests{on(ledger.Origin{Commit: "b", CommittedAt: tuesday, StartedAt: tuesday}, run("fail"+tax)),
+			on(ledger.Origin{Commit: "a", CommittedAt: monday}, run("pass"+tax))}, "failing untested"},
 		{"PB-QA-003", "the time in the report", nil, requests{dated("2026-03-03T08:00:00", "fail"+tax), dated("2026-03-01T08:00:00.5Z", "pass"+tax)}, "failing untested"},
 		{"PB-QA-003", "the time of its own tier", nil, requests{twoTiers, dated("2026-03-01T09:00:00", "fail"+tax)}, "failing failing"},
 		{"PB-QA-003", "and then a late one of the other tier", nil, requests{twoTiers, dated("2026-03-01T09:00:00", "fail"+tax), inBrowser(dated("2026-03-01T10:00:00", "pass"+coupon))}, "failing failing"},
-		{"PB-QA-003", "a clock that is ahead", nil, requests{on(qa.Origin{StartedAt: future}, run("pass"+tax)), run("fail" + tax)}, "failing untested"},
-		{"PB-QA-003", "an older catalog", nil, requests{run("fail" + tax), on(qa.Origin{StartedAt: monday}, listing(coupon))}, "failing skipped"},
+		{"PB-QA-003", "a clock that is ahead", nil, requests{on(ledger.Origin{StartedAt: future}, run("pass"+tax)), run("fail" + tax)}, "failing untested"},
+		{"PB-QA-003", "an older catalog", nil, requests{run("fail" + tax), on(ledger.Origin{StartedAt: monday}, listing(coupon))}, "failing skipped"},
 
 		{"PB-QA-004", "a catalog that lacks a test", evidence(monday, "pass"+cartCoupon),
 			requests{run("pass" + tax), listing(tax)}, "verified untested"},
@@ -120,7 +122,7 @@ func TestWhichResultsCount(t *testing.T) {
 		{"PB-QA-029", "the same failure after a pass", nil,
 			requests{run("fail" + tax), run("pass" + tax), run("fail" + tax)}, "failing untested"},
 		{"PB-QA-029", "the same pass after a failure", nil, requests{
-			on(qa.Origin{FinishedAt: monday}, run("pass"+tax)), run("fail" + tax), on(qa.Origin{FinishedAt: monday}, run("pass"+tax)),
+			on(ledger.Origin{FinishedAt: monday}, run("pass"+tax)), run("fail" + tax), on(ledger.Origin{FinishedAt: monday}, run("pass"+tax)),
 		}, "verified untested"},
 		{"PB-QA-029", "a failure that says it is older", nil, requests{
 			dated("2026-03-01T08:00:00", "fail"+tax), dated("2026-03-01T09:00:00", "pass"+tax), dated("2026-03-01T08:00:00", "fail"+tax),
@@ -131,9 +133,9 @@ func TestWhichResultsCount(t *testing.T) {
 		{"PB-QA-030", "a report that is older than the evidence", evidence(monday, "fail"+tax),
 			requests{dated("2026-03-01T08:00:00", "pass"+tax), dated("2026-03-01T09:00:00", "pass"+coupon)}, "failing untested"},
 		{"PB-QA-028", "a run on unknown changes", nil,
-			requests{run("fail" + tax), on(qa.Origin{Dirty: true}, run("pass"+tax, "fail"+coupon))}, "failing failing"},
+			requests{run("fail" + tax), on(ledger.Origin{Dirty: true}, run("pass"+tax, "fail"+coupon))}, "failing failing"},
 		{"PB-QA-028", "a run of another work tree", nil, requests{
-			run("fail" + tax), on(qa.Origin{WorkTree: &checkout.WorkTree{ID: "a", Digest: "b"}}, run("pass"+tax, "fail"+coupon)),
+			run("fail" + tax), on(ledger.Origin{WorkTree: &checkout.WorkTree{ID: "a", Digest: "b"}}, run("pass"+tax, "fail"+coupon)),
 		}, "failing untested"},
 
 		{"PB-QA-006", "two tests of one title", nil, requests{run("fail"+tax, "pass"+tax)}, "failing untested"},
@@ -145,10 +147,10 @@ func TestWhichResultsCount(t *testing.T) {
 		{"PB-QA-006", "together, then each alone", nil, requests{browsers("chromium passed", "firefox passed"), browsers("firefox failed"), browsers("chromium passed")}, "failing untested"},
 		{"PB-QA-006", "one browser repeated", nil, requests{browsers("firefox failed", "chromium passed", "firefox passed"), browsers("firefox passed")}, "failing untested"},
 		{"PB-QA-006", "a complete run of another browser", nil, requests{browsers("chromium failed"), stories(browsers("firefox passed"))}, "failing untested"},
-		{"PB-QA-006", "one browser over the evidence of two", inBrowsers, requests{on(qa.Origin{Branch: "fix"}, browsers("chromium passed", "firefox passed")), browsers("firefox passed")}, "failing untested"},
+		{"PB-QA-006", "one browser over the evidence of two", inBrowsers, requests{on(ledger.Origin{Branch: "fix"}, browsers("chromium passed", "firefox passed")), browsers("firefox passed")}, "failing untested"},
 		{"PB-QA-006", "both browsers over it", inBrowsers, requests{browsers("firefox passed"), browsers("chromium passed")}, "verified untested"},
-		{"PB-QA-006", "one test in two jobs of a run", nil, requests{on(qa.Origin{CIRunID: "1"}, run("fail"+tax)), on(qa.Origin{CIRunID: "1"}, run("pass"+tax))}, "failing untested"},
-		{"PB-QA-006", "one test in two attempts", nil, requests{on(qa.Origin{CIRunID: "1"}, run("fail"+tax)), on(qa.Origin{CIRunID: "1", Attempt: 2}, run("pass"+tax))}, "verified untested"},
+		{"PB-QA-006", "one test in two jobs of a run", nil, requests{on(ledger.Origin{CIRunID: "1"}, run("fail"+tax)), on(ledger.Origin{CIRunID: "1"}, run("pass"+tax))}, "failing untested"},
+		{"PB-QA-006", "one test in two attempts", nil, requests{on(ledger.Origin{CIRunID: "1"}, run("fail"+tax)), on(ledger.Origin{CIRunID: "1", Attempt: 2}, run("pass"+tax))}, "verified untested"},
 	} {
 		t.Run(tt.proves+": "+tt.name, func(t *testing.T) {
 			dir := qatest.Project(t, "")
@@ -198,15 +200,15 @@ func TestABranchHasItsOwnVerdicts(t *testing.T) {
 	gittest.Commit(t, dir, evidence(monday, "pass"+coupon))
 	s := qatest.Open(t, qa.Options{Dir: dir})
 	ingest(t, s, with(run("fail"+tax), func(r *qa.IngestRequest) { r.Branch = "refs/heads/master" }), with(run("pass"+tax), func(r *qa.IngestRequest) { r.Branch = "fix" }))
-	refused(s.ListTests(t.Context(), qa.TestQuery{TestFilter: qa.TestFilter{OnBranch: qa.OnBranch{Branch: "mastre"}}}))(t, qa.NotFound, `"master"`)
-	refused(s.ListQueue(t.Context(), qa.QueueQuery{Branch: "fxi"}))(t, qa.NotFound, `"fix"`)
+	refused(s.ListTests(t.Context(), qa.TestQuery{TestFilter: qa.TestFilter{OnBranch: qa.OnBranch{Branch: "mastre"}}}))(t, reply.NotFound, `"master"`)
+	refused(s.ListQueue(t.Context(), qa.QueueQuery{Branch: "fxi"}))(t, reply.NotFound, `"fix"`)
 	for i := range 6 {
 		gittest.Run(t, dir, "branch", fmt.Sprint("other-", i))
 		equal(t, "a branch with no run", verdicts(t, s, fmt.Sprint("other-", i)), "untested verified untested")
 	}
 	equal(t, "fix", verdicts(t, s, "fix"), "verified verified untested")
 	sources := func(id string) string {
-		return fmt.Sprint(must(s.BehaviourProof(t.Context(), qa.Lookup{ByID: qa.ByID{ID: id}, OnBranch: qa.OnBranch{Branch: "fix"}})).Sources)
+		return fmt.Sprint(must(s.BehaviourProof(t.Context(), qa.Lookup{ByID: reply.ByID{ID: id}, OnBranch: qa.OnBranch{Branch: "fix"}})).Sources)
 	}
 	equal(t, "whose results they are", sources("REQ-1")+sources("REQ-2"), "[branch][committed_evidence]")
 	equal(t, "the default branch", verdicts(t, s, ""), "failing verified untested")
@@ -228,7 +230,7 @@ func TestTheOrderOfArrivalDoesNotMatter(t *testing.T) {
 				}
 			}
 			runs = append(runs, with(run(tests...), func(r *qa.IngestRequest) {
-				r.Origin = qa.Origin{CIRunID: fmt.Sprint(hour), Branch: branch, StartedAt: monday.Add(time.Duration(hour) * time.Hour)}
+				r.Origin = ledger.Origin{CIRunID: fmt.Sprint(hour), Branch: branch, StartedAt: monday.Add(time.Duration(hour) * time.Hour)}
 			}))
 		}
 		random.Shuffle(len(runs), func(i, j int) { runs[i], runs[j] = runs[j], runs[i] })

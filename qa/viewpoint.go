@@ -7,7 +7,11 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/internal/spell"
+	"github.com/provedby/provedby/qa/catalog"
 	"github.com/provedby/provedby/qa/checkout"
+	"github.com/provedby/provedby/qa/internal/lists"
+	"github.com/provedby/provedby/qa/ledger"
+	"github.com/provedby/provedby/qa/reply"
 	"github.com/provedby/provedby/qa/store"
 )
 
@@ -17,7 +21,6 @@ const WorkTree = "@"
 // reading is the view that a request asked for.
 type reading struct {
 	*cachedView
-	*source
 	basis Basis
 }
 
@@ -30,8 +33,16 @@ func (s *Service) read(ctx context.Context, branch string) (reading, error) {
 	return s.readFrom(ctx, now, checkout.BranchName(branch))
 }
 
+func (s *Service) view(ctx context.Context, branch string) (*catalog.View, error) {
+	v, err := s.read(ctx, branch)
+	if err != nil {
+		return nil, err
+	}
+	return v.View, nil
+}
+
 func (s *Service) readFrom(ctx context.Context, snap *snapshot, branch string) (reading, error) {
-	vp := catalogViewpoint{Branch: snap.defaultBranch, Given: snap.given}
+	vp := catalog.Viewpoint{Branch: snap.defaultBranch, Given: snap.given}
 	atCheckout := branch == WorkTree || branch == "" && s.opts.CheckedOut
 	switch {
 	case atCheckout:
@@ -46,24 +57,24 @@ func (s *Service) readFrom(ctx context.Context, snap *snapshot, branch string) (
 		if err := s.checkBranch(ctx, snap, branch); err != nil {
 			return reading{}, err
 		}
-		vp = catalogViewpoint{Branch: branch}
+		vp = catalog.Viewpoint{Branch: branch}
 	}
 	vp.OwnEvidence = atCheckout || vp.Branch == snap.defaultBranch || vp.Branch == snap.checkedOut
-	return reading{snap.view(ctx, vp), snap.source, Basis{vp.Branch, atCheckout || vp.WorkTrees != "", snap.problem}}, nil
+	return reading{snap.view(ctx, vp), Basis{vp.Branch, atCheckout || vp.WorkTrees != "", snap.problem}}, nil
 }
 
-func (s *Service) isOfWorkTree(r *ledgerRun) bool {
+func (s *Service) isOfWorkTree(r *ledger.Run) bool {
 	return r.WorkTree != nil && r.WorkTree.ID == s.checkout.ID
 }
 
 // lastOfWorkTree returns the last run on uncommitted changes of the service's own folder, or nil.
-func (s *Service) lastOfWorkTree(snap *snapshot, branch string) *ledgerRun {
-	return snap.ledger.Last(func(r *ledgerRun) bool { return r.Branch == branch && s.isOfWorkTree(r) })
+func (s *Service) lastOfWorkTree(snap *snapshot, branch string) *ledger.Run {
+	return snap.ledger.Last(func(r *ledger.Run) bool { return r.Branch == branch && s.isOfWorkTree(r) })
 }
 
 // addWorkTree lets the runs count whose uncommitted changes are as the work tree is now.
 // It asks git for every request, since an agent asks right after an edit.
-func (s *Service) addWorkTree(ctx context.Context, snap *snapshot, vp *catalogViewpoint) {
+func (s *Service) addWorkTree(ctx context.Context, snap *snapshot, vp *catalog.Viewpoint) {
 	if vp.Branch == checkout.Detached {
 		vp.Commit = s.checkout.Head(ctx)
 	}
@@ -88,12 +99,12 @@ func (s *Service) addWorkTree(ctx context.Context, snap *snapshot, vp *catalogVi
 			vp.Uncommitted = vp.Uncommitted || len(changes.Uncommitted(r.WorkTree.Outputs)) > 0
 		}
 	}
-	vp.WorkTrees = strings.Join(sorted(holding), " ")
+	vp.WorkTrees = strings.Join(lists.Sorted(holding), " ")
 }
 
 // checkBranch refuses a branch that neither a run nor git knows, such as a misspelt one.
 func (s *Service) checkBranch(ctx context.Context, snap *snapshot, branch string) error {
-	known := mapped(snap.ledger.NewestFirst(), func(r *ledgerRun) string { return r.Branch })
+	known := lists.Map(snap.ledger.NewestFirst(), func(r *ledger.Run) string { return r.Branch })
 	known = append(known, snap.defaultBranch, snap.checkedOut)
 	if slices.Contains(known, branch) {
 		return nil
@@ -102,6 +113,7 @@ func (s *Service) checkBranch(ctx context.Context, snap *snapshot, branch string
 	if slices.Contains(inGit, branch) {
 		return nil
 	}
-	return refuse(NotFound, "no run and no ref has the branch %q, and the nearest is %q; name that, or leave the branch out",
-		branch, spell.Nearest(branch, except(distinct(slices.Concat(known, inGit)), []string{""})))
+	return reply.Refuse(reply.NotFound,
+		"no run and no ref has the branch %q, and the nearest is %q; name that, or leave the branch out",
+		branch, spell.Nearest(branch, lists.Except(lists.Distinct(slices.Concat(known, inGit)), "")))
 }

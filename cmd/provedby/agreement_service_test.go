@@ -15,6 +15,7 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/gittest"
 	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 // generatedReport returns a report of some of the stored tests and some new ones.
@@ -46,7 +47,7 @@ func generatedReport(random *rand.Rand, stored []*trace.Test, tier string) strin
 }
 
 func (v views) ofService(s *qa.Service) map[string]string {
-	list, err := s.ListBehaviours(v.Context(), qa.BehaviourQuery{Page: qa.Page{Limit: qa.MaxLimit}})
+	list, err := s.ListBehaviours(v.Context(), qa.BehaviourQuery{Page: reply.Page{Limit: reply.MaxLimit}})
 	v.ok(err)
 	verdicts := map[string]string{}
 	for _, b := range list.Items {

@@ -16,6 +16,8 @@ import (
 	"github.com/provedby/provedby/internal/gittest"
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/api"
+	"github.com/provedby/provedby/qa/ledger"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 // served is a `provedby serve` in a process of its own.
@@ -74,7 +76,7 @@ func (s *served) post(t *testing.T, run string, tests int) int {
 	for i := range tests {
 		fmt.Fprintf(&report, `<testcase name="REQ-1: %s case %d"><failure>%[1]s %[2]d</failure></testcase>`, run, i)
 	}
-	body, _ := json.Marshal(qa.IngestRequest{Origin: qa.Origin{CIRunID: run}, Reports: []qa.ReportFile{{Content: "<testsuite>" + report.String() + "</testsuite>"}}})
+	body, _ := json.Marshal(qa.IngestRequest{Origin: ledger.Origin{CIRunID: run}, Reports: []qa.ReportFile{{Content: "<testsuite>" + report.String() + "</testsuite>"}}})
 	status, _, _ := s.Call(t.Context(), http.MethodPost, "/v1/ingest/run", body) // 0 if the service has gone
 	return status
 }
@@ -82,7 +84,7 @@ func (s *served) post(t *testing.T, run string, tests int) int {
 // runs returns the number of results of each stored run.
 func (s *served) runs(t *testing.T) map[string]int {
 	t.Helper()
-	var queue qa.List[qa.Run]
+	var queue reply.List[qa.Run]
 	status, answer, err := s.Call(t.Context(), http.MethodGet, "/v1/queue?limit=1000", nil)
 	if err != nil || status != http.StatusOK || json.Unmarshal(answer, &queue) != nil {
 		t.Fatalf("the queue is %d %s: %v", status, answer, err)

@@ -3,6 +3,7 @@
 package api
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -55,7 +56,7 @@ func New(service *qa.Service, version string) *API {
 		RejectUnknownQueryParameters: true,
 	})
 	a.huma.UseMiddleware(a.limit)
-	a.routes(service)
+	a.routes(cmp.Or(service, &qa.Service{}))
 	a.mux.HandleFunc("/", a.noRoute)
 	return a
 }

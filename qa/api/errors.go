@@ -10,24 +10,25 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/reply"
 )
 
-var statuses = map[qa.Code]int{
-	qa.NotFound:            http.StatusNotFound,
-	qa.InvalidRequest:      http.StatusUnprocessableEntity,
-	qa.InvalidReport:       http.StatusUnprocessableEntity,
-	qa.NothingToRun:        http.StatusUnprocessableEntity,
-	qa.JobNotAllowed:       http.StatusForbidden,
-	qa.SuiteBlocked:        http.StatusForbidden,
-	qa.PolicyViolation:     http.StatusConflict,
-	qa.UnpushedWork:        http.StatusConflict,
-	qa.BranchUnavailable:   http.StatusConflict,
-	qa.IdempotencyConflict: http.StatusConflict,
-	qa.ProjectUnreadable:   http.StatusConflict,
-	qa.RunnerNotReady:      http.StatusServiceUnavailable,
-	qa.ProviderRefused:     http.StatusBadGateway,
-	qa.OutcomeUnknown:      http.StatusBadGateway,
-	qa.StorageFull:         http.StatusInsufficientStorage,
+var statuses = map[reply.Code]int{
+	reply.NotFound:            http.StatusNotFound,
+	reply.InvalidRequest:      http.StatusUnprocessableEntity,
+	reply.InvalidReport:       http.StatusUnprocessableEntity,
+	reply.NothingToRun:        http.StatusUnprocessableEntity,
+	reply.JobNotAllowed:       http.StatusForbidden,
+	reply.SuiteBlocked:        http.StatusForbidden,
+	reply.PolicyViolation:     http.StatusConflict,
+	reply.UnpushedWork:        http.StatusConflict,
+	reply.BranchUnavailable:   http.StatusConflict,
+	reply.IdempotencyConflict: http.StatusConflict,
+	reply.ProjectUnreadable:   http.StatusConflict,
+	reply.RunnerNotReady:      http.StatusServiceUnavailable,
+	reply.ProviderRefused:     http.StatusBadGateway,
+	reply.OutcomeUnknown:      http.StatusBadGateway,
+	reply.StorageFull:         http.StatusInsufficientStorage,
 }
 
 // Explain returns the status and the body that answer an error of the service.
@@ -58,9 +59,9 @@ func (p *Problem) GetStatus() int { return p.status }
 // newProblem words the refusals that come before the service is called. It
 // leaves out the offending values, which can be whole reports.
 func newProblem(status int, message string, faults ...error) huma.StatusError {
-	code := qa.Code(strings.ReplaceAll(strings.ToLower(http.StatusText(status)), " ", "_"))
+	code := reply.Code(strings.ReplaceAll(strings.ToLower(http.StatusText(status)), " ", "_"))
 	if status == http.StatusBadRequest || status == http.StatusUnprocessableEntity {
-		code = qa.InvalidRequest
+		code = reply.InvalidRequest
 	}
 	var details []string
 	for _, fault := range faults[:min(len(faults), 5)] {

@@ -10,6 +10,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/dispatch"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 // The limits of a request's body.
@@ -46,17 +48,17 @@ func (a *API) routes(s *qa.Service) {
 	add(a, "GET /v1/suites/{id}/proof", "get_suite_proof", TagProof, s.SuiteProof,
 		"The behaviours and tests of one suite.")
 	add(a, "POST /v1/suites/{id}/plan", "plan_suite", TagRead, func(ctx context.Context, in struct {
-		qa.ByID
-		Body *qa.Page
+		reply.ByID
+		Body *reply.Page
 	}) (*qa.Plan, error) {
-		return s.PlanSuite(ctx, in.ID, *cmp.Or(in.Body, &qa.Page{}))
+		return s.PlanSuite(ctx, in.ID, *cmp.Or(in.Body, &reply.Page{}))
 	}, "A dry run of one suite: its tests, time and anything that blocks it. Use it before dispatch_suite. It starts nothing.")
 	add(a, "POST /v1/suites/{id}/dispatch", "dispatch_suite", TagDispatch, func(ctx context.Context, in struct {
-		qa.ByID
+		reply.ByID
 		Keyed
-		Body *qa.DispatchOptions
-	}) (*qa.Dispatched, error) {
-		return s.DispatchSuite(ctx, in.ID, in.over(*cmp.Or(in.Body, &qa.DispatchOptions{})))
+		Body *dispatch.DispatchOptions
+	}) (*dispatch.Dispatched, error) {
+		return s.DispatchSuite(ctx, in.ID, in.over(*cmp.Or(in.Body, &dispatch.DispatchOptions{})))
 	}, "Run one whole suite in CI, on the approved self-hosted runner. Use it once the work is pushed, then follow it with inspect_queue_dispatch.")
 
 	add(a, "GET /v1/tests", "list_tests", TagRead, s.ListTests,
@@ -67,8 +69,8 @@ func (a *API) routes(s *qa.Service) {
 		"Use it to see why one test fails, or whether it is flaky: its failure text, history and usual duration.")
 	add(a, "POST /v1/tests/dispatch", "dispatch_tests", TagDispatch, func(ctx context.Context, in struct {
 		Keyed
-		Body qa.TestSelection
-	}) (*qa.Dispatched, error) {
+		Body dispatch.TestSelection
+	}) (*dispatch.Dispatched, error) {
 		in.Body.DispatchOptions = in.over(in.Body.DispatchOptions)
 		return s.DispatchTests(ctx, in.Body)
 	}, "Run chosen tests, or those of chosen behaviours, in CI on the approved runner. Use it when a whole suite is more than the change needs.")
@@ -86,8 +88,8 @@ func (a *API) routes(s *qa.Service) {
 		"Use it to see what happened in one run: jobs, artifacts, failed tests with their text, and the behaviours and suites that they touch.")
 	add(a, "POST /v1/queue/dispatch", "dispatch_job", TagDispatch, func(ctx context.Context, in struct {
 		Keyed
-		Body qa.JobSelection
-	}) (*qa.Dispatched, error) {
+		Body dispatch.JobSelection
+	}) (*dispatch.Dispatched, error) {
 		in.Body.DispatchOptions = in.over(in.Body.DispatchOptions)
 		return s.DispatchJob(ctx, in.Body)
 	}, "Run one allowlisted CI job on the approved runner. Use it for a job that is no suite's; get_runner_policy lists them.")
@@ -119,7 +121,7 @@ type Keyed struct {
 	Key string `header:"Idempotency-Key" maxLength:"200" doc:"The same as idempotency_key in the body."`
 }
 
-func (k Keyed) over(opts qa.DispatchOptions) qa.DispatchOptions {
+func (k Keyed) over(opts dispatch.DispatchOptions) dispatch.DispatchOptions {
 	opts.IdempotencyKey = cmp.Or(k.Key, opts.IdempotencyKey)
 	return opts
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/api"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 // defaultLimit is shorter than the API's, since every item costs an agent context.
@@ -70,7 +71,7 @@ type tool struct {
 func (t tool) call(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 	target, body, err := t.request(req.Params.Arguments)
 	if err != nil {
-		return refusal(qa.InvalidRequest, err)
+		return refusal(reply.InvalidRequest, err)
 	}
 	status, answer, err := t.caller.Call(ctx, t.op.Method, target, body)
 	if err != nil {
@@ -135,7 +136,7 @@ func texts(value jsontext.Value) []string {
 	}
 }
 
-func refusal(code qa.Code, cause error) (*sdk.CallToolResult, error) {
+func refusal(code reply.Code, cause error) (*sdk.CallToolResult, error) {
 	answer, err := json.Marshal(qa.Error{Code: code, Message: cause.Error()}, jsontext.AllowInvalidUTF8(true))
 	return result(answer, true), err
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/api"
 	"github.com/provedby/provedby/qa/ci/citest"
+	"github.com/provedby/provedby/qa/dispatch"
 	"github.com/provedby/provedby/qa/internal/qatest"
 	"github.com/provedby/provedby/qa/mcp"
 )
@@ -74,7 +75,7 @@ func TestEachToolIsItsRoute(t *testing.T) {
 	s, routes := bench(t)
 	test := must(s.ListTests(t.Context(), qa.TestQuery{})).Items[0].ID
 	run := must(s.ListQueue(t.Context(), qa.QueueQuery{})).Items[0].ID
-	dispatch := must(s.DispatchJob(t.Context(), qa.JobSelection{Job: "lint"})).ID
+	dispatch := must(s.DispatchJob(t.Context(), dispatch.JobSelection{Job: "lint"})).ID
 	contract := map[string]struct {
 		route string
 		args  object

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 func (d *dashboard) behaviours(ctx context.Context, p *page) error {
@@ -46,7 +47,7 @@ func (d *dashboard) suite(ctx context.Context, p *page) error {
 // chips is how many values of each facet show.
 func (p *page) chips() int {
 	if p.Has("facets", "all") {
-		return qa.MaxLimit
+		return reply.MaxLimit
 	}
 	return 12
 }

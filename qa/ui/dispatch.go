@@ -8,24 +8,26 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/dispatch"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 // sender makes the service's call for one kind of dispatch form.
-type sender func(ctx context.Context, p *page, opts qa.DispatchOptions) (*qa.Dispatched, error)
+type sender func(ctx context.Context, p *page, opts dispatch.DispatchOptions) (*dispatch.Dispatched, error)
 
-func (d *dashboard) sendSuite(ctx context.Context, p *page, opts qa.DispatchOptions) (*qa.Dispatched, error) {
+func (d *dashboard) sendSuite(ctx context.Context, p *page, opts dispatch.DispatchOptions) (*dispatch.Dispatched, error) {
 	return d.service.DispatchSuite(ctx, p.id().ID, opts)
 }
 
-func (d *dashboard) sendJob(ctx context.Context, p *page, opts qa.DispatchOptions) (*qa.Dispatched, error) {
-	return d.service.DispatchJob(ctx, qa.JobSelection{Job: p.Form.Get("job"), DispatchOptions: opts})
+func (d *dashboard) sendJob(ctx context.Context, p *page, opts dispatch.DispatchOptions) (*dispatch.Dispatched, error) {
+	return d.service.DispatchJob(ctx, dispatch.JobSelection{Job: p.Form.Get("job"), DispatchOptions: opts})
 }
 
-func (d *dashboard) sendTests(ctx context.Context, p *page, opts qa.DispatchOptions) (*qa.Dispatched, error) {
+func (d *dashboard) sendTests(ctx context.Context, p *page, opts dispatch.DispatchOptions) (*dispatch.Dispatched, error) {
 	if len(p.Fields("test", "suite")) == 0 {
 		return nil, invalid("no test is ticked; go back and tick at least one")
 	}
-	return d.service.DispatchTests(ctx, qa.TestSelection{TestIDs: p.Form["test"], SuiteIDs: p.Form["suite"], DispatchOptions: opts})
+	return d.service.DispatchTests(ctx, dispatch.TestSelection{TestIDs: p.Form["test"], SuiteIDs: p.Form["suite"], DispatchOptions: opts})
 }
 
 // dispatching sends a form's request, and leads to the page that follows it.
@@ -40,7 +42,7 @@ func (d *dashboard) dispatching(send sender) view {
 		// request, and another choice on the same page is another.
 		action := p.request.URL.EscapedPath()
 		key := fmt.Sprintf("dashboard-%x", sha256.Sum256([]byte(action+"?"+p.Form.Encode())))
-		sent, err := send(ctx, p, qa.DispatchOptions{Branch: branch, IdempotencyKey: key})
+		sent, err := send(ctx, p, dispatch.DispatchOptions{Branch: branch, IdempotencyKey: key})
 		if err != nil {
 			refusal := p.explain(err)
 			p.Runner = refusal.Runner
@@ -68,7 +70,7 @@ type refused struct {
 // CanRepeat is false where the same request would meet the same answer, or may
 // be running already.
 func (r refused) CanRepeat() bool {
-	return r.Refusal.Dispatch == nil && r.Refusal.Code != qa.InvalidRequest && r.Refusal.Code != qa.NotFound
+	return r.Refusal.Dispatch == nil && r.Refusal.Code != reply.InvalidRequest && r.Refusal.Code != reply.NotFound
 }
 
 // button is a dispatch button. Blocked is the service's reason that its target

@@ -11,6 +11,8 @@ import (
 
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/catalog"
+	"github.com/provedby/provedby/qa/ledger"
 )
 
 func functions() template.FuncMap {
@@ -26,7 +28,7 @@ func functions() template.FuncMap {
 		"facet":   func(label, name string, values []qa.Facet) facet { return facet{label, name, values} },
 		"search":  func(noun, hint string, kept []field) search { return search{noun, hint, kept} },
 		"mark":    func(s trace.Status) string { return marks[s] },
-		"elapsed": func(j qa.Job) float64 { return j.FinishedAt.Sub(j.StartedAt).Seconds() },
+		"elapsed": func(j ledger.Job) float64 { return j.FinishedAt.Sub(j.StartedAt).Seconds() },
 	}
 }
 
@@ -49,7 +51,7 @@ func first[T any](list []T, n int) []T { return list[:min(n, len(list))] }
 
 func lastStatus(s *trace.Status) string {
 	if s == nil {
-		return qa.NeverRun
+		return catalog.NeverRun
 	}
 	return string(*s)
 }

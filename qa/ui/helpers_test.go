@@ -17,6 +17,7 @@ import (
 	"github.com/provedby/provedby/qa/api"
 	"github.com/provedby/provedby/qa/ci/citest"
 	"github.com/provedby/provedby/qa/internal/qatest"
+	"github.com/provedby/provedby/qa/ledger"
 	"github.com/provedby/provedby/qa/ui"
 )
 
@@ -84,13 +85,13 @@ func fullShop(t *testing.T) *shop {
 	start := time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 	good := qatest.Run("pass"+tax, "pass"+rounds, "flaky"+coupon)
 	good.Reports = append(good.Reports, qa.ReportFile{Tier: "browser", Content: qatest.JUnit("pass e2e/find.spec.js REQ-20: pays", "skip farm/a.spec.js on a phone")})
-	good.Origin = qa.Origin{Branch: "main", Commit: strings.Repeat("a", 40), StartedAt: start}
+	good.Origin = ledger.Origin{Branch: "main", Commit: strings.Repeat("a", 40), StartedAt: start}
 	bad := qatest.Run("fail"+tax+" # expected 119 but got 100", "pass"+rounds, "pass"+coupon)
-	bad.Origin = qa.Origin{Branch: "main", Commit: commit, StartedAt: start.Add(time.Hour), FinishedAt: start.Add(time.Hour + 95*time.Second)}
-	bad.Progress = qa.Progress{
-		Jobs:       []qa.Job{{Name: "fast", Status: qa.RunFailed, RanOn: "acme/lab"}},
-		Artifacts:  []qa.Artifact{{Job: "fast", Path: "trace.zip", URL: "https://ci.example/trace.zip"}},
-		GateEvents: []qa.GateEvent{{Gate: "coverage", Status: qa.RunPassed, Message: "91% of lines"}},
+	bad.Origin = ledger.Origin{Branch: "main", Commit: commit, StartedAt: start.Add(time.Hour), FinishedAt: start.Add(time.Hour + 95*time.Second)}
+	bad.Progress = ledger.Progress{
+		Jobs:       []ledger.Job{{Name: "fast", Status: ledger.RunFailed, RanOn: "acme/lab"}},
+		Artifacts:  []ledger.Artifact{{Job: "fast", Path: "trace.zip", URL: "https://ci.example/trace.zip"}},
+		GateEvents: []ledger.GateEvent{{Gate: "coverage", Status: ledger.RunPassed, Message: "91% of lines"}},
 	}
 	s.passed, s.failed = s.ingest(good), s.ingest(bad)
 	return s

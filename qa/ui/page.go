@@ -12,6 +12,8 @@ import (
 
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/api"
+	"github.com/provedby/provedby/qa/dispatch"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 // tab is an entry of the header.
@@ -33,7 +35,7 @@ type page struct {
 	// Branch is the one whose results count, if not the default one. Links keep it.
 	Branch string
 	// Runner is nil while its status is unknown.
-	Runner *qa.RunnerStatus
+	Runner *dispatch.RunnerStatus
 	// Key is new with each page, and makes the idempotency key of its dispatch buttons.
 	Key string
 	// Refresh is the seconds after which a page that follows CI reads itself again.
@@ -59,10 +61,10 @@ func newPage(r *http.Request) (*page, error) {
 	return p, nil
 }
 
-func invalid(message string) error { return &qa.Error{Code: qa.InvalidRequest, Message: message} }
+func invalid(message string) error { return reply.Refuse(reply.InvalidRequest, "%s", message) }
 
 func noPage(context.Context, *page) error {
-	return &qa.Error{Code: qa.NotFound, Message: "there is no page at this address"}
+	return reply.Refuse(reply.NotFound, "there is no page at this address")
 }
 
 func (p *page) show(template, title string, data any) {
@@ -72,10 +74,10 @@ func (p *page) show(template, title string, data any) {
 // explain gives the page the status of an error, and returns its words.
 func (p *page) explain(err error) *qa.Error {
 	var refusal *qa.Error
-	if p.status, refusal = api.Explain(err); refusal.Code == qa.NotFound {
+	if p.status, refusal = api.Explain(err); refusal.Code == reply.NotFound {
 		// The rest tells an agent which tool to call. A person gets a link.
 		if end := strings.LastIndex(refusal.Message, "; "); end > 0 {
-			return &qa.Error{Code: qa.NotFound, Message: refusal.Message[:end]}
+			return &qa.Error{Code: reply.NotFound, Message: refusal.Message[:end]}
 		}
 	}
 	return refusal
@@ -83,20 +85,20 @@ func (p *page) explain(err error) *qa.Error {
 
 func (p *page) refuse(err error) {
 	refusal, title := p.explain(err), "That did not work"
-	if refusal.Code == qa.NotFound {
+	if refusal.Code == reply.NotFound {
 		title = "Not found"
 		p.Branch = "" // it may be what was not found
 	}
 	p.show("error.html", title, refusal)
 }
 
-func (p *page) id() qa.ByID { return qa.ByID{ID: p.request.PathValue("id")} }
+func (p *page) id() reply.ByID { return reply.ByID{ID: p.request.PathValue("id")} }
 
 func (p *page) onBranch() qa.OnBranch { return qa.OnBranch{Branch: p.Branch} }
 
-func (p *page) paging() qa.Page {
+func (p *page) paging() reply.Page {
 	limit, _ := strconv.Atoi(p.Form.Get("limit")) // anything else asks for the default
-	return qa.Page{Limit: limit, Cursor: p.Form.Get("cursor")}
+	return reply.Page{Limit: limit, Cursor: p.Form.Get("cursor")}
 }
 
 func (p *page) lookup() qa.Lookup {

@@ -10,6 +10,7 @@ import (
 	"github.com/provedby/provedby/internal/gittest"
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/internal/qatest"
+	"github.com/provedby/provedby/qa/ledger"
 )
 
 const (
@@ -216,7 +217,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		t.Fatal(err)
 	}
 	run := qatest.Run("fail tests/x.test.js REQ-3: " + markup + " # " + markup)
-	run.Jobs = []qa.Job{{Name: markup, Status: qa.RunFailed, URL: "javascript:alert(1)"}}
+	run.Jobs = []ledger.Job{{Name: markup, Status: ledger.RunFailed, URL: "javascript:alert(1)"}}
 	id, query := s.ingest(run), url.QueryEscape(markup)
 	for _, path := range []string{"/behaviour", "/behaviour/REQ-3", "/tests", "/tests/" + s.testID("REQ-3"), "/queue/" + id,
 		"/investigate?behaviours=REQ-3&text=" + query, "/tests?tag=" + query, "/suites?branch=" + query, "/suites/" + url.PathEscape(markup)} {

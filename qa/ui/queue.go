@@ -7,6 +7,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/dispatch"
+	"github.com/provedby/provedby/qa/ledger"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 const (
@@ -19,8 +22,8 @@ const (
 func (d *dashboard) queue(ctx context.Context, p *page) error {
 	p.Branch = "" // here it only filters the runs
 	var data struct {
-		Runs       *qa.List[qa.Run]
-		Dispatches *qa.List[qa.Dispatch]
+		Runs       *reply.List[qa.Run]
+		Dispatches *reply.List[dispatch.Dispatch]
 	}
 	// Side by side, the two calls wait for one answer of the provider.
 	var calls errgroup.Group
@@ -29,28 +32,28 @@ func (d *dashboard) queue(ctx context.Context, p *page) error {
 		return err
 	})
 	calls.Go(func() (err error) {
-		data.Dispatches, err = d.service.ListDispatches(ctx, qa.DispatchQuery{Page: qa.Page{Limit: newestDispatches}})
+		data.Dispatches, err = d.service.ListDispatches(ctx, dispatch.DispatchQuery{Page: reply.Page{Limit: newestDispatches}})
 		return err
 	})
 	if err := calls.Wait(); err != nil {
 		return err
 	}
 	p.follow(data.Dispatches.Items, followList)
-	if slices.ContainsFunc(data.Runs.Items, func(r qa.Run) bool { return r.Status == qa.RunRunning }) {
+	if slices.ContainsFunc(data.Runs.Items, func(r qa.Run) bool { return r.Status == ledger.RunRunning }) {
 		p.Refresh = followList
 	}
 	p.show("queue.html", "Queue", data)
 	return nil
 }
 
-func (p *page) follow(dispatches []qa.Dispatch, seconds int) {
-	if slices.ContainsFunc(dispatches, func(d qa.Dispatch) bool { return !d.Done }) {
+func (p *page) follow(dispatches []dispatch.Dispatch, seconds int) {
+	if slices.ContainsFunc(dispatches, func(d dispatch.Dispatch) bool { return !d.Done }) {
 		p.Refresh = seconds
 	}
 }
 
 func (d *dashboard) dispatches(ctx context.Context, p *page) error {
-	list, err := d.service.ListDispatches(ctx, qa.DispatchQuery{Status: p.Form.Get("status"), Page: p.paging()})
+	list, err := d.service.ListDispatches(ctx, dispatch.DispatchQuery{Status: p.Form.Get("status"), Page: p.paging()})
 	if err == nil {
 		p.follow(list.Items, followList)
 		p.show("dispatches.html", "Dispatches", list)
@@ -60,9 +63,9 @@ func (d *dashboard) dispatches(ctx context.Context, p *page) error {
 
 // dispatch follows one dispatch and, under "with", the others of its request.
 func (d *dashboard) dispatch(ctx context.Context, p *page) error {
-	var all []qa.Dispatch
-	for _, id := range append([]string{p.id().ID}, first(p.Form["with"], qa.DefaultLimit)...) {
-		one, err := d.service.InspectDispatch(ctx, qa.ByID{ID: id})
+	var all []dispatch.Dispatch
+	for _, id := range append([]string{p.id().ID}, first(p.Form["with"], reply.DefaultLimit)...) {
+		one, err := d.service.InspectDispatch(ctx, reply.ByID{ID: id})
 		if err != nil {
 			return err
 		}
@@ -79,14 +82,14 @@ func (d *dashboard) run(ctx context.Context, p *page) error {
 		return err
 	}
 	// The run's verdicts are those of its branch, so its links must lead there too.
-	usual, err := d.service.ListBehaviours(ctx, qa.BehaviourQuery{Page: qa.Page{Limit: 1}})
+	usual, err := d.service.ListBehaviours(ctx, qa.BehaviourQuery{Page: reply.Page{Limit: 1}})
 	if err == nil && usual.Basis != run.Basis {
 		p.Branch = run.Basis.Branch
 		if run.Basis.WorkTree {
 			p.Branch = qa.WorkTree
 		}
 	}
-	if run.Status == qa.RunRunning {
+	if run.Status == ledger.RunRunning {
 		p.Refresh = followList
 	}
 	p.show("run.html", "Run "+run.ID, run)

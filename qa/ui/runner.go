@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/dispatch"
+	"github.com/provedby/provedby/qa/reply"
 )
 
 func (d *dashboard) runner(ctx context.Context, p *page) (err error) {
@@ -14,7 +16,7 @@ func (d *dashboard) runner(ctx context.Context, p *page) (err error) {
 	if err != nil {
 		return err
 	}
-	suites, err := d.service.ListSuites(ctx, qa.SuiteQuery{Page: qa.Page{Limit: qa.MaxLimit}})
+	suites, err := d.service.ListSuites(ctx, qa.SuiteQuery{Page: reply.Page{Limit: reply.MaxLimit}})
 	if err != nil {
 		return err
 	}
@@ -24,7 +26,7 @@ func (d *dashboard) runner(ctx context.Context, p *page) (err error) {
 		suitesOf[suite.Job] = append(suitesOf[suite.Job], suite.ID)
 	}
 	p.show("runner.html", "Runner", struct {
-		*qa.RunnerPolicy
+		*dispatch.RunnerPolicy
 		SuitesOf map[string][]string
 	}{policy, suitesOf})
 	return nil

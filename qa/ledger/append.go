@@ -1,4 +1,4 @@
-package qa
+package ledger
 
 import (
 	"context"
@@ -9,12 +9,13 @@ import (
 
 	"github.com/provedby/provedby/generator/report"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/store"
 )
 
-// ledgerIntake is a run, or a part of one, that has been read and is not yet stored.
-type ledgerIntake struct {
-	ledgerHeader
+// Intake is a run, or a part of one, that has been read and is not yet stored.
+type Intake struct {
+	Header
 	// Digest tells this part of the run from its others.
 	Digest            string
 	Reports, Catalogs []*report.Report
@@ -23,12 +24,17 @@ type ledgerIntake struct {
 	Prune  bool
 }
 
+// HasResults reports whether any of the reports has a test, or a failure outside any.
+func HasResults(reports []*report.Report) bool {
+	return slices.ContainsFunc(reports, func(r *report.Report) bool { return len(r.Tests)+len(r.Errors) > 0 })
+}
+
 // Append stores an intake and adds it to the ledger, unless it is stored already.
 // The tests are those of its reports and its catalogs, then the failures outside any test.
-func (l *ledgerLedger) Append(
-	ctx context.Context, db *store.Store, in *ledgerIntake, tests []*trace.Test, now time.Time,
-) (r *ledgerRun, added bool, err error) {
-	failed := without(tests, func(t *trace.Test) bool { return t.Failure == "" })
+func (l *Ledger) Append(
+	ctx context.Context, db *store.Store, in *Intake, tests []*trace.Test, now time.Time,
+) (r *Run, added bool, err error) {
+	failed := lists.Without(tests, func(t *trace.Test) bool { return t.Failure == "" })
 	documents, err := db.Index(ctx, len(failed), func(i int) string { return failed[i].Failure })
 	if err != nil {
 		return nil, false, err
@@ -59,7 +65,7 @@ func (l *ledgerLedger) Append(
 	}
 }
 
-func (in *ledgerIntake) byReport(tests []*trace.Test) (parts [][]*trace.Test) {
+func (in *Intake) byReport(tests []*trace.Test) (parts [][]*trace.Test) {
 	for _, r := range slices.Concat(in.Reports, in.Catalogs) {
 		parts = append(parts, tests[:len(r.Tests)])
 		tests = tests[len(r.Tests):]
@@ -69,10 +75,10 @@ func (in *ledgerIntake) byReport(tests []*trace.Test) (parts [][]*trace.Test) {
 
 // newBatch decides which run an intake belongs to. With no CI run's ID, the same
 // reports are one run only until another run or other evidence comes between.
-func (l *ledgerLedger) newBatch(in *ledgerIntake, now time.Time) *batch {
-	b := &batch{Seq: l.Seq + 1, Run: "r" + in.Key, Digest: in.Digest, Header: in.ledgerHeader}
+func (l *Ledger) newBatch(in *Intake, now time.Time) *batch {
+	b := &batch{Seq: l.Seq + 1, Run: "r" + in.Key, Digest: in.Digest, Header: in.Header}
 	if in.CIRunID == "" {
-		last := l.Last(func(r *ledgerRun) bool { return r.Branch == in.Branch })
+		last := l.Last(func(r *Run) bool { return r.Branch == in.Branch })
 		if last != nil && last.Key == in.Key && maps.Equal(last.Evidence, in.Evidence) {
 			b.Run = last.ID
 		} else if l.Run(b.Run) != nil {
@@ -88,7 +94,7 @@ func (l *ledgerLedger) newBatch(in *ledgerIntake, now time.Time) *batch {
 }
 
 // fill gives a batch the tests' results, and the definitions that the ledger lacks.
-func (l *ledgerLedger) fill(b *batch, tests []*trace.Test, ids []string, failures map[*trace.Test]store.Document) {
+func (l *Ledger) fill(b *batch, tests []*trace.Test, ids []string, failures map[*trace.Test]store.Document) {
 	fresh := map[string]int{}
 	b.Results = make([]store.Result, len(tests))
 	for i, t := range tests {
@@ -109,7 +115,7 @@ func (l *ledgerLedger) fill(b *batch, tests []*trace.Test, ids []string, failure
 	}
 }
 
-func (l *ledgerLedger) definitionLike(d *store.Definition) (number uint32, known bool) {
+func (l *Ledger) definitionLike(d *store.Definition) (number uint32, known bool) {
 	for _, number := range slices.Backward(l.history(d.ID).definitions) {
 		if sameDefinition(l.Definitions[number], d) {
 			return number, true

@@ -1,4 +1,4 @@
-package qa
+package catalog
 
 import (
 	"cmp"
@@ -6,12 +6,14 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/qa/internal/lists"
+	"github.com/provedby/provedby/qa/ledger"
 )
 
-// catalogBehaviour is a traced requirement with its story.
-type catalogBehaviour struct {
+// Behaviour is a traced requirement with its story.
+type Behaviour struct {
 	*trace.Requirement
-	catalogStory
+	Story
 	// Number is its place in the view.
 	Number   int
 	Severity string
@@ -20,15 +22,15 @@ type catalogBehaviour struct {
 }
 
 // Behaviour finds a behaviour by its ID, which may be typed in lower case, or returns nil.
-func (v *catalogView) Behaviour(id string) *catalogBehaviour {
+func (v *View) Behaviour(id string) *Behaviour {
 	return cmp.Or(v.behaviourByID[id], v.behaviourByID[strings.ToUpper(id)])
 }
 
-func (v *catalogView) addBehaviours(requirements []*trace.Requirement) {
-	v.BehavioursWith = map[catalogFacet][]uint32{}
-	v.behaviourByID = make(map[string]*catalogBehaviour, len(requirements))
+func (v *View) addBehaviours(requirements []*trace.Requirement) {
+	v.BehavioursWith = map[Facet][]uint32{}
+	v.behaviourByID = make(map[string]*Behaviour, len(requirements))
 	for i, r := range requirements {
-		b := &catalogBehaviour{Requirement: r, Number: i}
+		b := &Behaviour{Requirement: r, Number: i}
 		for _, c := range r.Columns {
 			b.tell(c.Name, c.Value)
 			if strings.EqualFold(c.Name, "severity") {
@@ -40,7 +42,7 @@ func (v *catalogView) addBehaviours(requirements []*trace.Requirement) {
 		}
 		addFacet := func(kind string, values ...string) {
 			for _, value := range values {
-				if f := (catalogFacet{kind, strings.ToLower(value)}); value != "" {
+				if f := (Facet{kind, strings.ToLower(value)}); value != "" {
 					v.BehavioursWith[f] = append(v.BehavioursWith[f], uint32(i))
 				}
 			}
@@ -54,7 +56,7 @@ func (v *catalogView) addBehaviours(requirements []*trace.Requirement) {
 	}
 }
 
-func (b *catalogBehaviour) addTest(t *catalogTest) {
+func (b *Behaviour) addTest(t *Test) {
 	t.Behaviours = append(t.Behaviours, b)
 	for _, suite := range t.Suites {
 		if !slices.Contains(b.Suites, suite) {
@@ -68,15 +70,15 @@ func (b *catalogBehaviour) addTest(t *catalogTest) {
 }
 
 // Touched returns the behaviours of a defined test, which the view may lack.
-func (v *catalogView) Touched(d *catalogDefinition) []*catalogBehaviour {
+func (v *View) Touched(d *Definition) []*Behaviour {
 	if t := v.Test(d.ID); t != nil {
 		return t.Behaviours
 	}
-	return except(mapped(v.catalog.Project.Declared.Named(d.Test), v.Behaviour), []*catalogBehaviour{nil})
+	return lists.Except(lists.Map(v.catalog.Project.Declared.Named(d.Test), v.Behaviour), nil)
 }
 
 // SourcesOf says whose the results of a behaviour's tests are.
-func (v *catalogView) SourcesOf(b *catalogBehaviour) (sources []catalogSource) {
+func (v *View) SourcesOf(b *Behaviour) (sources []Source) {
 	for _, t := range b.Traces {
 		if source := v.SourceOf(v.TestOf(t)); !slices.Contains(sources, source) {
 			sources = append(sources, source)
@@ -86,15 +88,15 @@ func (v *catalogView) SourcesOf(b *catalogBehaviour) (sources []catalogSource) {
 }
 
 // LatestProvingRun returns the newest run in which tests of a behaviour ran and all of those passed, or nil.
-func (v *catalogView) LatestProvingRun(b *catalogBehaviour) *ledgerRun {
-	spoilt := map[*ledgerRun]bool{}
+func (v *View) LatestProvingRun(b *Behaviour) *ledger.Run {
+	spoilt := map[*ledger.Run]bool{}
 	for _, t := range b.Traces {
-		for _, result := range v.Ledger.History(v.TestOf(t).ID, ledgerWindow) {
+		for _, result := range v.Ledger.History(v.TestOf(t).ID, ledger.Window) {
 			r := v.Ledger.RunOf(result)
 			spoilt[r] = spoilt[r] || result.Outcome.Status() != trace.Pass
 		}
 	}
-	var latest *ledgerRun
+	var latest *ledger.Run
 	for r := range spoilt {
 		if !spoilt[r] && !r.Doubted && v.Counts(r) && (latest == nil || v.Ledger.Rank(r) > v.Ledger.Rank(latest)) {
 			latest = r
@@ -104,7 +106,7 @@ func (v *catalogView) LatestProvingRun(b *catalogBehaviour) *ledgerRun {
 }
 
 // urgency is a level for putting the worst first.
-func (b *catalogBehaviour) urgency() int {
+func (b *Behaviour) urgency() int {
 	switch b.Verdict {
 	case trace.Retired:
 		return 0
@@ -118,6 +120,6 @@ func (b *catalogBehaviour) urgency() int {
 }
 
 // Urgency is a level for putting the worst first. A pass is below a test that is not run.
-func (t *catalogTest) Urgency() int {
+func (t *Test) Urgency() int {
 	return slices.Index([]trace.Status{trace.Pass, "", trace.Skip, trace.Flaky, trace.Fail}, t.Status())
 }

@@ -1,4 +1,4 @@
-package qa
+package ledger
 
 import (
 	"cmp"
@@ -10,8 +10,8 @@ import (
 	"github.com/provedby/provedby/qa/store"
 )
 
-// ledgerHeader is what a batch says of its run. It is stored as JSON.
-type ledgerHeader struct {
+// Header is what a batch says of its run. It is stored as JSON.
+type Header struct {
 	Origin
 	ReceivedAt time.Time `json:"received_at"`
 	// Starts has, for each tier, when its reports or their sender say that it began.
@@ -19,9 +19,9 @@ type ledgerHeader struct {
 	// Timed says that the sender gave the run's start and its end.
 	Timed bool `json:"timed,omitzero"`
 	// Listing says that it has catalogs alone.
-	Listing    bool          `json:"listing,omitzero"`
-	DispatchID string        `json:"dispatch_id,omitempty"`
-	Sweeps     []ledgerSweep `json:"sweeps,omitempty"`
+	Listing    bool    `json:"listing,omitzero"`
+	DispatchID string  `json:"dispatch_id,omitempty"`
+	Sweeps     []Sweep `json:"sweeps,omitempty"`
 	// Key is the same for the posts of one CI run or, with none, for the same reports.
 	Key string `json:"key,omitempty"`
 	// Again says that the same reports were stored before another run.
@@ -31,8 +31,8 @@ type ledgerHeader struct {
 	Progress
 }
 
-// ledgerSweep is a run's word that it holds every test of a scope. It is stored as JSON.
-type ledgerSweep struct {
+// Sweep is a run's word that it holds every test of a scope. It is stored as JSON.
+type Sweep struct {
 	// The scope is a suite, the whole of the tiers, or else a catalog's workspaces.
 	Suite      string   `json:"suite,omitempty"`
 	Whole      bool     `json:"whole,omitzero"`
@@ -47,7 +47,7 @@ type ledgerSweep struct {
 }
 
 // OfCatalog reports whether the sweep is about the listed tests, and not the results.
-func (s *ledgerSweep) OfCatalog() bool { return s.Suite == "" && !s.Whole }
+func (s *Sweep) OfCatalog() bool { return s.Suite == "" && !s.Whole }
 
 // CIKey is the Key of a run that has a CI run's ID. It holds the branch and the
 // uncommitted changes, so that no post adds to a run of other code.
@@ -61,7 +61,7 @@ func (o Origin) CIKey() string {
 
 // settle fills in the times that the sender left out. None may lie ahead, or
 // its run would outrank all that follow it.
-func (h *ledgerHeader) settle(now time.Time) {
+func (h *Header) settle(now time.Time) {
 	h.ReceivedAt = now.UTC()
 	h.FinishedAt = cmp.Or(h.FinishedAt, h.StartedAt, now)
 	h.StartedAt = cmp.Or(h.StartedAt, h.FinishedAt)

@@ -1,10 +1,11 @@
-package qa
+package catalog
 
 import (
 	"slices"
 
 	"github.com/provedby/provedby/generator/registry"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/qa/internal/lists"
 )
 
 // declaredModule is the module of the behaviours that no file declares.
@@ -44,7 +45,7 @@ type DeclaredSuite struct {
 }
 
 // declare adds the suites and behaviours that neither the files nor an earlier source has.
-func (c *catalogCatalog) declare(declared []SemanticIndex) {
+func (c *Catalog) declare(declared []SemanticIndex) {
 	c.Project = c.files
 	c.Registry = new(*c.files.Registry)
 	c.links = map[string][]string{}
@@ -52,7 +53,7 @@ func (c *catalogCatalog) declare(declared []SemanticIndex) {
 	seen := map[string]bool{}
 	for _, index := range declared {
 		for _, s := range index.Suites {
-			if catalogSuiteOf(c.Registry, s.ID) == nil {
+			if SuiteOf(c.Registry, s.ID) == nil {
 				suite := registry.Suite{ID: s.ID, Label: s.Label, Intent: s.Intent, Tier: s.Tier, Tests: s.Paths, Tags: s.Tags}
 				c.Registry.Suites = append(slices.Clip(c.Registry.Suites), suite)
 			}
@@ -78,6 +79,6 @@ func (b *DeclaredBehaviour) requirement() trace.Requirement {
 		{Name: "Persona", Value: b.Persona}, {Name: "Goal", Value: b.Goal}, {Name: "Severity", Value: b.Severity},
 		{Name: "Given", Value: b.Given}, {Name: "When", Value: b.When}, {Name: "Then", Value: b.Then},
 	}
-	columns = without(columns, func(c trace.Column) bool { return c.Value == "" })
+	columns = lists.Without(columns, func(c trace.Column) bool { return c.Value == "" })
 	return trace.Requirement{ID: b.ID, Text: b.Title, Status: b.Status, Columns: columns}
 }

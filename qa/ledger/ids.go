@@ -1,4 +1,4 @@
-package qa
+package ledger
 
 import (
 	"cmp"
@@ -7,17 +7,18 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/store"
 )
 
 // A test's ID names its history and its page. It has no say in which results
 // replace which: trace.Results decides that.
 
-// ledgerTestIDs gives the tests of one report, or of the evidence, their IDs. Those of
+// TestIDs gives the tests of one report, or of the evidence, their IDs. Those of
 // one title are numbered from the best result to the worst.
-func ledgerTestIDs(tests []*trace.Test) []string {
+func TestIDs(tests []*trace.Test) []string {
 	order := bestFirst(tests)
-	ordered := mapped(order, func(i int) *trace.Test {
+	ordered := lists.Map(order, func(i int) *trace.Test {
 		t := tests[i]
 		if t.Outside && t.File == "" {
 			// The crashes of two runners have one title, and differ in what they name.
@@ -39,11 +40,11 @@ func bestFirst(tests []*trace.Test) []int {
 		indexes[i] = i
 	}
 	worst := store.OutcomeOf(trace.Fail)
-	return highestFirst(indexes, func(i int) int { return int(worst - store.OutcomeOf(tests[i].Status)) })
+	return lists.HighestFirst(indexes, func(i int) int { return int(worst - store.OutcomeOf(tests[i].Status)) })
 }
 
-// ledgerNumbered returns the ID of the nth test, counted from 1, that shares a title with the test of an ID.
-func ledgerNumbered(id string, n int) string {
+// Numbered returns the ID of the nth test, counted from 1, that shares a title with the test of an ID.
+func Numbered(id string, n int) string {
 	id, _, _ = strings.Cut(id, "-")
 	if n == 1 {
 		return id
@@ -54,18 +55,18 @@ func ledgerNumbered(id string, n int) string {
 // idsIn gives the tests of each report their IDs. Two of one title are two tests
 // in one report, and one test in two reports. A Playwright project keeps the
 // number that it first got, so that each has its own history.
-func (l *ledgerLedger) idsIn(reports [][]*trace.Test) (all []string) {
+func (l *Ledger) idsIn(reports [][]*trace.Test) (all []string) {
 	owners := map[string]string{}
 	for _, tests := range reports {
-		ids := ledgerTestIDs(tests)
+		ids := TestIDs(tests)
 		if !slices.ContainsFunc(tests, func(t *trace.Test) bool { return t.Project == "" }) {
 			last := map[[2]string]int{}
 			for _, i := range bestFirst(tests) {
 				project := tests[i].Project
-				key := [2]string{ledgerNumbered(ids[i], 1), project}
+				key := [2]string{Numbered(ids[i], 1), project}
 				for free := false; !free; {
 					last[key]++
-					ids[i] = ledgerNumbered(ids[i], last[key])
+					ids[i] = Numbered(ids[i], last[key])
 					free = cmp.Or(owners[ids[i]], l.projectOf(ids[i]), project) == project
 				}
 				owners[ids[i]] = project
@@ -77,7 +78,7 @@ func (l *ledgerLedger) idsIn(reports [][]*trace.Test) (all []string) {
 }
 
 // projectOf returns the Playwright project that has a test's ID, or "".
-func (l *ledgerLedger) projectOf(id string) (project string) {
+func (l *Ledger) projectOf(id string) (project string) {
 	for _, number := range l.history(id).definitions {
 		project = cmp.Or(project, l.Definitions[number].Project)
 	}

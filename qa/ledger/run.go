@@ -1,4 +1,4 @@
-package qa
+package ledger
 
 import (
 	"cmp"
@@ -7,18 +7,19 @@ import (
 	"time"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/store"
 )
 
-// ledgerRun is the sum of a run's batches.
-type ledgerRun struct {
-	ledgerHeader
+// Run is the sum of a run's batches.
+type Run struct {
+	Header
 	ID string
 	// Number counts the runs in the order of their arrival.
 	Number int
 	// Doubted says that nothing tells which code the run tested, or when.
 	Doubted bool
-	Tiers   []ledgerTier
+	Tiers   []Tier
 	// Failures are the results that failed, then those that were flaky.
 	Failures []store.Result
 	Counts   Counts
@@ -29,8 +30,8 @@ type ledgerRun struct {
 	placedAt time.Time
 }
 
-// ledgerTier is the part of a run that has one tier.
-type ledgerTier struct {
+// Tier is the part of a run that has one tier.
+type Tier struct {
 	Name string
 	// Results has the tests that ran, and Listed those of the catalogs.
 	Results, Listed []store.Result
@@ -39,7 +40,7 @@ type ledgerTier struct {
 }
 
 // Tier returns the run's part of a tier, or nil.
-func (r *ledgerRun) Tier(name string) *ledgerTier {
+func (r *Run) Tier(name string) *Tier {
 	for i := range r.Tiers {
 		if r.Tiers[i].Name == name {
 			return &r.Tiers[i]
@@ -48,16 +49,16 @@ func (r *ledgerRun) Tier(name string) *ledgerTier {
 	return nil
 }
 
-func (r *ledgerRun) addTier(name string) *ledgerTier {
+func (r *Run) addTier(name string) *Tier {
 	if tier := r.Tier(name); tier != nil {
 		return tier
 	}
-	r.Tiers = append(r.Tiers, ledgerTier{Name: name})
+	r.Tiers = append(r.Tiers, Tier{Name: name})
 	return r.Tier(name)
 }
 
 // Results lists the results of all tiers.
-func (r *ledgerRun) Results() (all []store.Result) {
+func (r *Run) Results() (all []store.Result) {
 	for _, tier := range r.Tiers {
 		all = append(all, tier.Results...)
 	}
@@ -65,17 +66,17 @@ func (r *ledgerRun) Results() (all []store.Result) {
 }
 
 // sumUp drops what a batch replaced or listed again, and counts the rest.
-func (r *ledgerRun) sumUp() {
+func (r *Run) sumUp() {
 	r.Counts = Counts{}
 	r.testTime = 0
 	r.Failures = nil
 	for i := range r.Tiers {
 		tier := &r.Tiers[i]
 		if len(tier.replaced) > 0 {
-			tier.Results = except(tier.Results, tier.replaced)
+			tier.Results = lists.Except(tier.Results, tier.replaced...)
 			tier.replaced = nil
 		}
-		tier.Listed = distinct(tier.Listed)
+		tier.Listed = lists.Distinct(tier.Listed)
 		for _, result := range tier.Results {
 			status := result.Outcome.Status()
 			r.Counts.Add(status)
@@ -85,13 +86,13 @@ func (r *ledgerRun) sumUp() {
 			}
 		}
 	}
-	r.Failures = highestFirst(r.Failures, func(result store.Result) int { return int(result.Outcome) })
+	r.Failures = lists.HighestFirst(r.Failures, func(result store.Result) int { return int(result.Outcome) })
 }
 
 // before reports whether r says less about today's code than other does: it
 // tested an older commit or, failing that, started earlier. Only the tiers that
 // both have are compared, since a run's browser tests may start long after its unit tests.
-func (r *ledgerRun) before(other *ledgerRun) bool {
+func (r *Run) before(other *Run) bool {
 	if !r.CommittedAt.IsZero() && !other.CommittedAt.IsZero() && !r.CommittedAt.Equal(other.CommittedAt) {
 		return r.CommittedAt.Before(other.CommittedAt)
 	}
@@ -116,7 +117,7 @@ func latest(a, b time.Time) time.Time {
 }
 
 // merge adds the header of a later batch.
-func (r *ledgerRun) merge(h *ledgerHeader) {
+func (r *Run) merge(h *Header) {
 	r.URL = cmp.Or(r.URL, h.URL)
 	r.DispatchID = cmp.Or(r.DispatchID, h.DispatchID)
 	r.Listing = r.Listing && h.Listing
@@ -146,7 +147,7 @@ func updated[T interface{ key() any }](old, fresh []T) []T {
 	for _, item := range fresh {
 		keys[item.key()] = true
 	}
-	return append(without(old, func(item T) bool { return keys[item.key()] }), fresh...)
+	return append(lists.Without(old, func(item T) bool { return keys[item.key()] }), fresh...)
 }
 
 func (j Job) key() any       { return [2]string{j.ID, j.Name} }
@@ -154,7 +155,7 @@ func (a Artifact) key() any  { return [2]string{a.Job, a.Path} }
 func (e GateEvent) key() any { return e }
 
 // Outcome is how the run stands, by its tests, jobs and gates and by what CI said.
-func (r *ledgerRun) Outcome() RunStatus {
+func (r *Run) Outcome() RunStatus {
 	hasJob := func(status RunStatus) bool {
 		return slices.ContainsFunc(r.Jobs, func(j Job) bool { return j.Status == status })
 	}
@@ -176,7 +177,7 @@ func (r *ledgerRun) Outcome() RunStatus {
 }
 
 // Duration is from start to finish where both are known, else the sum of its tests.
-func (r *ledgerRun) Duration() time.Duration {
+func (r *Run) Duration() time.Duration {
 	if r.Timed {
 		return max(r.FinishedAt.Sub(r.StartedAt), 0)
 	}

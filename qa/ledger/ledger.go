@@ -1,4 +1,7 @@
-package qa
+// Package ledger holds the QA service's stored runs in memory, in the order of the
+// code that they tested. A test has a definition, which says what it is, and a
+// history of results, each of which says how it ended in one run.
+package ledger
 
 import (
 	"context"
@@ -6,12 +9,13 @@ import (
 	"slices"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/store"
 )
 
-// ledgerLedger is the stored runs in memory. One that readers can see never changes:
+// Ledger is the stored runs in memory. One that readers can see never changes:
 // a writer adds to a clone, which shares the lists that only grow.
-type ledgerLedger struct {
+type Ledger struct {
 	// Seq is the number of the last batch that it holds.
 	Seq int64
 	// Definitions are numbered as results refer to them.
@@ -22,7 +26,7 @@ type ledgerLedger struct {
 	historyByID map[string]int
 
 	// runs are in the order of their arrival.
-	runs    []*ledgerRun
+	runs    []*Run
 	runByID map[string]int
 	// order lists the runs' numbers, oldest first, and rank is its inverse.
 	order, rank []int
@@ -32,24 +36,24 @@ type ledgerLedger struct {
 type history struct {
 	definitions []uint32
 	// results are in the order of their runs, oldest first.
-	results []ledgerResult
+	results []Result
 }
 
-// ledgerResult is how a test ended in one run.
-type ledgerResult struct {
+// Result is how a test ended in one run.
+type Result struct {
 	store.Result
 	run uint32
 }
 
-type batch = store.Batch[ledgerHeader]
+type batch = store.Batch[Header]
 
-// ledgerNew returns an empty ledger.
-func ledgerNew() *ledgerLedger {
-	return &ledgerLedger{historyByID: map[string]int{}, runByID: map[string]int{}}
+// New returns an empty ledger.
+func New() *Ledger {
+	return &Ledger{historyByID: map[string]int{}, runByID: map[string]int{}}
 }
 
 // Clone returns a ledger to add to.
-func (l *ledgerLedger) Clone() *ledgerLedger {
+func (l *Ledger) Clone() *Ledger {
 	next := *l
 	next.histories = slices.Clone(l.histories)
 	next.historyByID = maps.Clone(l.historyByID)
@@ -61,12 +65,12 @@ func (l *ledgerLedger) Clone() *ledgerLedger {
 }
 
 // CatchUp adds what any process has stored since.
-func (l *ledgerLedger) CatchUp(ctx context.Context, db *store.Store) error {
+func (l *Ledger) CatchUp(ctx context.Context, db *store.Store) error {
 	return store.Since(ctx, db, l.Seq, l.apply)
 }
 
 // Run returns the run or catalog of an ID, or nil.
-func (l *ledgerLedger) Run(id string) *ledgerRun {
+func (l *Ledger) Run(id string) *Run {
 	if n, ok := l.runByID[id]; ok {
 		return l.runs[n]
 	}
@@ -74,20 +78,20 @@ func (l *ledgerLedger) Run(id string) *ledgerRun {
 }
 
 // RunOf returns the run that a result is from.
-func (l *ledgerLedger) RunOf(result ledgerResult) *ledgerRun { return l.runs[result.run] }
+func (l *Ledger) RunOf(result Result) *Run { return l.runs[result.run] }
 
 // Rank is higher for a newer run.
-func (l *ledgerLedger) Rank(r *ledgerRun) int { return l.rank[r.Number] }
+func (l *Ledger) Rank(r *Run) int { return l.rank[r.Number] }
 
 // NewestFirst lists the runs and the catalogs.
-func (l *ledgerLedger) NewestFirst() []*ledgerRun {
-	runs := mapped(l.order, func(n int) *ledgerRun { return l.runs[n] })
+func (l *Ledger) NewestFirst() []*Run {
+	runs := lists.Map(l.order, func(n int) *Run { return l.runs[n] })
 	slices.Reverse(runs)
 	return runs
 }
 
 // Last returns the last run to arrive of those that are wanted, or nil.
-func (l *ledgerLedger) Last(wanted func(*ledgerRun) bool) *ledgerRun {
+func (l *Ledger) Last(wanted func(*Run) bool) *Run {
 	for _, r := range slices.Backward(l.runs) {
 		if wanted(r) {
 			return r
@@ -96,14 +100,14 @@ func (l *ledgerLedger) Last(wanted func(*ledgerRun) bool) *ledgerRun {
 	return nil
 }
 
-func (l *ledgerLedger) history(id string) history {
+func (l *Ledger) history(id string) history {
 	if n, ok := l.historyByID[id]; ok {
 		return l.histories[n]
 	}
 	return history{}
 }
 
-func (l *ledgerLedger) apply(b *batch) {
+func (l *Ledger) apply(b *batch) {
 	l.Seq = b.Seq
 	for i := range b.Definitions {
 		l.define(&b.Definitions[i])
@@ -114,14 +118,14 @@ func (l *ledgerLedger) apply(b *batch) {
 		tier := r.addTier(l.Definitions[result.Definition].Tier)
 		if result.Outcome == 0 {
 			tier.Listed = append(tier.Listed, result)
-		} else if l.keepWorst(ledgerResult{result, uint32(r.Number)}, tier) {
+		} else if l.keepWorst(Result{result, uint32(r.Number)}, tier) {
 			tier.Results = append(tier.Results, result)
 		}
 	}
 	r.sumUp()
 }
 
-func (l *ledgerLedger) define(d *store.Definition) {
+func (l *Ledger) define(d *store.Definition) {
 	n, known := l.historyByID[d.ID]
 	if !known {
 		n = len(l.histories)
@@ -135,7 +139,7 @@ func (l *ledgerLedger) define(d *store.Definition) {
 
 // open returns a copy of the batch's run with the batch's header added, or a
 // new run in its place among the others.
-func (l *ledgerLedger) open(b *batch) *ledgerRun {
+func (l *Ledger) open(b *batch) *Run {
 	if old := l.Run(b.Run); old != nil {
 		r := new(*old)
 		r.digests = append(slices.Clip(r.digests), b.Digest)
@@ -143,7 +147,7 @@ func (l *ledgerLedger) open(b *batch) *ledgerRun {
 		l.runs[r.Number] = r
 		return r
 	}
-	r := &ledgerRun{ledgerHeader: b.Header, ID: b.Run, Number: len(l.runs), digests: []string{b.Digest}}
+	r := &Run{Header: b.Header, ID: b.Run, Number: len(l.runs), digests: []string{b.Digest}}
 	at := l.place(r)
 	l.runs = append(l.runs, r)
 	l.runByID[r.ID] = r.Number
@@ -156,7 +160,7 @@ func (l *ledgerLedger) open(b *batch) *ledgerRun {
 }
 
 // place returns where in the order a new run goes: before the newer runs of its branch.
-func (l *ledgerLedger) place(r *ledgerRun) int {
+func (l *Ledger) place(r *Run) int {
 	r.placedAt = r.StartedAt
 	r.Doubted = r.Dirty && r.WorkTree == nil
 	at := len(l.order)
@@ -181,7 +185,7 @@ func (l *ledgerLedger) place(r *ledgerRun) int {
 
 // keepWorst adds a result to its test's history, and reports whether it did. Within
 // one run, such as over the jobs of a matrix, a test's worst result stands.
-func (l *ledgerLedger) keepWorst(result ledgerResult, tier *ledgerTier) bool {
+func (l *Ledger) keepWorst(result Result, tier *Tier) bool {
 	h := &l.histories[l.historyOf[result.Definition]]
 	at := len(h.results)
 	for at > 0 && l.rank[h.results[at-1].run] > l.rank[result.run] {

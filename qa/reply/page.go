@@ -1,4 +1,4 @@
-package qa
+package reply
 
 import (
 	"cmp"
@@ -15,13 +15,19 @@ const (
 	MaxLimit     = 1000
 )
 
+// ByID names one thing.
+type ByID struct {
+	ID string `path:"id"`
+}
+
 // Page asks for a part of a list.
 type Page struct {
 	Limit  int    `query:"limit" json:"limit,omitzero" minimum:"1" doc:"The most items to return, up to 1000."`
 	Cursor string `query:"cursor" json:"cursor,omitempty" doc:"The next_cursor of the page before."`
 }
 
-func (p Page) size() int { return min(cmp.Or(max(p.Limit, 0), DefaultLimit), MaxLimit) }
+// Size is how many items the page holds.
+func (p Page) Size() int { return min(cmp.Or(max(p.Limit, 0), DefaultLimit), MaxLimit) }
 
 // List is a page of items.
 type List[T any] struct {
@@ -30,10 +36,10 @@ type List[T any] struct {
 	NextCursor *string `json:"next_cursor" doc:"Pass it as cursor for the next page. Null on the last."`
 }
 
-// paginate shows a page of the matches, which are positions in a list. A cursor
+// Paginate shows a page of the matches, which are positions in a list. A cursor
 // holds the ID of the last item shown, so that an ingest between two pages
 // neither repeats nor skips an item, and its position, in case it has gone.
-func paginate[M, T any](
+func Paginate[M, T any](
 	all []M, matches *bitset.BitSet, p Page, id func(M) string, show func(M) T,
 ) (List[T], error) {
 	start := 0
@@ -41,14 +47,14 @@ func paginate[M, T any](
 		position, last, ok := strings.Cut(p.Cursor, "~")
 		n, err := strconv.Atoi(position)
 		if !ok || err != nil || n < 0 {
-			return List[T]{}, errCursor()
+			return List[T]{}, ErrCursor
 		}
 		start = resume(all, n, func(m M) bool { return id(m) == last })
 	}
 	list := List[T]{Items: []T{}, Total: int(matches.Count())}
 	var shown uint
 	for i, more := matches.NextSet(uint(start)); more; i, more = matches.NextSet(i + 1) {
-		if len(list.Items) == p.size() {
+		if len(list.Items) == p.Size() {
 			list.NextCursor = new(fmt.Sprint(shown, "~", id(all[shown])))
 			break
 		}
@@ -58,14 +64,14 @@ func paginate[M, T any](
 	return list, nil
 }
 
-// paginateAll shows a page of a list with no filter.
-func paginateAll[M, T any](all []M, p Page, id func(M) string, show func(M) T) (List[T], error) {
-	return paginate(all, bitset.New(uint(len(all))).SetAll(), p, id, show)
+// PaginateAll shows a page of a list with no filter.
+func PaginateAll[M, T any](all []M, p Page, id func(M) string, show func(M) T) (List[T], error) {
+	return Paginate(all, bitset.New(uint(len(all))).SetAll(), p, id, show)
 }
 
-func errCursor() error {
-	return refuse(InvalidRequest, "the cursor is none that this list gave out; pass a next_cursor, or leave it out")
-}
+// ErrCursor refuses a cursor.
+var ErrCursor = Refuse(InvalidRequest,
+	"the cursor is none that this list gave out; pass a next_cursor, or leave it out")
 
 // resume returns the position after the last item shown, which stood at n.
 func resume[M any](all []M, n int, isLast func(M) bool) int {

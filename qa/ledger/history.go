@@ -1,4 +1,4 @@
-package qa
+package ledger
 
 import (
 	"slices"
@@ -8,14 +8,14 @@ import (
 )
 
 const (
-	// ledgerWindow is how many of a test's newest results its flakiness and duration are taken from.
-	ledgerWindow = 50
+	// Window is how many of a test's newest results its flakiness and duration are taken from.
+	Window = 50
 	// usualWindow is how many durations the usual one is the median of.
 	usualWindow = 9
 )
 
 // History returns up to n of a test's results on all branches, newest first.
-func (l *ledgerLedger) History(id string, n int) []ledgerResult {
+func (l *Ledger) History(id string, n int) []Result {
 	results := l.history(id).results
 	results = slices.Clone(results[max(0, len(results)-n):])
 	slices.Reverse(results)
@@ -23,7 +23,7 @@ func (l *ledgerLedger) History(id string, n int) []ledgerResult {
 }
 
 // LastDefinition returns the number of the newest definition under a test's ID.
-func (l *ledgerLedger) LastDefinition(id string) (number uint32, known bool) {
+func (l *Ledger) LastDefinition(id string) (number uint32, known bool) {
 	numbers := l.history(id).definitions
 	if len(numbers) == 0 {
 		return 0, false
@@ -34,7 +34,7 @@ func (l *ledgerLedger) LastDefinition(id string) (number uint32, known bool) {
 // Flakiness is the share of the results that passed only on a retry, or failed
 // on a commit on which the test also passed. A test that was broken and then
 // fixed is not flaky.
-func (l *ledgerLedger) Flakiness(recent []ledgerResult) float64 {
+func (l *Ledger) Flakiness(recent []Result) float64 {
 	passedOn := map[string]bool{}
 	for _, result := range recent {
 		if r := l.RunOf(result); result.Outcome.Status() == trace.Pass && r.Commit != "" && !r.Dirty {
@@ -56,10 +56,10 @@ func (l *ledgerLedger) Flakiness(recent []ledgerResult) float64 {
 
 // UsualDuration is the median of a test's newest passes, since a failure can end
 // early or at a timeout. A test that never passed has that of its last failure.
-func (l *ledgerLedger) UsualDuration(id string) (lastFailure time.Duration) {
+func (l *Ledger) UsualDuration(id string) (lastFailure time.Duration) {
 	results := l.history(id).results
 	passes := make([]time.Duration, 0, usualWindow)
-	for i := len(results) - 1; i >= max(0, len(results)-ledgerWindow) && len(passes) < usualWindow; i-- {
+	for i := len(results) - 1; i >= max(0, len(results)-Window) && len(passes) < usualWindow; i-- {
 		if status := results[i].Outcome.Status(); status == trace.Pass {
 			passes = append(passes, results[i].Duration())
 		} else if lastFailure == 0 && status != trace.Skip {
@@ -73,7 +73,7 @@ func (l *ledgerLedger) UsualDuration(id string) (lastFailure time.Duration) {
 }
 
 // SuiteDuration is the median time of a suite's newest complete runs, or 0.
-func (l *ledgerLedger) SuiteDuration(id string) time.Duration {
+func (l *Ledger) SuiteDuration(id string) time.Duration {
 	var times []time.Duration
 	for i := len(l.order) - 1; i >= 0 && len(times) < usualWindow; i-- {
 		for _, s := range l.runs[l.order[i]].Sweeps {

@@ -1,4 +1,4 @@
-package qa
+package catalog
 
 import (
 	"cmp"
@@ -8,21 +8,21 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// catalogStory says who wants a behaviour, and how it goes.
-type catalogStory struct {
+// Story says who wants a behaviour, and how it goes.
+type Story struct {
 	Persona, Goal, Given, When, Then string
 }
 
 // storyID is the annotation that says which behaviours a test's story is about.
 const storyID = "story-id"
 
-// catalogTellsStory reports whether an annotation is a part of a story.
-func catalogTellsStory(name string) bool {
-	return new(catalogStory).part(name) != nil || strings.EqualFold(name, storyID)
+// TellsStory reports whether an annotation is a part of a story.
+func TellsStory(name string) bool {
+	return new(Story).part(name) != nil || strings.EqualFold(name, storyID)
 }
 
 // part returns the part that a column or an annotation, such as then[0], tells, or nil.
-func (s *catalogStory) part(name string) *string {
+func (s *Story) part(name string) *string {
 	name, _, _ = strings.Cut(name, "[")
 	if step := slices.Index(trace.Steps, trace.Column{Name: name}.Step()); step >= 0 {
 		return [...]*string{&s.Given, &s.When, &s.Then}[step]
@@ -38,7 +38,7 @@ func (s *catalogStory) part(name string) *string {
 }
 
 // tell adds a column or an annotation, if it is a part of a story.
-func (s *catalogStory) tell(name, value string) {
+func (s *Story) tell(name, value string) {
 	part := s.part(name)
 	if part == nil || value == "" {
 		return
@@ -51,8 +51,8 @@ func (s *catalogStory) tell(name, value string) {
 
 // fillFrom takes the parts that the story lacks from a test's annotations, if
 // those are about it.
-func (s *catalogStory) fillFrom(id string, annotations []trace.Annotation) {
-	var told catalogStory
+func (s *Story) fillFrom(id string, annotations []trace.Annotation) {
+	var told Story
 	var about []string
 	for _, a := range annotations {
 		told.tell(a.Type, a.Value)
@@ -61,7 +61,7 @@ func (s *catalogStory) fillFrom(id string, annotations []trace.Annotation) {
 		}
 	}
 	if len(about) == 0 || slices.Contains(about, id) {
-		*s = catalogStory{
+		*s = Story{
 			cmp.Or(s.Persona, told.Persona), cmp.Or(s.Goal, told.Goal),
 			cmp.Or(s.Given, told.Given), cmp.Or(s.When, told.When), cmp.Or(s.Then, told.Then),
 		}

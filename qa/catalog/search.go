@@ -1,4 +1,4 @@
-package qa
+package catalog
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/provedby/provedby/generator/plan"
+	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/store"
 )
 
@@ -22,8 +23,8 @@ const (
 )
 
 // Search hands use the documents that hold each word of a query.
-func (v *catalogView) Search(ctx context.Context, query string, use func(word string, hits *bitset.BitSet)) error {
-	for _, word := range first(store.Words(query), maxWords) {
+func (v *View) Search(ctx context.Context, query string, use func(word string, hits *bitset.BitSet)) error {
+	for _, word := range lists.First(store.Words(query), maxWords) {
 		if v.unindexed != nil {
 			v.Retry.Store(true)
 			return v.unindexed
@@ -37,17 +38,17 @@ func (v *catalogView) Search(ctx context.Context, query string, use func(word st
 	return nil
 }
 
-// catalogFilter has the values of each kind of facet that must all match. An empty one asks nothing.
-type catalogFilter map[string][]string
+// Filter has the values of each kind of facet that must all match. An empty one asks nothing.
+type Filter map[string][]string
 
 // apply returns the numbers below n that have every value.
-func (f catalogFilter) apply(n int, members map[catalogFacet][]uint32) *bitset.BitSet {
+func (f Filter) apply(n int, members map[Facet][]uint32) *bitset.BitSet {
 	matches := bitset.New(uint(n)).SetAll()
 	for kind, values := range f {
 		for _, value := range values {
 			if value != "" {
 				having := bitset.New(uint(n))
-				for _, i := range members[catalogFacet{kind, value}] {
+				for _, i := range members[Facet{kind, value}] {
 					having.Set(uint(i))
 				}
 				matches.InPlaceIntersection(having)
@@ -58,10 +59,10 @@ func (f catalogFilter) apply(n int, members map[catalogFacet][]uint32) *bitset.B
 }
 
 // FindTests returns the numbers of the tests that a query and a filter choose.
-func (v *catalogView) FindTests(ctx context.Context, query string, filter catalogFilter) (*bitset.BitSet, error) {
+func (v *View) FindTests(ctx context.Context, query string, filter Filter) (*bitset.BitSet, error) {
 	matches := filter.apply(len(v.Tests), v.TestsWith)
 	return matches, v.Search(ctx, query, func(word string, hits *bitset.BitSet) {
-		found := catalogGather(hits, v.testDocuments)
+		found := Gather(hits, v.testDocuments)
 		for _, i := range v.failed {
 			if hits.Test(uint(v.origins[i].Failure)) {
 				found.Set(uint(i))
@@ -80,7 +81,7 @@ func (v *catalogView) FindTests(ctx context.Context, query string, filter catalo
 }
 
 // FindBehaviours is FindTests for behaviours. A query that is an ID finds that one alone.
-func (v *catalogView) FindBehaviours(ctx context.Context, query string, filter catalogFilter) (*bitset.BitSet, error) {
+func (v *View) FindBehaviours(ctx context.Context, query string, filter Filter) (*bitset.BitSet, error) {
 	matches := filter.apply(len(v.Behaviours), v.BehavioursWith)
 	if exact := v.Behaviour(strings.TrimSpace(query)); exact != nil {
 		return matches.Intersection(bitset.New(0).Set(uint(exact.Number))), nil
@@ -89,20 +90,20 @@ func (v *catalogView) FindBehaviours(ctx context.Context, query string, filter c
 }
 
 // FindSuites returns the numbers of the suites that a query chooses.
-func (v *catalogView) FindSuites(ctx context.Context, query string) (*bitset.BitSet, error) {
-	matches := catalogFilter{}.apply(len(v.Suites), nil)
+func (v *View) FindSuites(ctx context.Context, query string) (*bitset.BitSet, error) {
+	matches := Filter{}.apply(len(v.Suites), nil)
 	return matches, v.narrow(ctx, matches, query, v.suiteDocuments)
 }
 
 // narrow keeps the matches whose documents hold every word of a query.
-func (v *catalogView) narrow(ctx context.Context, matches *bitset.BitSet, query string, documents []store.Document) error {
+func (v *View) narrow(ctx context.Context, matches *bitset.BitSet, query string, documents []store.Document) error {
 	return v.Search(ctx, query, func(_ string, hits *bitset.BitSet) {
-		matches.InPlaceIntersection(catalogGather(hits, documents))
+		matches.InPlaceIntersection(Gather(hits, documents))
 	})
 }
 
-// catalogGather returns the positions in a list of the numbers that a set holds.
-func catalogGather[N ~uint32](set *bitset.BitSet, list []N) *bitset.BitSet {
+// Gather returns the positions in a list of the numbers that a set holds.
+func Gather[N ~uint32](set *bitset.BitSet, list []N) *bitset.BitSet {
 	found := bitset.New(uint(len(list)))
 	from, to := set.Words(), found.Words()
 	for i, n := range list {
@@ -119,7 +120,7 @@ var filler = strings.Fields("the and for with that this from not was were are ha
 
 // about finds what free text is about: the behaviours, tests and past failures
 // that share the most of its rarer words.
-func (v *catalogView) about(ctx context.Context, text string) ([]plan.Hit, error) {
+func (v *View) about(ctx context.Context, text string) ([]plan.Hit, error) {
 	scores, err := v.score(ctx, text)
 	if err != nil {
 		return nil, err
@@ -152,12 +153,12 @@ func (v *catalogView) about(ctx context.Context, text string) ([]plan.Hit, error
 	}
 	found = slices.DeleteFunc(found, func(s scored) bool { return s.score < nearBest*best })
 	slices.SortStableFunc(found, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
-	return first(distinct(mapped(found, func(s scored) plan.Hit { return s.Hit })), maxHits), nil
+	return lists.First(lists.Distinct(lists.Map(found, func(s scored) plan.Hit { return s.Hit })), maxHits), nil
 }
 
 // score gives each document the sum of the weights of the text's words in it.
 // A word weighs more the fewer documents have it.
-func (v *catalogView) score(ctx context.Context, text string) (scores []float32, err error) {
+func (v *View) score(ctx context.Context, text string) (scores []float32, err error) {
 	// A stack frame or a call is split into its names. An ID stays whole.
 	words := store.Words(strings.Map(func(r rune) rune {
 		if unicode.IsPunct(r) && r != '-' || unicode.IsSymbol(r) {
