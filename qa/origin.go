@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,7 +29,7 @@ func (opts Options) localOrigin(ctx context.Context, reports []ReportFile) ledge
 	// What provedby writes from a run is no change of the code that it tested.
 	outputs := lists.Map(reports, func(f ReportFile) string { return f.Name })
 	if r, _ := registry.Read(os.DirFS(opts.Dir), opts.Project.Config); r != nil {
-		outputs = append(append(outputs, r.Paths.Accepted), evidenceFiles(r)...)
+		outputs = slices.Concat(outputs, evidenceFiles(r), []string{r.Paths.Accepted})
 	}
 	if o.Provider != "" {
 		// A new file in CI is the job's own output, and no one asks about a job's work tree.

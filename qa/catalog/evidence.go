@@ -3,6 +3,7 @@ package catalog
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/provedby/provedby/generator/project"
@@ -23,7 +24,7 @@ func surveyEvidence(p *project.Project, now time.Time) map[string]tierEvidence {
 		words := map[string][]string{}
 		for i := range set.Tests {
 			t := &set.Tests[i]
-			words[t.Tier] = append(append(words[t.Tier], t.FullTitle(), t.File, string(t.Status)), t.IDs...)
+			words[t.Tier] = append(words[t.Tier], t.FullTitle(), t.File, string(t.Status), strings.Join(t.IDs, " "))
 		}
 		for tier := range words {
 			stamp := set.Of(tier).GeneratedAt

@@ -52,6 +52,9 @@ func (s *Story) tell(name, value string) {
 // fillFrom takes the parts that the story lacks from a test's annotations, if
 // those are about it.
 func (s *Story) fillFrom(id string, annotations []trace.Annotation) {
+	if len(annotations) == 0 {
+		return
+	}
 	var told Story
 	var about []string
 	for _, a := range annotations {

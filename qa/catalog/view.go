@@ -3,7 +3,6 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +12,7 @@ import (
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/registry"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/parallel"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
 	"github.com/provedby/provedby/qa/store"
@@ -80,10 +80,13 @@ type laidTest struct {
 func (c *Catalog) View(ctx context.Context, l *ledger.Ledger, vp Viewpoint) *View {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	var beside sync.WaitGroup
+	if l.Seq > 0 {
+		beside.Go(func() { c.evidence() }) // laying a run needs it
+	}
 	c.catchUp(l)
 	var unindexed error
-	var indexing sync.WaitGroup
-	indexing.Go(func() { unindexed = c.index(ctx) })
+	beside.Go(func() { unindexed = c.index(ctx) })
 
 	if c.tallies[vp] == nil {
 		if len(c.tallies) == MaxViews {
@@ -94,7 +97,7 @@ func (c *Catalog) View(ctx context.Context, l *ledger.Ledger, vp Viewpoint) *Vie
 	last := c.tallies[vp]
 	v := &View{Viewpoint: vp, Ledger: l, Project: c.files, Registry: c.Registry, Definitions: c.defined, catalog: c}
 	laid := v.lay(last.stacks)
-	indexing.Wait()
+	beside.Wait()
 	v.tracing = last.tracing
 	if v.tracing == nil || v.unindexed != nil || !slices.Equal(laid, last.laid) {
 		v.tracing = &tracing{unindexed: unindexed}
@@ -137,7 +140,8 @@ func (v *View) trace(ctx context.Context, laid []laidTest) {
 	c := v.catalog
 	copies := make([]trace.Test, len(laid))
 	results := make([]*trace.Test, len(laid))
-	for i, t := range laid {
+	parallel.Light(len(laid), func(i int) {
+		t := laid[i]
 		copies[i] = *t.result
 		if t.deleted {
 			copies[i] = *t.result.Unseen()
@@ -147,7 +151,7 @@ func (v *View) trace(ctx context.Context, laid []laidTest) {
 			copies[i].IDs = slices.Concat(t.result.IDs, ids)
 		}
 		results[i] = &copies[i]
-	}
+	})
 	reviews := lists.Without(c.files.Stored, func(t *trace.Test) bool { return !isReview(t) })
 	linked := c.Project.WithTests(append(results, reviews...))
 
@@ -159,7 +163,7 @@ func (v *View) trace(ctx context.Context, laid []laidTest) {
 	v.unindexed = cmp.Or(v.unindexed, c.index(ctx))
 	v.addTests(linked.Tests, laid)
 	v.addBehaviours(linked.Requirements)
-	v.unindexed = errors.Join(v.unindexed, v.indexTexts(ctx))
+	v.unindexed = cmp.Or(v.unindexed, v.indexTexts(ctx))
 }
 
 // placed returns the definition that says where a test is. A listing tells the file of a result that has none.

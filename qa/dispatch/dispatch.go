@@ -59,7 +59,8 @@ func (s *Dispatcher) dispatch(
 	for i, trigger := range cleared.triggers {
 		audits[i] = base.of(setup.Registry.Runner, orders.list[i], trigger)
 	}
-	if known, err := s.reserve(ctx, &base, audits, cleared.obstacle); err != nil || len(known) > 0 {
+	known, err := s.reserve(ctx, &base, audits, cleared.obstacle)
+	if err != nil || len(known) > 0 {
 		return answer(known, nil, true, err)
 	}
 	// Once it is stored, a dispatch is seen through, whether or not its caller waits.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/reply"
 )
 
@@ -16,7 +17,7 @@ func (d *dashboard) behaviours(ctx context.Context, p *page) error {
 	}
 	n := p.chips()
 	cut := max(len(list.Severities), len(list.Statuses)) > n
-	list.Severities, list.Statuses = first(list.Severities, n), first(list.Statuses, n)
+	list.Severities, list.Statuses = lists.First(list.Severities, n), lists.First(list.Statuses, n)
 	p.show("behaviours.html", "Behaviour", struct {
 		*qa.BehaviourList
 		Truncated bool

@@ -12,6 +12,7 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/catalog"
+	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
 )
 
@@ -21,9 +22,10 @@ func functions() template.FuncMap {
 		"number": number, "count": count, "duration": duration, "percent": percent, "segments": segments,
 		"lastStatus": lastStatus, "borrowed": borrowed,
 		"tabs":    func() []tab { return tabs },
+		"only":    func(s catalog.Source) []catalog.Source { return []catalog.Source{s} },
 		"list":    func(items ...string) []string { return items },
 		"short":   func(commit string) string { return commit[:min(len(commit), 7)] },
-		"few":     func(ids []string) []string { return first(ids, 4) },
+		"few":     func(ids []string) []string { return lists.First(ids, 4) },
 		"minus":   func(a, b int) int { return a - b },
 		"facet":   func(label, name string, values []qa.Facet) facet { return facet{label, name, values} },
 		"search":  func(noun, hint string, kept []field) search { return search{noun, hint, kept} },
@@ -47,8 +49,6 @@ type search struct {
 // marks tell the results of a history strip apart where colour cannot.
 var marks = map[trace.Status]string{trace.Pass: "✓", trace.Fail: "✕", trace.Flaky: "~", trace.Skip: "–"}
 
-func first[T any](list []T, n int) []T { return list[:min(n, len(list))] }
-
 func lastStatus(s *trace.Status) string {
 	if s == nil {
 		return catalog.NeverRun
@@ -56,18 +56,15 @@ func lastStatus(s *trace.Status) string {
 	return string(*s)
 }
 
+var owners = map[catalog.Source]string{
+	catalog.FromWorkTree: "uncommitted changes", catalog.FromChanges: "a run on unknown changes",
+	catalog.FromReport: "the given reports", catalog.FromEvidence: "committed evidence",
+}
+
 // borrowed says whose results stand in for the branch's own, or "".
-func borrowed(sources any) string {
-	var owners []string
-	for _, pair := range [][2]string{
-		{"work_tree", "uncommitted changes"}, {"unknown_changes", "a run on unknown changes"},
-		{"given_report", "the given reports"}, {"committed_evidence", "committed evidence"},
-	} {
-		if strings.Contains(fmt.Sprint(sources), pair[0]) {
-			owners = append(owners, pair[1])
-		}
-	}
-	return strings.Join(owners, " and ")
+func borrowed(sources []catalog.Source) string {
+	others := lists.Except(sources, catalog.FromBranch, "")
+	return strings.Join(lists.Map(others, func(s catalog.Source) string { return owners[s] }), " and ")
 }
 
 func number(n int) string {

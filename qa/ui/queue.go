@@ -8,6 +8,7 @@ import (
 
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/dispatch"
+	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
 	"github.com/provedby/provedby/qa/reply"
 )
@@ -64,7 +65,7 @@ func (d *dashboard) dispatches(ctx context.Context, p *page) error {
 // dispatch follows one dispatch and, under "with", the others of its request.
 func (d *dashboard) dispatch(ctx context.Context, p *page) error {
 	var all []dispatch.Dispatch
-	for _, id := range append([]string{p.id().ID}, first(p.Form["with"], reply.DefaultLimit)...) {
+	for _, id := range append([]string{p.id().ID}, lists.First(p.Form["with"], reply.DefaultLimit)...) {
 		one, err := d.service.InspectDispatch(ctx, reply.ByID{ID: id})
 		if err != nil {
 			return err
