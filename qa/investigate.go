@@ -42,6 +42,9 @@ func (s *Service) Investigate(ctx context.Context, c Change) (*Plan, error) {
 	p.Truncated = max(len(p.Behaviours), len(p.Paths), len(p.Skipped), len(p.Blocked), len(p.Commands)) > n
 	p.Tests = tests.Items
 	p.Behaviours = lists.First(p.Behaviours, n)
+	for i, b := range p.Behaviours {
+		p.Behaviours[i].Text = v.Behaviour(b.ID).FullText()
+	}
 	p.Paths = lists.First(p.Paths, n)
 	p.Skipped = lists.First(p.Skipped, n)
 	p.Blocked = lists.First(p.Blocked, n)

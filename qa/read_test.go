@@ -174,7 +174,10 @@ func TestAStatementIsShownAndSearchedWhole(t *testing.T) {
 	dir := qatest.Project(t, "")
 	body := strings.Repeat("It is long. ", 500) + "The pump MUST stop."
 	gittest.Write(t, dir, map[string]string{"matrices/shop.md": "### REQ-1: Dose limit\n\n" + body + "\n"})
-	found := must(qatest.Open(t, qa.Options{Dir: dir}).ListBehaviours(t.Context(), qa.BehaviourQuery{Q: "pump"})).Items
+	s := qatest.Open(t, qa.Options{Dir: dir})
+	planned := must(s.Investigate(t.Context(), qa.Change{Request: plan.Request{BehaviourIDs: []string{"REQ-1"}}}))
+	equal(t, "a plan has it whole", strings.HasSuffix(planned.Behaviours[0].Text, "stop."), true)
+	found := must(s.ListBehaviours(t.Context(), qa.BehaviourQuery{Q: "pump"})).Items
 	if len(found) != 1 || found[0].Title != "Dose limit\n\n"+body {
 		t.Errorf("got %.200v", fmt.Sprint(found))
 	}

@@ -170,9 +170,10 @@ func (snap *snapshot) view(ctx context.Context, vp catalog.Viewpoint) *cachedVie
 	snap.mu.Lock()
 	build := snap.views[vp]
 	if build == nil {
-		if snap.views == nil || len(snap.views) == catalog.MaxViews {
+		if snap.views == nil {
 			snap.views = map[catalog.Viewpoint]func() *cachedView{}
 		}
+		catalog.MakeRoom(snap.views)
 		build = sync.OnceValue(func() *cachedView {
 			// Others may wait for it, so it goes on if this caller leaves.
 			v := snap.catalog.View(context.WithoutCancel(ctx), snap.ledger, vp)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/provedby/provedby/internal/gittest"
 	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/catalog"
 	"github.com/provedby/provedby/qa/internal/qatest"
 )
 
@@ -26,7 +27,8 @@ func newDesk(t *testing.T) *desk {
 	gittest.Run(t, dir, "init", "--quiet", "--initial-branch=main")
 	gittest.Commit(t, dir, evidence(monday, "fail"+tax))
 	// The database is where git sees it.
-	d := &desk{T: t, opts: qa.Options{Dir: dir, DB: filepath.Join(dir, "runs.db"), Getenv: func(string) string { return "" }}}
+	d := &desk{T: t, opts: qa.Options{Dir: dir, DB: filepath.Join(dir, "runs.db")}}
+	d.opts.Getenv = func(string) string { return "" }
 	d.team = qatest.Open(t, d.opts)
 	d.opts.CheckedOut = true
 	d.agent = qatest.Open(t, d.opts)
@@ -61,7 +63,8 @@ func TestARunWithChangesCountsOnlyForItsWorkTree(t *testing.T) {
 	d.write("src/tax.js", "mended 1")
 	d.ran("unit.out", "pass"+tax)
 	d.sees("after the run", "verified verified failing")
-	equal(t, "whose result it is", string(must(d.team.BehaviourProof(t.Context(), lookup("REQ-1"))).Sources[0]), "work_tree")
+	proof := must(d.team.BehaviourProof(t.Context(), lookup("REQ-1")))
+	equal(t, "whose result it is", proof.Sources, []catalog.Source{catalog.FromWorkTree})
 
 	d.write("e2e.xml", qatest.JUnit("pass"+coupon))
 	d.sees("beside another report", "verified verified failing")
@@ -144,7 +147,9 @@ func TestTheServiceNoticesFilesThatGo(t *testing.T) {
 	d.opts.Follow = true
 	s := qatest.Open(t, d.opts)
 	equal(t, "verdicts", verdicts(t, s, ""), "verified verified untested")
-	for _, step := range [][2]string{{hidden, "verified skipped untested"}, {"test-results/ard.json", "suspect skipped untested"}} {
+	for _, step := range [][2]string{
+		{hidden, "verified skipped untested"}, {"test-results/ard.json", "suspect skipped untested"},
+	} {
 		must(d, os.Remove(filepath.Join(d.opts.Dir, step[0])))
 		for deadline := time.Now().Add(time.Minute); verdicts(t, s, "") != step[1]; time.Sleep(20 * time.Millisecond) {
 			if time.Now().After(deadline) {

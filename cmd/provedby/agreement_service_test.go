@@ -41,7 +41,8 @@ func generatedReport(random *rand.Rand, stored []*trace.Test, tier string) strin
 		fmt.Fprintf(&cases, `<testcase file=%q name=%q>%s%s</testcase>`, file, title, claim, outcome)
 	}
 	if random.IntN(5) == 0 {
-		fmt.Fprintf(&cases, `<testcase classname="Cart" file=%q name="initializationError"><error/></testcase>`, pick("", "a.test.js"))
+		fmt.Fprintf(&cases, `<testcase classname="Cart" file=%q name="initializationError"><error/></testcase>`,
+			pick("", "a.test.js"))
 	}
 	return "<testsuite>" + cases.String() + "</testsuite>"
 }

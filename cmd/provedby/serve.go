@@ -92,7 +92,8 @@ func (a *app) serve(ctx context.Context, listen, db string) (err error) {
 	routes := api.New(service, currentVersion())
 	tools := mcp.Handler(sync.OnceValue(func() *sdk.Server { return mcp.NewServer(routes.OpenAPI(), routes) }))
 	server := &http.Server{Handler: routes.Handler(access, tools, ui.New(service, access)),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 5 * time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 5 * time.Minute,
+		IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
 	a.printf("Serving on http://%s\n", listener.Addr())
 	ended := make(chan error, 1)
 	go func() { ended <- server.Serve(listener) }()

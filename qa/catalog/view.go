@@ -18,9 +18,6 @@ import (
 	"github.com/provedby/provedby/qa/store"
 )
 
-// MaxViews is how many viewpoints stay traced.
-const MaxViews = 4
-
 // View is the project traced over the results of one viewpoint, and indexed
 // for every question. It never changes.
 type View struct {
@@ -89,9 +86,7 @@ func (c *Catalog) View(ctx context.Context, l *ledger.Ledger, vp Viewpoint) *Vie
 	beside.Go(func() { unindexed = c.index(ctx) })
 
 	if c.tallies[vp] == nil {
-		if len(c.tallies) == MaxViews {
-			clear(c.tallies)
-		}
+		MakeRoom(c.tallies)
 		c.tallies[vp] = &tally{stacks: map[string]*stack{}}
 	}
 	last := c.tallies[vp]

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -49,4 +50,15 @@ func (vp Viewpoint) runs(l *ledger.Ledger) []*ledger.Run {
 		}
 	}
 	return append(runs, last...)
+}
+
+// maxViews is how many viewpoints stay traced.
+const maxViews = 4
+
+// MakeRoom lets a cache take one more viewpoint. Those of other branches go first.
+func MakeRoom[T any](cache map[Viewpoint]T) {
+	maps.DeleteFunc(cache, func(vp Viewpoint, _ T) bool { return len(cache) >= maxViews && !vp.OwnEvidence })
+	if len(cache) >= maxViews {
+		clear(cache)
+	}
 }
