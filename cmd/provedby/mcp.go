@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
@@ -31,7 +32,7 @@ changes, or from the service at --server.`,
 				if err != nil {
 					return err
 				}
-				return speakMCP(cmd.Context(), api.New(nil, currentVersion()), client)
+				return a.speakMCP(cmd.Context(), api.New(nil, currentVersion()), client)
 			}
 			opts := a.serviceOptions(db)
 			opts.Follow = true
@@ -41,7 +42,7 @@ changes, or from the service at --server.`,
 				return err
 			}
 			routes := api.New(service, currentVersion())
-			return errors.Join(speakMCP(cmd.Context(), routes, routes), service.Close())
+			return errors.Join(a.speakMCP(cmd.Context(), routes, routes), service.Close())
 		},
 	}
 	cmd.Flags().StringVar(&server, "server", "", "use the service at `URL`")
@@ -52,9 +53,11 @@ changes, or from the service at --server.`,
 	return cmd
 }
 
-func speakMCP(ctx context.Context, described *api.API, caller api.Caller) error {
-	if err := mcp.NewServer(described.OpenAPI(), caller).Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil {
-		return err
+func (a *app) speakMCP(ctx context.Context, described *api.API, caller api.Caller) error {
+	transport := &sdk.IOTransport{Reader: os.Stdin, Writer: watchedStdout{a}}
+	err := mcp.NewServer(described.OpenAPI(), caller).Run(ctx, transport)
+	if ctx.Err() != nil {
+		return nil
 	}
-	return nil
+	return err
 }

@@ -21,6 +21,9 @@ func (w watchedStdout) Write(p []byte) (int, error) {
 	return n, err
 }
 
+// Close leaves standard output open.
+func (watchedStdout) Close() error { return nil }
+
 // failedWrite returns the failed write to standard output that is among the errors, or nil.
 func failedWrite(errs ...error) error {
 	for _, err := range errs {

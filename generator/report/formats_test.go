@@ -208,16 +208,6 @@ func TestFailureTextIsPlainAndBounded(t *testing.T) {
 	}
 }
 
-func TestAnErrorCoversItsClass(t *testing.T) {
-	t.Attr("requirement", outsideID)
-	e := Error{Group: "shop.CartTest"}
-	for group, want := range map[string]bool{"shop.CartTest": true, "shop.CartTest$Empty": true, "shop.CartTestToo": false} {
-		if got := e.Covers(&trace.Test{Groups: []string{group}}); got != want {
-			t.Errorf("Covers(%s) = %v, want %v", group, got, want)
-		}
-	}
-}
-
 func TestCatalog(t *testing.T) {
 	t.Attr("requirement", "PB-REPORT-012")
 	for text, want := range map[string][]string{

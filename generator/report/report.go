@@ -71,23 +71,6 @@ type Error struct {
 	Message string `json:"message"`
 }
 
-// Covers reports whether t is a test of the file, package, class or suite that
-// failed. It is false for every test where the failure is the whole run's.
-func (e Error) Covers(t *trace.Test) bool {
-	if e.File != "" && e.File == t.File {
-		return true
-	}
-	if e.Group == "" {
-		return false
-	}
-	for _, group := range t.Groups {
-		if within(group, e.Group) {
-			return true
-		}
-	}
-	return within(t.Title, e.Group)
-}
-
 // within reports whether name is outer, or a name that is qualified by it.
 func within(name, outer string) bool {
 	rest, ok := strings.CutPrefix(name, outer)

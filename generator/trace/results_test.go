@@ -89,6 +89,7 @@ func TestLayingARun(t *testing.T) {
 		{name: "a partial run", stored: "pass|a|x; fail|b|y", run: "skip|a|x", partial: true, want: "fail y; skip x"},
 		{name: "a crash names what it hid", stored: "skip|a|R-1: x", run: "crash|a|", want: "fail a R-1"},
 		{name: "a crash of a class", stored: "pass||Cart.R-2", run: "crash||Cart", want: "fail Cart R-2"},
+		{name: "is no other class's", stored: "pass||Carton.R-2", run: "crash||Cart", want: "fail Cart"},
 		{name: "a crash ends with its file", stored: "crash|a|", run: "pass|a|x", want: "pass x"},
 		{name: "and not with another", stored: "crash|gone|", run: "pass|a|x", want: "fail gone; pass x", lacking: 1},
 		{name: "a run's crash ends with it", stored: "crash||; pass||x", run: "pass||x", want: "pass x"},
