@@ -14,7 +14,7 @@ modules:
     title: Model
     blurb: Registries, matrices and stored evidence, the ID rules and the verdicts.
     matrix: model.md
-    tests: [generator/trace, generator/table, generator/matrix, generator/project, generator/registry]
+    tests: [generator/trace, generator/read/table, generator/read/source, generator/project, generator/read/registry]
     api: {go: generator/trace}
   - module: site
     title: Site
@@ -25,12 +25,12 @@ modules:
     title: Reports
     blurb: What real test runners write, read so that no failure passes for green.
     matrix: reports.md
-    tests: [generator/report]
+    tests: [generator/read/report]
   - module: evidence
     title: Evidence
     blurb: Results, extracts and coverage tables in the repository, guarded against drift.
     matrix: evidence.md
-    tests: [generator/record, generator/evidence]
+    tests: [generator/store, generator/read/evidence]
   - module: gate
     title: Gate
     blurb: The ratchet, waivers, suspect evidence, and what changed since a ref.
@@ -45,7 +45,7 @@ modules:
     title: Publish
     blurb: Release, dev and pull-request sites side by side, and a new project in one command.
     matrix: publish.md
-    tests: [generator/publish, generator/starter, generator/gitfs]
+    tests: [generator/publish, generator/starter, internal/git/gitfs]
   - module: planning
     title: Planning
     blurb: From a change to the tests that it needs.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/provedby/provedby/generator/change"
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/internal/fixture"
 	"github.com/provedby/provedby/internal/gittest"
 )

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/parallel"
 	"github.com/provedby/provedby/qa/checkout"

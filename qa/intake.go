@@ -7,7 +7,7 @@ import (
 
 	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/qa/catalog"
 	"github.com/provedby/provedby/qa/internal/lists"

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/provedby/provedby/generator/evidence"
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/evidence"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/qa/checkout"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"

@@ -11,7 +11,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/gittest"
 	"github.com/provedby/provedby/qa"

@@ -3,13 +3,13 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/provedby/provedby/generator/record"
+	"github.com/provedby/provedby/generator/store"
 )
 
 var _ = register(newCoverage)
 
 func newCoverage(a *app) *cobra.Command {
-	return a.keeper(record.Coverage, &cobra.Command{
+	return a.keeper(store.Coverage, &cobra.Command{
 		Use:   "coverage",
 		Short: "Generate the coverage tables from the stored evidence",
 		Long: `Write into each module's coverage document a table of the tests that trace to its

@@ -11,15 +11,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/provedby/provedby/generator/evidence"
-	"github.com/provedby/provedby/generator/record"
+	"github.com/provedby/provedby/generator/read/evidence"
+	"github.com/provedby/provedby/generator/store"
 	"github.com/provedby/provedby/generator/trace"
 )
 
 var _ = register(newEvidence)
 
 func newEvidence(a *app) *cobra.Command {
-	opts := record.Options{Getenv: os.Getenv, Now: time.Now}
+	opts := store.Options{Getenv: os.Getenv, Now: time.Now}
 	cmd := &cobra.Command{
 		Use:   "evidence [[TIER=]FILE...]",
 		Short: "Write the evidence sets from reports, or from one run of the suites",
@@ -42,7 +42,7 @@ Failing tests are evidence too, so the exit code is 0 on them. With --check it i
 			if a.json {
 				opts.Stdout = a.stderr
 			}
-			out, err := record.Evidence(cmd.Context(), ".", opts)
+			out, err := store.Evidence(cmd.Context(), ".", opts)
 			if err != nil {
 				return err
 			}
@@ -70,7 +70,7 @@ Failing tests are evidence too, so the exit code is 0 on them. With --check it i
 	return cmd
 }
 
-func (a *app) printEvidence(outcome *record.Outcome, check bool) error {
+func (a *app) printEvidence(outcome *store.Outcome, check bool) error {
 	out := bufio.NewWriterSize(a.stdout, 1<<16)
 	printf := func(format string, args ...any) { _, _ = fmt.Fprintf(out, format, args...) } // Flush has the error
 	added := 0
@@ -114,7 +114,7 @@ func (a *app) printEvidence(outcome *record.Outcome, check bool) error {
 	return out.Flush()
 }
 
-func evidenceJSON(out *record.Outcome) any {
+func evidenceJSON(out *store.Outcome) any {
 	return struct {
 		Tiers   []string          `json:"tiers"`
 		Tests   int               `json:"tests"`

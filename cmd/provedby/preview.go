@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/provedby/provedby/generator"
-	"github.com/provedby/provedby/generator/preview"
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/report"
+	"github.com/provedby/provedby/generator/site/preview"
 	"github.com/provedby/provedby/internal/loopback"
 	"github.com/provedby/provedby/internal/watch"
 )

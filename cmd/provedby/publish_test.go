@@ -21,8 +21,8 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 
-	"github.com/provedby/provedby/generator/gitfs"
 	"github.com/provedby/provedby/internal/browsertest"
+	"github.com/provedby/provedby/internal/git/gitfs"
 	"github.com/provedby/provedby/internal/githubtest"
 	"github.com/provedby/provedby/internal/gittest"
 )

@@ -8,13 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/record"
+	"github.com/provedby/provedby/generator/store"
 )
 
 var _ = register(newRequirements)
 
 func newRequirements(a *app) *cobra.Command {
-	return a.keeper(record.Requirements, &cobra.Command{
+	return a.keeper(store.Requirements, &cobra.Command{
 		Use:   "requirements",
 		Short: "Copy the matrices into extracts, for when they are out of reach",
 		Long: `Copy each module's requirements, with all of their columns, from its matrix into an
@@ -29,7 +29,7 @@ Where the matrices are out of reach, it checks that the extracts can be read.`,
 }
 
 // keeper completes a command that keeps one generated file for each module.
-func (a *app) keeper(keep func(context.Context, string, project.Options, bool) ([]record.Item, error), cmd *cobra.Command) *cobra.Command {
+func (a *app) keeper(keep func(context.Context, string, project.Options, bool) ([]store.Item, error), cmd *cobra.Command) *cobra.Command {
 	check := cmd.Flags().Bool("check", false, "write nothing, and exit 1 if a file is stale")
 	a.addJSONFlag(cmd)
 	cmd.Args = cobra.NoArgs
@@ -48,7 +48,7 @@ func (a *app) keeper(keep func(context.Context, string, project.Options, bool) (
 			a.printItems(items)
 		}
 		for _, item := range items {
-			if item.State == record.Stale && err == nil {
+			if item.State == store.Stale && err == nil {
 				return checkFailed(fmt.Errorf("%s is stale; run `%s`, and commit what it writes", item.File, cmd.CommandPath()))
 			}
 		}
@@ -57,18 +57,18 @@ func (a *app) keeper(keep func(context.Context, string, project.Options, bool) (
 	return cmd
 }
 
-func (a *app) printItems(items []record.Item) {
+func (a *app) printItems(items []store.Item) {
 	var out strings.Builder
 	for _, item := range items {
 		line := item.File
-		if item.State == record.Skipped {
+		if item.State == store.Skipped {
 			line = item.Module
 		}
-		if item.Note != "" && item.State != record.Written {
+		if item.Note != "" && item.State != store.Written {
 			line += ": " + item.Note
 		}
 		fmt.Fprintf(&out, "%-8s %s\n", item.State, oneLine(line))
-		if item.Note != "" && item.State == record.Written {
+		if item.Note != "" && item.State == store.Written {
 			continue // all of a new file is added
 		}
 		for _, c := range item.Changes {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/table"
+	"github.com/provedby/provedby/generator/read/table"
 )
 
 // RequirementsCSV writes a row for each requirement, with its verdict and tests.

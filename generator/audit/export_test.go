@@ -20,9 +20,9 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/provedby/provedby/generator/audit"
-	"github.com/provedby/provedby/generator/matrix"
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/generator/read/source"
 )
 
 var update = flag.Bool("update", false, "rewrite the committed schema")
@@ -80,7 +80,7 @@ func TestTablesReadBackAndHoldNoFormula(t *testing.T) {
 	must(t, errors.Join(audit.RequirementsCSV(&rows, p), audit.TestsCSV(&tests, p), audit.XLSX(&book, p, audit.Options{})))
 	files := fstest.MapFS{"m.csv": {Data: rows.Bytes()}, "m.xlsx": {Data: book.Bytes()}}
 	for name := range files {
-		got, diags := matrix.Read(files, name, registry.Columns{})
+		got, diags := source.Read(files, name, registry.Columns{})
 		if len(diags) > 0 || len(got) != len(texts) {
 			t.Fatalf("%s reads back as %d of %d rows: %v", name, len(got), len(texts), diags)
 		}

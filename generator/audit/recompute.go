@@ -12,7 +12,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/table"
+	"github.com/provedby/provedby/generator/read/table"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/parallel"
 	"github.com/provedby/provedby/internal/textfile"

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"path"
 
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/textfile"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/provedby/provedby/generator/audit"
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
 )
 

@@ -12,11 +12,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/provedby/provedby/generator/gitfs"
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/git"
+	"github.com/provedby/provedby/internal/git/gitfs"
 )
 
 // Base is a project as it was at a git ref, with its stored results.

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/provedby/provedby/generator/accepted"
+	"github.com/provedby/provedby/generator/read/signoff/accepted"
 	"github.com/provedby/provedby/generator/trace"
 )
 

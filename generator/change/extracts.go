@@ -3,8 +3,8 @@ package change
 import (
 	"slices"
 
-	"github.com/provedby/provedby/generator/matrix"
 	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/read/source"
 	"github.com/provedby/provedby/generator/trace"
 )
 
@@ -90,6 +90,6 @@ func (b *Base) hasBareExtract(m *project.Module) bool {
 	if !slices.ContainsFunc(m.Requirements, func(r *trace.Requirement) bool { return len(r.Columns) == 0 }) {
 		return false
 	}
-	extract, _ := matrix.ReadExtract(b.files, b.Project.Registry.ExtractFile(m.Name)) // loading has reported its faults
+	extract, _ := source.ReadExtract(b.files, b.Project.Registry.ExtractFile(m.Name)) // loading has reported its faults
 	return extract != nil && extract.Columns == nil
 }

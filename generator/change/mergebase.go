@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/provedby/provedby/generator/gitfs"
 	"github.com/provedby/provedby/internal/git"
+	"github.com/provedby/provedby/internal/git/gitfs"
 )
 
 var (

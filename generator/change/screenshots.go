@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/internal/git"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/git"
 )

@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/provedby/provedby/generator/accepted"
 	"github.com/provedby/provedby/generator/change"
 	"github.com/provedby/provedby/generator/gate"
 	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/read/signoff/accepted"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/gittest"
 )

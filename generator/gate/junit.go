@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
 )
 

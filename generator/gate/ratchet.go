@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/provedby/provedby/generator/accepted"
 	"github.com/provedby/provedby/generator/change"
+	"github.com/provedby/provedby/generator/read/signoff/accepted"
 	"github.com/provedby/provedby/generator/trace"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/provedby/provedby/generator/table"
+	"github.com/provedby/provedby/generator/read/table"
 )
 
 // earliestZone is where each day starts first.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/sourcegraph/go-diff/diff"
 
-	"github.com/provedby/provedby/generator/gitfs"
 	"github.com/provedby/provedby/internal/git"
+	"github.com/provedby/provedby/internal/git/gitfs"
 )
 
 // change is the files that a request says have changed, with what is known of how.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/spell"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
 )
 
 // language says which import graph can know a file.

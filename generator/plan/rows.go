@@ -10,7 +10,7 @@ import (
 
 	"github.com/sourcegraph/go-diff/diff"
 
-	"github.com/provedby/provedby/generator/matrix"
+	"github.com/provedby/provedby/generator/read/source"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/textfile"
 )
@@ -97,8 +97,8 @@ func (s *selection) compareRows(file string, a, b fs.FS) (ids []string, known bo
 		var rows []trace.Requirement
 		var diags trace.Diagnostics
 		if path.Ext(file) != ".json" {
-			rows, diags = matrix.Read(fsys, file, columns)
-		} else if extract, found := matrix.ReadExtract(fsys, file); extract != nil {
+			rows, diags = source.Read(fsys, file, columns)
+		} else if extract, found := source.ReadExtract(fsys, file); extract != nil {
 			rows, diags = extract.Requirements(file, columns), found
 		}
 		if diags.Err() != nil || len(rows) == 0 {

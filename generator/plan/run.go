@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/provedby/provedby/generator/registry"
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/internal/atomicfile"
 	"github.com/provedby/provedby/internal/shell"
 )

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/provedby/provedby/generator/policy"
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 )
 

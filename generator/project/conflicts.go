@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/provedby/provedby/generator/gitfs"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/git/gitfs"
 	"github.com/provedby/provedby/internal/textfile"
 )
 

@@ -7,8 +7,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/provedby/provedby/generator/gitfs"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/git/gitfs"
 )
 
 // lateCommits is how far back git is asked about a file whose home is elsewhere.

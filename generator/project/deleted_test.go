@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/provedby/provedby/generator/gitfs"
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/internal/git"
+	"github.com/provedby/provedby/internal/git/gitfs"
 	"github.com/provedby/provedby/internal/gittest"
 )
 

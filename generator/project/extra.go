@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 )
 

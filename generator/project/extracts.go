@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/provedby/provedby/generator/matrix"
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/generator/read/source"
 	"github.com/provedby/provedby/generator/trace"
 )
 
@@ -27,7 +27,7 @@ func (p *Project) readExtracts(m *Matrix) (diags trace.Diagnostics) {
 					"restore the file, or mend the name",
 				m.Name, module.Name, strings.Join(p.matrixFolders(), ", "))
 		}
-		extract, found := matrix.ReadExtract(p.FS, file)
+		extract, found := source.ReadExtract(p.FS, file)
 		diags = append(diags, found...)
 		if extract != nil {
 			diags = append(diags, m.addExtract(extract.Requirements(file, m.Columns), places)...)

@@ -3,7 +3,7 @@ package project
 import (
 	"slices"
 
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/parallel"
 )

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/provedby/provedby/generator/accepted"
-	"github.com/provedby/provedby/generator/coverage"
-	"github.com/provedby/provedby/generator/evidence"
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/coverage"
+	"github.com/provedby/provedby/generator/read/evidence"
+	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/generator/read/signoff/accepted"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/parallel"
 )

@@ -4,7 +4,7 @@ import (
 	"io/fs"
 	"path"
 
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/report"
 )
 
 // Locate makes the files of reports relative to the project.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/provedby/provedby/generator/matrix"
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/generator/read/source"
 	"github.com/provedby/provedby/generator/trace"
 )
 
@@ -27,7 +27,7 @@ type Matrix struct {
 	Rows []trace.Requirement
 
 	modules  []*registry.Module
-	mentions matrix.Mentions
+	mentions source.Mentions
 }
 
 // matrixJobs returns a job for each distinct matrix, and one that looks for the
@@ -72,7 +72,7 @@ func (p *Project) readMatrix(m *Matrix) trace.Diagnostics {
 	if found < 0 {
 		return p.excusePast(p.readExtracts(m))
 	}
-	file, diags := matrix.ReadFile(fsys, places[found], m.Columns)
+	file, diags := source.ReadFile(fsys, places[found], m.Columns)
 	m.File = places[found]
 	m.Rows = file.Requirements
 	m.mentions = file.Mentions

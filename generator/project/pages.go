@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/provedby/provedby/generator/apidoc"
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/apidoc"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/textfile"
 )

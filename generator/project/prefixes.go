@@ -3,7 +3,7 @@ package project
 import (
 	"slices"
 
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 )
 

@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/provedby/provedby/generator/coverage"
-	"github.com/provedby/provedby/generator/evidence"
-	"github.com/provedby/provedby/generator/registry"
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/coverage"
+	"github.com/provedby/provedby/generator/read/evidence"
+	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
 )
 

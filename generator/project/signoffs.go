@@ -5,9 +5,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/provedby/provedby/generator/review"
+	"github.com/provedby/provedby/generator/read/signoff/review"
+	"github.com/provedby/provedby/generator/read/signoff/waiver"
 	"github.com/provedby/provedby/generator/trace"
-	"github.com/provedby/provedby/generator/waiver"
 )
 
 func (p *Project) readWaivers() (diags trace.Diagnostics) {

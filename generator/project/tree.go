@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/internal/git"
 )
 

@@ -17,8 +17,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/provedby/provedby/generator/gitfs"
 	"github.com/provedby/provedby/generator/publish"
+	"github.com/provedby/provedby/internal/git/gitfs"
 	"github.com/provedby/provedby/internal/gittest"
 )
 

@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/provedby/provedby/generator/linkcheck"
 	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/site/linkcheck"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/textfile"
 )

@@ -7,7 +7,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/provedby/provedby/generator/linkcheck"
+	"github.com/provedby/provedby/generator/site/linkcheck"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/textfile"
 )

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 
-	"github.com/provedby/provedby/generator/linkcheck"
+	"github.com/provedby/provedby/generator/site/linkcheck"
 )
 
 // Emit writes the Hugo project that stock Hugo builds to the same site.

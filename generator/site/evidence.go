@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/provedby/provedby/generator/apidoc"
-	"github.com/provedby/provedby/generator/evidence"
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/apidoc"
+	"github.com/provedby/provedby/generator/read/evidence"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/provedby/provedby/generator/apidoc"
 	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/read/apidoc"
 	"github.com/provedby/provedby/internal/markdown"
 	"github.com/provedby/provedby/internal/textfile"
 )

@@ -16,7 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/provedby/provedby/generator/linkcheck"
+	"github.com/provedby/provedby/generator/site/linkcheck"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/parallel"
 )

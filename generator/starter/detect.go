@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/internal/textfile"
 )
 

@@ -22,8 +22,8 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
-	"github.com/provedby/provedby/generator/matrix"
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/generator/read/source"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/atomicfile"
 	"github.com/provedby/provedby/internal/git"
@@ -168,15 +168,15 @@ func existingRegistry(f folder) string {
 
 // placeMatrix returns the matrix's path in the project. One from outside is added to files.
 func placeMatrix(dir, given string, files map[string][]byte) (string, error) {
-	source := given
-	if !filepath.IsAbs(source) {
-		source = filepath.Join(dir, given)
+	file := given
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(dir, given)
 	}
-	data, err := os.ReadFile(source)
+	data, err := os.ReadFile(file)
 	if err != nil {
 		return "", fmt.Errorf("%w; give --matrix a Markdown, CSV, TSV or XLSX file", err)
 	}
-	_, diags := matrix.Read(os.DirFS(filepath.Dir(source)), filepath.Base(source), registry.Columns{})
+	_, diags := source.Read(os.DirFS(filepath.Dir(file)), filepath.Base(file), registry.Columns{})
 	if diags.Err() != nil {
 		for i := range diags {
 			diags[i].File = filepath.ToSlash(given)
@@ -184,10 +184,10 @@ func placeMatrix(dir, given string, files map[string][]byte) (string, error) {
 		diags.Errorf("init", "", 0, "nothing was written; mend the matrix or, to name its columns, run init without --matrix and set `matrix:` and `columns:` in provedby.yaml")
 		return "", diags.Err()
 	}
-	if name, err := filepath.Rel(dir, source); err == nil && filepath.IsLocal(name) {
+	if name, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(name) {
 		return filepath.ToSlash(name), nil
 	}
-	name := path.Join(path.Dir(starterMatrix), filepath.Base(source))
+	name := path.Join(path.Dir(starterMatrix), filepath.Base(file))
 	if old, err := os.ReadFile(filepath.Join(dir, name)); err == nil && !bytes.Equal(old, data) {
 		return "", fmt.Errorf("%s exists, and differs from %s; move one of them, or give --matrix %[1]s", name, given)
 	}

@@ -3,7 +3,7 @@ package catalog
 import (
 	"slices"
 
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/qa/internal/lists"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/provedby/provedby/generator/plan"
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
 	"github.com/provedby/provedby/qa/reply"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/parallel"
 	"github.com/provedby/provedby/qa/internal/lists"

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/git"
 	"github.com/provedby/provedby/qa/store"

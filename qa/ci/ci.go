@@ -12,7 +12,7 @@ import (
 	"io/fs"
 	"time"
 
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/report"
 )
 
 // Provider is a CI service with a self-hosted runner class. Its methods are

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/report"
 )
 
 const (

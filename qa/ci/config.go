@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/provedby/provedby/generator/gitfs"
 	"github.com/provedby/provedby/internal/git"
+	"github.com/provedby/provedby/internal/git/gitfs"
 )
 
 // Config asks the git remote, because CircleCI shows a configuration only once

@@ -16,7 +16,7 @@ import (
 
 	"github.com/google/go-github/v93/github"
 
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
 )
 
 // maxQueuedRuns bounds the runs whose jobs one look at the backlog reads.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/go-github/v93/github"
 
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
 )
 
 func TestOversizedArtifactsAreRefused(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/provedby/provedby/generator/registry"
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/generator/read/report"
 )
 
 // Options is what a provider needs beside the registry's runner.

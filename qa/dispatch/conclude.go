@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/qa/catalog"
 	"github.com/provedby/provedby/qa/ci"

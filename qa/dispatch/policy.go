@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/policy"
-	"github.com/provedby/provedby/generator/registry"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/qa/checkout"
 	"github.com/provedby/provedby/qa/internal/lists"

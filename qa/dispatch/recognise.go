@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/qa/catalog"
 	"github.com/provedby/provedby/qa/ci"

@@ -22,7 +22,7 @@ import (
 
 	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/report"
+	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/git"
 )

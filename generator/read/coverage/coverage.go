@@ -1,0 +1,125 @@
+// Package coverage reads and generates the documents that tie a module's tests
+// to its requirements by hand.
+package coverage
+
+import (
+	"cmp"
+	"io/fs"
+	"regexp"
+	"strings"
+
+	"github.com/provedby/provedby/generator/read/table"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// The tables between these two lines are generated. They show traces, and make none.
+const (
+	beginGenerated = "<!-- provedby:generated -->"
+	endGenerated   = "<!-- /provedby:generated -->"
+)
+
+// Document is a module's coverage document.
+type Document struct {
+	File string
+	// Rows are the hand-written rows.
+	Rows []trace.CoverageRow
+	*table.Document
+	// generated is the bytes of Source from one marker through the other.
+	generated span
+}
+
+type span struct{ start, end int }
+
+func (s span) holds(offset int) bool { return s.start <= offset && offset < s.end }
+
+var (
+	idHeaders     = []string{"Requirement ID", "Requirement IDs", "Req ID", "ID"}
+	sourceHeaders = []string{"Source matrix rows", "Source matrix row", "Source rows"}
+	titleHeaders  = []string{"Test", "Tests", "Test title"}
+	fileHeaders   = []string{"Test file", "Test files"}
+)
+
+func isCoverage(header []string) bool {
+	has := func(names []string) bool { return table.Column(header, names...) >= 0 }
+	return has(idHeaders) && (has(sourceHeaders) || has(titleHeaders) || has(fileHeaders))
+}
+
+// Read reads a module's coverage document. It is nil if the file is unreadable.
+func Read(fsys fs.FS, name, module string) (*Document, trace.Diagnostics) {
+	tables, diags := table.Read(fsys, name, isCoverage)
+	if tables == nil {
+		return nil, diags
+	}
+	doc := &Document{File: name, Document: tables}
+	start, end := strings.Index(doc.Source, beginGenerated), strings.LastIndex(doc.Source, endGenerated)
+	if start >= 0 && end > start {
+		doc.generated = span{start, end + len(endGenerated)}
+	} else if start >= 0 || end >= 0 {
+		diags.Errorf("coverage", name, 1+strings.Count(doc.Source[:max(start, end)], "\n"),
+			"the generated tables have lost a marker; keep them between %s and %s", beginGenerated, endGenerated)
+		return nil, diags
+	}
+	most := 0
+	for _, t := range doc.Tables {
+		most += len(t.Rows)
+	}
+	doc.Rows = make([]trace.CoverageRow, 0, most)
+	tiers := doc.tiers()
+	for _, t := range doc.Tables {
+		if doc.generated.holds(t.Start) {
+			continue
+		}
+		ids, sources := table.Column(t.Header, idHeaders...), table.Column(t.Header, sourceHeaders...)
+		issue, title, file := table.Column(t.Header, "Issue", "Issues"), table.Column(t.Header, titleHeaders...), table.Column(t.Header, fileHeaders...)
+		tier := cmp.Or(tiers[t.Section], trace.TierUnit)
+		for _, row := range t.Rows {
+			doc.Rows = append(doc.Rows, trace.CoverageRow{
+				Module: module, Tier: tier, File: name, Line: row.Line,
+				IDs: table.Plain(row.Cell(ids)), Sources: table.Plain(row.Cell(sources)),
+				Issue: row.Cell(issue), Test: row.Cell(title), TestFile: row.Cell(file),
+			})
+		}
+	}
+	return doc, diags
+}
+
+// tierWord finds the words of a heading that tell a tier.
+var tierWord = regexp.MustCompile(`(?i)\b(?:(playwright|browser)|(testthat|r[ -]unit)|unit)\b`)
+
+// tiers reads the tier of each section from its heading, or from those that
+// enclose it, short of the title. It is empty where none of them says.
+func (d *Document) tiers() map[int]string {
+	tiers := map[int]string{}
+	var enclosing [7]string // by level
+	for i, h := range d.Headings {
+		if d.generated.holds(h.Start) {
+			tiers[i] = tiers[i-1]
+			continue
+		}
+		tiers[i] = cmp.Or(tierIn(h.Text), enclosing[h.Level-1])
+		for level := h.Level; level < len(enclosing); level++ {
+			if enclosing[level] = ""; h.Level > 1 {
+				enclosing[level] = tiers[i]
+			}
+		}
+	}
+	return tiers
+}
+
+// tierIn returns the tier that a heading names, or "".
+func tierIn(heading string) (tier string) {
+	words, _, _ := strings.Cut(heading, "`") // a path says nothing of the tier
+	matches := tierWord.FindAllStringSubmatch(words, -1)
+	if matches == nil {
+		matches = tierWord.FindAllStringSubmatch(heading, -1)
+	}
+	for _, m := range matches {
+		if m[1] != "" {
+			return trace.TierBrowser
+		} else if m[2] != "" {
+			return trace.TierRUnit
+		}
+		tier = trace.TierUnit
+	}
+	return tier
+}

@@ -1,0 +1,136 @@
+package source
+
+import (
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+	"unicode"
+
+	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/generator/read/table"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// Mentions are the headings, list items and rows of a matrix that declare nothing,
+// and may open with an ID. Only the IDs of all matrices can tell.
+type Mentions []mention
+
+type mention struct {
+	// text starts at the first word.
+	text string
+	line int
+	// what names the kind of place, after its worksheet if it has one.
+	what string
+	// needsColon is set for a line of a paragraph, which may start with any word.
+	needsColon bool
+}
+
+// Unread warns of each mention that opens with an undeclared ID of a declared family.
+func (mentions Mentions) Unread(file string, declared *trace.Declared) (diags trace.Diagnostics) {
+	for _, m := range mentions {
+		id := declared.Opening(m.text)
+		if _, known := declared.Index(id); id == "" || known {
+			continue
+		}
+		if m.needsColon && !strings.HasPrefix(strings.TrimLeft(m.text[len(id):], "*_` "), ":") {
+			continue
+		}
+		diags.Warnf("unread-requirement", file, m.line,
+			"%s opens with %s, which no matrix declares, so it is not counted; "+
+				"make it a matrix's row or `### %s: title` with its text, "+
+				"or put a word before an ID that is only cited",
+			m.what, id, id)
+	}
+	return diags
+}
+
+// mentionsOf lists a document's mentions. own holds the headings that are a requirement's.
+func mentionsOf(doc *table.Document, named registry.Columns, own map[int]int) (mentions Mentions) {
+	inRemovals := removalsOf(doc.Headings)
+	add := func(text string, m mention) {
+		m.text = openingWords(text)
+		if m.text != "" && !inRemovals(m.line) {
+			mentions = append(mentions, m)
+		}
+	}
+	for i, h := range doc.Headings {
+		if _, isOwn := own[i]; !isOwn {
+			add(h.Text, mention{line: h.Line, what: "this heading"})
+		}
+	}
+	for _, line := range doc.Prose {
+		// HTML, and a row or a heading that Markdown does not take for one, are marked too.
+		isMarked := line.Item || strings.ContainsAny(line.Text[:1], "<|#") || strings.HasPrefix(line.Text, "•")
+		add(line.Text, mention{line: line.Number, what: "this line", needsColon: !isMarked})
+	}
+	for _, row := range doc.Strays {
+		add(firstWithLetter(row.Cells), mention{line: row.Line, what: row.Where() + "this row"})
+	}
+	for _, t := range doc.Tables {
+		id, _ := columnsOf(t.Header, named)
+		what := t.Where() + "this row"
+		for _, row := range t.Rows {
+			add(firstWithLetter(row.Cells[:id]), mention{line: row.Line, what: what})
+		}
+	}
+	return mentions
+}
+
+// removalsHeading matches a folded heading that says only that requirements were
+// taken out, as "Removed requirements" does and "Removed accounts" does not.
+var removalsHeading = regexp.MustCompile(`^(?:\d|ai|review|requirements?)*` +
+	`(?:removals|removed|deleted|retired|withdrawn|superseded|obsolete|dropped)` +
+	`(?:and|or|merges|merged|requirements?|rows|ids|stories)*$`)
+
+// removalsOf returns a function that tells whether a line is in a section that lists removed IDs.
+func removalsOf(headings []table.Heading) func(line int) bool {
+	listsRemovals := make([]bool, len(headings))
+	for i, h := range headings {
+		listsRemovals[i] = removalsHeading.MatchString(trace.Fold(h.Text))
+	}
+	return func(line int) bool {
+		next := sort.Search(len(headings), func(i int) bool { return headings[i].Line > line })
+		return next > 0 && listsRemovals[next-1]
+	}
+}
+
+// firstWithLetter passes over the cells that are empty, or only number their row.
+func firstWithLetter(cells []string) string {
+	i := slices.IndexFunc(cells, hasLetter)
+	if i < 0 {
+		return ""
+	}
+	return cells[i]
+}
+
+func hasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
+
+// maxOpening is how much of a text is searched for the ID that opens it.
+const maxOpening = 400
+
+var htmlTag = regexp.MustCompile(`<[^<>]*>`)
+
+// openingWords returns a text from its first word on, or "" if that can be no ID of a family.
+func openingWords(text string) string {
+	text = text[:min(len(text), maxOpening)]
+	if !strings.ContainsAny(text, "0123456789") {
+		return ""
+	}
+	return table.Plain(fromFirstWord(text))
+}
+
+// fromFirstWord drops the numbers, boxes, emoji, tags and marks before a text's first word.
+func fromFirstWord(text string) string {
+	if strings.Contains(text, "<") {
+		text = htmlTag.ReplaceAllString(text, " ")
+	}
+	for text != "" {
+		word, rest, _ := strings.Cut(text, " ")
+		if hasLetter(word) && !strings.EqualFold(word, "[x]") {
+			break
+		}
+		text = rest
+	}
+	return strings.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}

@@ -1,0 +1,135 @@
+package store
+
+import (
+	"context"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/read/evidence"
+	"github.com/provedby/provedby/generator/read/report"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// Options say where evidence comes from, and what to do with it.
+type Options struct {
+	Project project.Options
+	// Reports are arguments of the form [TIER=]FILE. With none, the suites run.
+	Reports []string
+	// Check compares and writes nothing. Update refreshes baselines first. Prune
+	// lets a run drop what a missing shard would lack.
+	Check, Update, Prune bool
+	// Partial says that the run is of some tests only, so the others keep their records.
+	Partial bool
+	// Restamp stores the run's provenance even where no result has changed.
+	Restamp bool
+	// Stdout and Stderr show the output of suites, and Stderr says which runs.
+	Stdout, Stderr io.Writer
+	Getenv         func(string) string
+	Now            func() time.Time
+}
+
+// Outcome is what Evidence found, and what it did.
+type Outcome struct {
+	// Tiers are those of the run, and Tests its tests, failures outside tests too.
+	// With no report, they are the reviews.
+	Tiers []string
+	Tests []*trace.Test
+	// Changes say how the stored evidence differs from the run and from the project's files.
+	Changes []evidence.Change
+	// Merged lists those of Written that were in a git conflict.
+	Written, Merged []string
+	Warnings        trace.Diagnostics
+}
+
+// Evidence lays a run over the stored results and writes them, or only compares the two.
+func Evidence(ctx context.Context, dir string, opts Options) (*Outcome, error) {
+	opts.Project.MergeConflicts = !opts.Check
+	// The tree is read before any suite can change it.
+	trees := make(chan project.Tree, 1)
+	if opts.Check {
+		trees <- project.Tree{}
+	} else {
+		go func() { trees <- project.ReadTree(ctx, dir, nil) }()
+	}
+	tree := sync.OnceValue(func() project.Tree { return <-trees })
+	var reports []*report.Report
+	if len(opts.Reports) == 0 || opts.Update {
+		p, err := project.Open(dir, opts.Project)
+		if err != nil {
+			return nil, err
+		}
+		tree()
+		if reports, err = runSuites(ctx, p, opts); err != nil {
+			return nil, err
+		}
+	}
+	given, err := report.Load(dir, opts.Reports)
+	if err != nil {
+		return nil, err
+	}
+	reports = append(reports, given...)
+
+	p, unlock, err := open(ctx, dir, opts.Project, !opts.Check)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	r, err := newRun(p, reports, opts)
+	if err != nil {
+		return nil, err
+	}
+	out := r.outcome()
+	if opts.Check {
+		return out, nil
+	}
+	if err := r.store(ctx, tree(), out); err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+// outcome says what the run would change.
+func (r *run) outcome() *Outcome {
+	out := &Outcome{
+		Tiers: r.Tiers, Tests: r.Tests, Written: []string{}, Merged: r.p.Merged, Warnings: r.doubled(),
+		Changes: append(evidence.Drift(r.laid.Matching, r.p.IsDeleted), r.changedArtifacts()...),
+	}
+	if len(r.reports) == 0 && len(r.reviews) > 0 {
+		out.Tiers = []string{trace.TierReview}
+		out.Tests = r.reviews
+	}
+	return out
+}
+
+// store writes the run, and adds what it did to out. The caller holds the lock.
+func (r *run) store(ctx context.Context, tree project.Tree, out *Outcome) error {
+	if err := r.losses().Err(); err != nil && !r.opts.Prune {
+		return err
+	}
+	unresolved, err := r.link()
+	if err != nil {
+		return err
+	}
+	stale := r.findFiles()
+	origin, unasked := observe(ctx, r.p, r.reports, tree, r.opts)
+	out.Warnings = slices.Concat(unresolved, out.Warnings, stale, unasked)
+	files, err := r.sets(origin)
+	if err != nil {
+		return err
+	}
+	if err := r.accept(files); err != nil {
+		return err
+	}
+	out.Written, err = write(ctx, r.p, files)
+	return err
+}
+
+// needsNoRun reports whether `evidence` has work to do in a project without any report.
+func needsNoRun(p *project.Project) bool {
+	isTest := func(t *trace.Test) bool { return t.Tier != trace.TierReview }
+	reviewsAlone := slices.ContainsFunc(p.Tests, isCopy) && !slices.ContainsFunc(p.Stored, isTest)
+	return reviewsAlone || len(p.Merged) > 0
+}

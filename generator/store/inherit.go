@@ -1,0 +1,74 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/provedby/provedby/generator/read/evidence"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// heirlooms returns the records of a set that hold a chain or another program's
+// keys, by their stored test or by the review that they are a copy of. The records
+// of one test in several sets need not hold the same.
+func (r *run) heirlooms(set *evidence.Set) map[*trace.Test]*trace.Test {
+	if r.p.Sets[set.Module] == nil {
+		return nil
+	}
+	records := map[*trace.Test]*trace.Test{}
+	var reviews []*trace.Test
+	for i := range set.Tests {
+		record := &set.Tests[i]
+		switch {
+		case record.Chain == nil && record.Other == "":
+		case record.Tier == trace.TierReview:
+			reviews = append(reviews, record)
+		default:
+			records[r.p.StoredAs(set, i)] = record
+		}
+	}
+	// A review's title holds its outcome, so a new outcome is a rename.
+	matching := r.p.Declared.Match(reviews, r.reviews)
+	matching.GuessRenames()
+	for _, pair := range matching.Pairs {
+		if !pair.Renamed || (pair.Earlier.File == pair.Later.File && sameIDs(pair.Earlier, pair.Later)) {
+			records[pair.Later] = pair.Earlier
+		}
+	}
+	return records
+}
+
+func sameIDs(a, b *trace.Test) bool {
+	return slices.Equal(slices.Sorted(slices.Values(a.IDs)), slices.Sorted(slices.Values(b.IDs)))
+}
+
+// inherit returns a test's record in one set, with what only its old record had:
+// a chain, another program's keys, and files that were attached by hand.
+func (r *run) inherit(set string, t *trace.Test, heirlooms map[*trace.Test]*trace.Test) trace.Test {
+	was := cmp.Or(r.was[t], t)
+	from := cmp.Or(heirlooms[was], was)
+	record := *t
+	record.Chain = from.Chain
+	record.Other = from.Other
+	record.Screenshots = r.attached(set, t.Screenshots, was.Screenshots, was.IDs)
+	record.Artifacts = r.attached(set, t.Artifacts, was.Artifacts, was.IDs)
+	return record
+}
+
+// attached returns those of the files that are in the set's folder or the shared one.
+func (r *run) attached(set string, fresh, stored, wasIDs []string) []string {
+	if len(fresh)+len(stored) == 0 {
+		return nil
+	}
+	byHand := slices.DeleteFunc(slices.Clone(stored), func(name string) bool {
+		// A file that is named after an ID goes with the ID.
+		id := r.p.Declared.ArtifactID(name)
+		return id != "" && slices.Contains(wasIDs, id)
+	})
+	names := slices.DeleteFunc(slices.Concat(fresh, byHand), func(name string) bool {
+		_, found := r.artifacts.find(set, name)
+		return !found
+	})
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -1,0 +1,219 @@
+package store
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/read/evidence"
+	"github.com/provedby/provedby/generator/read/report"
+	"github.com/provedby/provedby/generator/read/signoff/accepted"
+	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/parallel"
+)
+
+// run is a run that is laid over the project's stored tests.
+type run struct {
+	// Run has its tests as they will be stored.
+	trace.Run
+	p       *project.Project
+	opts    Options
+	reports []*report.Report
+	// reviews are the copies of the reviews that were read from their sources.
+	reviews []*trace.Test
+
+	// laid also has the deleted tests of other tiers as missing.
+	laid *trace.Laid
+	// was maps a test of the run to the stored test that it replaces.
+	was map[*trace.Test]*trace.Test
+	// kept are the stored tests that stay, and isKept holds the same.
+	kept   []*trace.Test
+	isKept map[*trace.Test]bool
+	// deleted are the stored tests that go only because their files have.
+	deleted []*trace.Test
+
+	artifacts *hasher
+	// whereabouts is set by findFiles, and next, the project as it will be, by link.
+	whereabouts map[string]project.Whereabouts
+	next        *project.Project
+}
+
+func newRun(p *project.Project, reports []*report.Report, opts Options) (*run, error) {
+	r := &run{Run: p.NewRun(reports, opts.Partial), p: p, opts: opts, reports: reports, artifacts: newHasher(p)}
+	var faults trace.Diagnostics
+	for _, given := range reports {
+		if given.Listing {
+			faults.Errorf("no-tests", given.Name, 0,
+				"none of the tests in this report was run, as in a listing; give the report of a run")
+		}
+		if len(r.Tests) == 0 {
+			faults.Errorf("no-tests", given.Name, 0,
+				"the run has no tests, so the stored evidence stays as it is; check the runner's filter")
+		}
+	}
+	if err := faults.Err(); err != nil {
+		return nil, err
+	}
+	r.lay()
+	for _, t := range p.Tests {
+		if isCopy(t) {
+			r.reviews = append(r.reviews, new(evidence.Stored(t, t.IDs)))
+		}
+	}
+	return r, nil
+}
+
+func isCopy(t *trace.Test) bool { return t.Review != nil && t.Review.Live }
+
+// lay lays the run over the stored tests, and sorts out what stays of them.
+func (r *run) lay() {
+	twins, originalOf := r.twins()
+	results := trace.NewResults(r.p.Declared, slices.Concat(r.p.Stored, twins))
+	r.Prune = true // a short run is refused or pruned, and never stored as it stands
+	r.laid = results.Lay(r.Run)
+
+	// The run's tests come last.
+	all := results.Tests()
+	earlier := all[:len(all)-len(r.Tests)]
+	r.takeTests(all[len(earlier):])
+	r.was = make(map[*trace.Test]*trace.Test, len(r.laid.Pairs))
+	for _, pair := range r.laid.Pairs {
+		r.was[pair.Later] = pair.Earlier
+		if original := originalOf[pair.Earlier]; original != nil {
+			r.was[pair.Later] = original
+		}
+	}
+	r.isKept = make(map[*trace.Test]bool, len(earlier))
+	for _, t := range earlier {
+		if r.p.IsDeleted(t) {
+			r.deleted = append(r.deleted, t)
+			continue
+		}
+		r.kept = append(r.kept, t)
+		r.isKept[t] = true
+	}
+	r.laid.Missing = append(r.laid.Missing, r.deleted...)
+}
+
+// takeTests makes the run's tests, as they were laid, those that will be stored.
+func (r *run) takeTests(laid []*trace.Test) {
+	parallel.Light(len(laid), func(i int) {
+		t := laid[i]
+		if t != r.Tests[i] {
+			r.p.Place(t) // laying gave it more IDs
+		}
+		*t = evidence.Stored(t, r.p.Declared.Named(t))
+	})
+	r.Tests = laid
+}
+
+// twins returns one more copy of a stored test for each further test of the run
+// that it stands for. Two modules can each have a test of one title. With no file
+// to tell them apart, their records have been read as one.
+func (r *run) twins() (twins []*trace.Test, originalOf map[*trace.Test]*trace.Test) {
+	if !slices.ContainsFunc(r.p.Stored, func(t *trace.Test) bool { return r.spareRecords(t) > 0 }) {
+		return nil, nil
+	}
+	matching := r.p.Declared.Match(r.p.Stored, r.Tests)
+	var spares []*trace.Test
+	originalOf = map[*trace.Test]*trace.Test{}
+	for _, pair := range matching.Pairs {
+		for range min(r.spareRecords(pair.Earlier), len(matching.Added)) {
+			spare := new(*pair.Earlier)
+			spares = append(spares, spare)
+			originalOf[spare] = pair.Earlier
+		}
+	}
+	for _, pair := range r.p.Declared.Match(spares, matching.Added).Pairs {
+		if pair.Earlier.Status == pair.Later.Status {
+			twins = append(twins, pair.Earlier)
+		}
+	}
+	return twins, originalOf
+}
+
+// spareRecords says how many more sets than one hold a stored test that has no file.
+func (r *run) spareRecords(t *trace.Test) int {
+	switch {
+	case t.File != "" || !slices.Contains(r.Tiers, t.Tier):
+		return 0
+	case len(t.Modules) == 0 && r.p.Registry.CopiesShared():
+		return len(r.p.Sets) - 1
+	default:
+		return max(0, len(t.Modules)-1)
+	}
+}
+
+// losses finds what the run would drop that is more likely an accident than not.
+func (r *run) losses() (faults trace.Diagnostics) {
+	for _, d := range project.Shortfalls(r.Run, r.laid.Lacking) {
+		faults.Errorf(d.Code, d.File, d.Line, "%s; give every report of the run, keep them with --partial, "+
+			"or drop them with --prune", d.Message)
+	}
+	notPassing := map[string][]*trace.Test{}
+	for _, t := range r.deleted {
+		if t.Status != trace.Pass {
+			notPassing[t.File] = append(notPassing[t.File], t)
+		}
+	}
+	for file, tests := range notPassing {
+		faults.Errorf("deleted-test", file, 0, "this deleted file has stored tests that did not pass: %s; "+
+			"restore it, or drop them with --prune", project.NameTests(tests))
+	}
+	for _, t := range r.laid.Missing {
+		if t.Chain != nil {
+			faults.Errorf("lost-chain", t.Origin, t.Line, "the run lacks %q, whose record holds a traceability chain; "+
+				"move the chain to another record, or drop it with --prune", t.Title)
+		}
+	}
+	return faults
+}
+
+// link traces the project as it will be, since what would not load again must not
+// be written. It returns the warnings about the reports; the project's others are
+// for `status` and `check` to give.
+func (r *run) link() (trace.Diagnostics, error) {
+	r.next = r.p.WithTests(slices.Concat(r.kept, r.Tests))
+	names := map[string]bool{}
+	for _, given := range r.reports {
+		names[given.Name] = true
+	}
+	ofProject := func(d trace.Diagnostic) bool { return !names[d.File] }
+	return slices.DeleteFunc(slices.Clone(r.next.Diagnostics), ofProject), r.next.Diagnostics.Err()
+}
+
+// doubled warns where a kept tier has tests that the run brings under another
+// name: the kept results would go on counting, and never be replaced.
+func (r *run) doubled() (warnings trace.Diagnostics) {
+	if len(r.kept) == 0 {
+		return nil
+	}
+	added := map[trace.Key]string{}
+	for _, t := range r.laid.Added {
+		if t.File != "" {
+			added[trace.Key{File: t.File, Title: t.Title}] = t.Tier
+		}
+	}
+	tiers := map[string]string{}
+	for _, t := range r.kept {
+		tier, doubled := added[trace.Key{File: t.File, Title: t.Title}]
+		if doubled && tier != t.Tier {
+			tiers[t.Tier] = tier
+		}
+	}
+	for _, kept := range slices.Sorted(maps.Keys(tiers)) {
+		warnings.Warnf("doubled-tier", "", 0, "tests of the tier %s are also stored as %s, and those results are kept; "+
+			"to replace them, give the report as %s=FILE", tiers[kept], kept, kept)
+	}
+	return warnings
+}
+
+// accept adds the accepted texts to files, if the run or a merge has changed them.
+func (r *run) accept(files map[string][]byte) (err error) {
+	file := r.p.Registry.Paths.Accepted
+	all, changed := accepted.AfterRun(r.p.Accepted, r.next.Model)
+	if changed || slices.Contains(r.p.Merged, file) {
+		files[file], err = accepted.Encode(all)
+	}
+	return err
+}

@@ -1,0 +1,68 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/internal/atomicfile"
+)
+
+// open reads the project in dir. For a writer it takes the lock first.
+func open(ctx context.Context, dir string, opts project.Options, writer bool) (p *project.Project, unlock func(), err error) {
+	unlock = func() {}
+	if writer {
+		if unlock, err = project.Lock(ctx, dir); err != nil {
+			return nil, nil, err
+		}
+	}
+	if p, err = project.Open(dir, opts); err != nil {
+		unlock()
+		return nil, nil, err
+	}
+	return p, unlock, nil
+}
+
+// write replaces files by their paths in the project, and returns those that
+// changed. The caller holds the lock.
+func write(ctx context.Context, p *project.Project, files map[string][]byte) ([]string, error) {
+	onDisk := make(map[string][]byte, len(files))
+	for name, data := range files {
+		onDisk[filepath.Join(p.Root, filepath.FromSlash(name))] = data
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, fmt.Errorf("stopped before anything was written: %w", err)
+	}
+	sweep(onDisk)
+	changed, err := atomicfile.WriteAll(onDisk)
+	if err != nil {
+		return nil, fmt.Errorf("%w; make room or mend the permissions, and run the command again", err)
+	}
+	for i, name := range changed {
+		changed[i] = filepath.ToSlash(strings.TrimLeft(strings.TrimPrefix(name, p.Root), `/\`))
+	}
+	return append([]string{}, changed...), nil
+}
+
+// sweep removes what a writer that was killed had set aside for the same files.
+func sweep(files map[string][]byte) {
+	swept := map[string]bool{}
+	for name := range files {
+		dir := filepath.Dir(name)
+		if swept[dir] {
+			continue
+		}
+		swept[dir] = true
+		entries, _ := os.ReadDir(dir) // a new folder has nothing to sweep
+		for _, entry := range entries {
+			aside, ok := strings.CutSuffix(entry.Name(), ".tmp")
+			target := strings.TrimSuffix(strings.TrimRight(aside, "0123456789"), ".")
+			if ok && target != aside && strings.HasPrefix(target, ".") && files[filepath.Join(dir, target[1:])] != nil {
+				_ = os.Remove(filepath.Join(dir, entry.Name())) // it does no harm if it stays
+			}
+		}
+	}
+}
