@@ -17,8 +17,6 @@ import (
 	"github.com/provedby/provedby/internal/atomicfile"
 )
 
-var _ = register(newAccept)
-
 func newAccept(a *app) *cobra.Command {
 	var signature gate.Signature
 	var ref string

@@ -14,8 +14,6 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-var _ = register(newBuild)
-
 func newBuild(a *app) *cobra.Command {
 	var opts generator.Options
 	var base string

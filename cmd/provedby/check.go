@@ -17,8 +17,6 @@ import (
 	"github.com/provedby/provedby/internal/git"
 )
 
-var _ = register(newCheck)
-
 // maxJobSummary is the size past which GitHub drops the summary of a step.
 const maxJobSummary = 1 << 20
 

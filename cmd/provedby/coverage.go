@@ -6,8 +6,6 @@ import (
 	"github.com/provedby/provedby/generator/store"
 )
 
-var _ = register(newCoverage)
-
 func newCoverage(a *app) *cobra.Command {
 	return a.keeper(store.Coverage, &cobra.Command{
 		Use:   "coverage",

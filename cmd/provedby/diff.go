@@ -9,8 +9,6 @@ import (
 	"github.com/provedby/provedby/generator/project"
 )
 
-var _ = register(newDiff)
-
 func newDiff(a *app) *cobra.Command {
 	var markdown bool
 	cmd := &cobra.Command{

@@ -16,8 +16,6 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-var _ = register(newEvidence)
-
 func newEvidence(a *app) *cobra.Command {
 	opts := store.Options{Getenv: os.Getenv, Now: time.Now}
 	cmd := &cobra.Command{

@@ -16,8 +16,6 @@ import (
 	"github.com/provedby/provedby/internal/atomicfile"
 )
 
-var _ = register(newExport)
-
 // exportJob is what the command line asks of export.
 type exportJob struct {
 	format, out, by string

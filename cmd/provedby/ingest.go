@@ -13,8 +13,6 @@ import (
 	"github.com/provedby/provedby/qa/api"
 )
 
-var _ = register(newIngest)
-
 func newIngest(a *app) *cobra.Command {
 	var server, db string
 	var told qa.IngestRequest

@@ -9,8 +9,6 @@ import (
 	"github.com/provedby/provedby/generator/starter"
 )
 
-var _ = register(newInit)
-
 func newInit(a *app) *cobra.Command {
 	var opts starter.Options
 	cmd := &cobra.Command{

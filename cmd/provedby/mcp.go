@@ -13,8 +13,6 @@ import (
 	"github.com/provedby/provedby/qa/mcp"
 )
 
-var _ = register(newMCP)
-
 func newMCP(a *app) *cobra.Command {
 	var server, db string
 	cmd := &cobra.Command{

@@ -18,8 +18,6 @@ import (
 	"github.com/provedby/provedby/internal/textfile"
 )
 
-var _ = register(newPlan)
-
 // planFlags are the flags that are no part of the request.
 type planFlags struct {
 	diff, selection, out string

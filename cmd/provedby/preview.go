@@ -19,8 +19,6 @@ import (
 	"github.com/provedby/provedby/internal/watch"
 )
 
-var _ = register(newPreview)
-
 func newPreview(a *app) *cobra.Command {
 	var address string
 	cmd := &cobra.Command{

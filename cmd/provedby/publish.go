@@ -16,8 +16,6 @@ import (
 	"github.com/provedby/provedby/generator/publish"
 )
 
-var _ = register(newPublish)
-
 // publisher is one run of the publish command.
 type publisher struct {
 	*app

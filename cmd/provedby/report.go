@@ -13,8 +13,6 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-var _ = register(newReport)
-
 func newReport(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report FILE...",

@@ -11,8 +11,6 @@ import (
 	"github.com/provedby/provedby/generator/store"
 )
 
-var _ = register(newRequirements)
-
 func newRequirements(a *app) *cobra.Command {
 	return a.keeper(store.Requirements, &cobra.Command{
 		Use:   "requirements",

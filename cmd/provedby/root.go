@@ -30,15 +30,6 @@ type app struct {
 	stop context.CancelCauseFunc
 }
 
-// commands holds what each command's file registers.
-var commands []func(*app) *cobra.Command
-
-// register adds a command. Its file calls it as `var _ = register(newCommand)`.
-func register(command func(*app) *cobra.Command) bool {
-	commands = append(commands, command)
-	return true
-}
-
 // errCheckFailed ends a command with exit code 1. A command that has said why
 // returns it as it is; otherwise it wraps it with checkFailed.
 var errCheckFailed = errors.New("the check failed")
@@ -84,9 +75,7 @@ failed write.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	for _, command := range commands {
-		root.AddCommand(command(a))
-	}
+	a.addCommands(root)
 	return root
 }
 

@@ -9,8 +9,6 @@ import (
 	"github.com/provedby/provedby/generator/read/registry"
 )
 
-var _ = register(newSchema)
-
 func newSchema(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "schema [registry|model]",

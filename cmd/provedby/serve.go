@@ -22,8 +22,6 @@ import (
 	"github.com/provedby/provedby/qa/ui"
 )
 
-var _ = register(newServe)
-
 func newServe(a *app) *cobra.Command {
 	var listen, db string
 	cmd := &cobra.Command{

@@ -12,8 +12,6 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-var _ = register(newStatus)
-
 func newStatus(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [ID...]",

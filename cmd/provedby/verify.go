@@ -12,8 +12,6 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-var _ = register(newVerify)
-
 func newVerify(a *app) *cobra.Command {
 	var digest string
 	cmd := &cobra.Command{
