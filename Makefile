@@ -2,6 +2,7 @@ export CGO_ENABLED = 0
 
 PROVEDBY = bin/provedby
 REPORT = .cache/reports/go.jsonl
+GOTEST = go tool gotestsum --format-hide-empty-pkg
 PATH := $(CURDIR)/.cache/tools/bin:$(PATH)
 
 # golangci-lint caches findings with absolute paths, and looks there for //nolint. With a cache
@@ -19,8 +20,8 @@ build: ## Compile bin/provedby
 # The tests of real projects skip where ../shared is absent, so they stay out of our evidence.
 test: ## Run every test, those in a browser too
 	go run ./tools/setup browser
-	go run ./tools/gotest -report $(REPORT) -- -skip '^TestShared' ./...
-	go run ./tools/gotest -- -run '^TestShared' ./...
+	$(GOTEST) --jsonfile $(REPORT) -- -timeout 30m -skip '^TestShared' ./...
+	$(GOTEST) -- -timeout 30m -run '^TestShared' ./...
 
 lint: ## Check the Go, the JavaScript and the workflows
 	go run ./tools/setup linters
