@@ -1,5 +1,5 @@
-// Package browsertest drives real Chromium for the tests. It never skips: with
-// no browser, a test fails and says how to get one.
+// Package browsertest drives real Chromium for the tests. With no browser, a
+// test fails and says how to get one. Only `go test -short` skips it.
 package browsertest
 
 import (
@@ -60,6 +60,9 @@ type Browser struct {
 // New opens a tab of 1440 by 900 px, until the test ends.
 func New(t testing.TB) *Browser {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("-short leaves out the tests in a browser")
+	}
 	if Find() == "" {
 		t.Fatal("no Chrome or Chromium was found; run `make test`, which installs one, or set CHROME")
 	}
