@@ -127,8 +127,8 @@ func (a *app) annotate(ctx context.Context, result *gate.Result) {
 	if a.json {
 		write = a.notef
 	}
-	prefix, _ := git.Run(ctx, ".", "rev-parse", "--show-prefix") // outside git, the project is the root
-	write("%s\n", strings.Join(result.Annotations(prefix), "\n"))
+	repo, _ := git.Open(ctx, ".") // outside git, the project is the root
+	write("%s\n", strings.Join(result.Annotations(repo.Prefix), "\n"))
 }
 
 func appendCheckSummary(ctx context.Context, file string, result *gate.Result, base *change.Base, p *project.Project) (err error) {

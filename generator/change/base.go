@@ -74,7 +74,7 @@ func Open(ctx context.Context, dir, ref string, opts project.Options) (*Base, *p
 }
 
 func loadMergeBase(ctx context.Context, dir, ref string, opts project.Options) (*Base, error) {
-	tip, err := gitfs.Resolve(ctx, dir, ref)
+	tip, err := git.Resolve(ctx, dir, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -173,9 +173,9 @@ func (b *Base) withMatricesBeside(ctx context.Context, opts project.Options, fol
 	}
 	folder = within(b.dir, folder)
 	dir := filepath.Join(b.dir, folder)
-	theirs, _ := git.Run(ctx, dir, "rev-parse", "--show-toplevel") // elsewhere, the extracts stand in
-	own, err := git.Run(ctx, b.dir, "rev-parse", "--show-toplevel")
-	if err != nil || own != theirs {
+	theirs, _ := git.Open(ctx, dir) // elsewhere, the extracts stand in
+	own, err := git.Open(ctx, b.dir)
+	if err != nil || own.Top != theirs.Top {
 		return opts, err
 	}
 	b.matrices, err = gitfs.Open(ctx, dir, b.Commit)

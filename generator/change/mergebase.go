@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/internal/git"
-	"github.com/provedby/provedby/internal/git/gitfs"
 )
 
 var (
@@ -22,7 +21,11 @@ var (
 // mergeBase returns the latest commit of tip's history that the work tree builds on.
 // That takes in what is being merged, so that its work is not taken for the branch's own.
 func mergeBase(ctx context.Context, dir, tip string) (string, error) {
-	heads, err := mergeHeads(ctx, dir)
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return "", err
+	}
+	heads, err := mergeHeads(repo)
 	if err != nil {
 		return "", err
 	}
@@ -31,11 +34,7 @@ func mergeBase(ctx context.Context, dir, tip string) (string, error) {
 	if !errors.Is(err, errUnrelated) {
 		return commit, err
 	}
-	shallow, err := git.Run(ctx, dir, "rev-parse", "--is-shallow-repository")
-	if err != nil {
-		return "", err
-	}
-	if shallow != "true" {
+	if !repo.Shallow {
 		return "", errUnrelated
 	}
 	// A clone of depth 1 hides the parents of HEAD, even those that were fetched later.
@@ -58,12 +57,8 @@ func commonAncestor(ctx context.Context, dir, tip string, heads []string) (strin
 }
 
 // mergeHeads returns the commits of a merge that is in progress.
-func mergeHeads(ctx context.Context, dir string) ([]string, error) {
-	gitDir, err := git.Run(ctx, dir, "rev-parse", "--absolute-git-dir")
-	if err != nil {
-		return nil, err
-	}
-	data, err := os.ReadFile(filepath.Join(gitDir, "MERGE_HEAD"))
+func mergeHeads(repo git.Repo) ([]string, error) {
+	data, err := os.ReadFile(filepath.Join(repo.GitDir, "MERGE_HEAD"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -80,7 +75,7 @@ func fetchedParents(ctx context.Context, dir string) []string {
 		if !isParent {
 			continue
 		}
-		if _, err := gitfs.Resolve(ctx, dir, parent); err == nil {
+		if _, err := git.Resolve(ctx, dir, parent); err == nil {
 			parents = append(parents, parent)
 		}
 	}

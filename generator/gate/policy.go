@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 
 	"github.com/provedby/provedby/generator/policy"
@@ -42,9 +41,9 @@ func (c *checker) repository(ctx context.Context) (fsys fs.FS, up string) {
 	if _, err := fs.Stat(c.p.FS, config); err == nil {
 		return c.p.FS, ""
 	}
-	up, err := git.Run(ctx, c.p.Root, "rev-parse", "--show-cdup")
-	if err != nil || up == "" {
+	repo, _ := git.Open(ctx, c.p.Root) // outside git, the project is the root
+	if repo.Prefix == "" {
 		return c.p.FS, ""
 	}
-	return os.DirFS(filepath.Join(c.p.Root, up)), up
+	return os.DirFS(repo.Top), repo.Up()
 }

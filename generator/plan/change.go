@@ -80,11 +80,11 @@ func (c *change) addDiff(ctx context.Context, text string) error {
 	if err != nil {
 		return err
 	}
-	prefix, _ := git.Run(ctx, c.root, "rev-parse", "--show-prefix") // empty outside a repository
+	repo, _ := git.Open(ctx, c.root) // empty outside a repository
 	for _, f := range files {
 		for _, name := range diffNames(f, c.has) {
 			if !c.has(name) {
-				name = strings.TrimPrefix(name, prefix) // git writes paths from the repository's top
+				name = strings.TrimPrefix(name, repo.Prefix) // git writes paths from the repository's top
 			}
 			c.paths, c.hunks[name] = append(c.paths, name), append(c.hunks[name], f.Hunks...)
 		}
@@ -95,22 +95,25 @@ func (c *change) addDiff(ctx context.Context, text string) error {
 // addSince compares a ref with the work tree. A rename is its two ends, and a
 // file of the repository outside the project starts with "../".
 func (c *change) addSince(ctx context.Context, ref string) error {
-	commit, err := gitfs.Resolve(ctx, c.root, ref)
+	commit, err := git.Resolve(ctx, c.root, ref)
 	if err != nil {
 		return err
 	}
-	var out [3]string
-	for i, args := range [][]string{
-		{"rev-parse", "--show-prefix"},
-		{"diff", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", "-z", commit, "--"},
-		{"ls-files", "--others", "--exclude-standard", "--full-name", "-z", ":/"},
-	} {
-		if out[i], err = git.Run(ctx, c.root, args...); err != nil {
-			return err
-		}
+	repo, err := git.Open(ctx, c.root)
+	if err != nil {
+		return err
 	}
-	for name := range strings.FieldsFuncSeq(out[1]+out[2], func(r rune) bool { return r == 0 }) {
-		rel, err := filepath.Rel(filepath.FromSlash(path.Clean(out[0])), filepath.FromSlash(name))
+	edited, err := git.List(ctx, c.root,
+		"diff", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", "-z", commit, "--")
+	if err != nil {
+		return err
+	}
+	added, err := git.List(ctx, c.root, "ls-files", "--others", "--exclude-standard", "--full-name", "-z", ":/")
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Concat(edited, added) {
+		rel, err := filepath.Rel(filepath.FromSlash(path.Clean(repo.Prefix)), filepath.FromSlash(name))
 		if err != nil {
 			return err
 		}

@@ -37,22 +37,21 @@ func ReadTree(ctx context.Context, dir string, reports []*report.Report) Tree {
 	if dir == "" {
 		return tree
 	}
-	out, err := git.Run(ctx, dir, "rev-parse", "HEAD", "--show-prefix")
-	if err != nil {
+	repo, err := git.Open(ctx, dir)
+	if err != nil || repo.Head == "" {
 		return tree
 	}
-	commit, prefix, _ := strings.Cut(out, "\n")
 	status, err := git.Run(ctx, dir, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", ".")
 	if err != nil {
 		return tree
 	}
-	tree.Commit = commit
+	tree.Commit = repo.Head
 	built := map[string]bool{}
 	for entry := range strings.SplitSeq(status, "\x00") {
 		if len(entry) <= 3 {
 			continue
 		}
-		name := strings.TrimPrefix(entry[3:], prefix)
+		name := strings.TrimPrefix(entry[3:], repo.Prefix)
 		given := slices.ContainsFunc(reports, func(r *report.Report) bool {
 			rel, _ := relative(dir, r.Name)
 			return rel == name

@@ -79,8 +79,8 @@ func (b *Branch) Publish(ctx context.Context, tier Tier, site fs.FS) (*Result, e
 		return nil, err
 	}
 	message := "Publish " + tier.String()
-	if source, err := git.Run(ctx, b.top, "rev-parse", "--verify", "--quiet", "HEAD"); err == nil {
-		message += " from " + source
+	if b.source.Head != "" {
+		message += " from " + b.source.Head
 	}
 	return b.update(ctx, message, []edit{{tier, files}})
 }

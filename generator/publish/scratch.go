@@ -22,12 +22,11 @@ import (
 // own does. All fetching and committing happens here, so that a kill at any
 // moment leaves no lock, ref, object or shallow mark in the user's.
 type scratch struct {
-	// top is where git runs, so that a relative remote means what it does to the user.
-	top    string
+	// source is the user's repository. Git runs at its top, so that a relative remote means what it does to the user.
+	source git.Repo
 	gitDir string
 	env    []string
 	url    string
-	sha256 bool
 }
 
 const scratchRemote = "provedby-pages"
@@ -46,12 +45,11 @@ var locating = []string{
 }
 
 func newScratch(ctx context.Context, dir, remote string) (_ *scratch, err error) {
-	about, err := git.Run(ctx, dir, "rev-parse", "--show-object-format", "--show-toplevel")
+	source, err := git.Open(ctx, dir)
 	if err != nil {
 		return nil, fmt.Errorf("%w; publish from a git repository that has a remote", err)
 	}
-	format, top, _ := strings.Cut(about, "\n")
-	s := &scratch{top: top, sha256: format == "sha256"}
+	s := &scratch{source: source}
 	if s.url, err = remoteURL(ctx, dir, remote); err != nil {
 		return nil, err
 	}
@@ -67,7 +65,7 @@ func newScratch(ctx context.Context, dir, remote string) (_ *scratch, err error)
 		return nil, err
 	}
 	s.env = []string{"GIT_DIR=" + s.gitDir}
-	if _, err := s.run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
+	if _, err := s.run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+source.ObjectFormat); err != nil {
 		return nil, err
 	}
 	access, err := s.accessSettings(ctx, remote)
@@ -110,7 +108,7 @@ var accessKey = regexp.MustCompile(`^(?:(?:http|credential|ssh|protocol|user|com
 // user's repository alone, as actions/checkout's token does. Global ones are
 // left out: given twice, an extra header would be sent twice.
 func (s *scratch) accessSettings(ctx context.Context, remote string) ([]string, error) {
-	own, err := git.Run(ctx, s.top, "config", "--list", "--null", "--show-origin")
+	own, err := git.Run(ctx, s.source.Top, "config", "--list", "--null", "--show-origin")
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +149,7 @@ func (s *scratch) configure(settings []string) {
 }
 
 func (s *scratch) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := git.Command(ctx, s.top, args...)
+	cmd := git.Command(ctx, s.source.Top, args...)
 	cmd.Env = slices.DeleteFunc(cmd.Env, func(v string) bool {
 		name, _, _ := strings.Cut(v, "=")
 		return slices.Contains(locating, name)

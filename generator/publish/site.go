@@ -47,7 +47,7 @@ func (b *blob) writeTo(w io.Writer) error {
 // identify works out the ID here, so that unchanged files are never compressed.
 func (s *scratch) identify(b *blob) error {
 	hash := sha1.New()
-	if s.sha256 {
+	if s.source.ObjectFormat == "sha256" {
 		hash = sha256.New()
 	}
 	hash.Write(fmt.Appendf(nil, "blob %d\x00", b.size))

@@ -136,7 +136,8 @@ func survey(ctx context.Context, dir, version string) *facts {
 		}
 		return out
 	}
-	f := &facts{stack: detect(folder{os.DirFS(dir)}), Title: filepath.Base(dir), Folder: ask("rev-parse", "--show-prefix"), Action: "main"}
+	repo, _ := git.Open(ctx, dir)
+	f := &facts{stack: detect(folder{os.DirFS(dir)}), Title: filepath.Base(dir), Folder: repo.Prefix, Action: "main"}
 	if semver.IsValid(version) && !module.IsPseudoVersion(version) && semver.Prerelease(version) == "" && semver.Build(version) == "" {
 		f.Action = version
 	}
@@ -146,7 +147,8 @@ func survey(ctx context.Context, dir, version string) *facts {
 	}
 	usual, _, _ := strings.Cut(ask("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/main", "refs/heads/master"), "\n")
 	remote := strings.TrimPrefix(ask("symbolic-ref", "refs/remotes/origin/HEAD"), "refs/remotes/origin/")
-	f.Branch = cmp.Or(remote, usual, ask("branch", "--show-current"), "main")
+	current, _ := git.CurrentBranch(ctx, dir)
+	f.Branch = cmp.Or(remote, usual, current, "main")
 	return f
 }
 

@@ -37,3 +37,14 @@ func Output(cmd *exec.Cmd) (string, error) {
 func Run(ctx context.Context, dir string, args ...string) (string, error) {
 	return Output(Command(ctx, dir, args...))
 }
+
+// List runs a command that has the option -z, and returns the entries that it prints.
+func List(ctx context.Context, dir string, args ...string) ([]string, error) {
+	out, err := Run(ctx, dir, args...)
+	return Split(out), err
+}
+
+// Split returns the entries in the output of a command that has the option -z.
+func Split(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}

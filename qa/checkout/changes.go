@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/provedby/provedby/generator/project"
@@ -42,12 +41,8 @@ func (c *Checkout) Changes(ctx context.Context, since string) *Changes {
 	top := c.Top(ctx)
 	tree := project.ReadTree(ctx, top, nil)
 	changes := &Changes{Head: tree.Commit, checkout: c, top: top, since: tree.Commit}
-	list := func(args ...string) ([]string, error) {
-		out, err := git.Run(ctx, top, args...)
-		return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
-	}
 	if commitName.MatchString(since) && since != tree.Commit {
-		names, err := list("diff-tree", "-r", "-z", "--name-only", since, "HEAD")
+		names, err := git.List(ctx, top, "diff-tree", "-r", "-z", "--name-only", since, "HEAD")
 		if err == nil {
 			changes.since = since
 			changes.committed = names
@@ -56,7 +51,8 @@ func (c *Checkout) Changes(ctx context.Context, since string) *Changes {
 	if !tree.Dirty() {
 		return changes
 	}
-	untracked, _ := list("ls-files", "-z", "--others", "--exclude-standard") // then every file counts as edited
+	// Where git fails, every file counts as edited.
+	untracked, _ := git.List(ctx, top, "ls-files", "-z", "--others", "--exclude-standard")
 	slices.Sort(untracked)
 	for _, name := range tree.Changed {
 		file := filepath.Join(top, name)

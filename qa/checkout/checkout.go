@@ -56,17 +56,19 @@ func (c *Checkout) ask(ctx context.Context, args ...string) string {
 
 // Top returns the root folder of the repository.
 func (c *Checkout) Top(ctx context.Context) string {
-	return filepath.FromSlash(c.ask(ctx, "rev-parse", "--show-toplevel"))
+	repo, _ := git.Open(ctx, c.dir)
+	return repo.Top
 }
 
 // Head returns the checked-out commit.
 func (c *Checkout) Head(ctx context.Context) string {
-	return c.ask(ctx, "rev-parse", "--verify", "--quiet", "HEAD")
+	repo, _ := git.Open(ctx, c.dir)
+	return repo.Head
 }
 
 // Branch returns the checked-out branch, or Detached.
 func (c *Checkout) Branch(ctx context.Context) string {
-	name, err := git.Run(ctx, c.dir, "branch", "--show-current")
+	name, err := git.CurrentBranch(ctx, c.dir)
 	if err != nil {
 		return ""
 	}

@@ -17,7 +17,7 @@ import (
 func (p *provider) Config(ctx context.Context, branch string) (*Config, error) {
 	call, cancel := context.WithTimeout(ctx, 4*p.opts.Timeout)
 	defer cancel()
-	top, err := git.Run(call, p.opts.Root, "rev-parse", "--show-toplevel")
+	repo, err := git.Open(call, p.opts.Root)
 	if err != nil {
 		return nil, fmt.Errorf("%w; start the service in a git clone of %s", ErrNoRemote, p.runner.Project)
 	}
@@ -33,7 +33,7 @@ func (p *provider) Config(ctx context.Context, branch string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := gitfs.Open(ctx, top, source)
+	files, err := gitfs.Open(ctx, repo.Top, source)
 	if err != nil {
 		return nil, err
 	}

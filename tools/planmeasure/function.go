@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/provedby/provedby/internal/atomicfile"
 	"github.com/provedby/provedby/internal/git"
@@ -25,12 +24,12 @@ type function struct {
 
 // choose draws from the functions that are built on this system, less the tests.
 func choose(ctx context.Context, root string, count int, seed uint64) ([]function, error) {
-	list, err := git.Run(ctx, root, "ls-files", "-z", "*.go", ":!*_test.go", ":!*testdata/*")
+	list, err := git.List(ctx, root, "ls-files", "-z", "*.go", ":!*_test.go", ":!*testdata/*")
 	if err != nil {
 		return nil, err
 	}
 	var all []function
-	for name := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == 0 }) {
+	for _, name := range list {
 		file := filepath.Join(root, name)
 		if built, err := build.Default.MatchFile(filepath.Split(file)); err != nil || !built {
 			continue

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os/exec"
 	"path"
 	"slices"
 	"strconv"
@@ -15,9 +14,6 @@ import (
 
 	"github.com/provedby/provedby/internal/git"
 )
-
-// ErrUnknownRef is the cause of Open's error where the ref names no commit.
-var ErrUnknownRef = errors.New("no such commit")
 
 var (
 	errEscapes = errors.New("a symbolic link leads out of the project")
@@ -50,7 +46,7 @@ func newFS(ctx context.Context, dir, commit string) *FS {
 // is empty if the folder did not exist then, and a submodule is an empty folder.
 // It can be read until ctx ends or it is closed.
 func Open(ctx context.Context, dir, ref string) (*FS, error) {
-	commit, err := Resolve(ctx, dir, ref)
+	commit, err := git.Resolve(ctx, dir, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -78,27 +74,6 @@ func Open(ctx context.Context, dir, ref string) (*FS, error) {
 		slices.SortFunc(e.children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	}
 	return f, nil
-}
-
-// Resolve returns the commit that ref names, or an error that says how to get it.
-func Resolve(ctx context.Context, dir, ref string) (string, error) {
-	commit, err := git.Run(ctx, dir, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
-	if err == nil && !strings.HasPrefix(commit, "^") {
-		return commit, nil
-	}
-	shallow, err := git.Run(ctx, dir, "rev-parse", "--is-shallow-repository")
-	if _, ran := errors.AsType[*exec.ExitError](err); ran {
-		return "", fmt.Errorf("read %q: %w; a ref can be read only in a git repository", ref, err)
-	} else if err != nil {
-		return "", fmt.Errorf("read %q: %w", ref, err)
-	}
-	remedy := "check its spelling, or get it with `git fetch`"
-	if _, err := git.Run(ctx, dir, "rev-parse", "--verify", "--quiet", "refs/remotes/origin/"+ref); err == nil {
-		remedy = "write origin/" + ref
-	} else if shallow == "true" {
-		remedy = "this clone is shallow, so get it with `git fetch --unshallow --tags origin '+refs/heads/*:refs/remotes/origin/*'`, or give actions/checkout `fetch-depth: 0`"
-	}
-	return "", fmt.Errorf("read %q: %w; %s", ref, ErrUnknownRef, remedy)
 }
 
 func (f *FS) add(name string, e *entry) {

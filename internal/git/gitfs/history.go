@@ -27,24 +27,17 @@ type History struct {
 
 // WorkTreeHistory returns the History of a folder on disk, or nil outside git.
 func WorkTreeHistory(ctx context.Context, dir string) *History {
-	h := &History{ctx: ctx, dir: dir, workTree: true}
-	out, err := git.Run(ctx, dir, "rev-parse", "--is-shallow-repository", "--revs-only", "HEAD")
+	repo, err := git.Open(ctx, dir)
 	if errors.Is(err, exec.ErrNotFound) || (err != nil && strings.Contains(err.Error(), "not a git repository")) {
 		return nil
 	}
-	shallow, commit, _ := strings.Cut(out, "\n")
-	h.Cut = shallow != "false"
-	h.commit = commit
-	return h
+	return &History{Cut: err != nil || repo.Shallow, ctx: ctx, dir: dir, commit: repo.Head, workTree: true}
 }
 
 // History returns the History of the folder, up to the commit that f shows.
 func (f *FS) History() *History {
-	h := &History{ctx: f.ctx, dir: f.dir, commit: f.commit}
-	if h.ask("", "rev-parse", "--is-shallow-repository") != "false" {
-		h.Cut = true
-	}
-	return h
+	repo, err := git.Open(f.ctx, f.dir)
+	return &History{Cut: err != nil || repo.Shallow, ctx: f.ctx, dir: f.dir, commit: f.commit}
 }
 
 // Uncommitted returns the files that the work tree may have lost since the last
@@ -54,7 +47,7 @@ func (h *History) Uncommitted() (held, sparse []string) {
 	if !h.workTree {
 		return nil, nil
 	}
-	for _, line := range splitNames(h.ask("", "ls-files", "-z", "-t")) {
+	for _, line := range git.Split(h.ask("", "ls-files", "-z", "-t")) {
 		tag, name, _ := strings.Cut(line, " ")
 		if tag == "S" {
 			sparse = append(sparse, name)
@@ -64,7 +57,7 @@ func (h *History) Uncommitted() (held, sparse []string) {
 	}
 	if h.commit != "" {
 		staged := h.ask("", slices.Concat([]string{"diff-index", "--cached"}, deletions, []string{h.commit, "--"})...)
-		held = append(held, splitNames(staged)...)
+		held = append(held, git.Split(staged)...)
 	}
 	return held, sparse
 }
@@ -99,7 +92,7 @@ func (h *History) deletedBy(choice ...string) []string {
 	}
 	// With -m, a merge deletes what any of its parents had.
 	args := append([]string{"diff-tree", "--stdin", "-r", "-m", "--no-commit-id"}, deletions...)
-	return splitNames(h.ask(commits+"\n", args...))
+	return git.Split(h.ask(commits+"\n", args...))
 }
 
 // ask runs git, and returns what it printed. A failure leaves the History cut.
@@ -113,9 +106,4 @@ func (h *History) ask(input string, args ...string) string {
 		h.Cut = true
 	}
 	return out
-}
-
-// splitNames splits what git prints under -z.
-func splitNames(out string) []string {
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }

@@ -26,11 +26,11 @@ func OpenSides(ctx context.Context, dir string) (*Sides, error) {
 	// listedBy keeps the stages of an earlier conflict apart from those of one that is open.
 	listedBy := map[string]string{}
 	for _, option := range []string{"--unmerged", "--resolve-undo"} {
-		listing, err := git.Run(ctx, dir, "ls-files", "-z", option)
+		listing, err := git.List(ctx, dir, "ls-files", "-z", option)
 		if err != nil {
 			return nil, fmt.Errorf("list the conflicts: %w", err)
 		}
-		for _, line := range splitNames(listing) {
+		for _, line := range listing {
 			head, name, _ := strings.Cut(line, "\t")
 			fields := strings.Fields(head) // mode, ID, stage
 			if len(fields) != 3 || byStage[fields[2]] == nil || !fs.ValidPath(name) || modeOf(fields[0]).IsDir() {
