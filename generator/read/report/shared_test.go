@@ -13,7 +13,7 @@ import (
 
 func shared(t *testing.T, name string) string {
 	t.Helper()
-	dir := filepath.Join("..", "..", "..", "shared")
+	dir := filepath.Join("..", "..", "..", "..", "shared")
 	if _, err := os.Stat(dir); err != nil {
 		t.Skip("../shared is absent")
 	}
