@@ -47,7 +47,8 @@ func ReadExtract(fsys fs.FS, name string) (*Extract, trace.Diagnostics) {
 	const remedy = "restore it from git, or write it again with `provedby requirements`"
 	var diags trace.Diagnostics
 	var e Extract
-	if err := textfile.ReadJSON(fsys, name, &e); err != nil {
+	err := textfile.ReadJSON(fsys, name, &e)
+	if err != nil {
 		diags.Errorf("extract", name, textfile.LineOf(err), "%v; %s", err, remedy)
 	} else if len(e.Texts) == 0 {
 		diags.Errorf("empty-matrix", name, 1, "this extract has no requirements; %s", remedy)
@@ -71,11 +72,11 @@ func (e *Extract) Requirements(file string, named registry.Columns) []trace.Requ
 	}
 	requirements := make([]trace.Requirement, len(e.Texts))
 	for i, text := range e.Texts {
-		r := &requirements[i]
-		r.ID, r.Text, r.File = text.Key, text.Value, file
+		r := trace.Requirement{ID: text.Key, Text: text.Value, File: file}
 		for _, cell := range columns[r.ID] {
 			r.Columns = append(r.Columns, trace.Column{Name: strings.TrimSpace(cell.Key), Value: cell.Value})
 		}
+		requirements[i] = r
 	}
 	applyRoles(requirements, named)
 	return requirements

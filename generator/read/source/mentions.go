@@ -30,7 +30,8 @@ type mention struct {
 func (mentions Mentions) Unread(file string, declared *trace.Declared) (diags trace.Diagnostics) {
 	for _, m := range mentions {
 		id := declared.Opening(m.text)
-		if _, known := declared.Index(id); id == "" || known {
+		_, known := declared.Index(id)
+		if id == "" || known {
 			continue
 		}
 		if m.needsColon && !strings.HasPrefix(strings.TrimLeft(m.text[len(id):], "*_` "), ":") {
@@ -45,7 +46,7 @@ func (mentions Mentions) Unread(file string, declared *trace.Declared) (diags tr
 	return diags
 }
 
-// mentionsOf lists a document's mentions. own holds the headings that are a requirement's.
+// mentionsOf lists a document's mentions. own has a key for each heading that is a requirement's.
 func mentionsOf(doc *table.Document, named registry.Columns, own map[int]int) (mentions Mentions) {
 	inRemovals := removalsOf(doc.Headings)
 	add := func(text string, m mention) {
@@ -60,7 +61,7 @@ func mentionsOf(doc *table.Document, named registry.Columns, own map[int]int) (m
 		}
 	}
 	for _, line := range doc.Prose {
-		// HTML, and a row or a heading that Markdown does not take for one, are marked too.
+		// A list item needs no colon after its ID. Nor does HTML, or a failed row or heading.
 		isMarked := line.Item || strings.ContainsAny(line.Text[:1], "<|#") || strings.HasPrefix(line.Text, "•")
 		add(line.Text, mention{line: line.Number, what: "this line", needsColon: !isMarked})
 	}
@@ -103,8 +104,6 @@ func firstWithLetter(cells []string) string {
 	}
 	return cells[i]
 }
-
-func hasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
 
 // maxOpening is how much of a text is searched for the ID that opens it.
 const maxOpening = 400

@@ -14,11 +14,8 @@ import (
 // statementColumn holds what stands under a requirement's heading.
 const statementColumn = "Statement"
 
-// CodeNoColumn is the code of the error for a column that the registry names and a matrix lacks.
-const CodeNoColumn = "no-column"
-
 // role is what a column means for a verdict. Only its name decides that, so that
-// a table, a story and an extract agree.
+// every format and an extract agree.
 type role struct {
 	inStatement, status bool
 	// bareType is for a column named only Type.
@@ -29,11 +26,9 @@ type role struct {
 var (
 	// Jira exports a field as "Custom field (Acceptance Criteria)".
 	statementName = regexp.MustCompile(`^(?:customfield)?(?:req|requirements?|user|story)?(?:` +
-		foldedChoice(trace.StatementColumns) + `|acceptancecriterion)s?\d*$`)
+		strings.Join(foldAll(trace.StatementColumns), "|") + `|acceptancecriterion)s?\d*$`)
 	evidenceTypeName = regexp.MustCompile(`^(?:customfield)?(?:evidencetype|verificationmethod)s?\d*$`)
 )
-
-func foldedChoice(names []string) string { return strings.Join(foldAll(names), "|") }
 
 func roleOf(name string, named registry.Columns) role {
 	folded := trace.Fold(name)
@@ -66,18 +61,18 @@ func applyRoles(requirements []trace.Requirement, named registry.Columns) {
 		bare := ""
 		for n := range r.Columns {
 			c := &r.Columns[n]
-			is, known := roles[c.Name]
+			role, known := roles[c.Name]
 			if !known {
-				is = roleOf(c.Name, named)
-				roles[c.Name] = is
+				role = roleOf(c.Name, named)
+				roles[c.Name] = role
 			}
-			c.InStatement = is.inStatement
+			c.InStatement = role.inStatement
 			switch {
-			case is.status:
+			case role.status:
 				r.Status = cmp.Or(r.Status, table.Plain(c.Value))
-			case is.evidenceType:
+			case role.evidenceType:
 				r.EvidenceType = withKinds(r.EvidenceType, c.Value)
-			case is.bareType:
+			case role.bareType:
 				bare = withKinds(bare, c.Value)
 			}
 		}
@@ -100,21 +95,4 @@ func withKinds(kinds, cell string) string {
 		return kinds + cell
 	}
 	return kinds + "\n" + cell
-}
-
-// checkStatementColumns reports each of `columns.statement` that the matrix lacks.
-// A slip in its name would leave the real column out of the statement.
-func checkStatementColumns(
-	doc *table.Document, file string, named registry.Columns, read []trace.Requirement, diags *trace.Diagnostics,
-) {
-	for _, want := range named.Statement {
-		inTable := slices.ContainsFunc(doc.Tables, func(t *table.Table) bool {
-			return table.Column(t.Header, want) >= 0 || slices.Contains(t.Header, want)
-		})
-		if inTable || slices.ContainsFunc(read, func(r trace.Requirement) bool { return r.Column(want) != "" }) {
-			continue
-		}
-		diags.Errorf(CodeNoColumn, file, 1, "`columns.statement` names %q, and this matrix has no such column; "+
-			"mend the name, or name it only under the modules that have it", want)
-	}
 }

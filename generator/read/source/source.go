@@ -1,95 +1,61 @@
+// Package source reads the files that declare requirements, and the extracts
+// that stand in for them.
+//
+// Each format is one function, in a file of its own, and one line of formats.
+// The function finds the declarations in its syntax and hands each to a collector,
+// which holds the rules that all formats share.
 package source
 
 import (
-	"regexp"
+	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
-	"github.com/provedby/provedby/generator/read/table"
+	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/generator/trace"
 )
 
-// source is a document's Markdown, line by line, as a statement holds it. Tables
-// and quotes are written in one way, so that their layout is no part of it.
-type source struct {
-	// lines and taken are by line number. A label, a step and a row are taken.
-	lines []string
-	taken []bool
+// File is what one source holds.
+type File struct {
+	// Requirements are those that it declares, in order.
+	Requirements []trace.Requirement
+	// Mentions are the other places that may open with an ID.
+	Mentions Mentions
 }
 
-func newSource(doc *table.Document) *source {
-	lines := strings.Split("\n"+doc.Source+"\n", "\n")
-	s := &source{lines: lines, taken: make([]bool, len(lines))}
-	s.unwrapQuotes(doc.Prose)
-	s.tidyTables(doc.Strays)
-	for _, t := range doc.Tables {
-		s.takeTable(t)
-	}
-	return s
+// format is a way to write requirements.
+type format struct {
+	// matches reports whether a file, or a folder, is in this format.
+	matches func(fsys fs.FS, name string) bool
+	// read gets the columns that the registry names for the source.
+	read func(fsys fs.FS, name string, named registry.Columns) (File, trace.Diagnostics)
 }
 
-func (s *source) take(numbers []int) {
-	for _, number := range numbers {
-		s.taken[number] = true
-	}
+// formats are tried in order. A file that matches none is read as Markdown.
+var formats = []format{
+	{hasExtension(".csv", ".tsv", ".tab", ".xlsx", ".xlsm"), readSheet},
 }
 
-// takeTable takes the lines of a matrix's table, whose rows are requirements of their own.
-func (s *source) takeTable(t *table.Table) {
-	s.taken[t.Line] = true
-	if table.IsDelimiter(s.lines[t.Line+1]) {
-		s.taken[t.Line+1] = true
-	}
-	for _, row := range t.Rows {
-		s.taken[row.Line] = true
+func hasExtension(extensions ...string) func(fs.FS, string) bool {
+	return func(_ fs.FS, name string) bool {
+		return slices.Contains(extensions, strings.ToLower(path.Ext(name)))
 	}
 }
 
-// unwrapQuotes drops the ">" before the later lines of a paragraph, which Markdown does not need.
-func (s *source) unwrapQuotes(prose []table.Line) {
-	for _, line := range prose {
-		if line.Continues && strings.Contains(s.lines[line.Number][:line.Indent], ">") {
-			s.lines[line.Number] = line.Text
+// Read returns the requirements that a source declares, in order. It does not
+// look for an ID that is declared twice: that takes the whole project.
+func Read(fsys fs.FS, name string, named registry.Columns) ([]trace.Requirement, trace.Diagnostics) {
+	file, diags := ReadFile(fsys, name, named)
+	return file.Requirements, diags
+}
+
+// ReadFile is Read for a caller that goes on to check the source's mentions.
+func ReadFile(fsys fs.FS, name string, named registry.Columns) (File, trace.Diagnostics) {
+	for _, f := range formats {
+		if f.matches(fsys, name) {
+			return f.read(fsys, name, named)
 		}
 	}
-}
-
-// tidyTables writes each row with one space around its cells, and each rule short.
-func (s *source) tidyTables(rows []table.Stray) {
-	width := 0
-	for _, row := range rows {
-		line := s.lines[row.Line]
-		margin := line[:len(line)-len(strings.TrimLeft(line, "> \t"))]
-		if row.Ruled {
-			width = len(row.Cells)
-			s.lines[row.Line+1] = margin + strings.Repeat("| --- ", width) + "|"
-		}
-		cells := slices.Clone(row.Cells)
-		if len(cells) > width {
-			// Markdown would not show the cells that have no header.
-			cells = append(cells[:width-1], strings.Join(cells[width-1:], " | "))
-		}
-		for i, cell := range cells {
-			cells[i] = strings.ReplaceAll(cell, "|", `\|`)
-		}
-		s.lines[row.Line] = margin + "| " + strings.Join(cells, " | ") + " |"
-	}
-}
-
-// separator matches a line that only leads to the next heading: a rule or an anchor.
-var separator = regexp.MustCompile(`^\s*(?:(?:[-*_=]\s*){3,}|<a\s+(?:id|name)=[^<>]*>(?:</a>)?\s*)?$`)
-
-// text returns the lines from one number up to another, less those that are taken.
-func (s *source) text(from, to int) string {
-	var lines []string
-	for number := from; number < min(to, len(s.lines)); number++ {
-		line := s.lines[number]
-		afterGap := len(lines) == 0 || (s.taken[number-1] && lines[len(lines)-1] == "")
-		if !s.taken[number] && (!afterGap || strings.TrimSpace(line) != "") {
-			lines = append(lines, line)
-		}
-	}
-	for len(lines) > 0 && separator.MatchString(lines[len(lines)-1]) {
-		lines = lines[:len(lines)-1]
-	}
-	return strings.TrimRight(strings.Join(lines, "\n"), " \t")
+	return readMarkdown(fsys, name, named)
 }

@@ -8,7 +8,6 @@ import (
 	"sort"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/provedby/provedby/generator/read/table"
 	"github.com/provedby/provedby/generator/trace"
@@ -22,10 +21,9 @@ var (
 // headingReader reads the requirements that are written as headings, and gives
 // each requirement what stands under its headings.
 type headingReader struct {
-	doc  *table.Document
-	file string
-	// requirements are the rows of the file's tables, and then its stories.
-	requirements []trace.Requirement
+	// The collector's requirements are the rows of the file's tables, and then its stories.
+	*collector
+	doc *table.Document
 	// ids and titles have the two parts of each heading of the form "ID: title".
 	ids, titles []string
 	// places finds a requirement by its ID.
@@ -36,22 +34,23 @@ type headingReader struct {
 	owners []int
 	// overTable holds the headings that have a matrix's table in their section.
 	overTable map[int]bool
-	source    func() *source
+	lines     func() *sourceLines
 }
 
-// readHeadings adds a document's stories to the rows of its tables.
-func readHeadings(doc *table.Document, file string, rows []trace.Requirement, diags *trace.Diagnostics) *headingReader {
-	r := &headingReader{
-		doc: doc, file: file, requirements: rows,
-		own: map[int]int{}, overTable: map[int]bool{},
-		source: sync.OnceValue(func() *source { return newSource(doc) }),
-	}
+// addHeadings adds a document's stories, and the statements under its headings. It returns
+// the place of a requirement for each heading that declares or elaborates one.
+func (c *collector) addHeadings(doc *table.Document) (own map[int]int) {
 	if len(doc.Headings) == 0 {
-		return r
+		return nil
 	}
-	r.places = make(map[string]int, len(rows))
+	rows := len(c.requirements)
+	r := &headingReader{
+		collector: c, doc: doc,
+		places: make(map[string]int, rows), own: map[int]int{}, overTable: map[int]bool{},
+		lines: sync.OnceValue(func() *sourceLines { return newSourceLines(doc) }),
+	}
 	for i := range rows {
-		r.places[rows[i].ID] = i
+		r.places[c.requirements[i].ID] = i
 	}
 	for _, h := range doc.Headings {
 		id, title := storyTitle(h)
@@ -62,11 +61,11 @@ func readHeadings(doc *table.Document, file string, rows []trace.Requirement, di
 		r.overTable[t.Section] = true
 	}
 	r.declareStories()
-	r.checkSlips(r.requirements[len(rows):], diags)
+	r.checkSlips(r.requirements[rows:])
 	r.findElaborations()
 	r.findOwners()
 	r.addStatements()
-	return r
+	return r.own
 }
 
 // declareStories reads the headings of the form "ID: title" that repeat no row's ID.
@@ -76,15 +75,16 @@ func (r *headingReader) declareStories() {
 	// groups holds the headings that are written as stories, and only group others.
 	groups := map[int]bool{}
 	for i, id := range r.ids {
-		if _, isRow := r.places[id]; id == "" || isRow {
+		_, isRow := r.places[id]
+		if id == "" || isRow {
 			continue
 		}
 		end, overStories := r.storyEnd(i)
 		s := r.storyIn(i, end)
 		stories[i] = s
-		// A heading over other stories, or over a table, is a section's. So is a
-		// bare number, version or date beside tables.
-		isWord := !strings.Contains(id, "-") || !strings.ContainsFunc(id, unicode.IsLetter)
+		// A heading over other stories, or over a table, only names a section. So does
+		// a bare number, version or date in a file that has tables.
+		isWord := !strings.Contains(id, "-") || !hasLetter(id)
 		isSection := overStories || (rows > 0 && ((len(s.parts) == 0 && isWord) || r.overTable[i]))
 		if isSection && !s.hasSteps() {
 			groups[i] = true
@@ -98,10 +98,10 @@ func (r *headingReader) declareStories() {
 		}
 		r.own[i] = len(r.requirements)
 		r.places[r.ids[i]] = len(r.requirements)
-		story := trace.Requirement{ID: r.ids[i], Text: r.titles[i], File: r.file, Line: h.Line, Columns: s.columns()}
+		story := trace.Requirement{ID: r.ids[i], Text: r.titles[i], File: r.name, Line: h.Line, Columns: s.columns()}
 		r.requirements = append(r.requirements, story)
-		r.source().take(s.stepLines)
-		r.source().take(s.labelLines)
+		r.lines().take(s.stepLines)
+		r.lines().take(s.labelLines)
 	}
 }
 
@@ -121,14 +121,14 @@ func (r *headingReader) keepGroupsWithText(stories map[int]*story, groups map[in
 	for i := range groups {
 		id := r.ids[i]
 		end, _ := r.storyEnd(i)
-		if !ids[id] && declared.Opening(id) == id && r.source().text(bodyStart(r.doc.Headings[i]), end) != "" {
+		if !ids[id] && declared.Opening(id) == id && r.lines().text(bodyStart(r.doc.Headings[i]), end) != "" {
 			delete(groups, i)
 		}
 	}
 }
 
-// storyEnd returns the line before which the labels and steps of a heading end,
-// and whether that is a story's heading under it.
+// storyEnd returns the line of the heading that ends the labels and steps of heading i.
+// overStories says that this is a story's heading, nested under i.
 func (r *headingReader) storyEnd(i int) (line int, overStories bool) {
 	level := r.doc.Headings[i].Level
 	for n := i + 1; n < len(r.ids); n++ {
@@ -170,7 +170,7 @@ func isRuledOff(h, under table.Heading) bool {
 
 // checkSlips reports what opens with an ID like those of the stories, and is no
 // story for want of a colon, a title or a space.
-func (r *headingReader) checkSlips(stories []trace.Requirement, diags *trace.Diagnostics) {
+func (r *headingReader) checkSlips(stories []trace.Requirement) {
 	if len(stories) == 0 {
 		return
 	}
@@ -182,8 +182,8 @@ func (r *headingReader) checkSlips(stories []trace.Requirement, diags *trace.Dia
 		word, _, _ := strings.Cut(text, " ")
 		id := leadingID(word)
 		_, known := r.places[id]
-		if !known && patterns[digits.ReplaceAllString(id, "0")] && strings.ContainsFunc(id, unicode.IsLetter) {
-			diags.Errorf("bad-story", r.file, line,
+		if !known && patterns[digits.ReplaceAllString(id, "0")] && hasLetter(id) {
+			r.diags.Errorf("bad-story", r.name, line,
 				"%s is not read as a story; write its heading as `### %s: title`", id, id)
 		}
 	}
@@ -207,8 +207,9 @@ func leadingID(word string) string {
 	return strings.TrimRight(plainID(strings.TrimRight(word, ".,;")), ".,;")
 }
 
+// storyTitle splits a heading of the form "ID: title". Both parts are empty for any other.
 func storyTitle(h table.Heading) (id, title string) {
-	if !strings.ContainsFunc(h.Text, unicode.IsDigit) {
+	if !hasDigit(h.Text) {
 		return "", ""
 	}
 	m := storyHeading.FindStringSubmatch(strings.ReplaceAll(h.Text, "\u00a0", " "))
@@ -216,7 +217,7 @@ func storyTitle(h table.Heading) (id, title string) {
 		return "", ""
 	}
 	id = plainID(m[1])
-	if !validID(id) || !strings.ContainsFunc(id, unicode.IsDigit) {
+	if !validID(id) || !hasDigit(id) {
 		return "", ""
 	}
 	return id, m[2]

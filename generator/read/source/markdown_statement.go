@@ -10,7 +10,8 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// findElaborations finds the other headings that open with the ID of a requirement.
+// findElaborations finds the headings that say more about a requirement: they open
+// with its ID, and do not declare it.
 func (r *headingReader) findElaborations() {
 	for i := range r.doc.Headings {
 		if _, isStory := r.own[i]; isStory {
@@ -44,7 +45,8 @@ func (r *headingReader) elaborated(i int) (id, title string) {
 	return "", ""
 }
 
-// findOwners gives each heading to the nearest one, at it or over it, that is a requirement's.
+// findOwners finds the requirement that each heading's section belongs to: the heading's
+// own, or else that of the nearest heading that encloses it.
 func (r *headingReader) findOwners() {
 	r.owners = make([]int, len(r.doc.Headings))
 	var enclosing []int
@@ -96,7 +98,7 @@ func (r *headingReader) runEnd(i int) int {
 }
 
 // sectionText returns the parts of a statement from heading i up to heading next.
-// It gives the labels under a heading that elaborates to its requirement.
+// Where heading i elaborates a requirement, it also adds its labels to that one's columns.
 func (r *headingReader) sectionText(i, next int) []string {
 	h := r.doc.Headings[i]
 	end := math.MaxInt
@@ -105,14 +107,14 @@ func (r *headingReader) sectionText(i, next int) []string {
 	}
 	requirement := &r.requirements[r.owners[i]]
 	if _, isOwn := r.own[i]; !isOwn {
-		return []string{r.source().text(h.Line, end)}
+		return []string{r.lines().text(h.Line, end)}
 	}
 	if requirement.Line == h.Line {
-		return []string{r.source().text(bodyStart(h), end)}
+		return []string{r.lines().text(bodyStart(h), end)}
 	}
 	// Its steps stay text: those of a row are its columns Given, When and Then.
 	s := r.storyIn(i, end)
-	r.source().take(s.labelLines)
+	r.lines().take(s.labelLines)
 	for _, c := range s.columns() {
 		if c.Step() == "" {
 			addToColumn(requirement, c.Name, ", ", c.Value)
@@ -122,7 +124,7 @@ func (r *headingReader) sectionText(i, next int) []string {
 	if trace.Fold(title) == "" || trace.SameText(title, requirement.Text) {
 		title = ""
 	}
-	return []string{title, r.source().text(bodyStart(h), end)}
+	return []string{title, r.lines().text(bodyStart(h), end)}
 }
 
 // bodyStart is the first line after a heading's own. Where an underlined heading
@@ -134,7 +136,7 @@ func bodyStart(h table.Heading) int {
 	return h.Line + 1
 }
 
-// addToColumn adds a value to a requirement's column, after joint if it has another.
+// addToColumn adds a value to a requirement's column. joint parts it from an earlier value.
 func addToColumn(r *trace.Requirement, name, joint, value string) {
 	i := slices.IndexFunc(r.Columns, func(c trace.Column) bool { return strings.EqualFold(c.Name, name) })
 	switch {

@@ -35,7 +35,8 @@ type storyPart struct {
 	value []byte
 }
 
-// readStory reads the lines under a heading. Only those of prose can be steps.
+// readStory reads the lines under a heading. underlined are those that a rule below
+// them has made a heading: they can be labels, but not steps.
 func readStory(prose, underlined []table.Line) *story {
 	s := &story{}
 	var steps stepReader
@@ -63,7 +64,7 @@ func startsLower(text string) bool { return text != "" && unicode.IsLower(rune(t
 
 func capitalised(word string) string { return strings.ToUpper(word[:1]) + strings.ToLower(word[1:]) }
 
-// add adds a value to the part of that name, after joint if it has one already.
+// add adds a value to the part of that name. joint parts it from an earlier value.
 func (s *story) add(name, joint, value string) {
 	i := slices.IndexFunc(s.parts, func(part storyPart) bool { return part.name == name })
 	if i < 0 {
@@ -94,13 +95,14 @@ type stepReader struct {
 
 // read reports whether the line was added to a step.
 func (r *stepReader) read(s *story, line string, nextFollows bool) bool {
-	joint, value := " ", line
+	joint := " "
+	value := line
 	m := keywordLine.FindStringSubmatch(line)
 	switch {
 	case m == nil && !r.wraps:
 		return false
-	case m == nil:
-	case m[1] != "":
+	case m == nil: // the step goes on
+	case m[1] != "": // a label ends the step
 		r.step = ""
 	case strings.EqualFold(m[2], "and") || strings.EqualFold(m[2], "but"):
 		joint = " " + strings.ToLower(m[2]) + " "
