@@ -25,9 +25,11 @@ type artifactIndex struct {
 	anywhere map[string]string
 }
 
+var imageExtensions = []string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg"}
+
 // IsImage reports whether a file is shown as a picture, by its extension.
 func IsImage(name string) bool {
-	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg"}, strings.ToLower(path.Ext(name)))
+	return slices.Contains(imageExtensions, strings.ToLower(path.Ext(name)))
 }
 
 // indexArtifacts lists the evidence folders once, when they are first asked for.
@@ -38,7 +40,7 @@ func (p *Project) indexArtifacts() func() *artifactIndex {
 		parallel.For(len(sets), func(i int) {
 			listings[i], _ = fs.ReadDir(p.FS, p.Registry.EvidenceDir(sets[i])) // no folder, no artifacts
 		})
-		x := &artifactIndex{map[Artifact]bool{}, map[string][]Artifact{}, map[string]string{}}
+		x := &artifactIndex{has: map[Artifact]bool{}, byID: map[string][]Artifact{}, anywhere: map[string]string{}}
 		for i, listing := range listings {
 			for _, entry := range listing {
 				if entry.IsDir() {
@@ -60,7 +62,8 @@ func (p *Project) indexArtifacts() func() *artifactIndex {
 
 // attach gives a test the files that are named after its IDs.
 func (p *Project) attach(t *trace.Test) {
-	t.Screenshots, t.Artifacts = nil, nil
+	t.Screenshots = nil
+	t.Artifacts = nil
 	index := p.artifacts()
 	if len(index.byID) == 0 || t.Outside {
 		return

@@ -13,7 +13,7 @@ import (
 // any other, with coverage rows, waivers and accepted texts.
 func (p *Project) WithModule(name string, requirements []trace.Requirement) *Project {
 	next := *p
-	next.sources = new(*p.sources)
+	next.inputs = new(*p.inputs)
 	if _, exists := p.moduleIndex[name]; !exists {
 		next.Registry = new(*p.Registry)
 		next.Registry.Modules = append(slices.Clip(p.Registry.Modules), registry.Module{Name: name})

@@ -43,13 +43,18 @@ func TestRefusals(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-024")
 	evidence := func(tests, ranges int) string {
 		record := fmt.Sprintf(`{"test": %q, "status": "pass"}`, strings.Repeat("AB-CD-0001..4999 ", ranges))
-		return "-- docs/evidence/app/evidence.json --\n{\"records\": [" + strings.Repeat(record+",", tests-1) + record + "]}\n"
+		return "-- docs/evidence/app/evidence.json --\n{\"records\": [" + strings.Repeat(
+			record+",",
+			tests-1,
+		) + record + "]}\n"
 	}
 	for want, archive := range map[string]string{
-		"front matter cannot be read":              threeRows + "-- library/text/a.md --\n---\nrequirements:\n  - id: R-1\n---\n",
-		"with the ranges before it":                threeRows + evidence(1, 5),
-		"the ranges of all tests":                  threeRows + evidence(51, 4),
-		"a second YAML document":                   "-- provedby.yaml --\nmodules: [{module: a}]\n---\nrenderers: [{module: b}]\n",
+		"front matter cannot be read": threeRows +
+			"-- library/text/a.md --\n---\nrequirements:\n  - id: R-1\n---\n",
+		"with the ranges before it": threeRows + evidence(1, 5),
+		"the ranges of all tests":   threeRows + evidence(51, 4),
+		"a second YAML document": "-- provedby.yaml --\nmodules: [{module: a}]\n" +
+			"---\nrenderers: [{module: b}]\n",
 		"config.json:2: error: the JSON is broken": "-- site/config.json --\n{\n`\n",
 	} {
 		if _, err := Load(fixture.FS(archive), Options{}); err == nil || !strings.Contains(err.Error(), want) {
@@ -61,7 +66,10 @@ func TestRefusals(t *testing.T) {
 func TestTheIndexHidesNoGlob(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-018")
 	paths := func(parts ...string) *rapid.Generator[string] {
-		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(parts), 1, 3), func(s []string) string { return strings.Join(s, "/") })
+		return rapid.Map(
+			rapid.SliceOfN(rapid.SampledFrom(parts), 1, 3),
+			func(s []string) string { return strings.Join(s, "/") },
+		)
 	}
 	seeded.Check(t, func(t *rapid.T) {
 		glob := paths("a", "ab", "*", "**", "a*", "*b", "?b", "{a,ab/a}", "a[b]").Draw(t, "glob")

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"errors"
 	"io/fs"
 	"slices"
 	"strings"
@@ -14,9 +13,9 @@ import (
 	"github.com/provedby/provedby/internal/parallel"
 )
 
-// sources is what was read, before any tracing. The lists by module are in the
+// inputs holds what was read, before any tracing. The lists by module are in the
 // registry's order.
-type sources struct {
+type inputs struct {
 	moduleIndex  map[string]int
 	matrices     []*Matrix
 	coverage     []*coverage.Document
@@ -56,9 +55,13 @@ func LoadBy(fsys fs.FS, reg *registry.Registry, opts Options) (*Project, error) 
 func load(fsys fs.FS, reg *registry.Registry, diags trace.Diagnostics, opts Options) (*Project, error) {
 	p := &Project{
 		Root: opts.root, FS: fsys, Options: opts, Registry: reg, Sets: map[string]*evidence.Set{},
-		sources: &sources{moduleIndex: map[string]int{}, coverage: make([]*coverage.Document, len(reg.Modules)), readDiags: diags},
+		inputs: &inputs{
+			moduleIndex: map[string]int{},
+			coverage:    make([]*coverage.Document, len(reg.Modules)),
+			readDiags:   diags,
+			testFiles:   &testFiles{},
+		},
 	}
-	p.testFiles = &testFiles{}
 	for i, m := range reg.Modules {
 		p.moduleIndex[m.Name] = i
 	}
@@ -70,7 +73,8 @@ func load(fsys fs.FS, reg *registry.Registry, diags trace.Diagnostics, opts Opti
 			return nil
 		},
 		p.declare, p.findDeleted, p.checkChains)
-	p.router, p.artifacts = newRouter(reg), p.indexArtifacts()
+	p.router = newRouter(reg)
+	p.artifacts = p.indexArtifacts()
 	p.run(p.readWaivers, p.readReviews)
 	p.link(p.layReports())
 	if p.readDiags.Err() != nil {
@@ -91,11 +95,7 @@ func (p *Project) run(jobs ...func() trace.Diagnostics) {
 	p.readDiags = append(p.readDiags, slices.Concat(found...)...)
 }
 
-// has is true for a file that cannot be examined, so that reading it says why.
-func (p *Project) has(name string) bool {
-	_, err := fs.Stat(p.FS, name)
-	return !errors.Is(err, fs.ErrNotExist)
-}
+func (p *Project) has(name string) bool { return exists(p.FS, name) }
 
 // setNames lists the evidence sets that the project may have.
 func (p *Project) setNames() []string {

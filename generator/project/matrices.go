@@ -35,7 +35,8 @@ type Matrix struct {
 func (p *Project) matrixJobs() []func() trace.Diagnostics {
 	p.matrices = make([]*Matrix, len(p.Registry.Modules))
 	p.hasExtracts = sync.OnceValue(func() bool {
-		return slices.ContainsFunc(p.Registry.Modules, func(m registry.Module) bool { return p.has(p.Registry.ExtractFile(m.Name)) })
+		hasExtract := func(m registry.Module) bool { return p.has(p.Registry.ExtractFile(m.Name)) }
+		return slices.ContainsFunc(p.Registry.Modules, hasExtract)
 	})
 	byName := map[string]*Matrix{}
 	jobs := []func() trace.Diagnostics{p.checkPaths}
@@ -120,27 +121,35 @@ func (p *Project) declare() (diags trace.Diagnostics) {
 		if m != nil && len(m.Rows) == 0 {
 			p.matrices[i] = nil
 		} else if m != nil && m.modules[0] == &p.Registry.Modules[i] {
-			distinct, total = append(distinct, m), total+len(m.Rows)
+			distinct = append(distinct, m)
+			total += len(m.Rows)
 		}
 	}
 	p.requirements = make([]trace.Requirement, 0, total)
-	ids, places := make([]string, 0, total), make(map[string]int, total)
+	ids := make([]string, 0, total)
+	places := make(map[string]int, total)
 	for _, m := range distinct {
-		start, prefixes := len(p.requirements), indexPrefixes(m.modules, idPrefixes)
+		start := len(p.requirements)
+		prefixes := indexPrefixes(m.modules, idPrefixes)
 		all := make([]string, len(m.modules))
 		for i, module := range m.modules {
 			all[i] = module.Name
 		}
 		for _, r := range m.Rows {
 			// A row that no module claims shows in all that share the matrix.
-			if r.Modules = prefixes.claiming(r.ID); r.Modules == nil {
+			r.Modules = prefixes.claiming(r.ID)
+			if r.Modules == nil {
 				r.Modules = all
 			}
 			if i, taken := places[r.ID]; taken {
-				diags.Errorf("duplicate-id", r.File, r.Line, "%s is already declared %s; give one of the two a new ID", r.ID, whereFrom(&p.requirements[i], r.File))
+				diags.Errorf("duplicate-id", r.File, r.Line,
+					"%s is already declared %s; give one of the two a new ID",
+					r.ID, whereFrom(&p.requirements[i], r.File))
 				continue
 			}
-			places[r.ID], ids, p.requirements = len(ids), append(ids, r.ID), append(p.requirements, r)
+			places[r.ID] = len(ids)
+			ids = append(ids, r.ID)
+			p.requirements = append(p.requirements, r)
 		}
 		m.Rows = slices.Clip(p.requirements[start:])
 	}

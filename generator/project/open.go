@@ -25,7 +25,8 @@ func Open(dir string, opts Options) (*Project, error) {
 	if opts.Config != "" {
 		config, inside := relative(dir, opts.Config)
 		if !inside {
-			return nil, fmt.Errorf("the registry %s is outside the project; name the folder that holds it with -C DIR", opts.Config)
+			return nil, fmt.Errorf(
+				"the registry %s is outside the project; name the folder that holds it with -C DIR", opts.Config)
 		}
 		opts.Config = config
 	}
@@ -67,11 +68,13 @@ func findMatrices(dir string, reg *registry.Registry, opts *Options) error {
 	outside, err := os.OpenRoot(folder)
 	if err != nil {
 		if opts.Matrices != "" {
-			return fmt.Errorf("the matrices folder %s cannot be opened (%w); mend --matrices or REQUIREMENTS_SRC, or unset it to use the extracts", opts.Matrices, err)
+			return fmt.Errorf("the matrices folder %s cannot be opened (%w); "+
+				"mend --matrices or REQUIREMENTS_SRC, or unset it to use the extracts", opts.Matrices, err)
 		}
 		return nil
 	}
-	if opts.Matrices = name; inside {
+	opts.Matrices = name
+	if inside {
 		return outside.Close()
 	}
 	opts.MatrixFS = guard(outside)

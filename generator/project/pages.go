@@ -44,11 +44,13 @@ type Demo struct {
 func (p *Project) Demo(m *Module) *Demo {
 	demo := &Demo{Demo: m.Demo}
 	if len(demo.Scripts) == 0 {
-		if demo.Script = p.Registry.DemoFile(m.Name); !p.has(demo.Script) {
+		demo.Script = p.Registry.DemoFile(m.Name)
+		if !p.has(demo.Script) {
 			return nil
 		}
 		scripts, styles := p.bundle()
-		if demo.Scripts = scripts; len(demo.Styles) == 0 {
+		demo.Scripts = scripts
+		if len(demo.Styles) == 0 {
 			demo.Styles = styles
 		}
 	}

@@ -19,7 +19,9 @@ func indexPrefixes(modules []*registry.Module, prefixes func(*registry.Module) [
 	x := &prefixIndex{modules: map[string][]*registry.Module{}, place: map[*registry.Module]int{}}
 	for i, m := range modules {
 		for _, prefix := range prefixes(m) {
-			x.modules[prefix], x.place[m], x.lengths = append(x.modules[prefix], m), i, append(x.lengths, len(prefix))
+			x.modules[prefix] = append(x.modules[prefix], m)
+			x.place[m] = i
+			x.lengths = append(x.lengths, len(prefix))
 		}
 	}
 	slices.Sort(x.lengths)

@@ -61,7 +61,7 @@ type Project struct {
 	// Diagnostics are all of the warnings, sorted.
 	Diagnostics trace.Diagnostics
 
-	*sources
+	*inputs
 }
 
 // Module is a module of the registry with what was found for it.
@@ -75,7 +75,7 @@ type Module struct {
 	Requirements []*trace.Requirement
 	// Undeclared are the IDs that its tests name and no matrix declares.
 	Undeclared []*trace.Requirement
-	// Tests are its own, with no shared scaffold.
+	// Tests are its own, with none of Project.Shared.
 	Tests []*trace.Test
 	// Set and Coverage are nil where the module has none.
 	Set      *evidence.Set
@@ -112,98 +112,6 @@ func (p *Project) WithTests(tests []*trace.Test) *Project {
 	next := *p
 	next.link(tests)
 	return &next
-}
-
-// link traces the tests, and fills in all that depends on them.
-func (p *Project) link(tests []*trace.Test) {
-	if p.hasReviews {
-		tests = append(slices.DeleteFunc(slices.Clone(tests), func(t *trace.Test) bool {
-			return t.Tier == trace.TierReview && (!p.Given(trace.TierReview) || (t.Review != nil && t.Review.Live))
-		}), p.reviews...)
-	}
-	tests, deletions := p.markDeleted(tests)
-	p.placeTests(tests)
-	in := trace.Input{
-		Requirements: p.shown(), Declared: p.declared, Tests: tests,
-		Waivers: p.Waivers, Accepted: p.Accepted, NoMatrix: map[string]bool{},
-		EvidenceTypes: p.Registry.EvidenceTypes, Retired: p.Registry.Retired,
-		BrokenChains: p.brokenChains(tests),
-	}
-	for _, m := range p.Modules {
-		in.NoMatrix[m.Name] = m.Matrix == nil
-		if m.Live && m.Coverage != nil {
-			in.Rows = append(in.Rows, m.Coverage.Rows)
-		}
-	}
-	for _, suite := range p.Registry.Suites {
-		if suite.Tier != "" {
-			in.Tiers = append(in.Tiers, suite.Tier)
-		}
-	}
-	p.Model = trace.Link(in)
-	p.Diagnostics = slices.Concat(p.readDiags, deletions, p.Model.Diagnostics, p.placeRequirements()).Sorted()
-}
-
-func (p *Project) placeTests(tests []*trace.Test) {
-	p.Modules, p.Shared = make([]*Module, len(p.Registry.Modules)), nil
-	for i := range p.Modules {
-		entry := &p.Registry.Modules[i]
-		p.Modules[i] = &Module{Module: entry, Matrix: p.matrices[i], Set: p.Sets[entry.Name], Coverage: p.coverage[i]}
-	}
-	for _, t := range tests {
-		if len(t.Modules) == 0 {
-			p.Shared = append(p.Shared, t)
-		}
-		for _, name := range t.Modules {
-			if m := p.Module(name); m != nil {
-				m.Tests = append(m.Tests, t)
-			}
-		}
-	}
-	for _, m := range p.Modules {
-		m.Live = !m.Planned() || m.Set != nil || len(m.Tests) > 0
-	}
-}
-
-// shown returns the requirements, each with only its live modules.
-func (p *Project) shown() []trace.Requirement {
-	if !slices.ContainsFunc(p.Modules, func(m *Module) bool { return !m.Live }) {
-		return p.requirements
-	}
-	queued := func(name string) bool { return !p.Module(name).Live }
-	shown := slices.Clone(p.requirements)
-	for i := range shown {
-		if slices.ContainsFunc(shown[i].Modules, queued) {
-			shown[i].Modules = slices.DeleteFunc(slices.Clone(shown[i].Modules), queued)
-		}
-	}
-	return shown
-}
-
-// placeRequirements gives each module its requirements, and warns of a module
-// whose tests name IDs and which has no matrix to say what they mean.
-func (p *Project) placeRequirements() (diags trace.Diagnostics) {
-	for _, r := range p.Requirements {
-		for _, name := range r.Modules {
-			m := p.Module(name)
-			m.Requirements = append(m.Requirements, r)
-		}
-	}
-	for _, r := range p.Undeclared {
-		for _, t := range r.Traces {
-			for _, name := range t.Test.Modules {
-				if m := p.Module(name); m != nil && !slices.Contains(r.Modules, name) {
-					r.Modules, m.Undeclared = append(r.Modules, name), append(m.Undeclared, r)
-				}
-			}
-		}
-	}
-	for _, m := range p.Modules {
-		if m.Module.Matrix == "" && len(m.Undeclared) > 0 {
-			diags.Warnf("no-matrix", p.Registry.File, m.Line, "%s has no matrix, so the %d IDs that its tests name have no text and are not counted; set its `matrix:`", m.Name, len(m.Undeclared))
-		}
-	}
-	return diags
 }
 
 // ResultsFrom says in a few words where the results come from.

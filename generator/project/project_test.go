@@ -70,7 +70,11 @@ func TestPlannedModules(t *testing.T) {
 	if p.Module("later").Live || p.Requirement("LA-TER-1") != nil || len(p.Diagnostics) > 0 {
 		t.Errorf("a queued ID counts, or does not resolve: %v", p.Diagnostics)
 	}
-	checkVerdicts(t, mustLoad(t, twoModules, "-- docs/evidence/later/evidence.json --\n"+record), "CA-1=untested CD-1=untested CAT-1=untested LA-TER-1=verified")
+	checkVerdicts(
+		t,
+		mustLoad(t, twoModules, "-- docs/evidence/later/evidence.json --\n"+record),
+		"CA-1=untested CD-1=untested CAT-1=untested LA-TER-1=verified",
+	)
 }
 
 func TestRouting(t *testing.T) {
@@ -110,7 +114,12 @@ func TestStoredTestsCountOnce(t *testing.T) {
  {"title": "depth", "suite": "browser", "passed": true, "requirementIds": ["CD-1"]}]}
 `)
 	checkVerdicts(t, p, "CA-1=untested CD-1=verified CAT-1=failing")
-	if got := fmt.Sprint(len(p.Tests), p.Tests[0].Modules, p.Tests[1].Modules, p.Sets["cart-3d"].GeneratedAt); got != "5 [cart cart-3d] [cart]2026-01-01T00:00:00Z" {
+	if got := fmt.Sprint(
+		len(p.Tests),
+		p.Tests[0].Modules,
+		p.Tests[1].Modules,
+		p.Sets["cart-3d"].GeneratedAt,
+	); got != "5 [cart cart-3d] [cart]2026-01-01T00:00:00Z" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -143,7 +152,13 @@ func TestEveryFlawInOneRun(t *testing.T) {
 			t.Errorf("no remedy in %q", line)
 		}
 	}
-	want := []string{"docs/evidence/cart-3d/evidence.json:2", "docs/evidence/cart/evidence.json:3", "docs/evidence/later/evidence.json", "docs/waivers.md:3", "matrices/later.md:3"}
+	want := []string{
+		"docs/evidence/cart-3d/evidence.json:2",
+		"docs/evidence/cart/evidence.json:3",
+		"docs/evidence/later/evidence.json",
+		"docs/waivers.md:3",
+		"matrices/later.md:3",
+	}
 	if diff := cmp.Diff(got, want); diff != "" {
 		t.Errorf("%v\n(-got +want):\n%s", err, diff)
 	}
@@ -156,12 +171,14 @@ func TestReviews(t *testing.T) {
 {"records": [{"test": "CA-1 CAT-1: reviewed", "suite": "text-review", "status": "pass"}]}
 `
 	block := func(state string) string {
-		return "-- library/text/AB-CD-1.md --\n---\nrequirements: [CA-1]\napproval: {state: " + state + ", by: qa, at: 2026-07-25}\n---\nText.\n"
+		return "-- library/text/AB-CD-1.md --\n---\nrequirements: [CA-1]\n" +
+			"approval: {state: " + state + ", by: qa, at: 2026-07-25}\n---\nText.\n"
 	}
 	checkVerdicts(t, mustLoad(t, twoModules, stored), "CA-1=verified CD-1=untested CAT-1=verified")
 	p := mustLoad(t, twoModules, stored, block("Approved"))
 	checkVerdicts(t, p, "CA-1=verified CD-1=untested CAT-1=untested")
-	if review := p.Requirement("CA-1").Traces[0].Test.Review; review.By != "qa" || review.At != "2026-07-25" || len(p.Diagnostics) > 0 {
+	if review := p.Requirement("CA-1").Traces[0].Test.Review; review.By != "qa" || review.At != "2026-07-25" ||
+		len(p.Diagnostics) > 0 {
 		t.Errorf("got %+v with %v", review, p.Diagnostics)
 	}
 	checkVerdicts(t, mustLoad(t, twoModules, stored, block("ai-reviewed"), `
@@ -180,7 +197,11 @@ modules: [{module: app, matrix: app.md}, {module: later, matrix: later.md, statu
 -- docs/evidence/app/evidence.json --
 {"records": [{"test": "R-2 R-1", "suite": "unit", "status": "pass"}]}
 `
-	if _, err := Load(fixture.FS(files), Options{}); err == nil || !strings.Contains(err.Error(), "provedby.yaml:1: error: the matrix app.md") {
+	if _, err := Load(
+		fixture.FS(files),
+		Options{},
+	); err == nil ||
+		!strings.Contains(err.Error(), "provedby.yaml:1: error: the matrix app.md") {
 		t.Errorf("with neither matrix nor extract: got %v", err)
 	}
 	checkVerdicts(t, mustLoad(t, files, `
@@ -221,11 +242,17 @@ func TestSharedProjects(t *testing.T) {
 }
 
 func FuzzLoad(f *testing.F) {
-	f.Add("| ID | Source matrix rows | Test | Reason | Owner | Expires | Reviewer | Date | Outcome |\n|-|-|\n| CA-1/2 | CD-1 | a | b | c | 2030-01-01 | d | 2030-01-01 | approved |\n# A\n## B")
+	f.Add(
+		"| ID | Source matrix rows | Test | Reason | Owner | Expires | Reviewer | Date | Outcome |\n|-|-|\n" +
+			"| CA-1/2 | CD-1 | a | b | c | 2030-01-01 | d | 2030-01-01 | approved |\n# A\n## B",
+	)
 	f.Add(`{"records": [{"test": "CA-1", "status": "pass", "screenshots": ["a"]}], "requirements": {"CA-1": "a"}}`)
 	f.Add("---\nrequirements: CA-1\n---\n")
 	f.Fuzz(func(t *testing.T, content string) {
-		for _, name := range []string{"docs/cart-coverage.md", "docs/waivers.md", "docs/reviews.md", "library/text/a.md", "docs/evidence/cart/evidence.json", "docs/accepted.json"} {
+		for _, name := range []string{
+			"docs/cart-coverage.md", "docs/waivers.md", "docs/reviews.md", "library/text/a.md",
+			"docs/evidence/cart/evidence.json", "docs/accepted.json",
+		} {
 			files := fixture.FS(twoModules, "-- "+name+" --")
 			files[name].Data = []byte(content)
 			p, err := Load(files, Options{})

@@ -14,10 +14,11 @@ import (
 
 // router says which modules a test file belongs to.
 type router struct {
-	// byID holds the modules by their prefixes. The others hold them by what a
-	// part of a path, or a name, must start with, to be theirs by a glob or by its name.
+	// The indexes narrow down the modules to try: by the prefixes of their IDs, by
+	// the plain text in their globs, and by their names and test prefixes.
 	byID, byPath, byName *prefixIndex
-	byFile               sync.Map
+	// byFile remembers the modules of each file that was routed.
+	byFile sync.Map
 }
 
 func newRouter(reg *registry.Registry) *router {
@@ -33,7 +34,9 @@ func newRouter(reg *registry.Registry) *router {
 			}
 			return starts
 		}),
-		byName: indexPrefixes(modules, func(m *registry.Module) []string { return append([]string{m.Name}, m.TestPrefixes...) }),
+		byName: indexPrefixes(modules, func(m *registry.Module) []string {
+			return append([]string{m.Name}, m.TestPrefixes...)
+		}),
 	}
 }
 
@@ -44,7 +47,8 @@ func plainStart(glob string) (last string) {
 	run := ""
 	for part := range strings.SplitAfterSeq(glob, "/") {
 		plain := part[:strings.IndexAny(part+"*", "*?")]
-		if run += plain; plain != "" {
+		run += plain
+		if plain != "" {
 			last = run
 		}
 		if plain != part {
@@ -56,14 +60,17 @@ func plainStart(glob string) (last string) {
 
 // tails returns a path, and what follows each of its slashes.
 func tails(file string) (all []string) {
-	for more := true; more; _, file, more = strings.Cut(file, "/") {
-		all = append(all, file)
+	all = append(all, file)
+	for i := range len(file) {
+		if file[i] == '/' {
+			all = append(all, file[i+1:])
+		}
 	}
 	return all
 }
 
-// Route returns the modules whose evidence a test belongs in, or none for
-// shared scaffold. The caller must not change the list.
+// Route returns the modules whose evidence a test belongs in, or none for a
+// shared test. The caller must not change the list.
 func (p *Project) Route(t *trace.Test) []string {
 	if modules := p.RouteFile(t.File); len(modules) > 0 {
 		return modules
@@ -87,54 +94,70 @@ func (p *Project) RouteFile(file string) []string {
 // route tries globs, then prefixes, then the conventions. Of prefixes and of
 // module names the longest wins, so that chart-3d-axes.test.js is not chart's.
 func (r *router) route(file string) []string {
-	name := path.Base(file)
-	bare := strings.TrimPrefix(name, "test-")
-	_, below, _ := strings.Cut(file, "tests/unit/")
-	rules := []func(m *registry.Module) int{
-		func(m *registry.Module) int {
-			if slices.ContainsFunc(m.Tests, func(glob string) bool {
-				return doublestar.MatchUnvalidated(glob, file) || strings.HasPrefix(file, glob+"/")
-			}) {
-				return 1
-			}
-			return 0
-		},
-		func(m *registry.Module) (longest int) {
-			for _, prefix := range m.TestPrefixes {
-				if strings.HasPrefix(bare, prefix) || strings.HasPrefix(name, prefix) {
-					longest = max(longest, len(prefix))
-				}
-			}
-			return longest
-		},
-		func(m *registry.Module) int {
-			if rest, ok := strings.CutPrefix(below, m.Name); ok && strings.HasPrefix(rest, "/") {
-				return len(file)
-			}
-			rest, ok := strings.CutPrefix(bare, m.Name)
-			isR := bare != name && strings.EqualFold(path.Ext(name), ".R")
-			if ok && (strings.HasPrefix(rest, ".spec.") || (strings.HasPrefix(rest, "-") && (isR || strings.Contains(rest, ".test.")))) {
-				return len(m.Name)
-			}
-			return 0
-		},
+	f := testPath{file: file, name: path.Base(file)}
+	f.bare = strings.TrimPrefix(f.name, "test-")
+	_, f.belowUnit, _ = strings.Cut(file, "tests/unit/")
+	if modules := bestScoring(r.byPath.starting(tails(file)...), f.scoreByGlob); modules != nil {
+		return modules
 	}
-	named := r.byName.starting(name, bare, below)
-	for n, candidates := range [][]*registry.Module{r.byPath.starting(tails(file)...), named, named} {
-		var modules []string
-		best := 1
-		for _, m := range candidates {
-			if score := rules[n](m); score > best {
-				best, modules = score, []string{m.Name}
-			} else if score == best {
-				modules = append(modules, m.Name)
-			}
+	named := r.byName.starting(f.name, f.bare, f.belowUnit)
+	if modules := bestScoring(named, f.scoreByPrefix); modules != nil {
+		return modules
+	}
+	return bestScoring(named, f.scoreByConvention)
+}
+
+// bestScoring returns the names of the modules with the highest score above 0.
+func bestScoring(modules []*registry.Module, score func(*registry.Module) int) (names []string) {
+	best := 1
+	for _, m := range modules {
+		s := score(m)
+		if s > best {
+			best = s
+			names = nil
 		}
-		if modules != nil {
-			return slices.Clip(modules)
+		if s == best {
+			names = append(names, m.Name)
 		}
 	}
-	return nil
+	return slices.Clip(names)
+}
+
+// testPath is the path of a test file, with the parts that routing looks at.
+type testPath struct {
+	// bare is name less any "test-", and belowUnit is what follows "tests/unit/".
+	file, name, bare, belowUnit string
+}
+
+func (f testPath) scoreByGlob(m *registry.Module) int {
+	for _, glob := range m.Tests {
+		if doublestar.MatchUnvalidated(glob, f.file) || strings.HasPrefix(f.file, glob+"/") {
+			return 1
+		}
+	}
+	return 0
+}
+
+func (f testPath) scoreByPrefix(m *registry.Module) (longest int) {
+	for _, prefix := range m.TestPrefixes {
+		if strings.HasPrefix(f.bare, prefix) || strings.HasPrefix(f.name, prefix) {
+			longest = max(longest, len(prefix))
+		}
+	}
+	return longest
+}
+
+// scoreByConvention knows tests/unit/<module>/, <module>.spec.*, <module>-*.test.* and test-<module>-*.R.
+func (f testPath) scoreByConvention(m *registry.Module) int {
+	if strings.HasPrefix(f.belowUnit, m.Name+"/") {
+		return len(f.file)
+	}
+	isR := f.bare != f.name && strings.EqualFold(path.Ext(f.name), ".R")
+	topic, hasTopic := strings.CutPrefix(f.bare, m.Name+"-")
+	if strings.HasPrefix(f.bare, m.Name+".spec.") || (hasTopic && (isR || strings.Contains(topic, ".test."))) {
+		return len(m.Name)
+	}
+	return 0
 }
 
 // claimants returns the modules whose prefixes claim the IDs or, if declaring
@@ -144,7 +167,8 @@ func (p *Project) claimants(ids []string, declaring bool) []string {
 	seen := map[string]bool{}
 	add := func(name string) {
 		if !seen[name] {
-			seen[name], modules = true, append(modules, name)
+			seen[name] = true
+			modules = append(modules, name)
 		}
 	}
 	for _, id := range ids {
@@ -156,7 +180,7 @@ func (p *Project) claimants(ids []string, declaring bool) []string {
 		if claiming != nil || !declaring || !declared {
 			continue
 		}
-		// A row that several modules show takes no planned one out of the queue.
+		// A test of a row that several modules show does not make a planned one live.
 		planned := func(name string) bool { return p.Registry.Modules[p.moduleIndex[name]].Planned() }
 		showing := p.requirements[i].Modules
 		anyAvailable := slices.ContainsFunc(showing, func(name string) bool { return !planned(name) })

@@ -41,12 +41,14 @@ type Diagnostics []Diagnostic
 
 // Errorf adds an error. The line is 0 where there is none.
 func (ds *Diagnostics) Errorf(code, file string, line int, format string, args ...any) {
-	*ds = append(*ds, Diagnostic{Error, code, file, line, fmt.Sprintf(format, args...)})
+	message := fmt.Sprintf(format, args...)
+	*ds = append(*ds, Diagnostic{Severity: Error, Code: code, File: file, Line: line, Message: message})
 }
 
 // Warnf adds a warning.
 func (ds *Diagnostics) Warnf(code, file string, line int, format string, args ...any) {
-	*ds = append(*ds, Diagnostic{Warning, code, file, line, fmt.Sprintf(format, args...)})
+	message := fmt.Sprintf(format, args...)
+	*ds = append(*ds, Diagnostic{Severity: Warning, Code: code, File: file, Line: line, Message: message})
 }
 
 // Sorted orders the diagnostics by position, and drops repeats. It is never nil.

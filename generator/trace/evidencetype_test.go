@@ -7,7 +7,10 @@ import (
 
 func TestWhatAnEvidenceTypeAsksFor(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-032")
-	k := newKinds([]string{"unit", "e2e", "load-test"}, map[string]string{"System": "browser", "V&V": "UAT", "smoke": "any"})
+	k := newKinds(
+		[]string{"unit", "e2e", "load-test"},
+		map[string]string{"System": "browser", "V&V": "UAT", "smoke": "any"},
+	)
 	for text, want := range map[string]string{
 		"": "[]", "-": "[]", "Test": "[]", "Automated tests": "[]", "N/A": "[]", "TBD": "[]", "smoke": "[]",
 		"unit or any":              "[]",

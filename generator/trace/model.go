@@ -10,8 +10,8 @@ import (
 
 // Input is all that bears on the verdicts. Link changes none of it.
 type Input struct {
-	// Requirements are in the order of Declared. One that no module shows
-	// waits in the queue: its ID resolves, but it is not in the model.
+	// Requirements are in the order of Declared. One with no Modules belongs to a
+	// planned module: its ID resolves, but it gets no verdict.
 	Requirements []Requirement
 	Declared     *Declared
 	Tests        []*Test
@@ -65,7 +65,13 @@ func (m *Model) Proves(t *Test) []*Requirement { return m.proves()[t] }
 
 // Link traces the tests to the requirements, and gives each its verdict.
 func Link(in Input) *Model {
-	m := &Model{Tests: in.Tests, Declared: in.Declared, all: slices.Clone(in.Requirements), undeclared: map[string]*Requirement{}, reported: map[string]bool{}}
+	m := &Model{
+		Tests:      in.Tests,
+		Declared:   in.Declared,
+		all:        slices.Clone(in.Requirements),
+		undeclared: map[string]*Requirement{},
+		reported:   map[string]bool{},
+	}
 	for i := range m.all {
 		if len(m.all[i].Modules) > 0 {
 			m.Requirements = append(m.Requirements, &m.all[i])
@@ -88,7 +94,7 @@ func Link(in Input) *Model {
 	return m
 }
 
-// find returns what has the ID, be it queued or undeclared, or nil.
+// find is Requirement, but also returns one that is planned or undeclared.
 func (m *Model) find(id string) *Requirement {
 	if i, ok := m.Declared.Index(id); ok {
 		return &m.all[i]
@@ -96,12 +102,14 @@ func (m *Model) find(id string) *Requirement {
 	return m.undeclared[id]
 }
 
-// target is find for an ID that a test traces to, which need not be declared.
+// target returns the requirement that a test traces to. It adds one to Undeclared
+// if no matrix declares the ID.
 func (m *Model) target(id string) *Requirement {
 	r := m.find(id)
 	if r == nil {
 		r = &Requirement{ID: id}
-		m.undeclared[id], m.Undeclared = r, append(m.Undeclared, r)
+		m.undeclared[id] = r
+		m.Undeclared = append(m.Undeclared, r)
 	}
 	return r
 }
@@ -122,24 +130,31 @@ const (
 	CodeUnclaimed   = "unclaimed-id"
 )
 
+// refuseRange reports a range of IDs that is over a limit, if n has one.
 func (m *Model) refuseRange(n naming, file string, line int) {
 	if n.tooWide != "" {
-		m.Diagnostics.Errorf("range-too-wide", file, line, "the range %s is over the limit of %d IDs, or of %d with the ranges before it; name only what the test proves", n.tooWide, MaxRange, maxRanged)
+		m.Diagnostics.Errorf("range-too-wide", file, line,
+			"the range %s is over the limit of %d IDs, or of %d with the ranges before it; "+
+				"name only what the test proves", n.tooWide, MaxRange, maxRanged)
 	}
 }
 
+// linkNames adds a trace for each ID that a test names.
 func (m *Model) linkNames(noMatrix map[string]bool) {
 	namings := make([]naming, len(m.Tests))
 	var ranged atomic.Int64
 	parallel.Light(len(m.Tests), func(i int) {
-		if ranged.Load() <= maxAllRanged {
-			if namings[i] = m.Declared.name(m.Tests[i]); namings[i].ranged > 0 {
-				ranged.Add(int64(namings[i].ranged))
-			}
+		if ranged.Load() > maxAllRanged {
+			return
+		}
+		namings[i] = m.Declared.name(m.Tests[i])
+		if namings[i].ranged > 0 {
+			ranged.Add(int64(namings[i].ranged))
 		}
 	})
 	if ranged.Load() > maxAllRanged {
-		m.Diagnostics.Errorf("range-too-wide", "", 0, "the ranges of all tests are over the limit of %d IDs; name only what each test proves", maxAllRanged)
+		m.Diagnostics.Errorf("range-too-wide", "", 0,
+			"the ranges of all tests are over the limit of %d IDs; name only what each test proves", maxAllRanged)
 		return
 	}
 	warned := map[string]bool{}
@@ -147,10 +162,11 @@ func (m *Model) linkNames(noMatrix map[string]bool) {
 		m.refuseRange(namings[i], t.Origin, t.Line)
 		m.warnOfMentions(t, namings[i], warned)
 		for n, id := range namings[i].ids {
-			r, via := m.target(id), ViaTitle
+			via := ViaTitle
 			if n >= namings[i].inTitle {
 				via = ViaTag
 			}
+			r := m.target(id)
 			r.Traces = append(r.Traces, Trace{Test: t, Via: via})
 			if len(t.Modules) == 0 || !noMatrix[t.Modules[0]] {
 				m.unresolved(r, t.Origin, t.Line)
@@ -198,19 +214,24 @@ func (r *Requirement) noteDoubts(t *Test, in Input) {
 	}
 }
 
+// waive gives each requirement its waiver, and warns of a waiver that excuses nothing.
 func (m *Model) waive(waivers []Waiver) {
 	for i := range waivers {
 		w := &waivers[i]
+		warn := func(format string, args ...any) {
+			m.Diagnostics.Warnf(CodeStaleWaiver, w.File, w.Line, format, args...)
+		}
 		r := m.Requirement(w.ID)
+		_, declared := m.Declared.Index(w.ID)
 		switch {
-		case r == nil && m.find(w.ID) != nil && m.undeclared[w.ID] == nil:
-			m.Diagnostics.Warnf(CodeStaleWaiver, w.File, w.Line, "%s belongs to a planned module, and needs no waiver; remove this row", w.ID)
+		case !declared:
+			warn("this waiver is for %s, which no matrix declares; %s", w.ID, m.Declared.Suggest(w.ID))
 		case r == nil:
-			m.Diagnostics.Warnf(CodeStaleWaiver, w.File, w.Line, "this waiver is for %s, which no matrix declares; %s", w.ID, m.Declared.Suggest(w.ID))
+			warn("%s belongs to a planned module, and needs no waiver; remove this row", w.ID)
 		default:
 			r.Waiver = w
 			if !r.Gap() && !r.has(Fail) {
-				m.Diagnostics.Warnf(CodeStaleWaiver, w.File, w.Line, "%s is %s, so its waiver is no longer needed; remove this row", w.ID, r.Verdict)
+				warn("%s is %s, so its waiver is no longer needed; remove this row", w.ID, r.Verdict)
 			}
 		}
 	}

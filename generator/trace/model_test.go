@@ -16,7 +16,10 @@ func linked(in Input, tests ...string) *Model {
 	in.Declared = Declare(ids)
 	for _, test := range tests {
 		parts := strings.SplitN(test, ":", 3)
-		in.Tests = append(in.Tests, &Test{Tier: parts[0], Status: Status(parts[1]), Title: parts[2], Modules: []string{"app"}})
+		in.Tests = append(
+			in.Tests,
+			&Test{Tier: parts[0], Status: Status(parts[1]), Title: parts[2], Modules: []string{"app"}},
+		)
 	}
 	return Link(in)
 }
@@ -65,7 +68,10 @@ func TestVerdicts(t *testing.T) {
 		{name: "a type that is no tier", evidenceType: "Functional", results: "unit:pass", want: Partial},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			in := Input{Requirements: []Requirement{{ID: "R-1", Text: "It works.", Status: tt.status, EvidenceType: tt.evidenceType}}, Tiers: []string{"load"}}
+			in := Input{
+				Requirements: []Requirement{{ID: "R-1", Text: "It works.", Status: tt.status, EvidenceType: tt.evidenceType}},
+				Tiers:        []string{"load"},
+			}
 			in.Retired = []string{"won't do"}
 			if tt.accepted != "" {
 				in.Accepted.Requirements = map[string]Acceptance{"R-1": {Text: tt.accepted}}
@@ -90,9 +96,12 @@ func TestCoverageRows(t *testing.T) {
 		want     string
 		warnings int
 	}{
-		{"a title traces both columns", CoverageRow{IDs: "R-2", Sources: "R-3", Test: "the axes"}, "verified verified verified", 0},
+		{
+			"a title traces both columns", CoverageRow{IDs: "R-2", Sources: "R-3", Test: "the axes"},
+			"verified verified verified", 0,
+		},
 		{"a title may be set as code", CoverageRow{IDs: "R-2", Test: "`the axes`"}, "verified verified untested", 0},
-		{"named IDs lend to the second column", CoverageRow{IDs: "R-1", Sources: "R-1, R-3"}, "verified untested verified", 0},
+		{"named IDs lend to the second", CoverageRow{IDs: "R-1", Sources: "R-1, R-3"}, "verified untested verified", 0},
 		{"not where one is unnamed", CoverageRow{IDs: "R-1/2", Sources: "R-2, R-3"}, "verified untested untested", 1},
 		{"a stale title", CoverageRow{IDs: "R-2", Sources: "R-2", Test: "the legend"}, "verified untested untested", 1},
 		{"a part of a word matches nothing", CoverageRow{IDs: "R-2", Test: "the axe"}, "verified untested untested", 1},
@@ -106,7 +115,11 @@ func TestCoverageRows(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			row := tt.row
 			row.Module, row.Tier = cmp.Or(row.Module, "app"), cmp.Or(row.Tier, "unit")
-			m := linked(Input{Requirements: declaring("R-1 R-2 R-3"), Rows: [][]CoverageRow{{row, row}}}, "unit:pass:R-1: a", "unit:pass:draws the axes - twice")
+			m := linked(
+				Input{Requirements: declaring("R-1 R-2 R-3"), Rows: [][]CoverageRow{{row, row}}},
+				"unit:pass:R-1: a",
+				"unit:pass:draws the axes - twice",
+			)
 			if got := verdictsOf(m); got != tt.want || len(m.Diagnostics.Sorted()) != tt.warnings {
 				t.Errorf("got %s with %v, want %s with %d warnings", got, m.Diagnostics, tt.want, tt.warnings)
 			}
@@ -121,7 +134,10 @@ func TestCoverageRows(t *testing.T) {
 
 func TestProofIsNotLentOn(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-007")
-	rows := []CoverageRow{{Module: "app", Tier: "unit", IDs: "R-1", Sources: "R-2"}, {Module: "app", Tier: "unit", IDs: "R-2", Sources: "R-3"}}
+	rows := []CoverageRow{
+		{Module: "app", Tier: "unit", IDs: "R-1", Sources: "R-2"},
+		{Module: "app", Tier: "unit", IDs: "R-2", Sources: "R-3"},
+	}
 	m := linked(Input{Requirements: declaring("R-1 R-2 R-3"), Rows: [][]CoverageRow{rows}}, "unit:pass:R-1: a")
 	if got, want := verdictsOf(m), "verified verified untested"; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -132,9 +148,20 @@ func TestAnOutsideFailureReachesCoverageRows(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-008")
 	m := linked(Input{
 		Requirements: declaring("R-1 R-2"),
-		Rows:         [][]CoverageRow{{{Module: "app", Tier: "unit", IDs: "R-1", Test: "first"}, {Module: "app", Tier: "unit", IDs: "R-2", Test: "second"}}},
+		Rows: [][]CoverageRow{
+			{
+				{Module: "app", Tier: "unit", IDs: "R-1", Test: "first"},
+				{Module: "app", Tier: "unit", IDs: "R-2", Test: "second"},
+			},
+		},
 		Tests: []*Test{
-			{Tier: "unit", Title: "first", File: "a.js", Status: Pass}, {Tier: "unit", Title: "second", File: "b.js", Status: Pass},
+			{
+				Tier:   "unit",
+				Title:  "first",
+				File:   "a.js",
+				Status: Pass,
+			},
+			{Tier: "unit", Title: "second", File: "b.js", Status: Pass},
 			{Tier: "unit", Title: "a.js failed", File: "a.js", Status: Fail, Outside: true},
 		},
 	})
@@ -145,9 +172,16 @@ func TestAnOutsideFailureReachesCoverageRows(t *testing.T) {
 
 func TestUnresolvedIDs(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-005")
-	for slip, meant := range map[string]string{"AB-CD-021": "AB-CD-012", "AB-CD-004A": "AB-CD-004", "ab-cd-004": "AB-CD-004", "AB-CD-04": "AB-CD-004"} {
-		m := linked(Input{Requirements: declaring("AB-CD-004 AB-CD-012 AB-CD-020 XY-ZZ-900")}, "unit:pass:"+slip, "unit:pass:again "+slip)
-		if len(m.Diagnostics) != 1 || !strings.Contains(m.Diagnostics[0].Message, "nearest declared ID is "+meant) || Tally(m.Requirements)[Verified] != 0 {
+	for slip, meant := range map[string]string{
+		"AB-CD-021": "AB-CD-012", "AB-CD-004A": "AB-CD-004", "ab-cd-004": "AB-CD-004", "AB-CD-04": "AB-CD-004",
+	} {
+		m := linked(
+			Input{Requirements: declaring("AB-CD-004 AB-CD-012 AB-CD-020 XY-ZZ-900")},
+			"unit:pass:"+slip,
+			"unit:pass:again "+slip,
+		)
+		if len(m.Diagnostics) != 1 || !strings.Contains(m.Diagnostics[0].Message, "nearest declared ID is "+meant) ||
+			Tally(m.Requirements)[Verified] != 0 {
 			t.Errorf("%s: got %s and %v, want one warning that names %s", slip, verdictsOf(m), m.Diagnostics, meant)
 		}
 	}
@@ -181,7 +215,10 @@ func TestSameText(t *testing.T) {
 			t.Errorf("SameText(%q, %q) = %v, want %v", pair[0], pair[1], got, want)
 		}
 	}
-	if got, want := MarkedDiff("It shall *work* in 5 s.", "It shall not work in 9 s."), "It shall {+not+} work in [-5-] {+9+} s."; got != want {
+	if got, want := MarkedDiff(
+		"It shall *work* in 5 s.",
+		"It shall not work in 9 s.",
+	), "It shall {+not+} work in [-5-] {+9+} s."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -60,8 +60,9 @@ func (d *Declared) name(t *Test) naming {
 	return naming{ids: s.ids, inTitle: inTitle, tooWide: s.tooWide, ranged: s.ranged, mentions: s.mentions}
 }
 
-// storedParts finds the stored IDs that a part of the title named. A record does
-// not say where the parts of its title begin, so each word is tried.
+// storedParts finds which of a record's IDs came from a part of its title, so that
+// they trace as they did in the report. A record does not say where the parts of
+// its title begin, so each word is tried.
 func (s *scanner) storedParts(t *Test) {
 	const longest = 1000
 	if len(t.IDs) <= len(s.ids) || len(t.Title) > longest || !strings.ContainsAny(t.Title, ":_/") {
@@ -71,14 +72,12 @@ func (s *scanner) storedParts(t *Test) {
 	if isGoName(t.Title) {
 		parts.text(t.Title, false)
 	}
-	for rest, more := t.Title, true; more; {
-		word, after, found := strings.Cut(rest, " ")
-		parts.head(rest)
-		parts.identifier(word)
-		if _, subtest, ok := strings.Cut(word, "/"); ok {
-			after, found = rest[len(word)-len(subtest):], true
+	for start := range len(t.Title) {
+		if before := at(t.Title, start-1); start == 0 || before == ' ' || before == '/' {
+			word, _, _ := strings.Cut(t.Title[start:], " ")
+			parts.head(t.Title[start:])
+			parts.identifier(word)
 		}
-		rest, more = after, found
 	}
 	for _, id := range t.IDs {
 		if slices.Contains(parts.ids, id) {
@@ -109,9 +108,10 @@ func (s *scanner) head(title string) {
 func (d *Declared) Listed(cell string) []string {
 	var ids []string
 	for item := range strings.FieldsFuncSeq(cell, func(r rune) bool { return r == ',' || r == ';' || r == '\n' }) {
+		item = strings.TrimSpace(item)
 		if found := d.cell(item).ids; len(found) > 0 {
 			ids = append(ids, found...)
-		} else if item = strings.TrimSpace(item); item != "" && !strings.ContainsAny(item, "()") {
+		} else if item != "" && !strings.ContainsAny(item, "()") {
 			ids = append(ids, item)
 		}
 	}

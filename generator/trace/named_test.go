@@ -150,13 +150,18 @@ func TestATitleNamesJustItsIDs(t *testing.T) {
 }
 
 func FuzzNamed(f *testing.F) {
-	for _, title := range []string{"QT-CFG-001..003/DATA-004A/B", "S1, S3: test_req_1", "TestX/REQ-1/2", "AB-CD-1..", "(#1, #2"} {
+	for _, title := range []string{
+		"QT-CFG-001..003/DATA-004A/B", "S1, S3: test_req_1", "TestX/REQ-1/2", "AB-CD-1..", "(#1, #2",
+	} {
 		f.Add(title)
 	}
 	f.Fuzz(func(t *testing.T, title string) {
 		test := &Test{Title: title, Tags: []string{title}}
 		ids := someIDs.Named(test)
-		if distinct := slices.Compact(slices.Sorted(slices.Values(ids))); len(distinct) != len(ids) || slices.Contains(ids, "") {
+		if distinct := slices.Compact(
+			slices.Sorted(slices.Values(ids)),
+		); len(distinct) != len(ids) ||
+			slices.Contains(ids, "") {
 			t.Errorf("%q names %q", title, ids)
 		}
 		if once := Wording(title); !SameText(title, once) && !strings.ContainsAny(title, "\uE000\uE001") {

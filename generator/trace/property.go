@@ -53,7 +53,8 @@ func SplitWords(text string) []string {
 
 // startsCamelWord finds the S of userStory and of XMLStory, and the 1 of req1.
 func startsCamelWord(run string, i int) bool {
-	before, c := run[i-1], run[i]
+	before := run[i-1]
+	c := run[i]
 	afterAcronym := isUpper(before) && isLower(at(run, i+1)) && run[i+1:] != "s"
 	return isDigit(before) != isDigit(c) || (isUpper(c) && (isLower(before) || afterAcronym))
 }

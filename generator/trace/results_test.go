@@ -130,7 +130,9 @@ func TestPartialRunsAddUp(t *testing.T) {
 func TestOneProjectReplacesNoOther(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-034")
 	results := NewResults(fewIDs, parseTests("fail|a|x; pass|a|x"))
-	for _, step := range [][2]string{{"firefox", "fail x; pass x"}, {"firefox", "fail x; pass x"}, {"webkit", "pass x; pass x"}} {
+	for _, step := range [][2]string{
+		{"firefox", "fail x; pass x"}, {"firefox", "fail x; pass x"}, {"webkit", "pass x; pass x"},
+	} {
 		run := parseTests("pass|a|x")
 		run[0].Project = step[0]
 		results.Lay(Run{Tests: run, Partial: true})

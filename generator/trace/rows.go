@@ -3,6 +3,7 @@ package trace
 import (
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/provedby/provedby/internal/parallel"
@@ -26,8 +27,9 @@ const (
 	tracesPerRow = 10
 )
 
-// claim is a coverage row, read.
-type claim struct {
+// readRow is what a coverage row says.
+type readRow struct {
+	// first and second are the IDs of its two columns, and titled the tests that its Test cell matches.
 	first, second naming
 	titled        []*Test
 }
@@ -48,14 +50,14 @@ func (m *Model) linkRows(documents [][]CoverageRow, noMatrix map[string]bool) {
 	}
 	m.untitled = map[*CoverageRow]bool{}
 	limit := MaxRowTraces + tracesPerRow*len(rows)
-	claims := m.readClaims(rows, limit)
+	read := m.readRows(rows, limit)
 	made := 0
 	grown := map[*Requirement]bool{}
 	for i, row := range rows {
-		ids, tests := m.lent(row, &claims[i])
+		ids, tests := m.lent(row, &read[i])
 		made += max(1, len(ids)) * len(tests)
 		if made > limit {
-			m.refuseWideRows(rows, claims, i, limit)
+			m.refuseWideRows(rows, read, i, limit)
 			return
 		}
 		for _, id := range ids {
@@ -74,9 +76,9 @@ func (m *Model) linkRows(documents [][]CoverageRow, noMatrix map[string]bool) {
 }
 
 // refuseWideRows blames the row that matches the most tests, or else the one that went over the limit.
-func (m *Model) refuseWideRows(rows []*CoverageRow, claims []claim, blamed, limit int) {
-	for i := range claims {
-		if len(claims[i].titled) > len(claims[blamed].titled) {
+func (m *Model) refuseWideRows(rows []*CoverageRow, read []readRow, blamed, limit int) {
+	for i := range read {
+		if len(read[i].titled) > len(read[blamed].titled) {
 			blamed = i
 		}
 	}
@@ -86,7 +88,7 @@ func (m *Model) refuseWideRows(rows []*CoverageRow, claims []claim, blamed, limi
 }
 
 // lent returns the IDs that a row lends proof to, and the tests that give it.
-func (m *Model) lent(row *CoverageRow, c *claim) (ids []string, tests []*Test) {
+func (m *Model) lent(row *CoverageRow, c *readRow) (ids []string, tests []*Test) {
 	m.refuseRange(c.first, row.File, row.Line)
 	m.refuseRange(c.second, row.File, row.Line)
 	if len(c.titled) > 0 {
@@ -135,31 +137,46 @@ func (m *Model) namers(row *CoverageRow, ids []string, collect bool) []*Test {
 	var tests []*Test
 	var unnamed []string
 	for _, id := range ids {
-		named := false
-		if r := m.find(id); r != nil {
-			for _, t := range r.Traces {
-				if t.Via != ViaCoverage && rowTier(t.Test) == row.Tier && t.Test.In(row.Module) {
-					if named = true; !collect {
-						break
-					}
-					tests = append(tests, t.Test)
-				}
-			}
-		}
-		if !named {
+		found := m.testsNaming(id, row, collect)
+		if len(found) == 0 {
 			unnamed = append(unnamed, id)
+		} else if collect {
+			tests = append(tests, found...)
 		}
+	}
+	warn := func(format string, args ...any) {
+		m.Diagnostics.Warnf(CodeStaleRow, row.File, row.Line, format, args...)
 	}
 	switch {
 	case namesTest(row):
-		m.Diagnostics.Warnf(CodeStaleRow, row.File, row.Line, "no %s test of %s has %q in its title; copy the title of the test that proves this row, or remove the row", row.Tier, row.Module, row.Test)
+		warn("no %s test of %s has %q in its title; copy the title of the test that proves this row, or remove the row",
+			row.Tier, row.Module, row.Test)
 	case len(unnamed) > 0:
-		m.Diagnostics.Warnf(CodeStaleRow, row.File, row.Line, "no %s test of %s names %s, so this row proves nothing; name the ID in a test, or take it off the row", row.Tier, row.Module, strings.Join(unnamed, ", "))
+		warn("no %s test of %s names %s, so this row proves nothing; name the ID in a test, or take it off the row",
+			row.Tier, row.Module, strings.Join(unnamed, ", "))
 	case len(ids) == 0 && collect:
-		m.Diagnostics.Warnf(CodeStaleRow, row.File, row.Line, "this row names neither a test nor an ID that a test has, so it proves nothing; fill in its Requirement ID or Test cell")
+		warn("this row names neither a test nor an ID that a test has, so it proves nothing; " +
+			"fill in its Requirement ID or Test cell")
 	}
 	if len(unnamed) > 0 {
 		return nil
+	}
+	return tests
+}
+
+// testsNaming returns the tests in a row's scope that name an ID: all of them, or only the first.
+func (m *Model) testsNaming(id string, row *CoverageRow, all bool) (tests []*Test) {
+	r := m.find(id)
+	if r == nil {
+		return nil
+	}
+	for _, tr := range r.Traces {
+		if tr.Via != ViaCoverage && rowTier(tr.Test) == row.Tier && tr.Test.In(row.Module) {
+			tests = append(tests, tr.Test)
+			if !all {
+				break
+			}
+		}
 	}
 	return tests
 }
@@ -175,56 +192,63 @@ func isPlaceholder(cell string) bool {
 	return len(cell) <= longest && slices.Contains([]string{"none", "na", "tbd"}, Fold(cell))
 }
 
-// readClaims reads the IDs of each row, and finds the tests with its title. It
+// readRows reads the IDs of each row, and finds the tests with its title. It
 // stops looking once it has found more than limit.
-func (m *Model) readClaims(rows []*CoverageRow, limit int) []claim {
+func (m *Model) readRows(rows []*CoverageRow, limit int) []readRow {
 	var scopes []scope
 	rowsOf := map[scope][]int{}
-	for i := range rows {
-		s := scope{rows[i].Module, rows[i].Tier}
+	for i, row := range rows {
+		s := scope{module: row.Module, tier: row.Tier}
 		if rowsOf[s] == nil {
 			scopes = append(scopes, s)
 		}
 		rowsOf[s] = append(rowsOf[s], i)
 	}
-	testsOf := map[scope][]*Test{}
+	testsOf := m.testsByScope()
+	shared := map[string]*titleIndex{}
+	for _, s := range scopes {
+		if shared[s.tier] == nil {
+			shared[s.tier] = newTitleIndex(testsOf[scope{tier: s.tier}])
+		}
+	}
+	read := make([]readRow, len(rows))
+	var found atomic.Int64
+	parallel.For(len(scopes), func(n int) {
+		own := sync.OnceValue(func() *titleIndex { return newTitleIndex(testsOf[scopes[n]]) })
+		for _, i := range rowsOf[scopes[n]] {
+			row := rows[i]
+			read[i].first = m.Declared.cell(row.IDs)
+			read[i].second = m.Declared.cell(row.Sources)
+			if namesTest(row) && found.Load() <= int64(limit) {
+				read[i].titled = findTitled(row.Test, own(), shared[row.Tier])
+				found.Add(int64(len(read[i].titled)))
+			}
+		}
+	})
+	return read
+}
+
+// testsByScope lists the tests of each module and tier. Shared tests are under the module "".
+func (m *Model) testsByScope() map[scope][]*Test {
+	tests := map[scope][]*Test{}
 	for _, t := range m.Tests {
 		modules := t.Modules
 		if len(modules) == 0 {
 			modules = []string{""}
 		}
 		for _, module := range modules {
-			s := scope{module, rowTier(t)}
-			testsOf[s] = append(testsOf[s], t)
+			s := scope{module: module, tier: rowTier(t)}
+			tests[s] = append(tests[s], t)
 		}
 	}
-	shared := map[string]*titleIndex{}
-	for _, s := range scopes {
-		if shared[s.tier] == nil {
-			shared[s.tier] = newTitleIndex(testsOf[scope{"", s.tier}])
-		}
+	return tests
+}
+
+// findTitled returns the tests that a Test cell matches. People also quote a title, or set it as code.
+func findTitled(cell string, own, shared *titleIndex) []*Test {
+	tests := append(own.containing(cell), shared.containing(cell)...)
+	if unquoted := strings.Trim(cell, "`\"“”"); len(tests) == 0 && unquoted != cell {
+		return findTitled(unquoted, own, shared)
 	}
-	claims := make([]claim, len(rows))
-	var found atomic.Int64
-	parallel.For(len(scopes), func(n int) {
-		var own *titleIndex
-		for _, i := range rowsOf[scopes[n]] {
-			row, c := rows[i], &claims[i]
-			c.first, c.second = m.Declared.cell(row.IDs), m.Declared.cell(row.Sources)
-			if !namesTest(row) || found.Load() > int64(limit) {
-				continue
-			}
-			if own == nil {
-				own = newTitleIndex(testsOf[scopes[n]])
-			}
-			// People quote a title, or set it as code.
-			for _, text := range slices.Compact([]string{row.Test, strings.Trim(row.Test, "`\"“”")}) {
-				if c.titled = append(own.containing(text), shared[row.Tier].containing(text)...); len(c.titled) > 0 {
-					break
-				}
-			}
-			found.Add(int64(len(c.titled)))
-		}
-	})
-	return claims
+	return tests
 }

@@ -2,9 +2,8 @@ package trace
 
 import (
 	"cmp"
+	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // scanner collects the IDs in pieces of text.
@@ -13,12 +12,11 @@ type scanner struct {
 	ids []string
 	// seen replaces a search of ids once there are many.
 	seen map[string]bool
-	// tooWide is a range that went over a limit, if there was one, and ranged
-	// counts the IDs of the others.
+	// tooWide is a range that went over a limit, if there was one.
 	tooWide string
-	ranged  int
-	// listed is ranged for lists, which are read as text too.
-	listed int
+	// ranged counts the IDs that ranges in text have stood for. listed counts those
+	// of lists apart, since a list is read as text too.
+	ranged, listed int
 	// inSubtests is set while the text is a Go test's name, in which a slash starts a subtest.
 	inSubtests bool
 	// slips are tokens of a declared family that no matrix declares.
@@ -26,26 +24,25 @@ type scanner struct {
 	mentions []mention
 }
 
+// add adds an ID, unless the scanner has it.
 func (s *scanner) add(id string) {
 	const few = 16
-	if len(s.ids) == few && s.seen == nil {
+	if len(s.ids) < few {
+		if !slices.Contains(s.ids, id) {
+			s.ids = append(s.ids, id)
+		}
+		return
+	}
+	if s.seen == nil {
 		s.seen = map[string]bool{}
 		for _, have := range s.ids {
 			s.seen[have] = true
 		}
 	}
-	if s.seen != nil {
-		if !s.seen[id] {
-			s.seen[id], s.ids = true, append(s.ids, id)
-		}
-		return
+	if !s.seen[id] {
+		s.seen[id] = true
+		s.ids = append(s.ids, id)
 	}
-	for _, have := range s.ids {
-		if have == id {
-			return
-		}
-	}
-	s.ids = append(s.ids, id)
 }
 
 // text finds the IDs anywhere in text. Weak ones count only if weak is set.
@@ -91,32 +88,6 @@ func (s *scanner) addSlips() {
 		}
 	}
 	s.slips = nil
-}
-
-// The characters that stand for "-": hyphens always, and dashes inside an ID.
-const (
-	hyphens = "\u2010\u2011\u2012\u2043\u2212\ufe63\uff0d"
-	dashes  = "\u00ad\u2013\u2014\u2015"
-)
-
-func plainHyphens(text string) string {
-	if isASCII(text) {
-		return text
-	}
-	return replaceWithHyphen(text, hyphens)
-}
-
-func replaceWithHyphen(text, characters string) string {
-	return strings.Map(func(r rune) rune {
-		if strings.ContainsRune(characters, r) {
-			return '-'
-		}
-		return r
-	}, text)
-}
-
-func isASCII(text string) bool {
-	return skip(text, 0, func(c byte) bool { return c < utf8.RuneSelf }) == len(text)
 }
 
 // list finds the IDs in text that holds nothing else, such as "S1, S3". There
@@ -207,54 +178,3 @@ func numberEnd(text string, i int) int {
 	}
 	return end
 }
-
-// startsWhole reports whether no longer ID or word runs into position i.
-func startsWhole(text string, i int) bool {
-	before, _ := utf8.DecodeLastRuneInString(text[:i])
-	switch before {
-	case '-':
-		earlier, _ := utf8.DecodeLastRuneInString(text[:i-1])
-		return !isWordRune(earlier)
-	case '.': // SYS.REQ-1 is another ID, but suite.REQ-1 is REQ-1 in a suite
-		return !isUpper(at(text, i-2)) && !isDigit(at(text, i-2))
-	}
-	return !isWordRune(before)
-}
-
-// endsWhole reports whether an ID that ends at i is not the start of a longer one.
-func endsWhole(text string, i int) bool {
-	after, _ := utf8.DecodeRuneInString(text[i:])
-	if after != '-' && after != '.' {
-		return !isWordRune(after)
-	}
-	// REQ-1.2, REQ-1-A and REQ-1.a go on. REQ-1-based and REQ-1.test.js do not.
-	next, second := at(text, i+1), at(text, i+2)
-	return (!isLetter(next) && !isDigit(next)) || (isLetter(next) && isLower(second))
-}
-
-// isWordRune leaves out the scripts that put no space between words.
-func isWordRune(r rune) bool {
-	if r < utf8.RuneSelf {
-		return isLetter(byte(r)) || isDigit(byte(r))
-	}
-	return unicode.IsDigit(r) || unicode.In(r, unicode.Latin, unicode.Greek, unicode.Cyrillic)
-}
-
-func at(text string, i int) byte {
-	if i < 0 || i >= len(text) {
-		return 0
-	}
-	return text[i]
-}
-
-func skip(text string, i int, over func(byte) bool) int {
-	for i < len(text) && over(text[i]) {
-		i++
-	}
-	return i
-}
-
-func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
-func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
-func isLetter(c byte) bool { return isUpper(c) || isLower(c) }

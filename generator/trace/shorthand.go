@@ -43,18 +43,21 @@ func (s *scanner) expand(text string, start, end int) int {
 		var stop int
 		switch {
 		case strings.HasPrefix(text[end:], ".."):
-			if next, stop = s.rangeEnd(text, end+2, last); stop == 0 || !s.addRange(last, next) {
+			next, stop = s.rangeEnd(text, end+2, last)
+			if stop == 0 || !s.addRange(last, next) {
 				return end
 			}
 		case at(text, end) == '/' && end+1 < len(text) && !s.inSubtests:
-			if next, stop = s.sibling(text, end+1, last); stop == 0 {
+			next, stop = s.sibling(text, end+1, last)
+			if stop == 0 {
 				return end
 			}
 			s.add(next.String())
 		default:
 			return end
 		}
-		last, end = next, stop
+		last = next
+		end = stop
 	}
 	return end
 }

@@ -37,22 +37,32 @@ var emphasis = []*regexp.Regexp{
 // Wording is a requirement's text less its spacing and emphasis.
 func Wording(text string) string {
 	// Code spans are set aside, since nothing in them is emphasis.
-	hide := strings.NewReplacer("*", "\uE000", "_", "\uE001")
 	spans := strings.Split(text, "`")
 	for i := 1; i < len(spans)-1; i += 2 {
-		spans[i] = hide.Replace(spans[i])
+		spans[i] = hideMarkers.Replace(spans[i])
 	}
 	text = strings.Join(spans, "`")
 	// Each pass takes off one level, and no text that people write has more than a few.
 	const levels = 10
-	for before, pass := "", 0; before != text && pass < levels && strings.ContainsAny(text, "*_"); pass++ {
-		before = text
-		for _, re := range emphasis {
-			text = re.ReplaceAllString(text, "$1$2$3")
+	for range levels {
+		before := text
+		if strings.ContainsAny(text, "*_") {
+			for _, re := range emphasis {
+				text = re.ReplaceAllString(text, "$1$2$3")
+			}
+		}
+		if text == before {
+			break
 		}
 	}
-	return strings.Join(strings.Fields(strings.NewReplacer("\uE000", "*", "\uE001", "_").Replace(text)), " ")
+	return strings.Join(strings.Fields(showMarkers.Replace(text)), " ")
 }
+
+// Emphasis markers in a code span are swapped for private-use characters, and back.
+var (
+	hideMarkers = strings.NewReplacer("*", "\uE000", "_", "\uE001")
+	showMarkers = strings.NewReplacer("\uE000", "*", "\uE001", "_")
+)
 
 // SameText reports whether two texts differ at most in spacing and emphasis.
 func SameText(a, b string) bool { return a == b || Wording(a) == Wording(b) }
@@ -61,11 +71,7 @@ func SameText(a, b string) bool { return a == b || Wording(a) == Wording(b) }
 // then "(#7)" and "(#7, #17)" in its full title.
 func IssueRefs(t *Test) []int {
 	refs := slices.Clip(t.Issues)
-	for rest := t.FullTitle(); ; {
-		var found bool
-		if _, rest, found = strings.Cut(rest, "(#"); !found {
-			return refs
-		}
+	for _, rest := range strings.Split(t.FullTitle(), "(#")[1:] {
 		end := strings.IndexFunc(rest, func(r rune) bool { return !strings.ContainsRune("0123456789#, _", r) })
 		if end < 0 || rest[end] != ')' {
 			continue
@@ -77,4 +83,5 @@ func IssueRefs(t *Test) []int {
 			}
 		}
 	}
+	return refs
 }

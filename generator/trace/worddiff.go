@@ -14,19 +14,22 @@ type Words struct {
 
 // WordDiff compares the wording of two texts, word by word.
 func WordDiff(before, after string) []Words {
+	// The library compares characters, so each distinct word stands in as one.
 	var words []string
 	numbers := map[string]rune{}
 	const first = 0x10000 // above the surrogates, which are no runes
 	encode := func(text string) (runes []rune) {
 		for word := range strings.FieldsSeq(Wording(text)) {
 			if numbers[word] == 0 {
-				numbers[word], words = first+rune(len(words)), append(words, word)
+				numbers[word] = first + rune(len(words))
+				words = append(words, word)
 			}
 			runes = append(runes, numbers[word])
 		}
 		return runes
 	}
-	old, current := encode(before), encode(after)
+	old := encode(before)
+	current := encode(after)
 	const most = 5000
 	if len(old)+len(current) > most {
 		return []Words{{Text: Wording(before), Removed: true}, {Text: Wording(after), Added: true}}
@@ -39,7 +42,11 @@ func WordDiff(before, after string) []Words {
 		for _, n := range d.Text {
 			run = append(run, words[n-first])
 		}
-		runs = append(runs, Words{strings.Join(run, " "), d.Type == diffmatchpatch.DiffDelete, d.Type == diffmatchpatch.DiffInsert})
+		runs = append(runs, Words{
+			Text:    strings.Join(run, " "),
+			Removed: d.Type == diffmatchpatch.DiffDelete,
+			Added:   d.Type == diffmatchpatch.DiffInsert,
+		})
 	}
 	return runs
 }

@@ -90,7 +90,8 @@ const maxLinks = 255
 // followLinks returns the first link in a path, or "", and the path with no
 // link that it stands for. It fails where that leads nowhere, or out of fsys.
 func followLinks(fsys fs.FS, name string) (first, target string, err error) {
-	at, followed := ".", 0
+	at := "."
+	followed := 0
 	steps := strings.Split(name, "/")
 	for len(steps) > 0 {
 		next := path.Join(at, steps[0])
