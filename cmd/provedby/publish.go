@@ -72,9 +72,9 @@ A GitHub Pages site is public, even where the repository is private.`,
 }
 
 // tierOf checks the command line. The tier of prune is the zero Tier.
-func (p *publisher) tierOf(target string) (tier publish.Tier, err error) {
+func (p *publisher) tierOf(target string) (tier publish.Channel, err error) {
 	if target != "prune" {
-		if tier, err = publish.ParseTier(target); err != nil {
+		if tier, err = publish.ParseChannel(target); err != nil {
 			return tier, err
 		}
 	}
@@ -112,10 +112,10 @@ func (p *publisher) run(ctx context.Context, target string) (err error) {
 	case target == "prune":
 		err = p.prune(ctx)
 	case p.remove:
-		p.out.Tiers = []publish.Tier{tier}
+		p.out.Tiers = []publish.Channel{tier}
 		err = p.skipForFork(p.branch.Remove(ctx, tier))
 	default:
-		p.out.Tiers = []publish.Tier{tier}
+		p.out.Tiers = []publish.Channel{tier}
 		err = p.publish(ctx, tier)
 	}
 	if p.out.Result == nil {
@@ -135,7 +135,7 @@ func (p *publisher) skipForFork(result *publish.Result, err error) error {
 	return err
 }
 
-func (p *publisher) publish(ctx context.Context, tier publish.Tier) (err error) {
+func (p *publisher) publish(ctx context.Context, tier publish.Channel) (err error) {
 	work, err := os.MkdirTemp("", "provedby-site-")
 	if err != nil {
 		return err

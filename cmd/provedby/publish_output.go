@@ -10,9 +10,9 @@ import (
 
 // published is what `publish --json` prints.
 type published struct {
-	Tiers  []publish.Tier `json:"tiers"`
-	Branch string         `json:"branch"`
-	DryRun bool           `json:"dryRun"`
+	Tiers  []publish.Channel `json:"tiers"`
+	Branch string            `json:"branch"`
+	DryRun bool              `json:"dryRun"`
 	*publish.Result
 	URL string `json:"url"`
 	// Comment is the text, and CommentURL where it was posted.

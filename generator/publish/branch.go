@@ -45,7 +45,7 @@ type Result struct {
 	Previous string `json:"previous"`
 }
 
-// Branch is the remote branch that holds the tiers.
+// Branch is the remote branch that holds the channels.
 type Branch struct {
 	*scratch
 	name    string
@@ -72,42 +72,42 @@ func Open(ctx context.Context, dir string, options Options) (*Branch, error) {
 // Close removes the temporary files.
 func (b *Branch) Close() error { return b.close() }
 
-// Publish replaces one tier with site.
-func (b *Branch) Publish(ctx context.Context, tier Tier, site fs.FS) (*Result, error) {
-	files, err := b.readSite(tier, site)
+// Publish replaces one channel with site.
+func (b *Branch) Publish(ctx context.Context, channel Channel, site fs.FS) (*Result, error) {
+	files, err := b.readSite(channel, site)
 	if err != nil {
 		return nil, err
 	}
-	message := "Publish " + tier.String()
+	message := "Publish " + channel.String()
 	if b.source.Head != "" {
 		message += " from " + b.source.Head
 	}
-	return b.update(ctx, message, []edit{{tier, files}})
+	return b.update(ctx, message, []edit{{channel, files}})
 }
 
-// Remove takes down the whole folder of a preview, and what was published in another tier.
-func (b *Branch) Remove(ctx context.Context, tiers ...Tier) (*Result, error) {
+// Remove takes down the whole folder of a preview, and what was published in another channel.
+func (b *Branch) Remove(ctx context.Context, channels ...Channel) (*Result, error) {
 	var edits []edit
 	var names []string
-	for _, tier := range tiers {
-		edits, names = append(edits, edit{tier: tier}), append(names, tier.String())
+	for _, channel := range channels {
+		edits, names = append(edits, edit{channel: channel}), append(names, channel.String())
 	}
 	return b.update(ctx, "Remove "+strings.Join(names, ", "), edits)
 }
 
 // Previews lists the previews on the branch by number, whatever published them.
-func (b *Branch) Previews(ctx context.Context) ([]Tier, error) {
+func (b *Branch) Previews(ctx context.Context) ([]Channel, error) {
 	if err := b.fetch(ctx); err != nil {
 		return nil, err
 	}
-	var previews []Tier
+	var previews []Channel
 	for name := range b.files {
 		number, _, _ := strings.Cut(strings.TrimPrefix(name, "pr/"), "/")
-		if tier, err := ParseTier("pr " + number); err == nil && tier.holds(name) && !slices.Contains(previews, tier) {
-			previews = append(previews, tier)
+		if channel, err := ParseChannel("pr " + number); err == nil && channel.holds(name) && !slices.Contains(previews, channel) {
+			previews = append(previews, channel)
 		}
 	}
-	slices.SortFunc(previews, func(a, b Tier) int { return a.PR - b.PR })
+	slices.SortFunc(previews, func(a, b Channel) int { return a.PR - b.PR })
 	return previews, nil
 }
 

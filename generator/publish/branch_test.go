@@ -62,19 +62,19 @@ func siteOf(pages files) fstest.MapFS {
 	return site
 }
 
-func (w *world) publish(tier publish.Tier, pages files) *publish.Result {
+func (w *world) publish(channel publish.Channel, pages files) *publish.Result {
 	w.Helper()
-	result, err := w.open().Publish(w.Context(), tier, siteOf(pages))
+	result, err := w.open().Publish(w.Context(), channel, siteOf(pages))
 	if err != nil {
 		w.Fatal(err)
 	}
 	return result
 }
 
-func (w *world) wantRefusal(tier publish.Tier, site fs.FS, want string) (message string) {
+func (w *world) wantRefusal(channel publish.Channel, site fs.FS, want string) (message string) {
 	w.Helper()
 	before := gittest.Run(w, w.remote, "for-each-ref")
-	_, err := w.open().Publish(w.Context(), tier, site)
+	_, err := w.open().Publish(w.Context(), channel, site)
 	if err == nil || !strings.Contains(err.Error(), want) {
 		w.Errorf("Publish = %v, want an error with %q", err, want)
 	}
@@ -128,8 +128,8 @@ func TestATierReplacesItselfAndNothingElse(t *testing.T) {
 	t.Attr("requirement", "PB-PUB-001")
 	t.Attr("requirement", "PB-PUB-002")
 	w := newWorld(t)
-	for _, tier := range []publish.Tier{publish.Preview(1), publish.Preview(10), publish.Dev, publish.Release} {
-		w.publish(tier, files{"index.html": "old", "gone.html": "old"})
+	for _, channel := range []publish.Channel{publish.Preview(1), publish.Preview(10), publish.Dev, publish.Release} {
+		w.publish(channel, files{"index.html": "old", "gone.html": "old"})
 	}
 	w.byHand(files{"CNAME": "docs.example.org", "talks/a.pdf": "theirs", "dev/notes.txt": "theirs"})
 	w.publish(publish.Release, files{"index.html": "release", "CNAME": "other.example.org", "talks/b.html": "release"})
@@ -158,8 +158,8 @@ func TestMovingFromAnotherTool(t *testing.T) {
 	w.byHand(files{"index.html": "theirs", "talks/a.pdf": "theirs", "dev/index.html": "theirs", "dev/app.js": "theirs", "pr/3/index.html": "theirs"})
 	w.wantRefusal(publish.Release, siteOf(files{"talks": "ours"}), "talks/a.pdf on gh-pages")
 	w.wantRefusal(publish.Release, siteOf(files{"index.html/a": "ours"}), "index.html on gh-pages")
-	for _, tier := range []publish.Tier{publish.Release, publish.Dev} {
-		result, name := w.publish(tier, files{"index.html": "ours"}), tier.Folder()+"index.html"
+	for _, channel := range []publish.Channel{publish.Release, publish.Dev} {
+		result, name := w.publish(channel, files{"index.html": "ours"}), channel.Folder()+"index.html"
 		if i := slices.IndexFunc(result.Changes, func(c publish.Change) bool { return c.Foreign }); i < 0 || result.Changes[i].Path != name {
 			t.Errorf("the changes %v do not say that %s was another's", result.Changes, name)
 		}
@@ -184,7 +184,7 @@ func TestRefusesWhatTheBranchCannotHold(t *testing.T) {
 	t.Attr("requirement", "PB-PUB-003")
 	w := newWorld(t)
 	for name, want := range map[string]string{
-		"dev/index.html": "another tier", "pr/7/a.html": "another tier", "pr": "another tier",
+		"dev/index.html": "another channel", "pr/7/a.html": "another channel", "pr": "another channel",
 		"a/.Git/config": "under that name", "a\nb": "under that name",
 	} {
 		w.wantRefusal(publish.Release, siteOf(files{name: "x"}), want)
@@ -271,7 +271,7 @@ func TestRemovesOnlyTheNamedPreviews(t *testing.T) {
 	}
 	w.byHand(files{"pr/3/index.html": "older", "pr/1/app.js": "older", "pr/index.html": "theirs", "pr/04/a": "theirs", "5/a": "theirs"})
 	b := w.open()
-	if got, err := b.Previews(t.Context()); !slices.Equal(got, []publish.Tier{publish.Preview(1), publish.Preview(2), publish.Preview(3), publish.Preview(10)}) {
+	if got, err := b.Previews(t.Context()); !slices.Equal(got, []publish.Channel{publish.Preview(1), publish.Preview(2), publish.Preview(3), publish.Preview(10)}) {
 		t.Errorf("Previews = %v, %v, want 1, 2, 3 and 10", got, err)
 	}
 	if _, err := b.Remove(t.Context(), publish.Preview(1), publish.Preview(2), publish.Preview(3)); err != nil {
@@ -374,13 +374,13 @@ func TestTakesARemoteByRelativePathFromASubfolder(t *testing.T) {
 
 func TestParseTier(t *testing.T) {
 	for text, want := range map[string]string{"release": "", "dev": "dev/", "pr 7": "pr/7/", "pr #007": "pr/7/"} {
-		if tier, err := publish.ParseTier(text); err != nil || tier.Folder() != want {
-			t.Errorf("ParseTier(%q) = %q, %v, want %q", text, tier.Folder(), err, want)
+		if channel, err := publish.ParseChannel(text); err != nil || channel.Folder() != want {
+			t.Errorf("ParseChannel(%q) = %q, %v, want %q", text, channel.Folder(), err, want)
 		}
 	}
 	for _, text := range []string{"", "7", "pr", "pr 0", "pr -1", "pr ..", "pr 7/8", "dev 7", "prod"} {
-		if tier, err := publish.ParseTier(text); err == nil {
-			t.Errorf("ParseTier(%q) = %v, want an error", text, tier)
+		if channel, err := publish.ParseChannel(text); err == nil {
+			t.Errorf("ParseChannel(%q) = %v, want an error", text, channel)
 		}
 	}
 }

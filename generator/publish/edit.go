@@ -18,10 +18,10 @@ type Change struct {
 	content *blob
 }
 
-// edit gives one tier new files, or none. It can be worked out against any tip.
+// edit gives one channel new files, or none. It can be worked out against any tip.
 type edit struct {
-	tier  Tier
-	files map[string]*blob
+	channel Channel
+	files   map[string]*blob
 }
 
 // changes lists what it takes to make the edit on the fetched tip.
@@ -31,9 +31,9 @@ func (b *Branch) changes(ctx context.Context, e edit) ([]Change, error) {
 		return nil, err
 	}
 	var changes []Change
-	takenDown := e.files == nil && e.tier.PR > 0
+	takenDown := e.files == nil && e.channel.PR > 0
 	for name := range b.files {
-		if published[name] && e.files[name] == nil || takenDown && e.tier.holds(name) {
+		if published[name] && e.files[name] == nil || takenDown && e.channel.holds(name) {
 			changes = append(changes, Change{"remove", name, !published[name], nil})
 		}
 	}
@@ -53,9 +53,9 @@ func (b *Branch) changes(ctx context.Context, e edit) ([]Change, error) {
 	return changes, nil
 }
 
-// published returns the files on the tip that an earlier publish of the tier wrote.
+// published returns the files on the tip that an earlier publish of the channel wrote.
 func (b *Branch) published(ctx context.Context, e edit) (map[string]bool, error) {
-	listPath := e.tier.Folder() + listName
+	listPath := e.channel.Folder() + listName
 	id, exists := b.files[listPath]
 	if !exists {
 		return nil, nil
@@ -71,8 +71,8 @@ func (b *Branch) published(ctx context.Context, e edit) (map[string]bool, error)
 	}
 	published := map[string]bool{listPath: true}
 	for name := range strings.Lines(list) {
-		name = e.tier.Folder() + strings.TrimRight(name, "\r\n")
-		if _, exists := b.files[name]; exists && e.tier.holds(name) && !slices.Contains(settingFiles, name) {
+		name = e.channel.Folder() + strings.TrimRight(name, "\r\n")
+		if _, exists := b.files[name]; exists && e.channel.holds(name) && !slices.Contains(settingFiles, name) {
 			published[name] = true
 		}
 	}

@@ -132,7 +132,7 @@ func (g *GitHub) updateOwn(ctx context.Context, marked []*github.IssueComment, r
 
 // Closed returns the previews whose pull requests are closed, and those that
 // GitHub does not know. A token that may not read them knows none.
-func (g *GitHub) Closed(ctx context.Context, previews []Tier) (closed, unknown []Tier, err error) {
+func (g *GitHub) Closed(ctx context.Context, previews []Channel) (closed, unknown []Channel, err error) {
 	for _, preview := range previews {
 		pr, err := retry(ctx, func() (*github.PullRequest, error) {
 			pr, _, err := g.client.PullRequests.Get(ctx, g.owner, g.name, preview.PR)

@@ -144,7 +144,7 @@ func TestOnlyAClosedPullRequestIsClosed(t *testing.T) {
 	t.Attr("requirement", "PB-PUB-009")
 	server, g := newGitHub(t, githubtest.Token)
 	server.Pulls = map[string]string{"1": "closed", "2": "open", "3": ""}
-	previews := []publish.Tier{publish.Preview(1), publish.Preview(2), publish.Preview(3), publish.Preview(4)}
+	previews := []publish.Channel{publish.Preview(1), publish.Preview(2), publish.Preview(3), publish.Preview(4)}
 	closed, unknown, err := g.Closed(t.Context(), previews)
 	if got := fmt.Sprint(closed, unknown, err); got != "[pr 1] [pr 4] <nil>" {
 		t.Errorf("Closed = %s, want pr 1 closed and pr 4 unknown", got)

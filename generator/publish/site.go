@@ -13,12 +13,12 @@ import (
 	"github.com/provedby/provedby/generator/project"
 )
 
-// listName is the file, in each tier's folder, that lists what was published
+// listName is the file, in each channel's folder, that lists what was published
 // there. A publish removes only what it lists.
 const listName = ".provedby-files"
 
 // settingFiles are settings of the Pages site, at the root of the branch. No
-// tier owns them, so each is written only where the branch lacks it.
+// channel owns them, so each is written only where the branch lacks it.
 var settingFiles = []string{".nojekyll", "CNAME"}
 
 // blob is content under git's ID for it: a file of the site, or else text.
@@ -56,8 +56,8 @@ func (s *scratch) identify(b *blob) error {
 	return err
 }
 
-// readSite returns what a tier should hold, by path on the branch.
-func (s *scratch) readSite(tier Tier, site fs.FS) (map[string]*blob, error) {
+// readSite returns what a channel should hold, by path on the branch.
+func (s *scratch) readSite(channel Channel, site fs.FS) (map[string]*blob, error) {
 	files := map[string]*blob{".nojekyll": {}}
 	var list strings.Builder
 	err := fs.WalkDir(site, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -65,10 +65,10 @@ func (s *scratch) readSite(tier Tier, site fs.FS) (map[string]*blob, error) {
 		if err != nil || entry.IsDir() || name == listName || name == project.OutputMarker {
 			return err
 		}
-		path := tier.Folder() + name
+		path := channel.Folder() + name
 		switch {
-		case !tier.holds(path):
-			return fmt.Errorf("%s would land in another tier's folder; dev and pr cannot name a module, page or folder at the top of the site", name)
+		case !channel.holds(path):
+			return fmt.Errorf("%s would land in another channel's folder; dev and pr cannot name a module, page or folder at the top of the site", name)
 		case !entry.Type().IsRegular():
 			return fmt.Errorf("%s is no plain file, and Pages serves no symbolic link; put a copy in its place", name)
 		case strings.Contains(name, "\n") || strings.Contains(strings.ToLower("/"+name+"/"), "/.git/"):
@@ -87,7 +87,7 @@ func (s *scratch) readSite(tier Tier, site fs.FS) (map[string]*blob, error) {
 	if err != nil {
 		return nil, err
 	}
-	files[tier.Folder()+listName] = &blob{size: int64(list.Len()), text: list.String()}
+	files[channel.Folder()+listName] = &blob{size: int64(list.Len()), text: list.String()}
 	for _, b := range files {
 		if err := s.identify(b); err != nil {
 			return nil, err

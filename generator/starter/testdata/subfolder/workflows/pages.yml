@@ -32,8 +32,8 @@ jobs:
       contents: write
       pages: read
       pull-requests: write
-    # A group drops a waiting job when another comes, so each tier has its own.
-    # Tiers that publish at the same moment all land.
+    # A group drops a waiting job when another comes, so each channel has its own.
+    # Channels that publish at the same moment all land.
     concurrency:
       group: provedby-pages-${{ github.event.pull_request.number || github.ref_type }}
     steps:
@@ -75,13 +75,13 @@ jobs:
           PR: ${{ github.event.pull_request.number }}
         run: |
           if [ -n "$PR" ]; then
-            tier=(pr "$PR" --base "$(git rev-parse HEAD^1)" --comment)
+            channel=(pr "$PR" --base "$(git rev-parse HEAD^1)" --comment)
           elif [ "$GITHUB_REF_TYPE" = tag ]; then
-            tier=(release)
+            channel=(release)
           else
-            tier=(dev)
+            channel=(dev)
           fi
-          provedby publish "${tier[@]}" --report 'r-unit=test-reports/r-unit-*' --report 'unit=test-reports/unit-*'
+          provedby publish "${channel[@]}" --report 'r-unit=test-reports/r-unit-*' --report 'unit=test-reports/unit-*'
       - name: Remove any preview that outlived its pull request
         if: github.event_name != 'pull_request'
         env:

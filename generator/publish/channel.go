@@ -1,0 +1,66 @@
+// Package publish puts a built site on the gh-pages branch, beside the other
+// channels, and keeps one comment on a pull request up to date.
+// It builds nothing, and writes nothing to the user's repository.
+package publish
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Channel is one of the sites that share the branch.
+type Channel struct {
+	// Name is release, dev or pr.
+	Name string `json:"name"`
+	// PR is the number of a preview's pull request.
+	PR int `json:"pr"`
+}
+
+// The channels that are no preview.
+var (
+	Release = Channel{Name: "release"}
+	Dev     = Channel{Name: "dev"}
+)
+
+// Preview is the channel of a pull request.
+func Preview(number int) Channel { return Channel{Name: "pr", PR: number} }
+
+// ParseChannel reads "release", "dev" or "pr N".
+func ParseChannel(text string) (Channel, error) {
+	switch text {
+	case Release.Name:
+		return Release, nil
+	case Dev.Name:
+		return Dev, nil
+	}
+	number, isPR := strings.CutPrefix(text, "pr ")
+	if n, err := strconv.Atoi(strings.TrimPrefix(number, "#")); isPR && err == nil && n > 0 {
+		return Preview(n), nil
+	}
+	return Channel{}, fmt.Errorf("%q is no channel; write release, dev, or pr and the pull request's number", text)
+}
+
+func (c Channel) String() string {
+	if c.PR > 0 {
+		return fmt.Sprint("pr ", c.PR)
+	}
+	return c.Name
+}
+
+// Folder is the channel's place on the branch: "", "dev/" or "pr/7/".
+func (c Channel) Folder() string {
+	if c == Release {
+		return ""
+	}
+	return strings.ReplaceAll(c.String(), " ", "/") + "/"
+}
+
+// holds reports whether a path on the branch is in this channel and in no other.
+func (c Channel) holds(path string) bool {
+	if c == Release {
+		first, _, _ := strings.Cut(path, "/")
+		return first != "dev" && first != "pr"
+	}
+	return strings.HasPrefix(path, c.Folder())
+}
