@@ -12,7 +12,7 @@ import (
 	"github.com/provedby/provedby/generator/change"
 	"github.com/provedby/provedby/generator/gate"
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/read/signoff/accepted"
+	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/atomicfile"
 )
@@ -69,7 +69,7 @@ func (a *app) accept(ctx context.Context, ids []string, signature gate.Signature
 	if err != nil {
 		return nil, err
 	}
-	data, err := accepted.Encode(all)
+	data, err := signoff.EncodeAccepted(all)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/provedby/provedby/generator/read/signoff/accepted"
+	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/generator/trace"
 )
 
@@ -35,9 +35,9 @@ func entries(before, after map[string]trace.Log) []Entry {
 
 // compareLogs leaves out what `evidence` adds: a first entry, and the one after a Narrow one.
 func compareLogs(before, after trace.Log) []Entry {
-	signed := accepted.SignedSince(before, after)
+	signed := signoff.SignedSince(before, after)
 	isSigned := func(entry *trace.Acceptance) bool { return entry != nil && slices.Contains(signed, *entry) }
-	m := &matcher[trace.Acceptance]{pointers(accepted.Without(before, after)), pointers(accepted.Without(after, before))}
+	m := &matcher[trace.Acceptance]{pointers(signoff.Without(before, after)), pointers(signoff.Without(after, before))}
 	var changed []Entry
 	for _, rewritten := range take(m, func(entry *trace.Acceptance) int { return entry.Number }) {
 		changed = append(changed, Entry{rewritten, isSigned(rewritten.After)})

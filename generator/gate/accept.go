@@ -12,7 +12,7 @@ import (
 
 	"github.com/provedby/provedby/generator/change"
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/read/signoff/accepted"
+	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/generator/trace"
 )
 
@@ -158,7 +158,7 @@ func (s *signer) add(logs map[string]trace.Log, base trace.Log, entry trace.Acce
 	entry.Reason = strings.TrimSpace(s.Reason)
 	entry.Date = s.Now.UTC().Format(time.DateOnly)
 	log := logs[entry.ID]
-	if len(log.InForce()) == 1 && slices.Contains(accepted.SignedSince(base, log), *log.Latest()) {
+	if len(log.InForce()) == 1 && slices.Contains(signoff.SignedSince(base, log), *log.Latest()) {
 		repeat := entry
 		repeat.Number = log.Latest().Number
 		repeat.Was = log.Latest().Was

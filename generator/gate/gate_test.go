@@ -12,7 +12,7 @@ import (
 	"github.com/provedby/provedby/generator/change"
 	"github.com/provedby/provedby/generator/gate"
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/read/signoff/accepted"
+	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/gittest"
 )
@@ -131,13 +131,13 @@ func storeAfterRun(t *testing.T, dir string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	all, _ := accepted.AfterRun(p.Accepted, p.Model)
+	all, _ := signoff.AcceptedAfterRun(p.Accepted, p.Model)
 	store(t, dir, all)
 }
 
 func store(t *testing.T, dir string, all trace.Accepted) {
 	t.Helper()
-	data, err := accepted.Encode(all)
+	data, err := signoff.EncodeAccepted(all)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/provedby/provedby/generator/change"
-	"github.com/provedby/provedby/generator/read/signoff/accepted"
+	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/generator/trace"
 )
 
@@ -72,7 +72,7 @@ func (c *checker) left(old *trace.Requirement) {
 
 // signedSince returns the entries of an ID that people have added since the base.
 func (c *checker) signedSince(id string) trace.Log {
-	return accepted.SignedSince(c.Base.Project.Accepted.Logs[id], c.p.Accepted.Logs[id])
+	return signoff.SignedSince(c.Base.Project.Accepted.Logs[id], c.p.Accepted.Logs[id])
 }
 
 // accept is the command that records an acceptance against the base.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/read/signoff/accepted"
+	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/generator/trace"
 )
 
@@ -85,7 +85,7 @@ func approvedBlocks(r *trace.Requirement) []*trace.Test {
 	}
 	var blocks []*trace.Test
 	for _, tr := range r.Traces {
-		if accepted.IsApprovedBlock(tr.Test) {
+		if signoff.IsApprovedBlock(tr.Test) {
 			blocks = append(blocks, tr.Test)
 		}
 	}
@@ -102,7 +102,7 @@ func (c *checker) unacceptedBlocks(r *trace.Requirement) (files []string) {
 		if !approved || was == block.Review.Hash || slices.Contains(r.Stale, block.File) {
 			continue
 		}
-		signed := accepted.SignedSince(base.Accepted.BlockLogs[block.File], c.p.Accepted.BlockLogs[block.File])
+		signed := signoff.SignedSince(base.Accepted.BlockLogs[block.File], c.p.Accepted.BlockLogs[block.File])
 		if !slices.ContainsFunc(signed, func(entry trace.Acceptance) bool { return entry.Text == block.Review.Hash }) {
 			files = append(files, block.File)
 		}

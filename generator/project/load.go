@@ -8,7 +8,7 @@ import (
 	"github.com/provedby/provedby/generator/read/coverage"
 	"github.com/provedby/provedby/generator/read/evidence"
 	"github.com/provedby/provedby/generator/read/registry"
-	"github.com/provedby/provedby/generator/read/signoff/accepted"
+	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/parallel"
 )
@@ -133,8 +133,8 @@ func (p *Project) readFiles() []*evidence.Set {
 	}
 	p.run(append(jobs, p.findStraySets, func() (diags trace.Diagnostics) {
 		file := p.Registry.Paths.Accepted
-		read := func(fsys fs.FS) (trace.Accepted, trace.Diagnostics) { return accepted.Read(fsys, file) }
-		p.Accepted, diags = readOrMerge(conflicts, file, read, accepted.Merge)
+		read := func(fsys fs.FS) (trace.Accepted, trace.Diagnostics) { return signoff.ReadAccepted(fsys, file) }
+		p.Accepted, diags = readOrMerge(conflicts, file, read, signoff.MergeAccepted)
 		return diags
 	})...)
 	p.Merged = conflicts.merged

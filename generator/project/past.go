@@ -3,13 +3,13 @@ package project
 import (
 	"slices"
 
-	"github.com/provedby/provedby/generator/read/signoff/review"
+	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/generator/read/source"
 	"github.com/provedby/provedby/generator/trace"
 )
 
 // excusable holds the codes of the errors after which a project can still be traced.
-var excusable = []string{review.CodeOutcome, source.CodeNoColumn, codeMissingPath}
+var excusable = []string{signoff.CodeOutcome, source.CodeNoColumn, codeMissingPath}
 
 // excusePast makes warnings of the excusable errors of a project that is not on
 // disk. Nobody can mend a git ref or a bundle, and the change that mends the work

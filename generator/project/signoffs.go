@@ -5,22 +5,21 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/provedby/provedby/generator/read/signoff/review"
-	"github.com/provedby/provedby/generator/read/signoff/waiver"
+	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/generator/trace"
 )
 
 func (p *Project) readWaivers() (diags trace.Diagnostics) {
 	if file := p.Registry.Paths.Waivers; p.has(file) {
-		p.Waivers, diags = waiver.Read(p.FS, file, p.declared)
+		p.Waivers, diags = signoff.ReadWaivers(p.FS, file, p.declared)
 	}
 	return diags
 }
 
 func (p *Project) readReviews() (diags trace.Diagnostics) {
-	var reviews []review.Review
+	var reviews []signoff.Review
 	if file := p.Registry.Paths.Reviews; p.has(file) {
-		reviews, diags = review.ReadTable(p.FS, file, p.declared)
+		reviews, diags = signoff.ReadReviews(p.FS, file, p.declared)
 		p.hasReviews = true
 	}
 	blocks, err := doublestar.Glob(p.FS, p.Registry.Paths.TextBlocks, doublestar.WithFilesOnly())
@@ -30,12 +29,12 @@ func (p *Project) readReviews() (diags trace.Diagnostics) {
 	}
 	slices.Sort(blocks)
 	for _, file := range blocks {
-		found, faults := review.ReadBlock(p.FS, file, p.declared)
+		found, faults := signoff.ReadBlock(p.FS, file, p.declared)
 		reviews = append(reviews, found...)
 		diags = append(diags, faults...)
 		p.hasReviews = true
 	}
-	p.reviews = review.Standing(reviews)
+	p.reviews = signoff.Standing(reviews)
 	for _, t := range p.reviews {
 		t.Modules = p.claimants(t.IDs, true)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/read/evidence"
 	"github.com/provedby/provedby/generator/read/report"
-	"github.com/provedby/provedby/generator/read/signoff/accepted"
+	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/parallel"
 )
@@ -211,9 +211,9 @@ func (r *run) doubled() (warnings trace.Diagnostics) {
 // accept adds the accepted texts to files, if the run or a merge has changed them.
 func (r *run) accept(files map[string][]byte) (err error) {
 	file := r.p.Registry.Paths.Accepted
-	all, changed := accepted.AfterRun(r.p.Accepted, r.next.Model)
+	all, changed := signoff.AcceptedAfterRun(r.p.Accepted, r.next.Model)
 	if changed || slices.Contains(r.p.Merged, file) {
-		files[file], err = accepted.Encode(all)
+		files[file], err = signoff.EncodeAccepted(all)
 	}
 	return err
 }

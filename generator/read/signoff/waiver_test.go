@@ -1,4 +1,4 @@
-package waiver_test
+package signoff_test
 
 import (
 	"fmt"
@@ -7,14 +7,14 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/provedby/provedby/generator/read/signoff/waiver"
+	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/generator/trace"
 )
 
 const header = "| ID | Reason | Owner | Expires |\n|---|---|---|---|\n"
 
-func read(name, text string) ([]trace.Waiver, trace.Diagnostics) {
-	return waiver.Read(fstest.MapFS{name: {Data: []byte(text)}}, name, trace.Declare([]string{"R-1", "R-2"}))
+func readWaivers(name, text string) ([]trace.Waiver, trace.Diagnostics) {
+	return signoff.ReadWaivers(fstest.MapFS{name: {Data: []byte(text)}}, name, trace.Declare([]string{"R-1", "R-2"}))
 }
 
 func TestRead(t *testing.T) {
@@ -33,7 +33,7 @@ func TestRead(t *testing.T) {
 		{"twice", "w.md", header + strings.Repeat("| R-1 | Known | Ada | 2027-03-31 |\n", 2), "w.md:4: error: R-1 already has a waiver on line 3"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			waivers, diags := read(tt.file, tt.text)
+			waivers, diags := readWaivers(tt.file, tt.text)
 			got := ""
 			for _, w := range waivers {
 				got += fmt.Sprintf("%s %s %s %s;", w.ID, w.Reason, w.Owner, w.Expires.Format(time.DateOnly))
@@ -54,7 +54,7 @@ func FuzzRead(f *testing.F) {
 	f.Add("ID;Reason;Owner;Expires\nR-1;\"Known;\";Ada;1/1/2027")
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, name := range []string{"w.md", "w.csv"} {
-			waivers, _ := read(name, text)
+			waivers, _ := readWaivers(name, text)
 			for _, w := range waivers {
 				if w.ID == "" || w.Reason == "" || w.Owner == "" || w.Line < 1 {
 					t.Errorf("%s gives a waiver with a part missing: %+v", name, w)

@@ -1,4 +1,4 @@
-package accepted
+package signoff
 
 import (
 	"maps"
@@ -7,12 +7,12 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// AfterRun returns the entries to store after a run, and whether they differ from
+// AcceptedAfterRun returns the entries to store after a run, and whether they differ from
 // the old ones. proved is the project traced over the run's results.
 //
 // It adds the text of each requirement and text block that is proved for the first
 // time, and extends each Narrow entry that holds. It never accepts a changed text.
-func AfterRun(old trace.Accepted, proved *trace.Model) (all trace.Accepted, changed bool) {
+func AcceptedAfterRun(old trace.Accepted, proved *trace.Model) (all trace.Accepted, changed bool) {
 	logs := map[string]trace.Log{}
 	maps.Copy(logs, old.Logs)
 	for _, r := range proved.Requirements {

@@ -1,5 +1,4 @@
-// Package waiver reads the table of gaps that a team has chosen to let stand for a time.
-package waiver
+package signoff
 
 import (
 	"io/fs"
@@ -10,8 +9,8 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// Read reads the waivers in a file. A row that lists several IDs is a waiver for each.
-func Read(fsys fs.FS, name string, declared *trace.Declared) ([]trace.Waiver, trace.Diagnostics) {
+// ReadWaivers reads the waivers in a file. A row that lists several IDs is a waiver for each.
+func ReadWaivers(fsys fs.FS, name string, declared *trace.Declared) ([]trace.Waiver, trace.Diagnostics) {
 	rows, diags := table.ReadForm(fsys, name,
 		source.IDHeaders, []string{"Reason"}, []string{"Owner"}, []string{"Expires", "Expiry", "Expiry date", "Until"})
 	var waivers []trace.Waiver

@@ -1,11 +1,11 @@
-package accepted_test
+package signoff_test
 
 import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/provedby/provedby/generator/read/signoff/accepted"
+	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/generator/trace"
 )
 
@@ -52,7 +52,7 @@ func TestAfterRun(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			before := traced(tt.old, tt.text, tt.body, tt.status)
-			got, changed := accepted.AfterRun(tt.old, before)
+			got, changed := signoff.AcceptedAfterRun(tt.old, before)
 			if diff := cmp.Diff(got.Logs, tt.want.Logs); diff != "" {
 				t.Error(diff)
 			}
@@ -63,7 +63,7 @@ func TestAfterRun(t *testing.T) {
 			if got, want := after.Requirements[0].Verdict, before.Requirements[0].Verdict; got != want {
 				t.Errorf("the verdict is %s, and was %s", got, want)
 			}
-			if _, again := accepted.AfterRun(got, after); again {
+			if _, again := signoff.AcceptedAfterRun(got, after); again {
 				t.Error("a second run changes the entries again")
 			}
 		})

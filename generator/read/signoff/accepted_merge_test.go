@@ -1,4 +1,4 @@
-package accepted_test
+package signoff_test
 
 import (
 	"fmt"
@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/provedby/provedby/generator/read/signoff/accepted"
+	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/seeded"
 )
@@ -57,11 +57,11 @@ func TestMerge(t *testing.T) {
 		{"one side extends as the other accepts", format1("a"), first, signing(format1("a"), "Ada", "b"), 2, "b"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			merged := accepted.Merge(tt.base, tt.ours, tt.theirs)
+			merged := signoff.MergeAccepted(tt.base, tt.ours, tt.theirs)
 			if got := verifiedFor(merged); got != tt.want || len(merged.Logs["R-1"]) != tt.entries {
 				t.Errorf("%v verifies %q, want %d entries that verify %q", merged.Logs, got, tt.entries, tt.want)
 			}
-			if diff := cmp.Diff(merged, accepted.Merge(tt.base, tt.theirs, tt.ours)); diff != "" {
+			if diff := cmp.Diff(merged, signoff.MergeAccepted(tt.base, tt.theirs, tt.ours)); diff != "" {
 				t.Errorf("the order of the sides matters: %s", diff)
 			}
 			if got := verifiedFor(signing(merged, "Eve", "d")); got != "d" {
@@ -75,7 +75,7 @@ func TestBlocksThatTwoSidesApprovedDifferently(t *testing.T) {
 	t.Attr("requirement", "PB-GATE-026")
 	ours, _ := read(`{"version": 2, "blocks": [{"file": "a.md", "number": 1, "hash": "1"}]}`)
 	theirs, _ := read(`{"version": 2, "blocks": [{"file": "a.md", "number": 1, "hash": "2"}]}`)
-	merged := accepted.Merge(trace.Accepted{}, ours, theirs)
+	merged := signoff.MergeAccepted(trace.Accepted{}, ours, theirs)
 	block, pinned := merged.Blocks["a.md"]
 	if !pinned || block.Hash != "" || len(merged.BlockLogs["a.md"]) != 2 {
 		t.Errorf("got %+v, want both entries and no digest that holds", merged)
@@ -103,7 +103,7 @@ func TestMergesNeverAcceptUnasked(t *testing.T) {
 			}
 			ours := branches[i]
 			theirs := branches[pick.Draw(t, "other")]
-			branches[i] = accepted.Merge(first, ours, theirs)
+			branches[i] = signoff.MergeAccepted(first, ours, theirs)
 			checkNoGreener(t, branches[i], ours, theirs)
 			checkNoGreener(t, branches[i], theirs, ours)
 			if diff := cmp.Diff(keepBoth(t, ours, theirs).Logs, branches[i].Logs); diff != "" {
@@ -114,7 +114,7 @@ func TestMergesNeverAcceptUnasked(t *testing.T) {
 }
 
 func checkNoGreener(t *rapid.T, merged, side, other trace.Accepted) {
-	hasOwn := len(accepted.Without(side.Logs["R-1"], other.Logs["R-1"])) > 0
+	hasOwn := len(signoff.Without(side.Logs["R-1"], other.Logs["R-1"])) > 0
 	if got := verifiedFor(merged); hasOwn && got != "" && got != side.Logs["R-1"].Latest().Text {
 		t.Fatalf("the merge of %v and %v verifies %q", side.Logs, other.Logs, got)
 	}
@@ -124,7 +124,7 @@ func checkNoGreener(t *rapid.T, merged, side, other trace.Accepted) {
 func keepBoth(t *rapid.T, sides ...trace.Accepted) trace.Accepted {
 	var lines []string
 	for _, side := range sides {
-		data, err := accepted.Encode(side)
+		data, err := signoff.EncodeAccepted(side)
 		if err != nil {
 			t.Fatal(err)
 		}

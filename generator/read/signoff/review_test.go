@@ -1,4 +1,4 @@
-package review
+package signoff
 
 import (
 	"fmt"
@@ -14,7 +14,7 @@ import (
 func standing(rows string, approvals ...string) string {
 	declared := trace.Declare([]string{"R-1", "R-2"})
 	files := fstest.MapFS{"r.md": {Data: []byte("ID | Reviewer | Date | Outcome\n-|-|-|-\n" + rows)}}
-	reviews, diags := ReadTable(files, "r.md", declared)
+	reviews, diags := ReadReviews(files, "r.md", declared)
 	for _, approval := range approvals {
 		files["b.md"] = &fstest.MapFile{Data: []byte("---\nrequirements: R-1\n" + approval + "\n---\nText.\n")}
 		found, faults := ReadBlock(files, "b.md", declared)

@@ -1,4 +1,4 @@
-package accepted
+package signoff
 
 import (
 	"slices"

@@ -1,4 +1,4 @@
-package accepted
+package signoff
 
 import (
 	"cmp"
@@ -10,10 +10,10 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// Merge resolves a git conflict. It keeps what each side added. Where both added
+// MergeAccepted resolves a git conflict. It keeps what each side added. Where both added
 // to one log and they disagree, the requirement is suspect until it is accepted
 // again: see trace.Log.InForce. A side that lacks the file is the zero value.
-func Merge(base, ours, theirs trace.Accepted) trace.Accepted {
+func MergeAccepted(base, ours, theirs trace.Accepted) trace.Accepted {
 	return trace.NewAccepted(
 		mergeLogs(base.Logs, ours.Logs, theirs.Logs),
 		mergeLogs(base.BlockLogs, ours.BlockLogs, theirs.BlockLogs),

@@ -1,6 +1,4 @@
-// Package review reads people's reviews, from text blocks and from the reviews
-// table, as tests of the tier text-review.
-package review
+package signoff
 
 import (
 	"errors"
@@ -84,8 +82,8 @@ func isBlank(cell string) bool {
 	return slices.Contains([]string{"", "tbd", "todo", "none"}, trace.Fold(cell)) || strings.EqualFold(cell, "n/a")
 }
 
-// ReadTable returns a review for each row of the reviews table.
-func ReadTable(fsys fs.FS, name string, declared *trace.Declared) ([]Review, trace.Diagnostics) {
+// ReadReviews returns a review for each row of the reviews table.
+func ReadReviews(fsys fs.FS, name string, declared *trace.Declared) ([]Review, trace.Diagnostics) {
 	rows, diags := table.ReadForm(fsys, name,
 		source.IDHeaders, []string{"Reviewer", "Reviewed by"}, []string{"Date"}, []string{"Outcome"})
 	var reviews []Review

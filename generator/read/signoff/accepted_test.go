@@ -1,4 +1,4 @@
-package accepted_test
+package signoff_test
 
 import (
 	"strings"
@@ -7,12 +7,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/provedby/provedby/generator/read/signoff/accepted"
+	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/generator/trace"
 )
 
 func read(text string) (trace.Accepted, trace.Diagnostics) {
-	return accepted.Read(fstest.MapFS{"a.json": {Data: []byte(text)}}, "a.json")
+	return signoff.ReadAccepted(fstest.MapFS{"a.json": {Data: []byte(text)}}, "a.json")
 }
 
 func TestUnusableFiles(t *testing.T) {
@@ -57,7 +57,7 @@ func FuzzRoundTrip(f *testing.F) {
 		if len(diags) > 0 {
 			return
 		}
-		data, err := accepted.Encode(want)
+		data, err := signoff.EncodeAccepted(want)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,10 +1,10 @@
-package accepted_test
+package signoff_test
 
 import (
 	"os"
 	"testing"
 
-	"github.com/provedby/provedby/generator/read/signoff/accepted"
+	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/internal/fixture"
 )
 
@@ -16,7 +16,7 @@ func TestTheSampleOfFormat2IsWrittenAsItWasRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	all, diags := read(string(want))
-	got, err := accepted.Encode(all)
+	got, err := signoff.EncodeAccepted(all)
 	if string(got) != string(want) || err != nil || len(diags) > 0 {
 		t.Errorf("got %s, %v, %v; want %s", got, err, diags, want)
 	}

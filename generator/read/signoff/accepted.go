@@ -1,6 +1,4 @@
-// Package accepted keeps accepted.json: for each requirement, a log of the texts
-// that its evidence was taken or accepted for. It writes no file.
-package accepted
+package signoff
 
 import (
 	"bytes"
@@ -15,11 +13,11 @@ import (
 	"github.com/provedby/provedby/internal/textfile"
 )
 
-const version = 2
+const acceptedVersion = 2
 
-// Read reads the named file, of any format. Where there is none, nothing is
+// ReadAccepted reads the named file, of any format. Where there is none, nothing is
 // accepted. The maps of the result are never nil.
-func Read(fsys fs.FS, name string) (trace.Accepted, trace.Diagnostics) {
+func ReadAccepted(fsys fs.FS, name string) (trace.Accepted, trace.Diagnostics) {
 	var file struct {
 		Version      int                     `json:"version"`
 		Requirements []trace.Acceptance      `json:"requirements"`
@@ -35,9 +33,9 @@ func Read(fsys fs.FS, name string) (trace.Accepted, trace.Diagnostics) {
 			"this file has a git conflict; run `provedby evidence`, which keeps the entries of both sides")
 	case err != nil:
 		diags.Errorf("accepted", name, line, "%v; restore the file from git", err)
-	case file.Version < 1 || file.Version > version:
+	case file.Version < 1 || file.Version > acceptedVersion:
 		diags.Errorf("accepted", name, 1,
-			"this file is of version %d, not %d; restore it from git, or upgrade provedby", file.Version, version)
+			"this file is of version %d, not %d; restore it from git, or upgrade provedby", file.Version, acceptedVersion)
 	}
 	migrate(file.Requirements, file.Blocks)
 	blocks := make([]trace.Acceptance, len(file.Blocks))
@@ -61,8 +59,8 @@ func migrate(requirements []trace.Acceptance, blocks []trace.BlockAcceptance) {
 	}
 }
 
-// Encode returns the file's bytes: sorted, with one entry a line, so that it merges well.
-func Encode(all trace.Accepted) ([]byte, error) {
+// EncodeAccepted returns the file's bytes: sorted, with one entry a line, so that it merges well.
+func EncodeAccepted(all trace.Accepted) ([]byte, error) {
 	var out bytes.Buffer
 	out.WriteString("{\n\"version\": 2,\n\"requirements\": [")
 	err := encodeLines(&out, all.Logs, func(entry *trace.Acceptance) any { return entry })
