@@ -3,7 +3,6 @@ package textfile
 import (
 	"bytes"
 	"errors"
-	"fmt"
 )
 
 // ErrConflict is the fault of a file that holds a marker of a git conflict. Read
@@ -14,10 +13,10 @@ var ErrConflict = errors.New("a git conflict marker")
 // A line of equals signs is no marker by itself: in Markdown, it underlines a heading.
 func CheckConflict(text []byte) error {
 	for _, marker := range []string{"<<<<<<<", ">>>>>>>"} {
-		if offset := findMarker(text, marker); offset >= 0 {
+		offset := findMarker(text, marker)
+		if offset >= 0 {
 			line := LineAt(text, offset)
-			err := fmt.Errorf("line %d is %w; finish the merge, and remove its markers", line, ErrConflict)
-			return &LineError{Line: line, Err: err}
+			return Faultf(line, "line %d is %w; finish the merge, and remove its markers", line, ErrConflict)
 		}
 	}
 	return nil

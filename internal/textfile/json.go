@@ -2,7 +2,6 @@ package textfile
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 
@@ -20,17 +19,17 @@ func ReadJSON(fsys fs.FS, name string, v any) error {
 }
 
 // JSON decodes data into v. Its error is a LineError in a user's words.
-func JSON(data []byte, v any) error {
-	err := json.Unmarshal(data, v)
+func JSON(data []byte, v any, options ...json.Options) error {
+	err := json.Unmarshal(data, v, options...)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		fault := fmt.Errorf("the JSON is broken (%w)", syntax.Err)
+		line := LineAt(data, int(syntax.ByteOffset))
 		if errors.Is(err, io.ErrUnexpectedEOF) {
-			fault = errors.New("the JSON is empty or cut off")
+			return Faultf(line, "the JSON is empty or cut off")
 		}
-		return &LineError{LineAt(data, int(syntax.ByteOffset)), fault}
+		return Faultf(line, "the JSON is broken (%w)", syntax.Err)
 	}
 	if shape, ok := errors.AsType[*json.SemanticError](err); ok {
-		return &LineError{LineAt(data, int(shape.ByteOffset)), fmt.Errorf("the value at %q is of the wrong kind", shape.JSONPointer)}
+		return Faultf(LineAt(data, int(shape.ByteOffset)), "the value at %q is of the wrong kind", shape.JSONPointer)
 	}
 	return err
 }
@@ -38,9 +37,10 @@ func JSON(data []byte, v any) error {
 // Indented encodes v as the JSON that provedby writes for people and for git:
 // indented, with sorted map keys, and [] for a list that is nil.
 func Indented(w io.Writer, v any) error {
-	if err := json.MarshalWrite(w, v, jsontext.WithIndent("  "), json.Deterministic(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+	err := json.MarshalWrite(w, v, jsontext.WithIndent("  "), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
 		return err
 	}
-	_, err := io.WriteString(w, "\n")
+	_, err = io.WriteString(w, "\n")
 	return err
 }

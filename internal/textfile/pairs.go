@@ -25,15 +25,18 @@ func (p *Pairs[V]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if open.Kind() != '{' {
 		return errors.New("want an object")
 	}
-	for *p = (Pairs[V]{}); dec.PeekKind() != '}'; {
+	*p = Pairs[V]{}
+	var pair Pair[V]
+	for dec.PeekKind() != '}' {
 		key, err := dec.ReadToken()
 		if err != nil {
 			return err
 		}
-		*p = append(*p, Pair[V]{Key: key.String()})
-		if err := json.UnmarshalDecode(dec, &(*p)[len(*p)-1].Value); err != nil {
+		pair = Pair[V]{Key: key.String()}
+		if err := json.UnmarshalDecode(dec, &pair.Value); err != nil {
 			return err
 		}
+		*p = append(*p, pair)
 	}
 	_, err = dec.ReadToken()
 	return err
@@ -45,7 +48,10 @@ func (p Pairs[V]) MarshalJSONTo(enc *jsontext.Encoder) error {
 		return err
 	}
 	for i := range p {
-		if err := errors.Join(enc.WriteToken(jsontext.String(p[i].Key)), json.MarshalEncode(enc, &p[i].Value)); err != nil {
+		if err := enc.WriteToken(jsontext.String(p[i].Key)); err != nil {
+			return err
+		}
+		if err := json.MarshalEncode(enc, &p[i].Value); err != nil {
 			return err
 		}
 	}

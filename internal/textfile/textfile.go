@@ -17,28 +17,6 @@ import (
 // MaxSize is the most that one matrix, table or evidence set may hold.
 const MaxSize = 256 << 20
 
-// LineError is a fault at a line of a file.
-type LineError struct {
-	Line int
-	Err  error
-}
-
-func (e *LineError) Error() string { return e.Err.Error() }
-func (e *LineError) Unwrap() error { return e.Err }
-
-// LineOf returns the line that err points at, or 0.
-func LineOf(err error) int {
-	if at, ok := errors.AsType[*LineError](err); ok {
-		return at.Line
-	}
-	return 0
-}
-
-// LineAt returns the line of a byte offset, counting from 1.
-func LineAt(data []byte, offset int) int {
-	return 1 + bytes.Count(data[:max(0, min(offset, len(data)))], []byte{'\n'})
-}
-
 // Bytes reads a regular file of at most MaxSize bytes.
 func Bytes(fsys fs.FS, name string) ([]byte, error) {
 	return read(fsys, name, func(r io.Reader) io.Reader { return r })
@@ -59,20 +37,26 @@ func read(fsys fs.FS, name string, decode func(io.Reader) io.Reader) ([]byte, er
 		return nil, err
 	}
 	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	_, err = data.ReadFrom(decode(bufio.NewReaderSize(f, int(min(info.Size(), 64<<10)))))
+	buffered := bufio.NewReaderSize(f, int(min(info.Size(), 64<<10)))
+	_, err = data.ReadFrom(decode(buffered))
 	return data.Bytes(), errors.Join(err, f.Close())
+}
+
+// Decoded drops a byte-order mark, and turns the text after it into UTF-8.
+func Decoded(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
 // Read returns a file's text as UTF-8. The file is UTF-8, or what its
 // byte-order mark says, and holds no marker of a git conflict.
 func Read(fsys fs.FS, name string) ([]byte, error) {
-	data, err := read(fsys, name, func(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) })
+	data, err := read(fsys, name, Decoded)
 	if err != nil {
 		return nil, err
 	}
 	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
 		bad := bytes.IndexFunc(data, func(r rune) bool { return r == utf8.RuneError || r == 0 })
-		return nil, &LineError{LineAt(data, bad), errors.New(`the file is not UTF-8 text; save it as UTF-8 (in Excel, "CSV UTF-8")`)}
+		return nil, Faultf(LineAt(data, bad), `the file is not UTF-8 text; save it as UTF-8 (in Excel, "CSV UTF-8")`)
 	}
 	if err := CheckConflict(data); err != nil {
 		return nil, err

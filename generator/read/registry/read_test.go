@@ -56,6 +56,21 @@ func TestDefaultsDependOnTheFile(t *testing.T) {
 	}
 }
 
+func TestJSONAsPeopleTypeIt(t *testing.T) {
+	for content, want := range map[string]string{
+		`{"modules": [{"module": "a"},],}`:         "",
+		"{\n\"modules\": [{\"module\": \"a b\"}]}": "site/config.json:2: error: \"a b\" cannot name",
+		"{\n// the parts\n\"modules\": []}":        "site/config.json:2: error: the JSON is broken",
+		"{\"modules\": [],\n\"modules\": []}":      "already defined at line 1",
+		"":                                         "is empty",
+	} {
+		r, got := readText("site/config.json", content)
+		if (r != nil) != (want == "") || !strings.Contains(got, want) {
+			t.Errorf("%q: got %q, want %q", content, got, want)
+		}
+	}
+}
+
 func TestUnusableRegistries(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-024")
 	wide := "x-a: &a [" + strings.Repeat("a,", 2000) + "]\nx-m: &m {module: a, prefixes: *a}\nmodules: [" + strings.Repeat("*m,", 2000) + "]"

@@ -132,7 +132,7 @@ type Paths struct {
 	Site       string `json:"site,omitempty" jsonschema:"Holds the site's own content, layouts, static and assets. Default: the root under config.yaml, else docs/site."`
 }
 
-// SharedSet names the evidence set that holds shared scaffold once.
+// SharedSet names the evidence set that holds the tests of no module, where they are stored once.
 const SharedSet = "_shared"
 
 // Line returns the line of a key such as "suites.1.job", or 0 if it is not set.
@@ -142,7 +142,7 @@ func (r *Registry) Line(key string) int { return r.lines[key] }
 // which other programs read too.
 func (r *Registry) IsJSON() bool { return strings.EqualFold(path.Ext(r.File), ".json") }
 
-// CopiesShared reports whether shared scaffold is repeated in every evidence set.
+// CopiesShared reports whether the tests of no module are repeated in every evidence set.
 func (r *Registry) CopiesShared() bool { return r.Shared == "copy" }
 
 // Module returns the module of that name, or nil.
@@ -203,8 +203,8 @@ func (r *Registry) DemoFile(module string) string {
 	return moduleFile(r.Paths.Demos, module, module+".js")
 }
 
-// moduleFile fills in a place that has <module> in it, or else takes the place
-// for the folder of the named file.
+// moduleFile returns the path of a module's file. place is either that path with
+// <module> in it, or the folder that holds the file of that name.
 func moduleFile(place, module, name string) string {
 	if strings.Contains(place, "<module>") {
 		return strings.ReplaceAll(place, "<module>", module)

@@ -43,17 +43,29 @@ func (r *Runner) Validate() error {
 		return errors.New("the registry names no runner; add `runner:` with provider, project and class")
 	case !slices.Contains(Choices["provider"], r.Provider):
 		return errors.New("the runner has no provider; set runner.provider to circleci or github")
-	case !fs.ValidPath(r.Project) || strings.ContainsAny(r.Project, "?#% \\") || strings.Count(r.Project, "/") != map[string]int{"circleci": 2, "github": 1}[r.Provider]:
-		return fmt.Errorf("%q names no project; set runner.project to a slug such as gh/acme/shop on CircleCI, or acme/shop on GitHub", r.Project)
+	case !r.hasProject():
+		return fmt.Errorf("%q names no project; "+
+			"set runner.project to a slug such as gh/acme/shop on CircleCI, or acme/shop on GitHub", r.Project)
 	case r.Provider == "circleci" && !strings.Contains(r.Class, "/"):
 		return fmt.Errorf("%q is no self-hosted resource class; set runner.class to namespace/name", r.Class)
 	case r.Class == "" && len(r.Labels) == 0:
 		return errors.New("the runner has no label; set runner.class to the label of the approved runners")
 	case r.Capacity < 0:
-		return errors.New("the runner's capacity is negative; set runner.capacity to the number of jobs that may run at once")
+		return errors.New("the runner's capacity is negative; " +
+			"set runner.capacity to the number of jobs that may run at once")
 	default:
 		return nil
 	}
+}
+
+// hasProject reports whether Project has the provider's form, and is safe in a URL.
+func (r *Runner) hasProject() bool {
+	slashes := 1
+	if r.Provider == "circleci" {
+		slashes = 2
+	}
+	isSafe := fs.ValidPath(r.Project) && !strings.ContainsAny(r.Project, "?#% \\")
+	return isSafe && strings.Count(r.Project, "/") == slashes
 }
 
 // MissingLabels lists the labels of RunnerLabels that are not among these, in
@@ -68,9 +80,7 @@ func (r *Runner) MissingLabels(labels []string) []string {
 func (r *Runner) RunnerLabels() []string {
 	labels := []string{"self-hosted"}
 	for _, label := range append(strings.Split(r.Class, ","), r.Labels...) {
-		if label = strings.TrimSpace(label); label != "" && !slices.Contains(labels, label) {
-			labels = append(labels, label)
-		}
+		labels = appendNew(labels, strings.TrimSpace(label))
 	}
 	return labels
 }
@@ -79,18 +89,21 @@ func (r *Runner) RunnerLabels() []string {
 // then runner.jobs.
 func (r *Registry) AllowedJobs() []string {
 	jobs := []string{}
-	add := func(job string) {
-		if job != "" && !slices.Contains(jobs, job) {
-			jobs = append(jobs, job)
-		}
-	}
 	for i := range r.Suites {
-		add(r.Suites[i].Job)
+		jobs = appendNew(jobs, r.Suites[i].Job)
 	}
 	if r.Runner != nil {
-		for _, job := range r.Runner.Jobs {
-			add(job)
-		}
+		jobs = appendNew(jobs, r.Runner.Jobs...)
 	}
 	return jobs
+}
+
+// appendNew appends the names that are not empty, and not in the list yet.
+func appendNew(list []string, names ...string) []string {
+	for _, name := range names {
+		if name != "" && !slices.Contains(list, name) {
+			list = append(list, name)
+		}
+	}
+	return list
 }

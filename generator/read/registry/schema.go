@@ -47,6 +47,7 @@ func refine(s *jsonschema.Schema, key string) {
 		}
 	}
 	if key == "version" {
-		s.Type, s.Types = "", []string{"string", "number"}
+		s.Type = ""
+		s.Types = []string{"string", "number"}
 	}
 }

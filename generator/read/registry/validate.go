@@ -34,10 +34,10 @@ func (d *decoder) complete() {
 	d.completeSuites()
 	d.SiteTitle = cmp.Or(d.SiteTitle, "Evidence")
 	d.SourceBranch = cmp.Or(d.SourceBranch, "main")
-	d.choose("shared", "shared", &d.Shared)
-	d.choose("capture.platform", "platform", &d.Capture.Platform)
+	d.choose("shared", &d.Shared)
+	d.choose("capture.platform", &d.Capture.Platform)
 	for i := range d.Done {
-		d.choose("done", "done", &d.Done[i])
+		d.choose("done", &d.Done[i])
 	}
 	if d.IsJSON() {
 		d.Shared = cmp.Or(d.Shared, "copy")
@@ -57,48 +57,60 @@ func (d *decoder) complete() {
 		if strings.HasPrefix(strings.ToLower(d.Runner.Provider), "github") {
 			d.Runner.Provider = "github"
 		}
-		d.choose("runner.provider", "provider", &d.Runner.Provider)
+		d.choose("runner.provider", &d.Runner.Provider)
 		d.Runner.Capacity = cmp.Or(d.Runner.Capacity, 1)
 	}
 }
 
-func (d *decoder) fault(key, format string, args ...any) {
-	d.diags.Errorf("registry", d.File, d.Line(key), format, args...)
+// fault reports an error on the line of a key.
+func (d *decoder) fault(key, format string, args ...any) { d.faultAt(d.Line(key), format, args...) }
+
+// completeModules moves the modules of all four lists to Modules.
+func (d *decoder) completeModules() {
+	var all []Module
+	lines := map[string]int{} // by a module's name in lower case
+	take := func(name string, list *[]Module) {
+		for i, m := range *list {
+			d.completeModule(fmt.Sprintf("%s.%d", name, i), &m, lines)
+			all = append(all, m)
+		}
+		*list = nil
+	}
+	take("modules", &d.Modules)
+	take("renderers", &d.Renderers)
+	take("components", &d.Components)
+	take("displays", &d.Displays)
+	d.Modules = all
+	if len(all) == 0 {
+		d.fault("modules",
+			"the registry lists no module; add one under `modules:`, such as `- {module: app, matrix: app.md}`")
+	}
 }
 
-func (d *decoder) completeModules() {
-	lists := [][]Module{d.Modules, d.Renderers, d.Components, d.Displays}
-	d.Modules, d.Renderers, d.Components, d.Displays = nil, nil, nil, nil
-	seen := map[string]int{}
-	for n, list := range []string{"modules", "renderers", "components", "displays"} {
-		for i, m := range lists[n] {
-			key := fmt.Sprintf("%s.%d", list, i)
-			m.Line, m.Title = d.Line(key), cmp.Or(m.Title, m.Name)
-			if !safeName.MatchString(m.Name) {
-				d.fault(key, "%q cannot name a module; set `module:` to letters, digits, dots, dashes and underscores", m.Name)
-			} else if line, taken := seen[strings.ToLower(m.Name)]; taken {
-				d.fault(key, "module %s is already listed on line %d; give one of the two a new name", m.Name, line)
-			}
-			seen[strings.ToLower(m.Name)] = m.Line
-			d.choose(key+".status", "status", &m.Status)
-			d.globs(key+".tests", m.Tests)
-			d.globs(key+".sources", m.Sources)
-			for name, p := range map[string]*string{
-				"matrix": &m.Matrix, "hero": &m.Hero, "heroAsset": &m.HeroAsset, "guide": &m.Guide,
-				"data": &m.Data, "api.go": &m.API.Go, "api.file": &m.API.File,
-			} {
-				d.localPath(key+"."+name, p)
-			}
-			for _, files := range [][]string{m.Demo.Scripts, m.Demo.Styles, m.Demo.Data} {
-				for i := range files {
-					d.localPath(key+".demo", &files[i])
-				}
-			}
-			d.Modules = append(d.Modules, m)
-		}
+func (d *decoder) completeModule(key string, m *Module, lines map[string]int) {
+	m.Line = d.Line(key)
+	m.Title = cmp.Or(m.Title, m.Name)
+	line, taken := lines[strings.ToLower(m.Name)]
+	if !safeName.MatchString(m.Name) {
+		d.fault(key, "%q cannot name a module; set `module:` to letters, digits, dots, dashes and underscores", m.Name)
+	} else if taken {
+		d.fault(key, "module %s is already listed on line %d; give one of the two a new name", m.Name, line)
 	}
-	if len(d.Modules) == 0 {
-		d.fault("modules", "the registry lists no module; add one under `modules:`, such as `- {module: app, matrix: app.md}`")
+	lines[strings.ToLower(m.Name)] = m.Line
+	d.choose(key+".status", &m.Status)
+	d.globs(key+".tests", m.Tests)
+	d.globs(key+".sources", m.Sources)
+	d.localPath(key+".matrix", &m.Matrix)
+	d.localPath(key+".hero", &m.Hero)
+	d.localPath(key+".heroAsset", &m.HeroAsset)
+	d.localPath(key+".guide", &m.Guide)
+	d.localPath(key+".data", &m.Data)
+	d.localPath(key+".api.go", &m.API.Go)
+	d.localPath(key+".api.file", &m.API.File)
+	for _, files := range [][]string{m.Demo.Scripts, m.Demo.Styles, m.Demo.Data} {
+		for i := range files {
+			d.localPath(key+".demo", &files[i])
+		}
 	}
 }
 
@@ -108,29 +120,32 @@ func (d *decoder) completePaths() {
 	if path.Base(d.File) == "config.yaml" {
 		site = "."
 	}
-	for name, place := range map[string]struct {
-		value    *string
-		standard string
-	}{
-		"extracts": {&p.Extracts, "docs/requirements"}, "coverage": {&p.Coverage, "docs"},
-		"evidence": {&p.Evidence, "docs/evidence"}, "guides": {&p.Guides, "docs/guides"},
-		"api": {&p.API, "_api"}, "assets": {&p.Assets, "site/assets"},
-		"demos": {&p.Demos, "site/demo"}, "demoData": {&p.DemoData, "site/data"},
-		"waivers": {&p.Waivers, "docs/waivers.md"}, "reviews": {&p.Reviews, "docs/reviews.md"},
-		"accepted": {&p.Accepted, "docs/accepted.json"}, "textBlocks": {&p.TextBlocks, "library/text/*.md"},
-		"site": {&p.Site, site},
-	} {
-		d.localPath("paths."+name, place.value)
-		if *place.value == "" {
-			*place.value = place.standard
+	place := func(name string, value *string, standard string) {
+		d.localPath("paths."+name, value)
+		if *value == "" {
+			*value = standard
 			delete(d.lines, "paths."+name) // a key with no value names nothing
 		}
 	}
+	place("extracts", &p.Extracts, "docs/requirements")
+	place("coverage", &p.Coverage, "docs")
+	place("evidence", &p.Evidence, "docs/evidence")
+	place("guides", &p.Guides, "docs/guides")
+	place("api", &p.API, "_api")
+	place("assets", &p.Assets, "site/assets")
+	place("demos", &p.Demos, "site/demo")
+	place("demoData", &p.DemoData, "site/data")
+	place("waivers", &p.Waivers, "docs/waivers.md")
+	place("reviews", &p.Reviews, "docs/reviews.md")
+	place("accepted", &p.Accepted, "docs/accepted.json")
+	place("textBlocks", &p.TextBlocks, "library/text/*.md")
+	place("site", &p.Site, site)
 	if !strings.Contains(p.TextBlocks, "*") {
 		p.TextBlocks = path.Join(p.TextBlocks, "*.md")
 	}
 	if path.Ext(p.Evidence) == ".json" && !strings.Contains(path.Dir(p.Evidence), "<module>") {
-		d.fault("paths.evidence", "each module needs an evidence folder of its own; name a folder, such as docs/evidence")
+		d.fault("paths.evidence",
+			"each module needs an evidence folder of its own; name a folder, such as docs/evidence")
 	}
 	p.Matrices = slashed(p.Matrices) // the matrices alone may live in another checkout
 }
@@ -138,23 +153,28 @@ func (d *decoder) completePaths() {
 func (d *decoder) completeSuites() {
 	seen := map[string]bool{}
 	for i := range d.Suites {
-		s, key := &d.Suites[i], fmt.Sprintf("suites.%d", i)
+		s := &d.Suites[i]
+		key := fmt.Sprintf("suites.%d", i)
 		if !safeName.MatchString(s.ID) || seen[s.ID] {
-			d.fault(key, "%q cannot name this suite; give each suite an `id:` of its own, of letters, digits, dots, dashes and underscores", s.ID)
+			d.fault(key, "%q cannot name this suite; "+
+				"give each suite an `id:` of its own, of letters, digits, dots, dashes and underscores", s.ID)
 		}
 		seen[s.ID] = true
 		s.Label = cmp.Or(s.Label, s.ID)
-		d.choose(key+".budget", "budget", &s.Budget)
+		d.choose(key+".budget", &s.Budget)
 		s.Budget = cmp.Or(s.Budget, "zero")
 		d.globs(key+".tests", s.Tests)
 		s.Estimate = strings.ReplaceAll(s.Estimate, " ", "")
-		if estimate, err := time.ParseDuration(cmp.Or(s.Estimate, "0")); err != nil || estimate < 0 {
+		estimate, err := time.ParseDuration(cmp.Or(s.Estimate, "0"))
+		if err != nil || estimate < 0 {
 			d.fault(key+".estimate", "%q is no duration; write it as 20s, 6m or 1h30m", s.Estimate)
 		}
 	}
 }
 
-func (d *decoder) choose(key, kind string, value *string) {
+// choose puts a value in lower case, and checks that it is one of the key's Choices.
+func (d *decoder) choose(key string, value *string) {
+	kind := key[strings.LastIndex(key, ".")+1:]
 	*value = strings.ToLower(strings.TrimSpace(*value))
 	if *value != "" && !slices.Contains(Choices[kind], *value) {
 		d.fault(key, "%q is no %s; use %s", *value, kind, strings.Join(Choices[kind], " or "))
@@ -163,11 +183,14 @@ func (d *decoder) choose(key, kind string, value *string) {
 
 func (d *decoder) webAddress(key string, value *string) {
 	*value = strings.TrimRight(*value, "/")
-	if u, err := url.Parse(*value); *value != "" && (err != nil || u.Host == "" || u.User != nil || (u.Scheme != "https" && u.Scheme != "http")) {
+	u, err := url.Parse(*value)
+	isPublic := err == nil && u.Host != "" && u.User == nil && (u.Scheme == "https" || u.Scheme == "http")
+	if *value != "" && !isPublic {
 		d.fault(key, "%s is no public web address; write it as https://host/path, with no credentials", key)
 	}
 }
 
+// globs checks patterns, and makes one that ends in a slash match all in its folder.
 func (d *decoder) globs(key string, globs []string) {
 	for i, glob := range globs {
 		globs[i] = strings.TrimPrefix(glob, "./")
@@ -180,8 +203,10 @@ func (d *decoder) globs(key string, globs []string) {
 	}
 }
 
+// localPath cleans a path, and checks that it stays in its folder.
 func (d *decoder) localPath(key string, value *string) {
-	if *value = slashed(*value); *value != "" && !fs.ValidPath(*value) {
+	*value = slashed(*value)
+	if *value != "" && !fs.ValidPath(*value) {
 		d.fault(key, "%s leads out of its folder; write a relative path with no \"..\"", *value)
 	}
 }
