@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/xmlscan"
 )
 
 // junit reads JUnit XML, in the dialects of its many writers.
@@ -55,10 +56,10 @@ type junitCase struct {
 
 func (j *junit) suite() *junitSuite { return &j.suites[len(j.suites)-1] }
 
-func (j *junit) open(name, parent string, attrs attributes) bool {
+func (j *junit) open(name, parent string, attrs xmlscan.Attributes) bool {
 	switch name {
 	case "testsuites", "testsuite":
-		j.verdicts = j.verdicts || (name == "testsuites" && attrs.get("name") == VerdictsName)
+		j.verdicts = j.verdicts || (name == "testsuites" && attrs.Get("name") == VerdictsName)
 		j.openSuite(name == "testsuite", attrs)
 	case "testcase":
 		if j.inCase {
@@ -66,10 +67,10 @@ func (j *junit) open(name, parent string, attrs attributes) bool {
 		}
 		j.openCase(attrs)
 	case "property", "trait":
-		j.property = trace.Annotation{Type: attrs.get("name"), Value: attrs.get("value")}
+		j.property = trace.Annotation{Type: attrs.Get("name"), Value: attrs.Get("value")}
 		return j.property.Value == ""
 	case "failure", "error", "flakyFailure", "flakyError", "rerunFailure", "rerunError":
-		j.message = attrs.get("message")
+		j.message = attrs.Get("message")
 		return true
 	default:
 		if parent == "testcase" {
@@ -122,7 +123,7 @@ func (j *junit) end() {
 	j.endPytestCases()
 }
 
-func (j *junit) openSuite(named bool, attrs attributes) {
+func (j *junit) openSuite(named bool, attrs xmlscan.Attributes) {
 	var s junitSuite
 	if len(j.suites) > 0 {
 		outer := j.suite()
@@ -130,13 +131,13 @@ func (j *junit) openSuite(named bool, attrs attributes) {
 		s.pytest = outer.pytest
 	}
 	s.pytest = s.pytest || isPytestSuite(attrs)
-	s.numbered = attrs.get("id") != ""
-	j.ranAt(parseTime(attrs.get("timestamp")))
+	s.numbered = attrs.Get("id") != ""
+	j.ranAt(parseTime(attrs.Get("timestamp")))
 	if named {
-		s.name = plain(attrs.get("name"))
-		s.file = cmp.Or(attrs.get("file"), attrs.get("filepath"), s.file)
+		s.name = plain(attrs.Get("name"))
+		s.file = cmp.Or(attrs.Get("file"), attrs.Get("filepath"), s.file)
 		if isFile(s.name) {
-			s.file = cmp.Or(attrs.get("file"), s.name)
+			s.file = cmp.Or(attrs.Get("file"), s.name)
 		} else if !placeholder(s.name) {
 			s.groups = append(slices.Clip(s.groups), s.name)
 		}
@@ -172,33 +173,33 @@ func (j *junit) addProperty(p trace.Annotation) {
 	}
 }
 
-func (j *junit) openCase(attrs attributes) {
+func (j *junit) openCase(attrs xmlscan.Attributes) {
 	c := junitCase{annotations: slices.Clip(j.suite().requirements)}
 	for _, a := range attrs {
-		switch string(a.name) {
+		switch string(a.Name) {
 		case "name":
-			c.name, c.named = plain(a.text()), true
+			c.name, c.named = plain(a.Text()), true
 		case "classname":
-			c.class = a.reuse(j.c.class)
+			c.class = a.TextLike(j.c.class)
 		case "file":
-			c.file = a.reuse(j.c.file)
+			c.file = a.TextLike(j.c.file)
 		case "status":
-			c.words[0] = a.reuse(j.c.words[0])
+			c.words[0] = a.TextLike(j.c.words[0])
 		case "result":
-			c.words[1] = a.reuse(j.c.words[1])
+			c.words[1] = a.TextLike(j.c.words[1])
 		case "time":
-			seconds, _ := strconv.ParseFloat(strings.ReplaceAll(string(a.value), ",", ""), 64)
+			seconds, _ := strconv.ParseFloat(strings.ReplaceAll(string(a.Value), ",", ""), 64)
 			c.duration = span(seconds, time.Second)
 		case "timestamp":
 			if j.Time.IsZero() {
-				j.ranAt(parseTime(a.text()))
+				j.ranAt(parseTime(a.Text()))
 			}
 		case "class", "line", "lineno", "assertions", "duration", "failure",
 			"hostname", "id", "value_param", "type_param":
 		default: // older GoogleTest writes RecordProperty as an attribute
-			c.annotations = append(c.annotations, trace.Annotation{Type: string(a.name), Value: a.text()})
-			if string(a.value) == "true" { // as in skipped="true"
-				c.status = worst(c.status, statusOf(string(a.name)))
+			c.annotations = append(c.annotations, trace.Annotation{Type: string(a.Name), Value: a.Text()})
+			if string(a.Value) == "true" { // as in skipped="true"
+				c.status = worst(c.status, statusOf(string(a.Name)))
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/xmlscan"
 )
 
 // pytest-rerunfailures writes each failed try as a bare case, which looks like a
@@ -31,12 +32,12 @@ type pytestCase struct {
 
 // isPytestSuite recognises a suite of pytest's. junit_suite_name can give it any
 // name, but its attributes keep their order.
-func isPytestSuite(attrs attributes) bool {
-	if name := attrs.get("name"); name == "pytest" || name == "pytest tests" {
+func isPytestSuite(attrs xmlscan.Attributes) bool {
+	if name := attrs.Get("name"); name == "pytest" || name == "pytest tests" {
 		return true
 	}
 	order := []string{"name", "errors", "failures", "skipped", "tests", "time"}
-	isNamed := func(a attribute, name string) bool { return string(a.name) == name }
+	isNamed := func(a xmlscan.Attribute, name string) bool { return string(a.Name) == name }
 	return len(attrs) >= len(order) && slices.EqualFunc(attrs[:len(order)], order, isNamed)
 }
 

@@ -10,6 +10,9 @@ import (
 	"unicode/utf8"
 )
 
+// maxRawFailure is how much of a failure's text is looked at, before its colour codes are removed.
+const maxRawFailure = 4 * MaxFailure
+
 // colourCodes also matches them as XML writers spell the escape character, which
 // XML cannot hold.
 var colourCodes = sync.OnceValue(func() *regexp.Regexp {
@@ -47,7 +50,7 @@ func failureText(s string) string {
 	if s == "" {
 		return ""
 	}
-	s = strings.TrimSpace(scrub(s[:min(len(s), 4*MaxFailure)]))
+	s = strings.TrimSpace(scrub(s[:min(len(s), maxRawFailure)]))
 	if len(s) <= MaxFailure {
 		return s
 	}
@@ -63,9 +66,9 @@ func failureText(s string) string {
 func paragraphs(texts ...string) string {
 	var joined string
 	for i, text := range texts {
-		text = strings.TrimSpace(text[:min(len(text), 4*MaxFailure)])
+		text = strings.TrimSpace(text[:min(len(text), maxRawFailure)])
 		switch {
-		case text == "" || len(joined) > 4*MaxFailure || i+1 < len(texts) && strings.Contains(texts[i+1], text):
+		case text == "" || len(joined) > maxRawFailure || i+1 < len(texts) && strings.Contains(texts[i+1], text):
 		case joined == "":
 			joined = text
 		default:

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/xmlscan"
 )
 
 // trx reads the results of dotnet test and Visual Studio. Classes and categories
@@ -48,36 +49,36 @@ func asCategory(property trace.Annotation) trace.Annotation {
 
 func isTRXResult(parent string) bool { return parent == "Results" || parent == "InnerResults" }
 
-func (x *trx) open(name, parent string, attrs attributes) bool {
+func (x *trx) open(name, parent string, attrs xmlscan.Attributes) bool {
 	switch {
 	case isTRXResult(parent):
 		x.running = append(x.running, x.result(attrs))
 	case parent == "TestDefinitions":
 		x.definition = &trxDefinition{}
-		x.definitions[attrs.get("id")] = x.definition
+		x.definitions[attrs.Get("id")] = x.definition
 	case name == "Times":
-		x.ranAt(parseTime(attrs.get("start")))
+		x.ranAt(parseTime(attrs.Get("start")))
 	case name == "ResultSummary":
 		if x.outcome == "" || x.outcome == "Completed" || x.outcome == "Passed" {
-			x.outcome = attrs.get("outcome")
+			x.outcome = attrs.Get("outcome")
 		}
 	case name == "RunInfo":
-		x.inRunError = attrs.get("outcome") == "Error"
+		x.inRunError = attrs.Get("outcome") == "Error"
 	case name == "TestMethod" && x.definition != nil:
-		x.definition.class, _, _ = strings.Cut(attrs.get("className"), ",")
+		x.definition.class, _, _ = strings.Cut(attrs.Get("className"), ",")
 	case name == "TestCategoryItem" && x.definition != nil:
-		x.definition.tags = append(x.definition.tags, attrs.get("TestCategory"))
+		x.definition.tags = append(x.definition.tags, attrs.Get("TestCategory"))
 	}
 	return parent == "ErrorInfo" || parent == "Property" || parent == "RunInfo"
 }
 
-func (x *trx) result(attrs attributes) trxResult {
-	result := trxResult{id: attrs.get("testId"), title: attrs.get("testName")}
+func (x *trx) result(attrs xmlscan.Attributes) trxResult {
+	result := trxResult{id: attrs.Get("testId"), title: attrs.Get("testName")}
 	if x.Time.IsZero() {
-		x.ranAt(parseTime(attrs.get("startTime")))
+		x.ranAt(parseTime(attrs.Get("startTime")))
 	}
 	// Error is the schema's default, so it is left out.
-	switch outcome := cmp.Or(attrs.get("outcome"), "Error"); outcome {
+	switch outcome := cmp.Or(attrs.Get("outcome"), "Error"); outcome {
 	case "PassedButRunAborted":
 		result.status = trace.Pass
 	case "Warning", "Completed":
@@ -85,7 +86,7 @@ func (x *trx) result(attrs attributes) trxResult {
 	default:
 		result.status = x.status(outcome, result.title)
 	}
-	result.duration, _ = time.ParseDuration(strings.Replace(strings.Replace(attrs.get("duration"), ":", "h", 1), ":", "m", 1) + "s")
+	result.duration, _ = time.ParseDuration(strings.Replace(strings.Replace(attrs.Get("duration"), ":", "h", 1), ":", "m", 1) + "s")
 	return result
 }
 
