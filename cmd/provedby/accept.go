@@ -39,13 +39,12 @@ change. It makes no failing or skipped test pass.`,
 			outcomes, err := a.accept(cmd.Context(), ids, signature, ref)
 			if err != nil {
 				return err
-			} else if a.json {
-				return a.printJSON(map[string]any{"accepted": outcomes})
 			}
-			for _, outcome := range outcomes {
-				a.printAccepted(outcome)
-			}
-			return nil
+			return a.show(map[string]any{"accepted": outcomes}, func(out printer) {
+				for _, outcome := range outcomes {
+					printAccepted(out, outcome)
+				}
+			})
 		},
 	}
 	cmd.Flags().StringVar(&signature.By, "by", "", "the `NAME` of the person who accepts (required)")
@@ -76,7 +75,8 @@ func (a *app) accept(ctx context.Context, ids []string, signature gate.Signature
 	return outcomes, atomicfile.Write(filepath.FromSlash(p.Registry.Paths.Accepted), data)
 }
 
-// openWithEarlier is open, with the project at a ref or, for none, in recent commits.
+// openWithEarlier is open, with earlier states of the project: that at a ref or,
+// with no ref, those of recent commits.
 func (a *app) openWithEarlier(ctx context.Context, ref string) (*project.Project, iter.Seq[*project.Project], error) {
 	if ref == "" {
 		p, err := a.open()
@@ -89,20 +89,19 @@ func (a *app) openWithEarlier(ctx context.Context, ref string) (*project.Project
 	return p, slices.Values([]*project.Project{base.Project}), base.Close()
 }
 
-func (a *app) printAccepted(o gate.Outcome) {
-	say := func(text string) { a.printf("%s\n", oneLine(o.ID+": "+text)) }
+func printAccepted(out printer, o gate.Outcome) {
 	switch {
 	case !o.Changed:
-		say("already accepted by " + o.By)
+		out.linef("%s: already accepted by %s", o.ID, o.By)
 	case o.Gone:
-		say("leaves the count, accepted by " + o.By)
+		out.linef("%s: leaves the count, accepted by %s", o.ID, o.By)
 	case len(o.Blocks) > 0:
 		for _, file := range o.Blocks {
-			say("accepted with the present " + file)
+			out.linef("%s: accepted with the present %s", o.ID, file)
 		}
 	case o.Was != "":
-		say("accepted by " + o.By + ": " + trace.MarkedDiff(o.Was, o.Text))
+		out.linef("%s: accepted by %s: %s", o.ID, o.By, trace.MarkedDiff(o.Was, o.Text))
 	default:
-		say("accepted by " + o.By)
+		out.linef("%s: accepted by %s", o.ID, o.By)
 	}
 }

@@ -28,13 +28,12 @@ exit code 1, and leaves the last good site in place.`,
   provedby build --emit hugo-project`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			p, _, err := a.loadAndBuild(cmd.Context(), base, &opts)
+			p, _, err := a.loadAndBuild(cmd.Context(), base, opts)
 			if err != nil {
 				return err
 			}
-			totals := trace.Tally(p.Requirements)
-			a.printf("%s: %d of %d requirements verified (%s)\n",
-				filepath.Join(opts.Out, "index.html"), totals[trace.Verified], totals.Counted(), p.ResultsFrom())
+			home := filepath.Join(opts.Out, "index.html")
+			a.printf("%s: %s (%s)\n", home, verifiedShare(trace.Tally(p.Requirements)), p.ResultsFrom())
 			return nil
 		},
 	}
@@ -50,53 +49,54 @@ func addFailureTextFlag(cmd *cobra.Command, value *bool) {
 	cmd.Flags().BoolVar(value, "failure-text", false, "show why tests failed; that text can hold secrets")
 }
 
-// loadAndBuild loads the project and builds its site. With a base, it sets opts.Change.
-func (a *app) loadAndBuild(ctx context.Context, base string, opts *generator.Options) (*project.Project, *generator.Result, error) {
-	if base == "" {
+// loadAndBuild loads the project and builds its site. With a git ref, the site shows what changed since.
+func (a *app) loadAndBuild(
+	ctx context.Context, ref string, opts generator.Options,
+) (*project.Project, *generator.Result, error) {
+	if ref == "" {
 		p, err := a.load()
 		if err != nil {
 			return nil, nil, err
 		}
-		result, err := a.build(ctx, p, *opts)
+		result, err := a.build(ctx, p, opts)
 		return p, result, err
 	}
-	options, err := a.options()
+	base, p, err := a.openWithBase(ctx, ref)
 	if err != nil {
 		return nil, nil, err
 	}
-	before, p, err := change.Open(ctx, ".", base, options)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer func() { _ = before.Close() }() // it was only read
+	defer func() { _ = base.Close() }() // it was only read
 	a.diagnose(p.Diagnostics)
-	if opts.Change, err = change.Compare(ctx, before, p); err != nil {
+	opts.Change, err = change.Compare(ctx, base, p)
+	if err != nil {
 		return nil, nil, err
 	}
-	result, err := a.build(ctx, p, *opts)
+	result, err := a.build(ctx, p, opts)
 	return p, result, err
 }
 
 // build builds a site, and shows progress on a terminal once that takes a while.
 func (a *app) build(ctx context.Context, p *project.Project, opts generator.Options) (*generator.Result, error) {
 	shown := false
-	if next := time.Now().Add(300 * time.Millisecond); isTerminal(a.stderr) {
+	due := time.Now().Add(300 * time.Millisecond)
+	if isTerminal(a.stderr) {
 		opts.Progress = func(done, total int) {
-			if now := time.Now(); now.After(next) {
-				shown, next = true, now.Add(100*time.Millisecond)
+			if time.Now().After(due) {
+				shown = true
+				due = time.Now().Add(100 * time.Millisecond)
 				a.notef("\rBuilding page %d of %d", done, total)
 			}
 		}
 	}
 	result, err := generator.Build(ctx, p, opts)
 	if shown {
-		a.notef("\r\x1b[K")
+		a.notef("\r\x1b[K") // clears the line
 	}
 	if errors.Is(err, generator.ErrBroken) {
-		return nil, checkFailed(err)
-	} else if err != nil {
-		return nil, err
+		return nil, failedCheck{err}
 	}
-	a.diagnose(result.Warnings)
-	return result, nil
+	if err == nil {
+		a.diagnose(result.Warnings)
+	}
+	return result, err
 }

@@ -2,23 +2,14 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/provedby/provedby/generator/change"
 	"github.com/provedby/provedby/generator/gate"
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/internal/atomicfile"
-	"github.com/provedby/provedby/internal/git"
 )
-
-// maxJobSummary is the size past which GitHub drops the summary of a step.
-const maxJobSummary = 1 << 20
 
 func newCheck(a *app) *cobra.Command {
 	var opts gate.Options
@@ -40,12 +31,15 @@ also writes annotations on the matrix lines, and a job summary.`,
 			var p *project.Project
 			// An empty --base, as from a variable that is not set, must not turn the ratchet off.
 			if cmd.Flags().Changed("base") {
-				if opts.Base, p, err = a.openWithBase(cmd.Context(), ref); err != nil {
-					return err
-				}
-				defer func() { _ = opts.Base.Close() }() // it was only read
-			} else if p, err = a.open(); err != nil {
+				opts.Base, p, err = a.openWithBase(cmd.Context(), ref)
+			} else {
+				p, err = a.open()
+			}
+			if err != nil {
 				return err
+			}
+			if opts.Base != nil {
+				defer func() { _ = opts.Base.Close() }() // it was only read
 			}
 			opts.Now = time.Now()
 			return a.check(cmd.Context(), p, opts, junit)
@@ -66,26 +60,19 @@ func (a *app) check(ctx context.Context, p *project.Project, opts gate.Options, 
 	if err != nil {
 		return err
 	}
-	if !opts.Strict { // which lists them as failures
+	if !opts.Strict { // a strict check lists them among its failures
 		a.diagnose(result.Diagnostics)
 	}
-	if a.json {
-		err = a.printJSON(result)
-	} else {
-		a.printCheck(result)
-	}
-	if junit != "" && err == nil {
-		if err = checkOutputFile(p, junit); err == nil {
+	err = a.show(result, func(out printer) { a.printCheck(out, result) })
+	if err == nil && junit != "" {
+		err = checkOutputFile(p, junit)
+		if err == nil {
 			err = atomicfile.Stream(junit, result.WriteJUnit)
 		}
 	}
-	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		a.annotate(ctx, result)
-	}
-	if file := os.Getenv("GITHUB_STEP_SUMMARY"); file != "" {
-		if err := appendCheckSummary(ctx, file, result, opts.Base, p); err != nil {
-			a.notef("provedby: warning: the job summary was not written: %s\n", oneLine(err.Error()))
-		}
+	a.annotate(ctx, result)
+	if err := summariseCheck(ctx, result, opts.Base, p); err != nil {
+		a.remarkf("warning: the job summary was not written: %v", err)
 	}
 	if err == nil && !result.Passed {
 		return errCheckFailed
@@ -93,65 +80,27 @@ func (a *app) check(ctx context.Context, p *project.Project, opts gate.Options, 
 	return err
 }
 
-func (a *app) printCheck(result *gate.Result) {
-	var out strings.Builder
+func (a *app) printCheck(out printer, result *gate.Result) {
+	var lines []string
 	for _, f := range result.Failures {
-		out.WriteString(oneLine(f.String()) + "\n")
+		lines = append(lines, f.String())
 	}
 	if a.verbose {
 		for _, f := range result.Waived {
-			out.WriteString(oneLine("waived: "+f.String()) + "\n")
+			lines = append(lines, "waived: "+f.String())
 		}
 	}
 	for _, list := range result.Done {
-		out.WriteString("\nIs " + list.Module + " done?\n")
+		lines = append(lines, "", "Is "+list.Module+" done?")
 		for _, step := range list.Steps {
-			out.WriteString("  " + oneLine(step.String()) + "\n")
+			lines = append(lines, "  "+step.String())
 		}
 	}
-	if out.Len() > 0 {
-		out.WriteString("\n")
+	if len(lines) > 0 {
+		lines = append(lines, "")
 	}
-	for _, caveat := range result.Caveats {
-		out.WriteString(oneLine(caveat) + "\n")
+	for _, line := range append(lines, result.Caveats...) {
+		out.linef("%s", line)
 	}
-	a.printf("%s%s\n", out.String(), result.Summary())
-}
-
-// annotate leaves stdout to the JSON, if that is there; the runner reads both streams.
-func (a *app) annotate(ctx context.Context, result *gate.Result) {
-	if result.Passed {
-		return
-	}
-	write := a.printf
-	if a.json {
-		write = a.notef
-	}
-	repo, _ := git.Open(ctx, ".") // outside git, the project is the root
-	write("%s\n", strings.Join(result.Annotations(repo.Prefix), "\n"))
-}
-
-func appendCheckSummary(ctx context.Context, file string, result *gate.Result, base *change.Base, p *project.Project) (err error) {
-	var changed *change.Change
-	if base != nil {
-		if changed, err = change.Compare(ctx, base, p); err != nil {
-			return err
-		}
-	}
-	f, err := os.OpenFile(file, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, f.Close()) }()
-	info, err := f.Stat()
-	if err != nil {
-		return err
-	}
-	// Half of the room is left to the commands that follow in the same step.
-	room := (maxJobSummary - int(info.Size())) / 2
-	if room < 4<<10 {
-		return fmt.Errorf("%s is full; run check in a step of its own", file)
-	}
-	_, err = f.WriteString("\n" + result.Markdown(changed, room))
-	return err
+	out.write(result.Summary(), "\n")
 }

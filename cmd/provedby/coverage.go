@@ -7,7 +7,7 @@ import (
 )
 
 func newCoverage(a *app) *cobra.Command {
-	return a.keeper(store.Coverage, &cobra.Command{
+	return a.syncCommand(store.Coverage, &cobra.Command{
 		Use:   "coverage",
 		Short: "Generate the coverage tables from the stored evidence",
 		Long: `Write into each module's coverage document a table of the tests that trace to its

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/provedby/provedby/generator/change"
-	"github.com/provedby/provedby/generator/project"
 )
 
 func newDiff(a *app) *cobra.Command {
@@ -51,13 +48,4 @@ The exit code is 0 whatever changed; use check --base to fail on it.`,
 	cmd.Flags().BoolVar(&markdown, "markdown", false, "print Markdown that is safe to post")
 	cmd.MarkFlagsMutuallyExclusive("json", "markdown")
 	return cmd
-}
-
-// openWithBase is open, with the same project at a ref. The caller closes the base.
-func (a *app) openWithBase(ctx context.Context, ref string) (*change.Base, *project.Project, error) {
-	opts, err := a.options()
-	if err != nil {
-		return nil, nil, err
-	}
-	return change.Open(ctx, ".", ref, opts)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -16,8 +15,11 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
+var errStale = errors.New(
+	"the stored evidence is stale; run `provedby evidence` without --check, and commit what it writes")
+
 func newEvidence(a *app) *cobra.Command {
-	opts := store.Options{Getenv: os.Getenv, Now: time.Now}
+	opts := store.Options{Getenv: os.Getenv, Now: time.Now, Stdout: a.stdout, Stderr: a.stderr}
 	cmd := &cobra.Command{
 		Use:   "evidence [[TIER=]FILE...]",
 		Short: "Write the evidence sets from reports, or from one run of the suites",
@@ -32,45 +34,42 @@ Failing tests are evidence too, so the exit code is 0 on them. With --check it i
 		Example: `  provedby evidence
   provedby evidence vitest.json 'browser=shards/*.xml'
   go test -json ./... | provedby evidence --check -`,
-		RunE: func(cmd *cobra.Command, reports []string) (err error) {
-			if opts.Project, err = a.options(); err != nil {
-				return err
-			}
-			opts.Reports, opts.Stdout, opts.Stderr = reports, a.stdout, a.stderr
+		RunE: func(cmd *cobra.Command, reports []string) error {
+			opts.Project = a.options()
+			opts.Reports = reports
 			if a.json {
-				opts.Stdout = a.stderr
+				opts.Stdout = a.stderr // so that the suites' output stays out of the JSON
 			}
-			out, err := store.Evidence(cmd.Context(), ".", opts)
+			outcome, err := store.Evidence(cmd.Context(), ".", opts)
 			if err != nil {
 				return err
 			}
-			a.diagnose(out.Warnings)
-			if a.json {
-				err = a.printJSON(evidenceJSON(out))
-			} else {
-				err = a.printEvidence(out, opts.Check)
+			a.diagnose(outcome.Warnings)
+			result := evidenceResult{
+				Tiers: outcome.Tiers, Tests: len(outcome.Tests), Changes: outcome.Changes,
+				Written: outcome.Written, Merged: outcome.Merged,
 			}
-			if err == nil && opts.Check && len(out.Changes) > 0 {
-				return checkFailed(errors.New("the stored evidence is stale; run `provedby evidence` without --check, and commit what it writes"))
+			err = a.show(result, func(out printer) { printEvidence(out, outcome, opts.Check) })
+			if err == nil && opts.Check && len(outcome.Changes) > 0 {
+				return failedCheck{errStale}
 			}
 			return err
 		},
 	}
-	cmd.Flags().BoolVar(&opts.Check, "check", false, "write nothing, name each test that differs, and exit 1 if any does")
-	cmd.Flags().BoolVar(&opts.Update, "update", false, "refresh baselines first, with each suite's update command")
-	cmd.Flags().BoolVar(&opts.Prune, "prune", false, "drop the stored tests that a short run lacks, even failing ones")
-	cmd.Flags().BoolVar(&opts.Partial, "partial", false,
+	flags := cmd.Flags()
+	flags.BoolVar(&opts.Check, "check", false, "write nothing, name each test that differs, and exit 1 if any does")
+	flags.BoolVar(&opts.Update, "update", false, "refresh baselines first, with each suite's update command")
+	flags.BoolVar(&opts.Prune, "prune", false, "drop the stored tests that a short run lacks, even failing ones")
+	flags.BoolVar(&opts.Partial, "partial", false,
 		"the run is of some tests only, so the others keep their stored results")
-	cmd.Flags().BoolVar(&opts.Restamp, "restamp", false, "record the run's time and commit even where no result changed")
+	flags.BoolVar(&opts.Restamp, "restamp", false, "record the run's time and commit even where no result changed")
 	cmd.MarkFlagsMutuallyExclusive("check", "update")
 	cmd.MarkFlagsMutuallyExclusive("check", "restamp")
 	a.addJSONFlag(cmd)
 	return cmd
 }
 
-func (a *app) printEvidence(outcome *store.Outcome, check bool) error {
-	out := bufio.NewWriterSize(a.stdout, 1<<16)
-	printf := func(format string, args ...any) { _, _ = fmt.Fprintf(out, format, args...) } // Flush has the error
+func printEvidence(out printer, outcome *store.Outcome, check bool) {
 	added := 0
 	for _, c := range outcome.Changes {
 		kind := string(c.Kind)
@@ -87,37 +86,33 @@ func (a *app) printEvidence(outcome *store.Outcome, check bool) error {
 		if c.Detail != "" {
 			text += " (" + c.Detail + ")"
 		}
-		printf("%-8s %s: %s\n", kind, oneLine(c.Tier), oneLine(text))
+		out.linef("%-8s %s: %s", kind, c.Tier, text)
 	}
 	for _, file := range outcome.Merged {
-		printf("merged   %s (stage it with `git add`)\n", oneLine(file))
+		out.linef("merged   %s (stage it with `git add`)", file)
 	}
 	for _, file := range outcome.Written {
-		printf("wrote    %s\n", oneLine(file))
+		out.linef("wrote    %s", file)
 	}
 	counts := map[trace.Status]int{}
 	for _, t := range outcome.Tests {
 		counts[t.Status]++
 	}
-	tiers := cmp.Or(strings.Join(outcome.Tiers, ", "), "no run")
-	printf("%s: %s; ", oneLine(tiers), resultCounts(len(outcome.Tests), counts))
-	switch {
-	case len(outcome.Written) > 0:
-		printf("%d new\n", added)
-	case len(outcome.Changes) > 0:
-		printf("differences from the stored evidence: %d\n", len(outcome.Changes))
-	default:
-		printf("the stored evidence is current\n")
+	state := "the stored evidence is current"
+	if len(outcome.Written) > 0 {
+		state = fmt.Sprintf("%d new", added)
+	} else if len(outcome.Changes) > 0 {
+		state = fmt.Sprintf("differences from the stored evidence: %d", len(outcome.Changes))
 	}
-	return out.Flush()
+	tiers := cmp.Or(strings.Join(outcome.Tiers, ", "), "no run")
+	out.linef("%s: %s; %s", tiers, resultCounts(len(outcome.Tests), counts), state)
 }
 
-func evidenceJSON(out *store.Outcome) any {
-	return struct {
-		Tiers   []string          `json:"tiers"`
-		Tests   int               `json:"tests"`
-		Changes []evidence.Change `json:"changes"`
-		Written []string          `json:"written"`
-		Merged  []string          `json:"merged"`
-	}{out.Tiers, len(out.Tests), out.Changes, out.Written, out.Merged}
+// evidenceResult is what `evidence --json` prints.
+type evidenceResult struct {
+	Tiers   []string          `json:"tiers"`
+	Tests   int               `json:"tests"`
+	Changes []evidence.Change `json:"changes"`
+	Written []string          `json:"written"`
+	Merged  []string          `json:"merged"`
 }

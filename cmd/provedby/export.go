@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -20,6 +19,13 @@ import (
 type exportJob struct {
 	format, out, by string
 	audit.Options
+}
+
+// exported is what `export --json` prints.
+type exported struct {
+	File   string       `json:"file"`
+	Digest string       `json:"digest,omitempty"`
+	Totals trace.Totals `json:"totals"`
 }
 
 func newExport(a *app) *cobra.Command {
@@ -41,7 +47,8 @@ Equal inputs give equal bytes. The exit code is 0 whatever the verdicts are.`,
 		ValidArgs: []string{"csv", "xlsx", "json", "bundle"},
 		Args:      cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			job.format, job.Version = args[0], currentVersion()
+			job.format = args[0]
+			job.Version = currentVersion()
 			switch {
 			case !slices.Contains(cmd.ValidArgs, job.format):
 				return fmt.Errorf("%q is no format; write csv, xlsx, json or bundle", job.format)
@@ -79,12 +86,8 @@ func (a *app) export(ctx context.Context, job exportJob) error {
 	if err := checkOutputFile(p, job.out); err != nil {
 		return err
 	}
-	written := struct {
-		File   string       `json:"file"`
-		Digest string       `json:"digest,omitempty"`
-		Totals trace.Totals `json:"totals"`
-	}{File: job.out, Totals: trace.Tally(p.Requirements)}
-	results := p.ResultsFrom() // so that a bundle can let go of p
+	written := exported{File: job.out, Totals: trace.Tally(p.Requirements)}
+	results := p.ResultsFrom() // asked now, so that the memory of p is freed while a bundle is written
 	if job.format == "bundle" {
 		var leftOut trace.Diagnostics
 		written.Digest, leftOut, err = audit.Bundle(ctx, p, job.Options, job.out)
@@ -92,19 +95,19 @@ func (a *app) export(ctx context.Context, job exportJob) error {
 	} else {
 		err = atomicfile.Stream(job.out, func(w io.Writer) error { return job.write(w, p) })
 	}
-	switch {
-	case errors.Is(err, audit.ErrBrokenSite):
-		return checkFailed(err)
-	case err != nil:
+	if errors.Is(err, audit.ErrBrokenSite) {
+		return failedCheck{err}
+	}
+	if err != nil {
 		return err
-	case a.json:
-		return a.printJSON(written)
 	}
-	a.printf("%s: %d of %d requirements verified (%s)\n", job.out, written.Totals[trace.Verified], written.Totals.Counted(), results)
-	if written.Digest != "" {
-		a.printf("SHA-256: %s\nSend that digest by another way than the zip; `provedby verify --digest` takes it.\n", written.Digest)
-	}
-	return nil
+	return a.show(written, func(out printer) {
+		out.linef("%s: %s (%s)", job.out, verifiedShare(written.Totals), results)
+		if written.Digest != "" {
+			out.linef("SHA-256: %s", written.Digest)
+			out.linef("Send that digest by another way than the zip; `provedby verify --digest` takes it.")
+		}
+	})
 }
 
 func (job exportJob) write(w io.Writer, p *project.Project) error {
@@ -118,35 +121,4 @@ func (job exportJob) write(w io.Writer, p *project.Project) error {
 	default:
 		return audit.RequirementsCSV(w, p)
 	}
-}
-
-// checkOutputFile keeps an output from replacing a folder, a device, or a file
-// that the verdicts come from.
-func checkOutputFile(p *project.Project, out string) error {
-	target, err := os.Stat(out)
-	if err != nil {
-		return nil //nolint:nilerr // nothing is there to lose
-	}
-	if !target.Mode().IsRegular() {
-		return fmt.Errorf("%s is no regular file; name a file to write", out)
-	}
-	paths := p.Registry.Paths
-	inputs := []string{p.Registry.File, paths.Waivers, paths.Reviews, paths.Accepted}
-	for _, m := range p.Modules {
-		if inputs = append(inputs, p.Registry.ExtractFile(m.Name), p.Registry.CoverageFile(m.Name), p.Registry.APIFile(m.Module)); m.Matrix != nil {
-			inputs = append(inputs, m.Matrix.File)
-		}
-	}
-	for _, set := range p.Sets {
-		inputs = append(inputs, set.File)
-	}
-	for _, r := range p.Options.Reports {
-		inputs = append(inputs, r.Name)
-	}
-	for _, input := range inputs {
-		if info, err := os.Stat(input); err == nil && os.SameFile(info, target) {
-			return fmt.Errorf("%s is one of the project's inputs; write to another file", out)
-		}
-	}
-	return nil
 }

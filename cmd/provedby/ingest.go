@@ -44,7 +44,11 @@ unchanged. Failing tests are results too, so it exits 0 on them.`,
 			if err != nil {
 				return err
 			}
-			return a.printIngested(stored, req)
+			err = a.show(stored, func(out printer) { printIngested(out, stored) })
+			if !a.json {
+				a.noteWhereItCounts(stored, req)
+			}
+			return err
 		},
 	}
 	flags := cmd.Flags()
@@ -62,7 +66,7 @@ unchanged. Failing tests are results too, so it exits 0 on them.`,
 	return cmd
 }
 
-// ingestRequest fills in what the flags have not told.
+// ingestRequest reads the reports. What the flags have not told of their run comes from CI or from git.
 func ingestRequest(
 	ctx context.Context, opts qa.Options, told qa.IngestRequest, args []string,
 ) (qa.IngestRequest, error) {
@@ -98,32 +102,31 @@ func ingestLocally(ctx context.Context, opts qa.Options, req qa.IngestRequest) (
 	return stored, errors.Join(err, service.Close())
 }
 
-func (a *app) printIngested(stored *qa.Ingested, req qa.IngestRequest) error {
-	if a.json {
-		return a.printJSON(stored)
-	}
-	verb, branch := "Stored", oneLine(stored.Branch)
+func printIngested(out printer, stored *qa.Ingested) {
+	verb := "Stored"
 	if stored.Duplicate {
 		verb = "Already stored:"
 	}
 	if run := stored.Run; run != nil {
 		c := run.Counts
-		a.printf("%s run %s on %s: %d pass, %d fail, %d flaky, %d skip\n",
-			verb, oneLine(run.ID), branch, c.Pass, c.Fail, c.Flaky, c.Skip)
+		out.linef("%s run %s on %s: %d pass, %d fail, %d flaky, %d skip",
+			verb, run.ID, stored.Branch, c.Pass, c.Fail, c.Flaky, c.Skip)
 	}
 	if stored.Run == nil || stored.Listed > 0 {
-		a.printf("%s a catalog of %d tests on %s\n", verb, stored.Listed, branch)
+		out.linef("%s a catalog of %d tests on %s", verb, stored.Listed, stored.Branch)
 	}
+}
+
+// noteWhereItCounts says so if a run does not count in full for the default branch.
+func (a *app) noteWhereItCounts(stored *qa.Ingested, req qa.IngestRequest) {
 	switch {
 	case req.WorkTree != nil:
-		a.notef("provedby: note: there are uncommitted changes, so this counts only for this work tree, " +
-			"while it is unchanged\n")
+		a.remarkf("note: there are uncommitted changes, so this counts only for this work tree, while it is unchanged")
 	case req.Dirty:
-		a.notef("provedby: note: the job changed files that git tracks, so only what did not pass counts; " +
-			"restore them before you ingest\n")
+		a.remarkf("note: the job changed files that git tracks, so only what did not pass counts; " +
+			"restore them before you ingest")
 	case !stored.Default:
-		a.notef("provedby: note: %s is not the default branch, so this counts only for that branch; "+
-			"sourceBranch in the registry sets the default\n", branch)
+		a.remarkf("note: %s is not the default branch, so this counts only for that branch; "+
+			"sourceBranch in the registry sets the default", stored.Branch)
 	}
-	return nil
 }

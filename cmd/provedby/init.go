@@ -32,11 +32,7 @@ No file that exists is changed.`,
 				return err
 			}
 			a.diagnose(result.Warnings)
-			if a.json {
-				return a.printJSON(result)
-			}
-			a.printInit(result, opts.Matrix != "")
-			return nil
+			return a.show(result, func(out printer) { printInit(out, result, opts.Matrix != "") })
 		},
 	}
 	cmd.Flags().StringVar(&opts.Matrix, "matrix", "", "start from your own matrix `FILE`: Markdown, CSV, TSV or XLSX")
@@ -44,12 +40,12 @@ No file that exists is changed.`,
 	return cmd
 }
 
-func (a *app) printInit(r *starter.Result, ownMatrix bool) {
+func printInit(out printer, r *starter.Result, ownMatrix bool) {
 	for _, name := range r.Written {
-		a.printf("wrote  %s\n", oneLine(name))
+		out.linef("wrote  %s", name)
 	}
 	for _, name := range r.Kept {
-		a.printf("kept   %s\n", oneLine(name))
+		out.linef("kept   %s", name)
 	}
 	var steps []string
 	if r.Matrix != "" && ownMatrix {
@@ -61,11 +57,12 @@ func (a *app) printInit(r *starter.Result, ownMatrix bool) {
 	if len(r.Suites) == 0 {
 		run = "Add a suite that runs your tests to " + r.Registry + ", then run `provedby evidence`."
 	}
-	a.printf("\nNext:\n")
-	for i, step := range append(steps, run,
+	steps = append(steps, run,
 		"See the site with `provedby preview`, then commit and push.",
-		"After the first CI run, choose the branch gh-pages under Settings > Pages on GitHub.") {
-		a.printf("  %d. %s\n", i+1, oneLine(step))
+		"After the first CI run, choose the branch gh-pages under Settings > Pages on GitHub.")
+	out.write("\nNext:\n")
+	for i, step := range steps {
+		out.linef("  %d. %s", i+1, step)
 	}
-	a.printf("\nA GitHub Pages site is public, even where the repository is private.\n")
+	out.write("\nA GitHub Pages site is public, even where the repository is private.\n")
 }

@@ -30,7 +30,8 @@ func main() {
 }
 
 func currentVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+	info, ok := debug.ReadBuildInfo()
+	if ok && version == "" {
 		return info.Main.Version
 	}
 	return version

@@ -55,7 +55,7 @@ func (a *app) speakMCP(ctx context.Context, described *api.API, caller api.Calle
 	transport := &sdk.IOTransport{Reader: os.Stdin, Writer: watchedStdout{a}}
 	err := mcp.NewServer(described.OpenAPI(), caller).Run(ctx, transport)
 	if ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // a signal is a normal way to end
 	}
 	return err
 }

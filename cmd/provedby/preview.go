@@ -32,16 +32,18 @@ the project.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !loopback.Is(address) {
-				return fmt.Errorf("a preview holds failure text, and listens on loopback alone; give --listen as 127.0.0.1:PORT, not %s", address)
+				return fmt.Errorf("a preview holds failure text, and listens on loopback alone; "+
+					"give --listen as 127.0.0.1:PORT, not %s", address)
 			}
-			listener, err := new(net.ListenConfig).Listen(cmd.Context(), "tcp", address)
+			listener, err := net.Listen("tcp", address)
 			if err != nil {
 				return fmt.Errorf("%w; choose another port with --listen", err)
 			}
 			return a.preview(cmd.Context(), listener)
 		},
 	}
-	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:8791", "the loopback `ADDRESS` to serve on; port 0 takes a free one")
+	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:8791",
+		"the loopback `ADDRESS` to serve on; port 0 takes a free one")
 	a.addReportFlag(cmd)
 	return cmd
 }
@@ -56,7 +58,8 @@ func (a *app) preview(ctx context.Context, listener net.Listener) error {
 	if err != nil {
 		return fmt.Errorf("watch the project: %w; raise the system's limit on watched folders", err)
 	}
-	draft, pages := generator.NewDraft(dir), preview.NewServer(dir)
+	draft := generator.NewDraft(dir)
+	pages := preview.NewServer(dir)
 	rebuild := func() {
 		err := pages.Rebuild(func() error {
 			a.watchReports(watcher)

@@ -33,9 +33,9 @@ func newPublish(a *app) *cobra.Command {
 	p := &publisher{app: a}
 	cmd := &cobra.Command{
 		Use:   "publish release | dev | pr N | prune",
-		Short: "Build the site, and push it to one tier of the gh-pages branch",
+		Short: "Build the site, and push it to one channel of the gh-pages branch",
 		Long: `Build and check the site, and push it with your own git and credentials: a release
-to /, dev to /dev/, and a pull request's preview to /pr/N/. Other tiers stay,
+to /, dev to /dev/, and a pull request's preview to /pr/N/. Other channels stay,
 and so do others' files, unless the site has one of the same name. Your checkout
 is not touched.
 
@@ -63,7 +63,8 @@ A GitHub Pages site is public, even where the repository is private.`,
 	flags.BoolVar(&p.remove, "remove", false, "take a preview, or dev, down")
 	flags.StringVar(&p.base, "base", "", "show what changed since the git `REF`, on the site and in the comment")
 	flags.BoolVar(&p.comment, "comment", false, "keep one comment on the pull request up to date")
-	flags.StringVar(&p.siteURL, "site-url", "", "the `URL` where the branch is served, for links (default: that of GitHub Pages)")
+	flags.StringVar(&p.siteURL, "site-url", "",
+		"the `URL` where the branch is served, for links (default: that of GitHub Pages)")
 	addFailureTextFlag(cmd, &p.failureText)
 	a.addReportFlag(cmd)
 	a.addJSONFlag(cmd)
@@ -71,95 +72,106 @@ A GitHub Pages site is public, even where the repository is private.`,
 	return cmd
 }
 
-// tierOf checks the command line. The tier of prune is the zero Tier.
-func (p *publisher) tierOf(target string) (tier publish.Channel, err error) {
+// channelOf checks the command line, and returns the channel that it names. For prune that is zero.
+func (p *publisher) channelOf(target string) (channel publish.Channel, err error) {
 	if target != "prune" {
-		if tier, err = publish.ParseChannel(target); err != nil {
-			return tier, err
-		}
+		channel, err = publish.ParseChannel(target)
 	}
-	site, err := url.Parse(p.siteURL)
 	switch {
-	case p.comment && tier.PR == 0:
-		return tier, errors.New("only a pull request takes a comment; write `publish pr N --comment`")
-	case p.remove && tier == publish.Release:
-		return tier, errors.New("--remove takes down only a preview or dev; publish another release to replace this one")
-	case p.siteURL == "":
-	case err != nil || site.Host == "" || site.User != nil || site.Scheme != "https" && site.Scheme != "http":
-		return tier, errors.New("--site-url is no public web address; write it as https://host/path, with no credentials")
-	default:
-		p.siteURL = strings.TrimRight(site.String(), "/") + "/"
+	case err != nil:
+	case p.comment && channel.PR == 0:
+		err = errors.New("only a pull request takes a comment; write `publish pr N --comment`")
+	case p.remove && channel == publish.Release:
+		err = errors.New("--remove takes down only a preview or dev; publish another release to replace this one")
+	case p.siteURL != "":
+		p.siteURL, err = folderURL(p.siteURL)
 	}
-	return tier, nil
+	return channel, err
+}
+
+// folderURL checks the address of --site-url, and ends it with one slash.
+func folderURL(address string) (string, error) {
+	site, err := url.Parse(address)
+	if err != nil || site.Host == "" || site.User != nil || site.Scheme != "https" && site.Scheme != "http" {
+		return "", errors.New("--site-url is no public web address; write it as https://host/path, with no credentials")
+	}
+	return strings.TrimRight(site.String(), "/") + "/", nil
 }
 
 func (p *publisher) run(ctx context.Context, target string) (err error) {
-	tier, err := p.tierOf(target)
+	channel, err := p.channelOf(target)
 	if err != nil {
 		return err
 	}
-	if p.branch, err = publish.Open(ctx, ".", p.Options); err != nil {
+	p.branch, err = publish.Open(ctx, ".", p.Options)
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, p.branch.Close()) }()
 	if target == "prune" || p.comment && !p.DryRun {
-		if p.github, err = p.branch.GitHub(); err != nil {
+		p.github, err = p.branch.GitHub()
+		if err != nil {
 			return err
 		}
 	}
-	p.out = published{Branch: p.Branch, DryRun: p.DryRun}
+	p.out = published{Channels: []publish.Channel{channel}, Branch: p.Branch, DryRun: p.DryRun}
 	switch {
 	case target == "prune":
 		err = p.prune(ctx)
 	case p.remove:
-		p.out.Tiers = []publish.Channel{tier}
-		err = p.skipForFork(p.branch.Remove(ctx, tier))
+		err = p.notePush(p.branch.Remove(ctx, channel))
 	default:
-		p.out.Tiers = []publish.Channel{tier}
-		err = p.publish(ctx, tier)
+		err = p.publish(ctx, channel)
 	}
 	if p.out.Result == nil {
 		return err
 	}
+	p.notePublished(&p.out)
 	// A push that landed is reported even where its comment failed.
-	return errors.Join(p.printPublished(&p.out, p.remove || target == "prune"), err)
+	removal := p.remove || target == "prune"
+	return errors.Join(p.show(p.out, func(out printer) { printPublished(out, &p.out, removal) }), err)
 }
 
-// skipForFork takes the result of a push. A fork's may be refused, which is no failure.
-func (p *publisher) skipForFork(result *publish.Result, err error) error {
-	if origin, _ := publish.ReadEvent(); origin == publish.Fork && errors.Is(err, publish.ErrPush) {
-		result, err, p.out.refused = &publish.Result{}, nil, true
+// notePush keeps the result of a push. It is no failure if the push of a fork's pull request is refused.
+func (p *publisher) notePush(result *publish.Result, err error) error {
+	origin, _ := publish.ReadEvent()
+	if origin == publish.Fork && errors.Is(err, publish.ErrPush) {
+		p.out.Result = &publish.Result{}
+		p.out.refused = true
 		p.out.Skipped = "the preview, since a pull request from a fork or from Dependabot has no write token"
+		return nil
 	}
 	p.out.Result = result
 	return err
 }
 
-func (p *publisher) publish(ctx context.Context, tier publish.Channel) (err error) {
+func (p *publisher) publish(ctx context.Context, channel publish.Channel) (err error) {
 	work, err := os.MkdirTemp("", "provedby-site-")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(work)) }()
-	opts := generator.Options{Out: filepath.Join(work, "site"), Tier: tier.Name, PR: tier.PR, FailureText: p.failureText}
-	project, built, err := p.loadAndBuild(ctx, p.base, &opts)
+	opts := generator.Options{
+		Out: filepath.Join(work, "site"), Tier: channel.Name, PR: channel.PR, FailureText: p.failureText,
+	}
+	project, built, err := p.loadAndBuild(ctx, p.base, opts)
 	if err != nil {
 		return err
 	}
-	if err := p.skipForFork(p.branch.Publish(ctx, tier, os.DirFS(opts.Out))); err != nil {
+	if err := p.notePush(p.branch.Publish(ctx, channel, os.DirFS(opts.Out))); err != nil {
 		return err
 	}
 	if p.siteURL == "" {
 		p.siteURL = p.branch.SiteURL(ctx, p.github)
 	}
 	if p.siteURL != "" && !p.out.refused {
-		p.out.URL = p.siteURL + tier.Folder()
+		p.out.URL = p.siteURL + channel.Folder()
 	}
 	if !p.comment {
 		return nil
 	}
 	summary := publish.Summary{Project: project, Change: built.Change, URL: p.out.URL, Tree: built.Tree}
-	return p.post(ctx, tier.PR, summary)
+	return p.post(ctx, channel.PR, summary)
 }
 
 func (p *publisher) post(ctx context.Context, number int, summary publish.Summary) (err error) {
@@ -170,31 +182,18 @@ func (p *publisher) post(ctx context.Context, number int, summary publish.Summar
 		return appendJobSummary(p.out.Comment)
 	}
 	if p.out.URL == "" {
-		p.notef("provedby: warning: the site's address is unknown, so the comment has no links; give it with --site-url\n")
+		p.remarkf("warning: the site's address is unknown, so the comment has no links; give it with --site-url")
 	}
 	if p.DryRun {
 		return nil
 	}
 	p.out.CommentURL, err = p.github.Comment(ctx, number, p.out.Comment)
-	// The repository's own pull request has the token that its workflow grants, so there it is a fault to mend.
+	// A read-only token is an error only for the repository's own pull requests, whose workflow can grant more.
 	if errors.Is(err, publish.ErrReadOnly) && origin != publish.Own {
 		p.out.Skipped = fmt.Sprint("the comment, since there is ", err)
 		return appendJobSummary(p.out.Comment)
 	}
 	return err
-}
-
-func appendJobSummary(markdown string) error {
-	name := os.Getenv("GITHUB_STEP_SUMMARY")
-	if name == "" {
-		return nil
-	}
-	f, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = f.WriteString("\n" + markdown)
-	return errors.Join(err, f.Close())
 }
 
 func (p *publisher) prune(ctx context.Context) error {
@@ -207,9 +206,10 @@ func (p *publisher) prune(ctx context.Context) error {
 		return err
 	}
 	for _, preview := range unknown {
-		p.notef("provedby: warning: GitHub shows no pull request %d, so its preview stays; check the token, or run `provedby publish %s --remove`\n", preview.PR, preview)
+		p.remarkf("warning: GitHub shows no pull request %d, so its preview stays; "+
+			"check the token, or run `provedby publish %s --remove`", preview.PR, preview)
 	}
-	p.out.Tiers = closed
+	p.out.Channels = closed
 	p.out.Result, err = p.branch.Remove(ctx, closed...)
 	return err
 }

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -35,61 +33,40 @@ are, and 2 for a report that is empty, cut off or of no known format.`,
 				return err
 			}
 			a.diagnose(digest.Warnings)
-			if a.json {
-				return a.printJSON(digest)
-			}
-			return a.printDigest(digest)
+			return a.show(digest, func(out printer) { a.printDigest(out, digest) })
 		},
 	}
 	a.addJSONFlag(cmd)
 	return cmd
 }
 
-func (a *app) printDigest(digest *report.Digest) error {
-	out := bufio.NewWriterSize(a.stdout, 1<<16)
-	labels, counts := map[trace.Status]string{}, map[trace.Status]int{}
+func (a *app) printDigest(out printer, digest *report.Digest) {
+	const margin = "         "
+	labels := map[trace.Status]string{}
 	for _, status := range trace.Statuses {
 		labels[status] = "  " + a.paint(string(status), fmt.Sprintf("%-5s", status)) + "  "
 	}
+	counts := map[trace.Status]int{}
 	file := ""
 	for _, t := range digest.Tests {
 		if t.File != file {
 			file = t.File
-			_, _ = out.WriteString(oneLine(cmp.Or(file, "(no file)")) + "\n")
+			out.linef("%s", cmp.Or(file, "(no file)"))
 		}
 		counts[t.Status]++
-		// In parts, since joining them for a million tests would double the heap. Flush has the error.
-		_, _ = out.WriteString(labels[t.Status])
-		_, _ = out.WriteString(oneLine(t.FullTitle()))
-		_ = out.WriteByte('\n')
+		// In parts, since joining them for a million tests would double the heap.
+		out.write(labels[t.Status], oneLine(t.FullTitle()), "\n")
 		if t.Detail != nil && t.Failure != "" {
-			_, _ = out.WriteString(indented("         ", t.Failure) + "\n")
+			out.write(indented(margin, t.Failure), "\n")
 		}
 	}
 	for _, e := range digest.Errors {
-		_, _ = fmt.Fprintf(out, "%s failed outside any test\n%s\n", oneLine(cmp.Or(e.File, e.Group, "The run")), indented("         ", e.Message))
+		out.linef("%s failed outside any test", cmp.Or(e.File, e.Group, "The run"))
+		out.write(indented(margin, e.Message), "\n")
 	}
-	_, _ = fmt.Fprintf(out, "\n%s: %s", digest.Format, resultCounts(len(digest.Tests), counts))
+	summary := resultCounts(len(digest.Tests), counts)
 	if len(digest.Errors) > 0 {
-		_, _ = fmt.Fprintf(out, "; %d failed outside any test", len(digest.Errors))
+		summary += fmt.Sprintf("; %d failed outside any test", len(digest.Errors))
 	}
-	_ = out.WriteByte('\n')
-	return out.Flush()
-}
-
-// resultCounts reads "5 tests (1 fail, 4 pass)".
-func resultCounts(total int, counts map[trace.Status]int) string {
-	var parts []string
-	for _, status := range trace.Statuses {
-		if counts[status] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
-		}
-	}
-	switch total {
-	case 0:
-		return "no tests"
-	case 1:
-		return "1 test (" + parts[0] + ")"
-	}
-	return fmt.Sprintf("%d tests (%s)", total, strings.Join(parts, ", "))
+	out.write("\n", digest.Format, ": ", summary, "\n")
 }

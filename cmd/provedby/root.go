@@ -23,23 +23,21 @@ type app struct {
 	partial bool
 	json    bool
 
-	// stdout is the file itself, so that a suite can inherit it. Whoever writes
-	// to it returns the error.
+	// stdout is the file itself, so that a suite can inherit it. Code that writes
+	// to it directly must return the error of a failed write.
 	stdout, stderr io.Writer
 	// stop ends the command's context.
 	stop context.CancelCauseFunc
 }
 
-// errCheckFailed ends a command with exit code 1. A command that has said why
-// returns it as it is; otherwise it wraps it with checkFailed.
+// errCheckFailed ends a command with exit code 1, and prints nothing. It is for a
+// command that has already said why.
 var errCheckFailed = errors.New("the check failed")
 
 // failedCheck is an error that is printed, and gives exit code 1.
 type failedCheck struct{ error }
 
 func (f failedCheck) Unwrap() []error { return []error{f.error, errCheckFailed} }
-
-func checkFailed(err error) error { return failedCheck{err} }
 
 func newRoot(a *app) *cobra.Command {
 	var dir string
@@ -69,8 +67,10 @@ failed write.`,
 	}
 	flags := root.PersistentFlags()
 	flags.StringVarP(&dir, "directory", "C", "", "work as if started in `DIR`")
-	flags.StringVar(&a.config, "config", "", "the registry `FILE` (default: provedby.yaml, config.yaml or site/config.json)")
-	flags.StringVar(&a.matrices, "matrices", "", "the `DIR` of the matrices (default: $REQUIREMENTS_SRC, else the registry's)")
+	flags.StringVar(&a.config, "config", "",
+		"the registry `FILE` (default: provedby.yaml, config.yaml or site/config.json)")
+	flags.StringVar(&a.matrices, "matrices", "",
+		"the `DIR` of the matrices (default: $REQUIREMENTS_SRC, else the registry's)")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "print every warning")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
@@ -88,8 +88,9 @@ func run(ctx context.Context, args []string) int {
 	root.SetArgs(args)
 	root.SetOut(watchedStdout{a})
 	err := root.ExecuteContext(ctx)
-	// Results that are cut short are no pass and no failed check, whatever the command made of them.
-	if failure := failedWrite(context.Cause(ctx), err); failure != nil {
+	// Output that was cut short gives exit code 2, whatever the command returned.
+	failure := failedWrite(context.Cause(ctx), err)
+	if failure != nil {
 		a.notef("provedby: error: %v; the output is not whole, so send it where it can be written\n", failure)
 		return 2
 	}

@@ -51,10 +51,7 @@ func serviceToken() string { return strings.TrimSpace(os.Getenv("PROVEDBY_TOKEN"
 
 // serviceOptions leaves the reports to the service, which stores them as a run.
 func (a *app) serviceOptions(db string) qa.Options {
-	bare := *a
-	bare.reports = nil
-	opts, _ := bare.options() // only reports can be wrong
-	return qa.Options{Dir: ".", Project: opts, DB: db, Reports: a.reports}
+	return qa.Options{Dir: ".", Project: a.options(), DB: db, Reports: a.reports}
 }
 
 func (a *app) serve(ctx context.Context, listen, db string) (err error) {
@@ -65,11 +62,11 @@ func (a *app) serve(ctx context.Context, listen, db string) (err error) {
 	if access.AnyHost && access.Token == "" {
 		return fmt.Errorf("other machines could reach %s; set PROVEDBY_TOKEN, or listen on 127.0.0.1", listen)
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", listen)
+	listener, err := net.Listen("tcp", listen)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
-	defer func() { _ = listener.Close() }() // Serve has closed it, if it came to that
+	defer func() { _ = listener.Close() }() // for an error before it is served
 	opts := a.serviceOptions(db)
 	opts.Follow = true
 	service, err := qa.Open(ctx, opts)
@@ -89,10 +86,18 @@ func (a *app) serve(ctx context.Context, listen, db string) (err error) {
 	}
 	routes := api.New(service, currentVersion())
 	tools := mcp.Handler(sync.OnceValue(func() *sdk.Server { return mcp.NewServer(routes.OpenAPI(), routes) }))
-	server := &http.Server{Handler: routes.Handler(access, tools, ui.New(service, access)),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 5 * time.Minute,
-		IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
 	a.printf("Serving on http://%s\n", listener.Addr())
+	return serveUntilDone(ctx, listener, routes.Handler(access, tools, ui.New(service, access)))
+}
+
+func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	server := &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       5 * time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+	}
 	ended := make(chan error, 1)
 	go func() { ended <- server.Serve(listener) }()
 	select {

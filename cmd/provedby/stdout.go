@@ -6,11 +6,11 @@ import (
 	"os"
 )
 
-// watchedStdout is standard output for what has no error to return: printf, and
-// cobra's help. A write that fails stops the command, with that as its cause.
+// watchedStdout is standard output for code that cannot return the error of a write,
+// such as printf and cobra's help. A write that fails stops the command.
 //
-// A closed pipe does not come this far. Go ends the process with SIGPIPE, in
-// silence, as `| head` expects.
+// A closed pipe gives no such error: Go ends the process with SIGPIPE, in silence,
+// as `| head` expects.
 type watchedStdout struct{ app *app }
 
 func (w watchedStdout) Write(p []byte) (int, error) {

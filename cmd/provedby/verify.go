@@ -3,13 +3,10 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/provedby/provedby/generator/audit"
-	"github.com/provedby/provedby/generator/trace"
 )
 
 func newVerify(a *app) *cobra.Command {
@@ -35,11 +32,7 @@ shows that the tests were really run.`,
 			if err != nil {
 				return err
 			}
-			if a.json {
-				err = a.printJSON(v)
-			} else {
-				a.printVerification(v)
-			}
+			err = a.show(v, func(out printer) { printVerification(out, v) })
 			if err == nil && !v.Intact {
 				return errCheckFailed
 			}
@@ -51,39 +44,39 @@ shows that the tests were really run.`,
 	return cmd
 }
 
-func (a *app) printVerification(v *audit.Verification) {
+func printVerification(out printer, v *audit.Verification) {
 	if !v.Intact {
-		var out strings.Builder
 		for _, problem := range v.Problems {
-			out.WriteString(oneLine(problem.String()) + "\n")
+			out.linef("%s", problem)
 		}
-		a.printf("%s\nThe bundle is not as it was written. Get it again from its sender.\n", out.String())
+		out.write("\nThe bundle is not as it was written. Get it again from its sender.\n")
 		return
 	}
-	a.printf("All %d files are as the manifest lists them.\n%s", v.Files, verdictsText(v))
-	a.printf("Results: %s\nCommit:  %s\nSHA-256: %s\n", oneLine(v.Source.Results), oneLine(v.Source.Checkout()), v.Digest)
+	out.linef("All %d files are as the manifest lists them.", v.Files)
+	printVerdicts(out, v)
+	out.linef("Results: %s", v.Source.Results)
+	out.linef("Commit:  %s", v.Source.Checkout())
+	out.linef("SHA-256: %s", v.Digest)
 	if v.Pinned {
-		a.printf("That is the digest that was given.\n")
+		out.linef("That is the digest that was given.")
 	} else {
-		a.printf("No --digest was given: compare this one with its sender's.\n")
+		out.linef("No --digest was given: compare this one with its sender's.")
 	}
 }
 
-// verdictsText says what the inputs of an intact bundle give.
-func verdictsText(v *audit.Verification) string {
-	verified := fmt.Sprintf("%d of %d requirements verified", v.Totals[trace.Verified], v.Totals.Counted())
-	const older = "An earlier release made this bundle, and today's rules "
+// printVerdicts says what the inputs of an intact bundle give.
+func printVerdicts(out printer, v *audit.Verification) {
+	const older = "An earlier release made this bundle, and today's rules"
 	switch {
 	case v.Older != nil && v.Older.Unread != "":
-		return older + "cannot read its inputs, so no verdict was computed:\n  " + oneLine(v.Older.Unread) + "\n"
-	case v.Older == nil || len(v.Older.Differences) == 0:
-		return "The inputs give the verdicts that it shows: " + verified + ".\n"
+		out.linef("%s cannot read its inputs, so no verdict was computed:", older)
+		out.linef("  %s", v.Older.Unread)
+	case v.Older != nil && len(v.Older.Differences) > 0:
+		out.linef("%s give other verdicts: %s.", older, verifiedShare(v.Totals))
+		for _, d := range v.Older.Differences {
+			out.linef("  %s: %s in the bundle, %s today", d.ID, cmp.Or(d.Shown, "not counted"), cmp.Or(d.Today, "not counted"))
+		}
+	default:
+		out.linef("The inputs give the verdicts that it shows: %s.", verifiedShare(v.Totals))
 	}
-	var out strings.Builder
-	out.WriteString(older + "give other verdicts: " + verified + ".\n")
-	for _, d := range v.Older.Differences {
-		fmt.Fprintf(&out, "  %s: %s in the bundle, %s today\n",
-			oneLine(d.ID), oneLine(string(cmp.Or(d.Shown, "not counted"))), cmp.Or(d.Today, "not counted"))
-	}
-	return out.String()
 }
