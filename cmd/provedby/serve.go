@@ -9,10 +9,8 @@ import (
 	"os"
 	"runtime"
 	"strings"
-	"sync"
 	"time"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"github.com/provedby/provedby/internal/loopback"
@@ -85,9 +83,8 @@ func (a *app) serve(ctx context.Context, listen, db string) (err error) {
 		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 4)
 	}
 	routes := api.New(service, currentVersion())
-	tools := mcp.Handler(sync.OnceValue(func() *sdk.Server { return mcp.NewServer(routes.OpenAPI(), routes) }))
 	a.printf("Serving on http://%s\n", listener.Addr())
-	return serveUntilDone(ctx, listener, routes.Handler(access, tools, ui.New(service, access)))
+	return serveUntilDone(ctx, listener, routes.Handler(access, mcp.Handler(routes), ui.New(service, access)))
 }
 
 func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Handler) error {

@@ -41,7 +41,7 @@ func (a Access) SignIn(w http.ResponseWriter, r *http.Request, token string) boo
 		return false
 	}
 	expires := strconv.FormatInt(time.Now().Add(sessionAge).Unix(), 10)
-	setSession(w, r, expires+"."+a.sign("session "+expires), int(sessionAge.Seconds()))
+	setSession(w, r, a.session(expires), int(sessionAge.Seconds()))
 	return true
 }
 
@@ -49,9 +49,15 @@ func (a Access) SignIn(w http.ResponseWriter, r *http.Request, token string) boo
 func (Access) SignOut(w http.ResponseWriter, r *http.Request) { setSession(w, r, "", -1) }
 
 func setSession(w http.ResponseWriter, r *http.Request, value string, maxAge int) {
-	http.SetCookie(w, &http.Cookie{Name: cookieName, Value: value, Path: "/", MaxAge: maxAge, //nolint:gosec // Secure would lock out plain HTTP
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https"})
+	http.SetCookie(w, &http.Cookie{
+		Name: cookieName, Value: value, Path: "/", MaxAge: maxAge, HttpOnly: true, SameSite: http.SameSiteLaxMode,
+		// A cookie that was always Secure would lock out plain HTTP.
+		Secure: r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https",
+	})
 }
+
+// session is the value of a cookie: when it expires, and a signature of that.
+func (a Access) session(expires string) string { return expires + "." + a.sign("session "+expires) }
 
 func (a Access) sign(text string) string {
 	mac := hmac.New(sha256.New, []byte(a.Token))
@@ -59,25 +65,27 @@ func (a Access) sign(text string) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-// isToken compares signatures, so that the time taken shows not even the length.
+// isToken compares signatures, so that the time that it takes does not tell the token's length.
 func (a Access) isToken(token string) bool {
 	return hmac.Equal([]byte(a.sign(token)), []byte(a.sign(a.Token)))
 }
 
+// admits reports whether a request has the token, or a session that has not expired.
 func (a Access) admits(r *http.Request) bool {
 	if a.Token == "" {
 		return true
 	}
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if strings.EqualFold(scheme, "Bearer") {
 		return a.isToken(strings.TrimSpace(token))
 	}
 	cookie, err := r.Cookie(cookieName)
 	if err != nil {
 		return false
 	}
-	expires, signature, _ := strings.Cut(cookie.Value, ".")
+	expires, _, _ := strings.Cut(cookie.Value, ".")
 	until, err := strconv.ParseInt(expires, 10, 64)
-	return err == nil && time.Now().Unix() < until && hmac.Equal([]byte(signature), []byte(a.sign("session "+expires)))
+	return err == nil && time.Now().Unix() < until && hmac.Equal([]byte(cookie.Value), []byte(a.session(expires)))
 }
 
 // foreignOrigin is stricter than http.CrossOriginProtection, which lets another
@@ -94,27 +102,31 @@ func pageOf(r *http.Request) string {
 	if r.Method == http.MethodGet {
 		return r.URL.RequestURI()
 	}
-	if from, err := url.Parse(r.Referer()); err == nil && from.Host == r.Host {
+	from, err := url.Parse(r.Referer())
+	if err == nil && from.Host == r.Host {
 		return from.RequestURI()
 	}
 	return "/"
 }
 
+// guard passes on only the requests that the rules allow.
 func (a Access) guard(next http.Handler) http.Handler {
 	crossOrigin := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("X-Frame-Options", "DENY")
 		path := r.URL.Path
-		open := path == "/v1/health" || path == SignInPath || strings.HasPrefix(path, StaticPrefix) && !strings.Contains(path, "..")
+		isStatic := strings.HasPrefix(path, StaticPrefix) && !strings.Contains(path, "..")
+		isPage := path != "/mcp" && !strings.HasPrefix(path, "/v1/")
 		switch {
 		case (!a.AnyHost || a.Token == "") && !loopback.Is(r.Host):
-			fail(w, http.StatusForbidden, "the service answers only to localhost; to reach it by another name, set PROVEDBY_TOKEN and --listen")
+			fail(w, http.StatusForbidden,
+				"the service answers only to localhost; to reach it by another name, set PROVEDBY_TOKEN and --listen")
 		case foreignOrigin(r) || crossOrigin.Check(r) != nil:
 			fail(w, http.StatusForbidden, "the request comes from another site's page")
-		case open || a.admits(r):
+		case path == "/v1/health" || path == SignInPath || isStatic || a.admits(r):
 			next.ServeHTTP(w, r)
-		case path != "/mcp" && !strings.HasPrefix(path, "/v1/") && strings.Contains(r.Header.Get("Accept"), "text/html"):
+		case isPage && strings.Contains(r.Header.Get("Accept"), "text/html"):
 			http.Redirect(w, r, SignInPath+"?next="+url.QueryEscape(pageOf(r)), http.StatusSeeOther)
 		default:
 			w.Header().Set("WWW-Authenticate", "Bearer")

@@ -32,13 +32,15 @@ const maxIngests = 4
 
 // configureHuma sets what huma keeps in package variables.
 var configureHuma = sync.OnceFunc(func() {
-	huma.NewError, huma.DefaultArrayNullable = newProblem, false
+	huma.NewError = newProblem
+	huma.DefaultArrayNullable = false
 })
 
 // New returns the API of a service. With a nil service it only describes itself.
 func New(service *qa.Service, version string) *API {
 	configureHuma()
-	format := huma.Format{Marshal: marshal, Unmarshal: func(data []byte, v any) error { return json.Unmarshal(data, v) }}
+	unmarshal := func(data []byte, v any) error { return json.Unmarshal(data, v) }
+	format := huma.Format{Marshal: marshal, Unmarshal: unmarshal}
 	a := &API{mux: http.NewServeMux(), ingests: make(chan struct{}, maxIngests)}
 	a.huma = humago.New(a.mux, huma.Config{
 		OpenAPI: &huma.OpenAPI{
@@ -79,9 +81,11 @@ func (a *API) Handler(access Access, mcp, dashboard http.Handler) http.Handler {
 	return access.guard(mux)
 }
 
+// noRoute answers a request that no route matches: 405 if another method would, and else 404.
 func (a *API) noRoute(w http.ResponseWriter, r *http.Request) {
 	for _, method := range []string{http.MethodGet, http.MethodPost} {
-		if _, pattern := a.mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != "/" {
+		_, pattern := a.mux.Handler(&http.Request{Method: method, URL: r.URL})
+		if pattern != "/" {
 			w.Header().Set("Allow", method)
 			fail(w, http.StatusMethodNotAllowed, "this route takes "+method)
 			return
@@ -96,7 +100,8 @@ func (a *API) limit(ctx huma.Context, next func(huma.Context)) {
 	r, w := humago.Unwrap(ctx)
 	most := ctx.Operation().MaxBodyBytes
 	if most > 0 && r.ContentLength > most {
-		fail(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over this route's limit of %d MiB; send it in parts", most>>20))
+		fail(w, http.StatusRequestEntityTooLarge,
+			fmt.Sprintf("the body is over this route's limit of %d MiB; send it in parts", most>>20))
 		return
 	}
 	if most > maxChangeBody {
@@ -114,14 +119,14 @@ func marshal(w io.Writer, v any) error {
 	return json.MarshalWrite(w, v, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 }
 
-// schemaName keeps the planner's Suite apart from the service's.
+// schemaPrefixes keep the types of other packages, such as the planner's Suite, apart from the service's.
+var schemaPrefixes = map[string]string{"plan": "Plan", "ci": "CI", "policy": "Policy"}
+
 func schemaName(t reflect.Type, hint string) string {
 	name := huma.DefaultSchemaNamer(t, hint)
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	if prefix := map[string]string{"plan": "Plan", "ci": "CI", "policy": "Policy"}[path.Base(t.PkgPath())]; !strings.HasPrefix(name, prefix) {
-		return prefix + name
-	}
-	return name
+	prefix := schemaPrefixes[path.Base(t.PkgPath())]
+	return prefix + strings.TrimPrefix(name, prefix)
 }

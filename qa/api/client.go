@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"time"
@@ -38,19 +39,10 @@ func (a *API) Call(ctx context.Context, method, target string, body []byte) (int
 	if err != nil {
 		return 0, nil, err
 	}
-	w := recorder{header: http.Header{}}
-	a.ServeHTTP(&w, r)
-	return w.status, w.Bytes(), nil
+	w := httptest.NewRecorder()
+	a.ServeHTTP(w, r)
+	return w.Code, w.Body.Bytes(), nil
 }
-
-type recorder struct {
-	bytes.Buffer
-	header http.Header
-	status int
-}
-
-func (r *recorder) Header() http.Header    { return r.header }
-func (r *recorder) WriteHeader(status int) { r.status = status }
 
 // Client calls a service that runs elsewhere.
 type Client struct {
@@ -66,7 +58,8 @@ func NewClient(address, token string) (*Client, error) {
 	}
 	// A redirect would turn a POST into a GET, or take the reports elsewhere.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{strings.TrimRight(address, "/"), token, http.Client{Timeout: 10 * time.Minute, CheckRedirect: stay}}, nil
+	client := http.Client{Timeout: 10 * time.Minute, CheckRedirect: stay}
+	return &Client{strings.TrimRight(address, "/"), token, client}, nil
 }
 
 // Call implements Caller.
@@ -84,7 +77,8 @@ func (c *Client) Call(ctx context.Context, method, target string, body []byte) (
 	}
 	defer func() { _ = reply.Body.Close() }()
 	answer, err := io.ReadAll(io.LimitReader(reply.Body, maxIngestBody))
-	if value := jsontext.Value(answer); err == nil && (value.Kind() != '{' || !value.IsValid()) {
+	value := jsontext.Value(answer)
+	if err == nil && (value.Kind() != '{' || !value.IsValid()) {
 		err = fmt.Errorf("%s answered %s, and not as provedby does; check the address", c.base, reply.Status)
 	}
 	return reply.StatusCode, answer, err
@@ -98,7 +92,8 @@ func (c *Client) Ingest(ctx context.Context, req qa.IngestRequest) (*qa.Ingested
 		return nil, err
 	}
 	if len(body) > maxIngestBody {
-		return nil, fmt.Errorf("the reports are over the limit of %d MiB a post; send them in parts, with one --run-id", maxIngestBody>>20)
+		return nil, fmt.Errorf("the reports are over the limit of %d MiB a post; "+
+			"send them in parts, with one --run-id", maxIngestBody>>20)
 	}
 	return backoff.Retry(ctx, func() (*qa.Ingested, error) {
 		status, answer, err := c.Call(ctx, http.MethodPost, "/v1/ingest/run", body)
@@ -109,7 +104,8 @@ func (c *Client) Ingest(ctx context.Context, req qa.IngestRequest) (*qa.Ingested
 			qa.Ingested
 			qa.Error
 		}
-		switch err := json.Unmarshal(answer, &reply); {
+		err = json.Unmarshal(answer, &reply)
+		switch {
 		case err == nil && status == http.StatusOK && reply.ID != "":
 			return &reply.Ingested, nil
 		case err == nil && reply.Message != "":

@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/reply"
 )
 
@@ -40,9 +41,11 @@ func Explain(err error) (int, *qa.Error) {
 	if !errors.Is(err, context.Canceled) {
 		slog.Error("a request failed", "error", err)
 	}
-	return http.StatusInternalServerError, &qa.Error{Code: "internal_error", Message: "the service failed; its log says why"}
+	const message = "the service failed; its log says why"
+	return http.StatusInternalServerError, &qa.Error{Code: "internal_error", Message: message}
 }
 
+// refusal is another name for qa.Error, since a field named Error would clash with the method.
 type refusal = qa.Error
 
 // Problem is a refusal with its status.
@@ -56,7 +59,7 @@ func (p *Problem) Error() string { return p.Message }
 // GetStatus implements huma.StatusError.
 func (p *Problem) GetStatus() int { return p.status }
 
-// newProblem words the refusals that come before the service is called. It
+// newProblem makes the refusals that come before the service is called. It
 // leaves out the offending values, which can be whole reports.
 func newProblem(status int, message string, faults ...error) huma.StatusError {
 	code := reply.Code(strings.ReplaceAll(strings.ToLower(http.StatusText(status)), " ", "_"))
@@ -64,7 +67,7 @@ func newProblem(status int, message string, faults ...error) huma.StatusError {
 		code = reply.InvalidRequest
 	}
 	var details []string
-	for _, fault := range faults[:min(len(faults), 5)] {
+	for _, fault := range lists.First(faults, 5) {
 		if detail, ok := errors.AsType[*huma.ErrorDetail](fault); ok {
 			details = append(details, detail.Location+": "+detail.Message)
 		}

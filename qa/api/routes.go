@@ -3,41 +3,27 @@ package api
 import (
 	"cmp"
 	"context"
-	"net/http"
-	"strings"
-	"time"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/dispatch"
 	"github.com/provedby/provedby/qa/reply"
 )
 
-// The limits of a request's body.
-const (
-	maxBody       = 1 << 20
-	maxChangeBody = 16 << 20
-	maxIngestBody = 256 << 20
-)
-
-// The tags of the operations. Those of TagRead and TagDispatch are MCP tools,
-// named by their IDs.
-const (
-	TagRead     = "read"
-	TagDispatch = "dispatch"
-	// TagProof marks a part of what an inspecting operation returns.
-	TagProof = "proof"
-	// TagSystem is for CI and monitoring.
-	TagSystem = "system"
-)
-
-// The descriptions are written for an agent that chooses among the tools.
+// routes adds every operation. The descriptions are written for an agent that chooses among the tools.
 func (a *API) routes(s *qa.Service) {
+	a.catalogRoutes(s)
+	a.dispatchRoutes(s)
+	a.queueRoutes(s)
+	a.systemRoutes(s)
+}
+
+func (a *API) catalogRoutes(s *qa.Service) {
 	add(a, "GET /v1/behaviours", "list_behaviours", TagRead, s.ListBehaviours,
-		"Search or list the requirements and stories, each with its verdict. Use it to find a behaviour's ID, or what is not verified.")
+		"Search or list the requirements and stories, each with its verdict. "+
+			"Use it to find a behaviour's ID, or what is not verified.")
 	add(a, "GET /v1/behaviours/{id}", "inspect_behaviour", TagRead, s.InspectBehaviour,
-		"Use it to learn what proves one behaviour: its story, verdict and remedy, its suites and tests, and the latest run that proved it.")
+		"Use it to learn what proves one behaviour: its story, verdict and remedy, its suites and tests, "+
+			"and the latest run that proved it.")
 	add(a, "GET /v1/behaviours/{id}/proof", "get_behaviour_proof", TagProof, s.BehaviourProof,
 		"The suites and tests that prove one behaviour.")
 
@@ -52,103 +38,100 @@ func (a *API) routes(s *qa.Service) {
 		Body *reply.Page
 	}) (*qa.Plan, error) {
 		return s.PlanSuite(ctx, in.ID, *cmp.Or(in.Body, &reply.Page{}))
-	}, "A dry run of one suite: its tests, time and anything that blocks it. Use it before dispatch_suite. It starts nothing.")
+	}, "A dry run of one suite: its tests, time and anything that blocks it. Use it before dispatch_suite. "+
+		"It starts nothing.")
+
+	add(a, "GET /v1/tests", "list_tests", TagRead, s.ListTests,
+		"Search or filter the test catalog. Use it to find test IDs, or the tests that fail, are flaky or never ran.")
+	add(a, "GET /v1/tests/facets", "get_test_facets", TagRead, s.TestFacets,
+		"Count tests by workspace, suite, status, tag and folder. "+
+			"Use it to learn the values that list_tests can filter by.")
+	add(a, "GET /v1/tests/{id}", "inspect_test", TagRead, s.InspectTest,
+		"Use it to see why one test fails, or whether it is flaky: its failure text, history and usual duration.")
+
+	add(a, "POST /v1/investigate/changes", "investigate_changes", TagRead, body(s.Investigate),
+		"Start here. "+
+			"From changed paths, a diff, IDs or failure text to the behaviours at stake, "+
+			"their tests and the cheapest suites that run them, with reasons and local commands. "+
+			"Use it before running tests. It starts nothing.")
+
+	add(a, "GET /v1/qa/graph", "get_qa_graph", TagRead, s.Graph,
+		"Page through all suites, behaviours and tests with the edges between them. "+
+			"Use it for an overview; get_qa_neighborhood is smaller.")
+	add(a, "GET /v1/qa/neighborhood", "get_qa_neighborhood", TagRead, s.Neighborhood,
+		"Use it to see what is linked to one behaviour, suite or test, a few steps out.")
+}
+
+func (a *API) dispatchRoutes(s *qa.Service) {
 	add(a, "POST /v1/suites/{id}/dispatch", "dispatch_suite", TagDispatch, func(ctx context.Context, in struct {
 		reply.ByID
 		Keyed
 		Body *dispatch.DispatchOptions
 	}) (*dispatch.Dispatched, error) {
-		return s.DispatchSuite(ctx, in.ID, in.over(*cmp.Or(in.Body, &dispatch.DispatchOptions{})))
-	}, "Run one whole suite in CI, on the approved self-hosted runner. Use it once the work is pushed, then follow it with inspect_queue_dispatch.")
+		return s.DispatchSuite(ctx, in.ID, in.withKey(*cmp.Or(in.Body, &dispatch.DispatchOptions{})))
+	}, "Run one whole suite in CI, on the approved self-hosted runner. "+
+		"Use it once the work is pushed, then follow it with inspect_queue_dispatch.")
 
-	add(a, "GET /v1/tests", "list_tests", TagRead, s.ListTests,
-		"Search or filter the test catalog. Use it to find test IDs, or the tests that fail, are flaky or never ran.")
-	add(a, "GET /v1/tests/facets", "get_test_facets", TagRead, s.TestFacets,
-		"Count tests by workspace, suite, status, tag and folder. Use it to learn the values that list_tests can filter by.")
-	add(a, "GET /v1/tests/{id}", "inspect_test", TagRead, s.InspectTest,
-		"Use it to see why one test fails, or whether it is flaky: its failure text, history and usual duration.")
 	add(a, "POST /v1/tests/dispatch", "dispatch_tests", TagDispatch, func(ctx context.Context, in struct {
 		Keyed
 		Body dispatch.TestSelection
 	}) (*dispatch.Dispatched, error) {
-		in.Body.DispatchOptions = in.over(in.Body.DispatchOptions)
+		in.Body.DispatchOptions = in.withKey(in.Body.DispatchOptions)
 		return s.DispatchTests(ctx, in.Body)
-	}, "Run chosen tests, or those of chosen behaviours, in CI on the approved runner. Use it when a whole suite is more than the change needs.")
+	}, "Run chosen tests, or those of chosen behaviours, in CI on the approved runner. "+
+		"Use it when a whole suite is more than the change needs.")
 
-	add(a, "POST /v1/investigate/changes", "investigate_changes", TagRead, body(s.Investigate),
-		"Start here. From changed paths, a diff, IDs or failure text to the behaviours at stake, their tests and the cheapest suites that run them, with reasons and local commands. Use it before running tests. It starts nothing.")
-
-	add(a, "GET /v1/queue", "list_queue", TagRead, s.ListQueue,
-		"List test runs, newest first. Use it to see what happened, or to find the runs in which a failure text appeared.")
-	add(a, "GET /v1/queue/dispatches", "list_queue_dispatches", TagRead, s.ListDispatches,
-		"List the requests that were sent to CI, newest first. Use it to see what is still running before you dispatch again.")
-	add(a, "GET /v1/queue/dispatches/{id}", "inspect_queue_dispatch", TagRead, s.InspectDispatch,
-		"Use it to follow one dispatch until done is true. Its run_id is then the evidence, for inspect_queue_item.")
-	add(a, "GET /v1/queue/{id}", "inspect_queue_item", TagRead, s.InspectRun,
-		"Use it to see what happened in one run: jobs, artifacts, failed tests with their text, and the behaviours and suites that they touch.")
 	add(a, "POST /v1/queue/dispatch", "dispatch_job", TagDispatch, func(ctx context.Context, in struct {
 		Keyed
 		Body dispatch.JobSelection
 	}) (*dispatch.Dispatched, error) {
-		in.Body.DispatchOptions = in.over(in.Body.DispatchOptions)
+		in.Body.DispatchOptions = in.withKey(in.Body.DispatchOptions)
 		return s.DispatchJob(ctx, in.Body)
-	}, "Run one allowlisted CI job on the approved runner. Use it for a job that is no suite's; get_runner_policy lists them.")
+	}, "Run one allowlisted CI job on the approved runner. "+
+		"Use it for a job that is no suite's; get_runner_policy lists them.")
+}
+
+func (a *API) queueRoutes(s *qa.Service) {
+	add(a, "GET /v1/queue", "list_queue", TagRead, s.ListQueue,
+		"List test runs, newest first. "+
+			"Use it to see what happened, or to find the runs in which a failure text appeared.")
+	add(a, "GET /v1/queue/dispatches", "list_queue_dispatches", TagRead, s.ListDispatches,
+		"List the requests that were sent to CI, newest first. "+
+			"Use it to see what is still running before you dispatch again.")
+	add(a, "GET /v1/queue/dispatches/{id}", "inspect_queue_dispatch", TagRead, s.InspectDispatch,
+		"Use it to follow one dispatch until done is true. Its run_id is then the evidence, for inspect_queue_item.")
+	add(a, "GET /v1/queue/{id}", "inspect_queue_item", TagRead, s.InspectRun,
+		"Use it to see what happened in one run: jobs, artifacts, failed tests with their text, "+
+			"and the behaviours and suites that they touch.")
 
 	add(a, "GET /v1/runner/policy", "get_runner_policy", TagRead, bare(s.RunnerPolicy),
-		"Use it to learn which jobs may be dispatched, on which runner class, and whether the CI configuration keeps them there.")
+		"Use it to learn which jobs may be dispatched, on which runner class, "+
+			"and whether the CI configuration keeps them there.")
 	add(a, "GET /v1/runner/status", "get_runner_status", TagRead, bare(s.RunnerStatus),
-		"Use it to learn whether the runner can take a job now and, if not, what would unblock it. There is no cloud fallback.")
+		"Use it to learn whether the runner can take a job now and, if not, what would unblock it. "+
+			"There is no cloud fallback.")
 	add(a, "GET /v1/ci/providers", "get_ci_providers", TagRead, s.Providers,
 		"Use it to learn which CI provider the project has, and whether its token is set.")
+}
 
-	add(a, "GET /v1/qa/graph", "get_qa_graph", TagRead, s.Graph,
-		"Page through all suites, behaviours and tests with the edges between them. Use it for an overview; get_qa_neighborhood is smaller.")
-	add(a, "GET /v1/qa/neighborhood", "get_qa_neighborhood", TagRead, s.Neighborhood,
-		"Use it to see what is linked to one behaviour, suite or test, a few steps out.")
-
+func (a *API) systemRoutes(s *qa.Service) {
 	add(a, "POST /v1/ingest/run", "ingest_run", TagSystem, body(s.Ingest),
-		"Store a run with its reports, or a catalog alone. It is stored whole or not at all, and once however often it is sent.")
+		"Store a run with its reports, or a catalog alone. "+
+			"It is stored whole or not at all, and once however often it is sent.")
 	add(a, "POST /v1/qa/semantic-index", "put_semantic_index", TagSystem, body(s.PutSemanticIndex),
-		"Replace the behaviours and suites that one source declares. Where the project's files declare the same ID, the files win.")
+		"Replace the behaviours and suites that one source declares. "+
+			"Where the project's files declare the same ID, the files win.")
 	add(a, "GET /v1/health", "get_health", TagSystem, bare(s.Health),
 		"Whether the service is up. It needs no token.")
 }
-
-var bodyLimits = map[string]int64{"investigate_changes": maxChangeBody, "ingest_run": maxIngestBody, "put_semantic_index": maxIngestBody}
 
 // Keyed is the input of an operation that takes an Idempotency-Key.
 type Keyed struct {
 	Key string `header:"Idempotency-Key" maxLength:"200" doc:"The same as idempotency_key in the body."`
 }
 
-func (k Keyed) over(opts dispatch.DispatchOptions) dispatch.DispatchOptions {
+// withKey returns the options with the header's key, if there is one.
+func (k Keyed) withKey(opts dispatch.DispatchOptions) dispatch.DispatchOptions {
 	opts.IdempotencyKey = cmp.Or(k.Key, opts.IdempotencyKey)
 	return opts
-}
-
-func add[I, O any](a *API, route, id, tag string, call func(context.Context, I) (*O, error), description string) {
-	method, path, _ := strings.Cut(route, " ")
-	op := huma.Operation{Method: method, Path: path, OperationID: id, Tags: []string{tag}, Description: description,
-		MaxBodyBytes: cmp.Or(bodyLimits[id], maxBody), BodyReadTimeout: 5 * time.Minute}
-	if tag == TagDispatch {
-		op.DefaultStatus = http.StatusAccepted
-	}
-	huma.Register(a.huma, op, func(ctx context.Context, in *I) (*struct{ Body *O }, error) {
-		out, err := call(ctx, *in)
-		if err != nil {
-			status, refusal := Explain(err)
-			return nil, &Problem{*refusal, status}
-		}
-		return &struct{ Body *O }{out}, nil
-	})
-}
-
-// body adapts a method whose input is the request's body.
-func body[B, O any](call func(context.Context, B) (*O, error)) func(context.Context, struct{ Body B }) (*O, error) {
-	return func(ctx context.Context, in struct{ Body B }) (*O, error) { return call(ctx, in.Body) }
-}
-
-// bare adapts a method with no input.
-func bare[O any](call func(context.Context) (*O, error)) func(context.Context, struct{}) (*O, error) {
-	return func(ctx context.Context, _ struct{}) (*O, error) { return call(ctx) }
 }

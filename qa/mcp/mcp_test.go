@@ -219,7 +219,7 @@ func TestARefusalIsAToolError(t *testing.T) {
 func TestOverHTTP(t *testing.T) {
 	t.Attr("requirement", "PB-MCP-008, PB-MCP-009")
 	_, routes := bench(t)
-	tools := mcp.Handler(func() *sdk.Server { return mcp.NewServer(routes.OpenAPI(), routes) })
+	tools := mcp.Handler(routes)
 	open, guarded := httptest.NewServer(routes.Handler(api.Access{}, tools, http.NotFoundHandler())), httptest.NewServer(routes.Handler(api.Access{Token: "right"}, tools, http.NotFoundHandler()))
 	t.Cleanup(open.Close)
 	remote := func(token string) *sdk.ClientSession {

@@ -33,7 +33,11 @@ func inputSchema(registry huma.Registry, op *huma.Operation) *huma.Schema {
 // outputSchema allows a refusal too, since clients check those against it as well.
 func outputSchema(registry huma.Registry, op *huma.Operation) *huma.Schema {
 	text := &huma.Schema{Type: huma.TypeString}
-	refusal := &huma.Schema{Type: huma.TypeObject, Required: []string{"error", "message"}, Properties: map[string]*huma.Schema{"error": text, "message": text}}
+	refusal := &huma.Schema{
+		Type:       huma.TypeObject,
+		Required:   []string{"error", "message"},
+		Properties: map[string]*huma.Schema{"error": text, "message": text},
+	}
 	schema := &huma.Schema{Type: huma.TypeObject}
 	for status, response := range op.Responses {
 		if status != "default" {
@@ -43,8 +47,8 @@ func outputSchema(registry huma.Registry, op *huma.Operation) *huma.Schema {
 	return schema
 }
 
-// inline copies a schema with its references filled in, which not every client
-// can do. The copy allows more fields, as a later release behind --server may add.
+// inline copies a schema with its references filled in, since not every client can follow
+// them. The copy allows unknown fields, which a later release behind --server may send.
 func inline(registry huma.Registry, s *huma.Schema) *huma.Schema {
 	if s == nil {
 		return nil
@@ -53,7 +57,8 @@ func inline(registry huma.Registry, s *huma.Schema) *huma.Schema {
 		s = registry.SchemaFromRef(s.Ref)
 	}
 	out := *s
-	out.Items, out.AdditionalProperties = inline(registry, s.Items), nil
+	out.Items = inline(registry, s.Items)
+	out.AdditionalProperties = nil
 	if values, ok := s.AdditionalProperties.(*huma.Schema); ok {
 		out.AdditionalProperties = inline(registry, values)
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 )
@@ -19,8 +20,11 @@ func (s *Store) PutDispatches(ctx context.Context, rows ...Dispatch) error {
 			if err != nil {
 				return err
 			}
-			if _, err := tx.ExecContext(ctx, `INSERT INTO dispatches (id, idempotency_key, status, body) VALUES (?, nullif(?, ''), ?, ?)
-				ON CONFLICT (id) DO UPDATE SET status = excluded.status, body = excluded.body`, d.ID, d.IdempotencyKey, d.Status, body); err != nil {
+			_, err = tx.ExecContext(ctx, `
+				INSERT INTO dispatches (id, idempotency_key, status, body) VALUES (?, nullif(?, ''), ?, ?)
+				ON CONFLICT (id) DO UPDATE SET status = excluded.status, body = excluded.body`,
+				d.ID, d.IdempotencyKey, d.Status, body)
+			if err != nil {
 				return err
 			}
 		}
@@ -41,13 +45,13 @@ func (f DispatchFilter) where() (clause string, args []any) {
 	clause = " FROM dispatches WHERE true"
 	and := func(applies bool, condition string, arg any) {
 		if applies {
-			clause, args = clause+" AND "+condition, append(args, arg)
+			clause += " AND " + condition
+			args = append(args, arg)
 		}
 	}
-	statuses, _ := encode(f.Statuses) // strings always encode
 	and(f.ID != "", "id = ?", f.ID)
 	and(f.IdempotencyKey != "", "idempotency_key = ?", f.IdempotencyKey)
-	and(len(f.Statuses) > 0, "status IN (SELECT value FROM json_each(?))", string(statuses))
+	and(len(f.Statuses) > 0, "status IN (SELECT value FROM json_each(?))", jsonText(f.Statuses))
 	and(f.Before != "", "seq < (SELECT seq FROM dispatches WHERE id = ?)", f.Before)
 	return clause, args
 }
@@ -55,10 +59,9 @@ func (f DispatchFilter) where() (clause string, args []any) {
 // Dispatches returns the bodies of the chosen dispatches, newest first.
 func Dispatches[D any](ctx context.Context, s *Store, f DispatchFilter) ([]D, error) {
 	clause, args := f.where()
-	if f.Limit == 0 {
-		f.Limit = -1
-	}
-	return bodies[D](ctx, s, "SELECT body"+clause+" ORDER BY seq DESC LIMIT ?", append(args, f.Limit)...)
+	const noLimit = -1
+	args = append(args, cmp.Or(f.Limit, noLimit))
+	return bodies[D](ctx, s, "SELECT body"+clause+" ORDER BY seq DESC LIMIT ?", args...)
 }
 
 // CountDispatches counts the chosen dispatches, whatever the limit.

@@ -11,6 +11,12 @@ import (
 // encode replaces bytes that are not UTF-8, which a test may well print.
 func encode(v any) ([]byte, error) { return json.Marshal(v, jsontext.AllowInvalidUTF8(true)) }
 
+// jsonText encodes a list or a map of strings or numbers, for SQLite's json_each.
+func jsonText(v any) string {
+	data, _ := encode(v) // those always encode
+	return string(data)
+}
+
 // Digest is a short name for some plain data. Stored IDs are made with it, so
 // it must never change.
 func Digest(parts ...any) string {

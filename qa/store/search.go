@@ -23,6 +23,10 @@ type Document uint32
 // maxCachedWords bounds the cache to about 16 MB for each 100,000 documents.
 const maxCachedWords = 1024
 
+// digestSize is how many bytes of a text's SHA-256 stand for it.
+const digestSize = 8
+
+// index is what this process knows of the documents.
 type index struct {
 	mu      sync.Mutex
 	numbers map[uint64]Document // by digest
@@ -52,13 +56,10 @@ func (s *Store) IndexWhole(ctx context.Context, n int, text func(i int) string) 
 }
 
 func (s *Store) indexUpTo(ctx context.Context, most, n int, text func(i int) string) ([]Document, error) {
-	const size = 4096
 	digests := make([]uint64, n)
-	parallel.For((n+size-1)/size, func(part int) {
-		for i := part * size; i < min((part+1)*size, n); i++ {
-			sum := sha256.Sum256([]byte(text(i)))
-			digests[i] = binary.LittleEndian.Uint64(sum[:])
-		}
+	parallel.Light(n, func(i int) {
+		sum := sha256.Sum256([]byte(text(i)))
+		digests[i] = binary.LittleEndian.Uint64(sum[:])
 	})
 	x := &s.index
 	x.mu.Lock()
@@ -85,6 +86,7 @@ func (s *Store) indexUpTo(ctx context.Context, most, n int, text func(i int) str
 	return documents, nil
 }
 
+// catchUp reads the digests of the documents that any process has added since.
 func (x *index) catchUp(ctx context.Context, db querier) error {
 	return each(ctx, db, func(rows *sql.Rows) error {
 		var next Document
@@ -93,16 +95,18 @@ func (x *index) catchUp(ctx context.Context, db querier) error {
 			return err
 		}
 		if x.numbers == nil {
-			x.numbers = make(map[uint64]Document, len(digests)/8)
+			x.numbers = make(map[uint64]Document, len(digests)/digestSize)
 		}
-		for ; len(digests) >= 8; digests, next = digests[8:], next+1 {
+		for ; len(digests) >= digestSize; digests = digests[digestSize:] {
 			x.numbers[binary.LittleEndian.Uint64(digests)] = next
+			next++
 		}
 		x.last.Store(uint32(next - 1))
 		return nil
 	}, `SELECT first, digests FROM documents WHERE first > ? ORDER BY first`, x.last.Load())
 }
 
+// add stores the texts that the database lacks.
 func (x *index) add(ctx context.Context, tx *sql.Tx, text func(int) string, digests []uint64) error {
 	if err := x.catchUp(ctx, tx); err != nil {
 		return err
@@ -113,18 +117,17 @@ func (x *index) add(ctx context.Context, tx *sql.Tx, text func(int) string, dige
 	for i, digest := range digests {
 		if x.numbers[digest] == 0 && !added[digest] {
 			added[digest] = true
-			fresh, packed = append(fresh, searchable(text(i))), binary.LittleEndian.AppendUint64(packed, digest)
+			fresh = append(fresh, searchable(text(i)))
+			packed = binary.LittleEndian.AppendUint64(packed, digest)
 		}
 	}
 	if len(fresh) == 0 {
 		return nil
 	}
-	list, err := encode(fresh)
-	if err != nil {
-		return err
-	}
 	first := x.last.Load() + 1
-	if _, err := tx.ExecContext(ctx, `INSERT INTO search (rowid, text) SELECT ? + key, value FROM json_each(?)`, first, string(list)); err != nil {
+	_, err := tx.ExecContext(ctx,
+		`INSERT INTO search (rowid, text) SELECT ? + key, value FROM json_each(?)`, first, jsonText(fresh))
+	if err != nil {
 		return err
 	}
 	_, err = tx.ExecContext(ctx, `INSERT INTO documents VALUES (?, ?)`, first, packed)
@@ -134,28 +137,19 @@ func (x *index) add(ctx context.Context, tx *sql.Tx, text func(int) string, dige
 // Find returns the documents that hold one of the words that Words returned.
 // The caller must not change the set.
 func (s *Store) Find(ctx context.Context, text string) (*bitset.BitSet, error) {
-	x := &s.index
-	x.wordsMu.Lock()
-	w := x.words[text]
-	if w == nil {
-		if x.words == nil || len(x.words) >= maxCachedWords {
-			x.words = map[string]*word{}
-		}
-		w = &word{hits: bitset.New(0)}
-		x.words[text] = w
-	}
-	x.wordsMu.Unlock()
-
+	w := s.index.word(text)
 	w.Lock()
 	defer w.Unlock()
-	last := Document(x.last.Load())
+	last := Document(s.index.last.Load())
 	if w.through == last {
 		return w.hits, nil
 	}
 	// One row for all hits costs a fraction of a row for each.
 	var list sql.NullString
-	if err := s.db.QueryRowContext(ctx, `SELECT group_concat(rowid) FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ?`,
-		phrase(text), w.through+1, last).Scan(&list); err != nil {
+	err := s.db.QueryRowContext(ctx,
+		`SELECT group_concat(rowid) FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ?`,
+		phrase(text), w.through+1, last).Scan(&list)
+	if err != nil {
 		return nil, err
 	}
 	hits := bitset.New(uint(last) + 1)
@@ -165,6 +159,20 @@ func (s *Store) Find(ctx context.Context, text string) (*bitset.BitSet, error) {
 			hits.Set(uint(n))
 		}
 	}
-	w.hits, w.through = hits, last
+	w.hits = hits
+	w.through = last
 	return hits, nil
+}
+
+// word returns the cache's entry for a word, which it adds if there is none.
+func (x *index) word(text string) *word {
+	x.wordsMu.Lock()
+	defer x.wordsMu.Unlock()
+	if x.words[text] == nil {
+		if x.words == nil || len(x.words) >= maxCachedWords {
+			x.words = map[string]*word{}
+		}
+		x.words[text] = &word{hits: bitset.New(0)}
+	}
+	return x.words[text]
 }

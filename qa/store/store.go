@@ -1,15 +1,13 @@
 // Package store keeps the QA service's runs, dispatches and search index in one
 // SQLite file, which several processes may share. It decides nothing: what a
-// result means for a verdict is the business of package qa.
+// result means for a verdict is up to package qa.
 package store
 
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -19,27 +17,16 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"modernc.org/sqlite"
-	codes "modernc.org/sqlite/lib"
 )
-
-//go:embed migrations/*.sql
-var migrations embed.FS
-
-// applicationID marks a file as provedby's. It spells "prvd".
-const applicationID = 0x70727664
-
-// ErrUnwritable says that the disk took no more. The write changed nothing.
-var ErrUnwritable = errors.New("the database cannot be written; free some disk space, and send the request again")
 
 // Store is an open database.
 type Store struct {
 	db      *sql.DB
 	path    string
 	version *sql.Stmt
-	// writer queues this process's writes, which SQLite would make poll.
+	// writer lets this process's writes wait in turn. SQLite would have them poll for its lock.
 	writer chan struct{}
-	// appended is the last batch of this Store's, from just before its commit.
+	// appended is the number of the last batch that this Store appended. It is set just before the commit.
 	appended atomic.Int64
 	index    index
 }
@@ -71,13 +58,18 @@ func (s *Store) open(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	// Failure text can hold secrets, and SQLite would let everyone read it.
-	if f, err := os.OpenFile(s.path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+	// Failure text can hold secrets, and a file that SQLite creates can be read by everyone.
+	f, err := os.OpenFile(s.path, os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
 		_ = f.Close()
 	}
-	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.path), "/"),
-		RawQuery: "_txlock=immediate&_pragma=busy_timeout(60000)&_pragma=synchronous(FULL)"}
-	if s.db, err = sql.Open("sqlite", dsn.String()); err != nil {
+	dsn := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(s.path), "/"),
+		RawQuery: "_txlock=immediate&_pragma=busy_timeout(60000)&_pragma=synchronous(FULL)",
+	}
+	s.db, err = sql.Open("sqlite", dsn.String())
+	if err != nil {
 		return err
 	}
 	s.db.SetMaxOpenConns(32)
@@ -88,40 +80,6 @@ func (s *Store) open(ctx context.Context) error {
 	s.version, err = s.db.PrepareContext(ctx,
 		`SELECT coalesce((SELECT max(seq) FROM batches), 0), coalesce((SELECT max(revision) FROM declarations), 0)`)
 	return err
-}
-
-func (s *Store) migrate(ctx context.Context) error {
-	names, err := fs.Glob(migrations, "migrations/*.sql")
-	if err != nil {
-		return err
-	}
-	var application, applied, tables int
-	if err := s.db.QueryRowContext(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-		FROM pragma_application_id, pragma_user_version`).Scan(&application, &applied, &tables); err != nil {
-		return fmt.Errorf("%w; name another file with --db", err)
-	}
-	if application != applicationID && tables > 0 {
-		return errors.New("it belongs to another program; name another file with --db")
-	}
-	if applied > len(names) {
-		return errors.New("a newer provedby wrote it; upgrade provedby, or name another file with --db")
-	}
-	if _, err := s.db.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err != nil {
-		return err
-	}
-	for n := applied; n < len(names); n++ {
-		script, err := migrations.ReadFile(names[n])
-		if err != nil {
-			return err
-		}
-		if err := s.write(ctx, func(tx *sql.Tx) error {
-			_, err := tx.ExecContext(ctx, fmt.Sprintf("%s\nPRAGMA application_id = %d; PRAGMA user_version = %d", script, applicationID, n+1))
-			return err
-		}); err != nil {
-			return fmt.Errorf("apply %s: %w", names[n], err)
-		}
-	}
-	return nil
 }
 
 // Close closes the database.
@@ -146,7 +104,7 @@ func Owns(file string) bool {
 	return err == nil
 }
 
-// Version says how far the database has come.
+// Version has the numbers of the last batch and the last declaration.
 type Version struct {
 	Batches, Declarations int64
 	// Own says that the last batch was appended through this Store.
@@ -159,46 +117,4 @@ func (s *Store) Version() (v Version, err error) {
 	err = s.version.QueryRowContext(context.Background()).Scan(&v.Batches, &v.Declarations)
 	v.Own = v.Batches == s.appended.Load()
 	return v, err
-}
-
-// write runs change in one transaction, which is on the disk when it returns.
-func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
-	select {
-	case s.writer <- struct{}{}:
-		defer func() { <-s.writer }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	tx, err := s.db.BeginTx(ctx, nil)
-	if err == nil {
-		defer func() { _ = tx.Rollback() }() // does nothing after a commit
-		if err = change(tx); err == nil {
-			err = tx.Commit()
-		}
-	}
-	if fault, ok := errors.AsType[*sqlite.Error](err); ok {
-		if code := fault.Code() & 0xff; code == codes.SQLITE_FULL || code == codes.SQLITE_IOERR {
-			return fmt.Errorf("%w (%w)", ErrUnwritable, err)
-		}
-	}
-	return err
-}
-
-type querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
-// each calls scan on every row of a query.
-func each(ctx context.Context, db querier, scan func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = rows.Close() }()
-	for rows.Next() {
-		if err := scan(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/provedby/provedby/qa/internal/lists"
 )
 
 const (
@@ -18,24 +20,21 @@ func isToken(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 // Words splits typed text into distinct words for Find. No character is an
 // operator, so any text is a valid query.
 func Words(text string) []string {
+	separates := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '"' }
 	var words []string
-	seen := map[string]bool{}
-	for w := range strings.FieldsFuncSeq(strings.ToValidUTF8(text, " "), func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r) || r == '"'
-	}) {
-		w = strings.TrimFunc(strings.ToValidUTF8(w[:min(len(w), maxWord)], ""), func(r rune) bool { return !isToken(r) && !unicode.IsMark(r) })
-		if w != "" && !seen[w] {
-			seen[w], words = true, append(words, w)
-		}
+	for word := range strings.FieldsFuncSeq(strings.ToValidUTF8(text, " "), separates) {
+		word = strings.ToValidUTF8(word[:min(len(word), maxWord)], "")
+		words = append(words, strings.TrimFunc(word, func(r rune) bool { return !isToken(r) && !unicode.IsMark(r) }))
 	}
-	return words
+	return lists.Except(lists.Distinct(words), "")
 }
 
 // phrase quotes a word for FTS5. It matches as a prefix unless it ends in a
 // digit, so that "kett" finds the kettle and REQ-1 does not find REQ-10.
 func phrase(word string) string {
 	quoted := `"` + spaced(word) + `"`
-	if last, _ := utf8.DecodeLastRuneInString(word); unicode.IsDigit(last) {
+	last, _ := utf8.DecodeLastRuneInString(word)
+	if unicode.IsDigit(last) {
 		return quoted
 	}
 	return quoted + "*"
@@ -67,7 +66,8 @@ func searchable(text string) string {
 	text = strings.ReplaceAll(text, "\x00", " ")
 	var parts strings.Builder
 	for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isToken(r) }) {
-		start, before := 0, ' '
+		start := 0
+		before := ' '
 		for i, r := range name {
 			next, _ := utf8.DecodeRuneInString(name[i+utf8.RuneLen(r):])
 			if i > 0 && unicode.IsUpper(r) && (unicode.IsLower(before) || unicode.IsLower(next)) {
