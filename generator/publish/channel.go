@@ -17,7 +17,7 @@ type Channel struct {
 	PR int `json:"pr"`
 }
 
-// The channels that are no preview.
+// The two channels that belong to no pull request.
 var (
 	Release = Channel{Name: "release"}
 	Dev     = Channel{Name: "dev"}
@@ -35,10 +35,11 @@ func ParseChannel(text string) (Channel, error) {
 		return Dev, nil
 	}
 	number, isPR := strings.CutPrefix(text, "pr ")
-	if n, err := strconv.Atoi(strings.TrimPrefix(number, "#")); isPR && err == nil && n > 0 {
-		return Preview(n), nil
+	n, err := strconv.Atoi(strings.TrimPrefix(number, "#"))
+	if !isPR || err != nil || n <= 0 {
+		return Channel{}, fmt.Errorf("%q is no channel; write release, dev, or pr and the pull request's number", text)
 	}
-	return Channel{}, fmt.Errorf("%q is no channel; write release, dev, or pr and the pull request's number", text)
+	return Preview(n), nil
 }
 
 func (c Channel) String() string {

@@ -25,12 +25,14 @@ type Summary struct {
 	Tree project.Tree
 }
 
+// linkEnds escapes what would end the address of a Markdown link.
 var linkEnds = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20")
 
 // Markdown is the comment's text. No text of the project's is markup or a mention in it.
 func (s Summary) Markdown() string {
 	head := "### Requirements: " + outline.Escape(s.Project.Registry.SiteTitle) + "\n\n"
-	if site := linkEnds.Replace(s.URL); site != "" {
+	if s.URL != "" {
+		site := linkEnds.Replace(s.URL)
 		head += fmt.Sprintf("[Preview](%s) · [Gaps](%[1]sgaps.html)", site)
 		if s.Change != nil {
 			head += fmt.Sprintf(" · [Changes](%schanges.html)", site)
@@ -50,10 +52,12 @@ func (s Summary) Markdown() string {
 		return fmt.Sprintf("%s%d of %d requirements verified, %d failing (%s).\n%s",
 			head, totals[trace.Verified], totals.Counted(), totals[trace.Failing], s.Project.ResultsFrom(), foot)
 	}
-	return head + s.Change.Markdown(change.MarkdownOptions{Link: s.row, Limit: maxComment - len(head) - len(foot)}) + foot
+	options := change.MarkdownOptions{Link: s.rowURL, Limit: maxComment - len(head) - len(foot)}
+	return head + s.Change.Markdown(options) + foot
 }
 
-func (s Summary) row(r *trace.Requirement) string {
+// rowURL is the address of a requirement's row in the preview, or "".
+func (s Summary) rowURL(r *trace.Requirement) string {
 	if s.URL == "" || len(r.Modules) == 0 {
 		return ""
 	}

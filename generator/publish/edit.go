@@ -18,7 +18,8 @@ type Change struct {
 	content *blob
 }
 
-// edit gives one channel new files, or none. It can be worked out against any tip.
+// edit is the files that one channel should have, or nil to take it down. It does
+// not depend on the tip, so it can be made again after a lost race.
 type edit struct {
 	channel Channel
 	files   map[string]*blob
@@ -33,21 +34,23 @@ func (b *Branch) changes(ctx context.Context, e edit) ([]Change, error) {
 	var changes []Change
 	takenDown := e.files == nil && e.channel.PR > 0
 	for name := range b.files {
-		if published[name] && e.files[name] == nil || takenDown && e.channel.holds(name) {
-			changes = append(changes, Change{"remove", name, !published[name], nil})
+		if (published[name] && e.files[name] == nil) || (takenDown && e.channel.holds(name)) {
+			changes = append(changes, Change{Action: "remove", Path: name, Foreign: !published[name]})
 		}
 	}
 	for name, content := range e.files {
-		switch id, exists := b.files[name]; {
+		id, exists := b.files[name]
+		switch {
 		case !exists:
-			changes = append(changes, Change{"add", name, false, content})
+			changes = append(changes, Change{Action: "add", Path: name, content: content})
 		case id != content.id && !slices.Contains(settingFiles, name):
-			changes = append(changes, Change{"change", name, !published[name], content})
+			changes = append(changes, Change{Action: "change", Path: name, Foreign: !published[name], content: content})
 		}
 	}
-	if blocked := b.blocked(changes, published); len(blocked) > 0 {
-		return nil, fmt.Errorf("%s on %s, which provedby did not publish, is in the way: a name cannot be both a file and a folder; move it, or rename the site's",
-			slices.Min(blocked), b.name)
+	blocked := b.blocked(changes, published)
+	if len(blocked) > 0 {
+		return nil, fmt.Errorf("%s on %s, which provedby did not publish, is in the way: "+
+			"a name cannot be both a file and a folder; move it, or rename the site's", slices.Min(blocked), b.options.Branch)
 	}
 	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	return changes, nil
@@ -56,33 +59,36 @@ func (b *Branch) changes(ctx context.Context, e edit) ([]Change, error) {
 // published returns the files on the tip that an earlier publish of the channel wrote.
 func (b *Branch) published(ctx context.Context, e edit) (map[string]bool, error) {
 	listPath := e.channel.Folder() + listName
-	id, exists := b.files[listPath]
-	if !exists {
+	if b.files[listPath] == "" {
 		return nil, nil
 	}
-	var list string
-	if same := e.files[listPath]; same != nil && same.id == id {
-		list = same.text // saves a fetch
-	} else {
-		var err error
-		if list, err = b.read(ctx, listPath); err != nil {
-			return nil, err
-		}
+	list, err := b.readList(ctx, listPath, e.files[listPath])
+	if err != nil {
+		return nil, err
 	}
 	published := map[string]bool{listPath: true}
 	for name := range strings.Lines(list) {
 		name = e.channel.Folder() + strings.TrimRight(name, "\r\n")
-		if _, exists := b.files[name]; exists && e.channel.holds(name) && !slices.Contains(settingFiles, name) {
+		if b.files[name] != "" && e.channel.holds(name) && !slices.Contains(settingFiles, name) {
 			published[name] = true
 		}
 	}
 	return published, nil
 }
 
+// readList reads a channel's list on the tip. It fetches nothing where the new list is the same.
+func (b *Branch) readList(ctx context.Context, listPath string, next *blob) (string, error) {
+	if next != nil && next.id == b.files[listPath] {
+		return next.text, nil
+	}
+	return b.read(ctx, listPath)
+}
+
 // blocked lists the files of others that would be lost because the site has a
 // file in place of their folder, or a folder in place of them.
 func (b *Branch) blocked(changes []Change, published map[string]bool) (names []string) {
-	added, folders := map[string]bool{}, map[string]bool{}
+	added := map[string]bool{}
+	folders := map[string]bool{}
 	for _, c := range changes {
 		if c.Action == "add" {
 			added[c.Path] = true
@@ -92,11 +98,15 @@ func (b *Branch) blocked(changes []Change, published map[string]bool) (names []s
 		}
 	}
 	for name := range b.files {
-		for at := name; at != "." && at != "/" && !published[name]; at = path.Dir(at) {
-			if added[at] || folders[name] {
-				names = append(names, name)
-				break
-			}
+		if published[name] {
+			continue
+		}
+		inTheWay := folders[name]
+		for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
+			inTheWay = inTheWay || added[dir]
+		}
+		if inTheWay {
+			names = append(names, name)
 		}
 	}
 	return names

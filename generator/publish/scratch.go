@@ -1,11 +1,9 @@
 package publish
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,20 +20,33 @@ import (
 // own does. All fetching and committing happens here, so that a kill at any
 // moment leaves no lock, ref, object or shallow mark in the user's.
 type scratch struct {
-	// source is the user's repository. Git runs at its top, so that a relative remote means what it does to the user.
+	// source is the user's repository. Git runs at its top, so that a relative
+	// remote means what it does to the user.
 	source git.Repo
 	gitDir string
 	env    []string
 	url    string
 }
 
-const scratchRemote = "provedby-pages"
+const (
+	// scratchRemote is the remote's name in the scratch repository, and remoteKey starts its settings.
+	scratchRemote = "provedby-pages"
+	remoteKey     = "remote." + scratchRemote + "."
+)
 
-// settings keep the scratch repository quiet, exact about names, and quick.
-// Level 3 compresses pages in half the time of the default, to a sixth more bytes.
-var settings = []string{
-	"gc.auto\n0", "maintenance.auto\nfalse", "core.ignoreCase\nfalse", "core.hooksPath\n" + os.DevNull,
-	"fastimport.unpackLimit\n0", "pack.compression\n3", "push.followTags\nfalse", "push.negotiate\nfalse",
+// setting is one line of git's configuration.
+type setting struct{ key, value string }
+
+// ownSettings keep the scratch repository quiet, exact about names, and quick.
+var ownSettings = []setting{
+	{"gc.auto", "0"},
+	{"maintenance.auto", "false"},
+	{"core.ignoreCase", "false"},
+	{"core.hooksPath", os.DevNull},
+	{"fastimport.unpackLimit", "0"},
+	{"pack.compression", "3"}, // half the time of the default, for a sixth more bytes
+	{"push.followTags", "false"},
+	{"push.negotiate", "false"},
 }
 
 // locating are the variables with which a hook points git at the user's repository.
@@ -44,40 +55,48 @@ var locating = []string{
 	"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_QUARANTINE_PATH",
 }
 
-func newScratch(ctx context.Context, dir, remote string) (_ *scratch, err error) {
+func newScratch(ctx context.Context, dir, remote string) (*scratch, error) {
 	source, err := git.Open(ctx, dir)
 	if err != nil {
 		return nil, fmt.Errorf("%w; publish from a git repository that has a remote", err)
 	}
 	s := &scratch{source: source}
-	if s.url, err = remoteURL(ctx, dir, remote); err != nil {
-		return nil, err
-	}
-	if s.gitDir, err = os.MkdirTemp("", "provedby-pages-"); err != nil {
-		return nil, err
-	}
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, s.close())
-		}
-	}()
-	if s.gitDir, err = filepath.Abs(s.gitDir); err != nil {
-		return nil, err
-	}
-	s.env = []string{"GIT_DIR=" + s.gitDir}
-	if _, err := s.run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+source.ObjectFormat); err != nil {
-		return nil, err
-	}
-	access, err := s.accessSettings(ctx, remote)
+	s.url, err = remoteURL(ctx, dir, remote)
 	if err != nil {
 		return nil, err
 	}
-	if s.isLocal() && !slices.ContainsFunc(access, func(setting string) bool { return strings.Contains(setting, ".uploadpack\n") }) {
-		// Hosts leave out content on request. A repository on disk does so only when told.
-		access = append(access, "remote."+scratchRemote+".uploadpack\ngit -c uploadpack.allowFilter=true upload-pack")
+	temporary, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return nil, err
 	}
-	s.configure(slices.Concat(access, settings, []string{"remote." + scratchRemote + ".url\n" + s.url}))
+	s.gitDir, err = os.MkdirTemp(temporary, "provedby-pages-")
+	if err != nil {
+		return nil, err
+	}
+	if err := s.initialize(ctx, remote); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
 	return s, nil
+}
+
+// initialize makes gitDir a repository that can reach the remote.
+func (s *scratch) initialize(ctx context.Context, remote string) error {
+	s.env = []string{"GIT_DIR=" + s.gitDir}
+	_, err := s.run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+s.source.ObjectFormat)
+	if err != nil {
+		return err
+	}
+	settings, err := s.accessSettings(ctx, remote)
+	if err != nil {
+		return err
+	}
+	isUploadPack := func(entry setting) bool { return entry.key == remoteKey+"uploadpack" }
+	if s.isLocal() && !slices.ContainsFunc(settings, isUploadPack) {
+		// Hosts leave out content on request. A repository on disk must be told that it may.
+		settings = append(settings, setting{remoteKey + "uploadpack", "git -c uploadpack.allowFilter=true upload-pack"})
+	}
+	s.configure(slices.Concat(settings, ownSettings, []setting{{remoteKey + "url", s.url}}))
+	return nil
 }
 
 func (s *scratch) isLocal() bool {
@@ -86,7 +105,8 @@ func (s *scratch) isLocal() bool {
 
 // remoteURL is where a push to the remote goes. The branch is fetched from there too.
 func remoteURL(ctx context.Context, dir, remote string) (string, error) {
-	if url, err := git.Run(ctx, dir, "remote", "get-url", "--push", "--", remote); err == nil {
+	url, err := git.Run(ctx, dir, "remote", "get-url", "--push", "--", remote)
+	if err == nil {
 		return url, nil
 	}
 	path := remote
@@ -99,16 +119,19 @@ func remoteURL(ctx context.Context, dir, remote string) (string, error) {
 	if strings.Contains(remote, ":") {
 		return git.Run(ctx, dir, "ls-remote", "--get-url", "--", remote)
 	}
-	return "", fmt.Errorf("the repository has no remote %q; add it with `git remote add`, or name another with --remote", remote)
+	return "", fmt.Errorf(
+		"the repository has no remote %q; add it with `git remote add`, or name another with --remote", remote)
 }
 
-var accessKey = regexp.MustCompile(`^(?:(?:http|credential|ssh|protocol|user|committer)\.|core\.(?:sshcommand|askpass|gitproxy)\n)`)
+// accessKey matches the keys that bear on identity and access.
+var accessKey = regexp.MustCompile(
+	`^(?:(?:http|credential|ssh|protocol|user|committer)\.|core\.(?:sshcommand|askpass|gitproxy)$)`)
 
 // accessSettings lists the settings for identity and access that hold in the
 // user's repository alone, as actions/checkout's token does. Global ones are
 // left out: given twice, an extra header would be sent twice.
-func (s *scratch) accessSettings(ctx context.Context, remote string) ([]string, error) {
-	own, err := git.Run(ctx, s.source.Top, "config", "--list", "--null", "--show-origin")
+func (s *scratch) accessSettings(ctx context.Context, remote string) ([]setting, error) {
+	own, err := git.List(ctx, s.source.Top, "config", "--list", "--null", "--show-origin")
 	if err != nil {
 		return nil, err
 	}
@@ -116,33 +139,34 @@ func (s *scratch) accessSettings(ctx context.Context, remote string) ([]string, 
 	if err != nil {
 		return nil, err
 	}
-	var access []string
-	for pair := range slices.Chunk(strings.Split(own, "\x00"), 2) {
+	var access []setting
+	// Each setting is two entries: the file that it is from, and "key\nvalue".
+	for pair := range slices.Chunk(own, 2) {
 		if len(pair) < 2 || strings.Contains(common, strings.Join(pair, "\x00")+"\x00") {
 			continue
 		}
-		if accessKey.MatchString(pair[1]) {
-			access = append(access, pair[1])
+		key, value, hasValue := strings.Cut(pair[1], "\n")
+		if !hasValue {
+			value = "true"
 		}
-		for _, key := range []string{".proxy\n", ".uploadpack\n", ".receivepack\n"} {
-			if value, ok := strings.CutPrefix(pair[1], "remote."+remote+key); ok {
-				access = append(access, "remote."+scratchRemote+key+value)
-			}
+		name, ofRemote := strings.CutPrefix(key, "remote."+remote+".")
+		if ofRemote && slices.Contains([]string{"proxy", "uploadpack", "receivepack"}, name) {
+			access = append(access, setting{remoteKey + name, value})
+		} else if accessKey.MatchString(key) {
+			access = append(access, setting{key, value})
 		}
 	}
 	return access, nil
 }
 
-// configure hands git each "key\nvalue" in its environment, so that no token
-// reaches the disk or a command line.
-func (s *scratch) configure(settings []string) {
+// configure hands git the settings in its environment, so that no token reaches
+// the disk or a command line.
+func (s *scratch) configure(settings []setting) {
 	n, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // unset is 0
-	for _, setting := range settings {
-		key, value, hasValue := strings.Cut(setting, "\n")
-		if !hasValue {
-			value = "true"
-		}
-		s.env = append(s.env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, value))
+	for _, entry := range settings {
+		s.env = append(s.env,
+			fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, entry.key),
+			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, entry.value))
 		n++
 	}
 	s.env = append(s.env, fmt.Sprint("GIT_CONFIG_COUNT=", n))
@@ -150,10 +174,7 @@ func (s *scratch) configure(settings []string) {
 
 func (s *scratch) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := git.Command(ctx, s.source.Top, args...)
-	cmd.Env = slices.DeleteFunc(cmd.Env, func(v string) bool {
-		name, _, _ := strings.Cut(v, "=")
-		return slices.Contains(locating, name)
-	})
+	git.Unset(cmd, locating...)
 	cmd.Env = append(cmd.Env, s.env...)
 	cmd.WaitDelay = 5 * time.Second // a shared ssh connection outlives git, and holds its pipes
 	return cmd
@@ -167,23 +188,5 @@ func (s *scratch) run(ctx context.Context, args ...string) (string, error) {
 	return out, err
 }
 
-// fastImport stores what write describes. Unlike `git add`, it knows no ignore
-// rule, attribute, filter or line-ending setting.
-func (s *scratch) fastImport(ctx context.Context, write func(*bufio.Writer) error) (string, error) {
-	r, w := io.Pipe()
-	go func() {
-		buffer := bufio.NewWriterSize(w, 64<<10)
-		err := write(buffer)
-		if err == nil {
-			_, _ = buffer.WriteString("done\n") // Flush has the error
-			err = buffer.Flush()
-		}
-		w.CloseWithError(err)
-	}()
-	cmd := s.command(ctx, "fast-import", "--quiet", "--done", "--force", "--depth=0")
-	cmd.Stdin = r
-	out, err := git.Output(cmd)
-	return out, errors.Join(err, r.Close())
-}
-
-func (s *scratch) close() error { return os.RemoveAll(s.gitDir) }
+// Close removes the temporary files.
+func (s *scratch) Close() error { return os.RemoveAll(s.gitDir) }

@@ -21,7 +21,8 @@ const listName = ".provedby-files"
 // channel owns them, so each is written only where the branch lacks it.
 var settingFiles = []string{".nojekyll", "CNAME"}
 
-// blob is content under git's ID for it: a file of the site, or else text.
+// blob is the content of one file on the branch: the file name of site or, where
+// site is nil, text. id is git's ID for it.
 type blob struct {
 	id   string
 	size int64
@@ -44,7 +45,7 @@ func (b *blob) writeTo(w io.Writer) error {
 	return err
 }
 
-// identify works out the ID here, so that unchanged files are never compressed.
+// identify sets a blob's ID without asking git, which would compress even unchanged files.
 func (s *scratch) identify(b *blob) error {
 	hash := sha1.New()
 	if s.source.ObjectFormat == "sha256" {
@@ -61,14 +62,15 @@ func (s *scratch) readSite(channel Channel, site fs.FS) (map[string]*blob, error
 	files := map[string]*blob{".nojekyll": {}}
 	var list strings.Builder
 	err := fs.WalkDir(site, ".", func(name string, entry fs.DirEntry, err error) error {
-		// With the builder's marker, a clone of the branch would pass for a site that `build` may replace.
+		// The marker stays out, or `build` would take a clone of the branch for a site that it may replace.
 		if err != nil || entry.IsDir() || name == listName || name == project.OutputMarker {
 			return err
 		}
 		path := channel.Folder() + name
 		switch {
 		case !channel.holds(path):
-			return fmt.Errorf("%s would land in another channel's folder; dev and pr cannot name a module, page or folder at the top of the site", name)
+			return fmt.Errorf("%s would land in another channel's folder; "+
+				"dev and pr cannot name a module, page or folder at the top of the site", name)
 		case !entry.Type().IsRegular():
 			return fmt.Errorf("%s is no plain file, and Pages serves no symbolic link; put a copy in its place", name)
 		case strings.Contains(name, "\n") || strings.Contains(strings.ToLower("/"+name+"/"), "/.git/"):

@@ -142,7 +142,7 @@ func survey(ctx context.Context, dir, version string) *facts {
 		f.Action = version
 	}
 	// An ssh alias, such as github-work, is no web address.
-	if host, repository := git.Repository(ask("remote", "get-url", "origin")); strings.Contains(host, ".") {
+	if host, repository := git.ParseRemote(ask("remote", "get-url", "origin")); strings.Contains(host, ".") {
 		f.RepoURL = "https://" + host + "/" + repository
 	}
 	usual, _, _ := strings.Cut(ask("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/main", "refs/heads/master"), "\n")

@@ -8,7 +8,6 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 
@@ -64,7 +63,7 @@ func (x *Ignores) within(folder string) *Ignores {
 	return x.nested[folder]
 }
 
-// fileKey is one text for all the spellings that the system takes for one name.
+// fileKey is the same for all spellings of a name that the system takes for one file.
 func fileKey(name string) string {
 	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
 		return strings.ToLower(norm.NFC.String(name))
@@ -75,7 +74,7 @@ func fileKey(name string) string {
 // keptFiles returns the keys of the files that git keeps in a folder, or nil outside git.
 func keptFiles(dir string) (map[string]bool, error) {
 	if !belowRepository(dir) {
-		return nil, nil //nolint:nilnil // there is no git to ask
+		return nil, nil
 	}
 	listing, err := Output(commandAt(dir, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
 	if err == nil && listing == "" {
@@ -86,13 +85,13 @@ func keptFiles(dir string) (map[string]bool, error) {
 		listing, err = Output(cmd)
 	}
 	if err != nil && strings.Contains(err.Error(), "not a git repository (or any") {
-		return nil, nil //nolint:nilnil // git takes that .git for no repository
+		return nil, nil // what is named .git is no repository
 	}
 	if err != nil {
 		return nil, fmt.Errorf("ask git which files it ignores: %w", err)
 	}
 	kept := map[string]bool{}
-	for name := range strings.SplitSeq(listing, "\x00") {
+	for _, name := range Split(listing) {
 		kept[fileKey(strings.TrimSuffix(name, "/"))] = true
 	}
 	return kept, nil
@@ -118,9 +117,6 @@ func belowRepository(dir string) bool {
 // would have it take a subfolder or a submodule for the top of the work tree.
 func commandAt(dir string, args ...string) *exec.Cmd {
 	cmd := Command(context.Background(), dir, args...)
-	cmd.Env = slices.DeleteFunc(cmd.Env, func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
-	})
+	Unset(cmd, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 	return cmd
 }

@@ -5,12 +5,18 @@ import (
 	"strings"
 )
 
-var remoteForm = regexp.MustCompile(`^(?:[a-z+]+://(?:[^/]*@)?([^/:@]+)(?::\d+)?/|(?:[^/:@]+@)?([^/:@]{2,}):)([\w.-]+(?:/[\w.-]+)+?)(?:\.git)?/?$`)
+const (
+	urlHost    = `[a-z+]+://(?:[^/]*@)?([^/:@]+)(?::\d+)?/` // https://user@host:443/
+	scpHost    = `(?:[^/:@]+@)?([^/:@]{2,}):`               // git@host: but not the drive C:
+	remotePath = `([\w.-]+(?:/[\w.-]+)+?)(?:\.git)?/?`      // owner/name.git
+)
 
-// Repository splits a remote's address, in URL or scp form, into its host and
+var remoteForm = regexp.MustCompile(`^(?:` + urlHost + `|` + scpHost + `)` + remotePath + `$`)
+
+// ParseRemote splits a remote's address, in URL or scp form, into its host and
 // a path such as "owner/name". It drops any credentials, and returns nothing
 // for a local path.
-func Repository(remote string) (host, path string) {
+func ParseRemote(remote string) (host, path string) {
 	m := remoteForm.FindStringSubmatch(remote)
 	if m == nil {
 		return "", ""

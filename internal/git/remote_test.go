@@ -2,7 +2,7 @@ package git
 
 import "testing"
 
-func TestRepository(t *testing.T) {
+func TestParseRemote(t *testing.T) {
 	for remote, want := range map[string]string{
 		"https://github.com/acme/widget":                "github.com acme/widget",
 		"https://x:p@ss@GitHub.com/acme/widget.js.git/": "github.com acme/widget.js",
@@ -14,8 +14,8 @@ func TestRepository(t *testing.T) {
 		"C:acme/widget":                                 " ",
 		"../acme/widget":                                " ",
 	} {
-		if host, path := Repository(remote); host+" "+path != want {
-			t.Errorf("Repository(%q) = %q, %q, want %q", remote, host, path, want)
+		if host, path := ParseRemote(remote); host+" "+path != want {
+			t.Errorf("ParseRemote(%q) = %q, %q, want %q", remote, host, path, want)
 		}
 	}
 }

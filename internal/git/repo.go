@@ -58,6 +58,12 @@ func CurrentBranch(ctx context.Context, dir string) (string, error) {
 	return Run(ctx, dir, "branch", "--show-current")
 }
 
+// CheckBranchName returns git's error for a name that no branch can have.
+func CheckBranchName(ctx context.Context, dir, name string) error {
+	_, err := Run(ctx, dir, "check-ref-format", "refs/heads/"+name)
+	return err
+}
+
 // ErrUnknownRef is the cause of an error where a ref names no commit.
 var ErrUnknownRef = errors.New("no such commit")
 

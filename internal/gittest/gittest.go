@@ -54,6 +54,7 @@ func Commit(t testing.TB, dir string, files map[string]string) string {
 	t.Helper()
 	Write(t, dir, files)
 	Run(t, dir, "add", "--all")
-	Run(t, dir, "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--quiet", "--allow-empty", "--message=Change")
+	Run(t, dir, "-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false",
+		"commit", "--quiet", "--allow-empty", "--message=Change")
 	return Run(t, dir, "rev-parse", "HEAD")
 }

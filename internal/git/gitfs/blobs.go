@@ -37,7 +37,8 @@ func (b *blobs) read(e *entry) ([]byte, error) {
 		_ = b.cmd.Process.Kill() // it may be gone already
 		_ = b.cmd.Wait()         // its message says more than its status
 		b.err = fmt.Errorf("git cat-file: %w", err)
-		if message := strings.TrimSpace(b.stderr.String()); message != "" {
+		message := strings.TrimSpace(b.stderr.String())
+		if message != "" {
 			b.err = fmt.Errorf("git cat-file: %s", message)
 		}
 	}
@@ -46,7 +47,8 @@ func (b *blobs) read(e *entry) ([]byte, error) {
 
 func (b *blobs) start() (err error) {
 	b.cmd.Stderr = &b.stderr
-	if b.in, err = b.cmd.StdinPipe(); err != nil {
+	b.in, err = b.cmd.StdinPipe()
+	if err != nil {
 		return err
 	}
 	out, err := b.cmd.StdoutPipe()

@@ -42,7 +42,7 @@ func (e *entry) Type() fs.FileMode          { return e.mode.Type() }
 func (e *entry) Info() (fs.FileInfo, error) { return e, nil }
 func (e *entry) isLink() bool               { return e.mode&fs.ModeSymlink != 0 }
 
-// as names the entry after the path that led to it, which may end in a link.
+// as returns the entry under the name that it was asked for by, which may be that of a link.
 func (e *entry) as(name string) *entry {
 	named := *e
 	named.name = path.Base(name)
@@ -86,6 +86,7 @@ func newFile(e *entry, read func() ([]byte, error)) *file {
 func (f *file) Stat() (fs.FileInfo, error) { return f.entry, nil }
 func (f *file) Close() error               { return nil }
 
+// content returns the bytes of a file.
 type content func() ([]byte, error)
 
 func (c content) ReadAt(p []byte, offset int64) (int, error) {

@@ -33,7 +33,6 @@ type FS struct {
 	blobs   blobs
 }
 
-// newFS returns an FS that is empty.
 func newFS(ctx context.Context, dir, commit string) *FS {
 	return &FS{
 		ctx: ctx, dir: dir, commit: commit,
@@ -55,20 +54,21 @@ func Open(ctx context.Context, dir, ref string) (*FS, error) {
 		return nil, fmt.Errorf("list %s: %w", ref, err)
 	}
 	f := newFS(ctx, dir, commit)
-	for line := range strings.SplitSeq(listing, "\x00") {
-		head, name, _ := strings.Cut(line, "\t")
-		fields := strings.Fields(head) // mode, type, ID, size
-		if len(fields) != 4 || !fs.ValidPath(name) {
-			continue // the end, or a name that no fs.FS can hold
+	for _, listed := range git.Entries(listing) {
+		fields := listed.Fields // mode, type, ID, size
+		if len(fields) != 4 || !fs.ValidPath(listed.Name) {
+			continue // no fs.FS can hold that name
 		}
 		e := &entry{mode: modeOf(fields[0])}
 		if !e.IsDir() {
 			e.id = fields[2]
-			if e.size, err = strconv.ParseInt(fields[3], 10, 64); err != nil {
-				return nil, fmt.Errorf("list %s: the repository lacks %s; repair it with `git fsck` or clone it again", ref, name)
-			}
+			e.size, err = strconv.ParseInt(fields[3], 10, 64)
 		}
-		f.add(name, e)
+		if err != nil {
+			return nil, fmt.Errorf(
+				"list %s: the repository lacks %s; repair it with `git fsck` or clone it again", ref, listed.Name)
+		}
+		f.add(listed.Name, e)
 	}
 	for _, e := range f.entries {
 		slices.SortFunc(e.children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
@@ -178,8 +178,10 @@ func (f *FS) findFile(op, name string) (*entry, error) {
 	return e, err
 }
 
+// find returns the entry of a name. op names the caller's operation, for the error.
 func (f *FS) find(op, name string, followLast bool) (*entry, error) {
-	if e := f.entries[name]; e != nil && !e.isLink() {
+	e := f.entries[name]
+	if e != nil && !e.isLink() {
 		return e, nil
 	}
 	e, err := f.walk(name, followLast)
@@ -195,8 +197,10 @@ func (f *FS) walk(name string, followLast bool) (*entry, error) {
 	if !fs.ValidPath(name) {
 		return nil, fs.ErrInvalid
 	}
-	at, links := ".", 0
-	for steps := strings.Split(name, "/"); len(steps) > 0; {
+	at := "."
+	links := 0
+	steps := strings.Split(name, "/")
+	for len(steps) > 0 {
 		next := path.Join(at, steps[0])
 		steps = steps[1:]
 		e := f.entries[next]
@@ -205,7 +209,7 @@ func (f *FS) walk(name string, followLast bool) (*entry, error) {
 			return nil, errEscapes
 		case e == nil || !f.entries[at].IsDir():
 			return nil, fs.ErrNotExist
-		case !e.isLink() || len(steps) == 0 && !followLast:
+		case !e.isLink() || (len(steps) == 0 && !followLast):
 			at = next
 			continue
 		case links == maxLinks:

@@ -14,8 +14,8 @@ import (
 // History says which files of a folder git has had and lost. Their names are
 // relative to the folder. Each method runs git at most twice.
 type History struct {
-	// Cut says that a file which the History does not name may still have been
-	// lost: the clone is shallow, or git has failed to answer.
+	// Cut says that the History is incomplete, because the clone is shallow or git
+	// has failed to answer. A file that it does not name may then still have been lost.
 	Cut bool
 
 	ctx context.Context
@@ -40,9 +40,9 @@ func (f *FS) History() *History {
 	return &History{Cut: err != nil || repo.Shallow, ctx: f.ctx, dir: f.dir, commit: f.commit}
 }
 
-// Uncommitted returns the files that the work tree may have lost since the last
-// commit: all that git's index or that commit has. It returns apart those that a
-// sparse checkout only leaves out. It looks at none of them on disk.
+// Uncommitted returns the files that git's index or the last commit has. One that
+// is in held and not on disk was deleted since that commit. Those in sparse are
+// only left out by a sparse checkout.
 func (h *History) Uncommitted() (held, sparse []string) {
 	if !h.workTree {
 		return nil, nil
@@ -73,7 +73,7 @@ func (h *History) DeletedLately(n int) []string {
 // DeletedEver returns the files that any commit has deleted, at or below the
 // paths, and perhaps others. Its time grows with the length of the history.
 func (h *History) DeletedEver(paths []string) []string {
-	// Git holds each entry of a tree against each path, so many paths are slower than none.
+	// Git compares each entry of a tree with each path, so many paths are slower than none.
 	const most = 100
 	if len(paths) > most {
 		paths = []string{"."}
@@ -81,7 +81,7 @@ func (h *History) DeletedEver(paths []string) []string {
 	return h.deletedBy(append([]string{"--full-history", h.commit, "--"}, paths...)...)
 }
 
-// deletedBy returns the files that some commits have deleted. choice are the arguments of rev-list.
+// deletedBy returns the files that some commits have deleted. choice is how rev-list picks them.
 func (h *History) deletedBy(choice ...string) []string {
 	if h.commit == "" {
 		return nil

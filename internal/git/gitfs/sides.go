@@ -23,20 +23,20 @@ func OpenSides(ctx context.Context, dir string) (*Sides, error) {
 	sides := &Sides{Base: newFS(ctx, dir, ""), Ours: newFS(ctx, dir, ""), Theirs: newFS(ctx, dir, "")}
 	byStage := map[string]*FS{"1": sides.Base, "2": sides.Ours, "3": sides.Theirs}
 	var entries []*entry
-	// listedBy keeps the stages of an earlier conflict apart from those of one that is open.
+	// A file may have both an open conflict and an earlier one. Only the first that is listed counts.
 	listedBy := map[string]string{}
 	for _, option := range []string{"--unmerged", "--resolve-undo"} {
-		listing, err := git.List(ctx, dir, "ls-files", "-z", option)
+		listing, err := git.Run(ctx, dir, "ls-files", "-z", option)
 		if err != nil {
 			return nil, fmt.Errorf("list the conflicts: %w", err)
 		}
-		for _, line := range listing {
-			head, name, _ := strings.Cut(line, "\t")
-			fields := strings.Fields(head) // mode, ID, stage
+		for _, listed := range git.Entries(listing) {
+			name := listed.Name
+			fields := listed.Fields // mode, ID, stage
 			if len(fields) != 3 || byStage[fields[2]] == nil || !fs.ValidPath(name) || modeOf(fields[0]).IsDir() {
 				continue
 			}
-			if earlier, listed := listedBy[name]; listed && earlier != option {
+			if listedBy[name] != "" && listedBy[name] != option {
 				continue
 			}
 			listedBy[name] = option
