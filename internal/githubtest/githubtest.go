@@ -34,7 +34,7 @@ type Fault struct {
 	Status  int
 	Header  map[string]string
 	Message string
-	// Late is an error after the work was done, as from a gateway that timed out.
+	// Late lets the call have its effect first, as when a gateway times out.
 	Late bool
 }
 
@@ -54,18 +54,14 @@ type Server struct {
 	lastID int
 }
 
+// handler returns a status, and a body to send as JSON. A string stands for an error's message.
+type handler func(http.Header, *http.Request) (status int, body any)
+
 // New starts a server, which the caller closes.
 func New() *Server {
 	s := &Server{Login: "github-actions[bot]"}
 	mux := http.NewServeMux()
-	for pattern, handle := range map[string]func(http.Header, *http.Request) (int, any){
-		"GET /user":                                      s.user,
-		"GET /repos/acme/widget/pulls/{n}":               s.pull,
-		"GET /repos/acme/widget/issues/{n}/comments":     s.list,
-		"POST /repos/acme/widget/issues/{n}/comments":    s.write,
-		"PATCH /repos/acme/widget/issues/comments/{id}":  s.write,
-		"DELETE /repos/acme/widget/issues/comments/{id}": s.delete,
-	} {
+	route := func(pattern string, handle handler) {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			status, body := s.answer(w.Header(), r, handle)
 			if message, ok := body.(string); ok {
@@ -75,6 +71,12 @@ func New() *Server {
 			_ = json.NewEncoder(w).Encode(body) // the client reports what it lacks
 		})
 	}
+	route("GET /user", s.user)
+	route("GET /repos/acme/widget/pulls/{n}", s.pull)
+	route("GET /repos/acme/widget/issues/{n}/comments", s.list)
+	route("POST /repos/acme/widget/issues/{n}/comments", s.write)
+	route("PATCH /repos/acme/widget/issues/comments/{id}", s.write)
+	route("DELETE /repos/acme/widget/issues/comments/{id}", s.delete)
 	s.Server = httptest.NewServer(mux)
 	return s
 }
@@ -88,7 +90,7 @@ func (s *Server) Add(login, body string) Comment {
 	return c
 }
 
-func (s *Server) answer(header http.Header, r *http.Request, handle func(http.Header, *http.Request) (int, any)) (int, any) {
+func (s *Server) answer(header http.Header, r *http.Request, handle handler) (int, any) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	call := r.Method + " " + r.URL.Path
@@ -128,11 +130,14 @@ func (s *Server) pull(_ http.Header, r *http.Request) (int, any) {
 func (s *Server) list(header http.Header, r *http.Request) (int, any) {
 	page, _ := strconv.Atoi(r.FormValue("page"))
 	size, _ := strconv.Atoi(r.FormValue("per_page"))
-	page, size = max(page, 1), min(cmp.Or(size, 30), 100)
-	if page*size < len(s.Comments) {
+	page = max(page, 1)
+	size = min(cmp.Or(size, 30), 100)
+	later := s.Comments[min((page-1)*size, len(s.Comments)):]
+	if len(later) > size {
+		later = later[:size]
 		header.Set("Link", fmt.Sprintf(`<%s%s?per_page=%d&page=%d>; rel="next"`, s.URL, r.URL.Path, size, page+1))
 	}
-	return http.StatusOK, append([]Comment{}, s.Comments[min((page-1)*size, len(s.Comments)):min(page*size, len(s.Comments))]...)
+	return http.StatusOK, append([]Comment{}, later...)
 }
 
 func (s *Server) write(_ http.Header, r *http.Request) (int, any) {

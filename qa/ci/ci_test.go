@@ -30,7 +30,7 @@ const vitestReport = `{"numTotalTests": 1, "success": true, "testResults": [{"na
 
 type rig struct {
 	*citest.Server
-	ci.Provider
+	*ci.Provider
 	runner *registry.Runner
 	root   string
 }

@@ -16,11 +16,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/internal/github/rest"
 )
 
 // seenWithin is how lately a CircleCI runner must have called in to be online.
 const seenWithin = 2 * time.Minute
 
+// circleCI is the adapter for CircleCI.
 type circleCI struct {
 	runner         *registry.Runner
 	api, runnerAPI *url.URL
@@ -29,7 +31,10 @@ type circleCI struct {
 }
 
 func newCircleCI(runner *registry.Runner, opts Options, token string) (*circleCI, error) {
-	api, err := address(opts, "CIRCLECI_API_URL", "https://circleci.com/api/v2")
+	address := func(variable, standard string) (*url.URL, error) {
+		return rest.ParseAddress(variable, opts.env(variable), standard)
+	}
+	api, err := address("CIRCLECI_API_URL", "https://circleci.com/api/v2")
 	if err != nil {
 		return nil, err
 	}
@@ -38,30 +43,32 @@ func newCircleCI(runner *registry.Runner, opts Options, token string) (*circleCI
 	if api.Host != "circleci.com" {
 		standard = strings.TrimSuffix(api.String(), "/api/v2") + "/api/v3"
 	}
-	runnerAPI, err := address(opts, "CIRCLECI_RUNNER_API_URL", standard)
+	runnerAPI, err := address("CIRCLECI_RUNNER_API_URL", standard)
 	if err != nil {
 		return nil, err
 	}
 	c := &circleCI{runner: runner, api: api, runnerAPI: runnerAPI, now: opts.Now}
-	c.client = (&transport{header: "Circle-Token", credential: token, trusts: c.trusts, now: opts.Now}).client()
+	transport := &rest.Transport{Rules: opts.rules(), Header: "Circle-Token", Credential: token, Trusts: c.trusts}
+	c.client = transport.Client()
 	return c, nil
 }
 
 // trusts admits the two APIs, and the hosts on which circleci.com keeps private artifacts.
 func (c *circleCI) trusts(u *url.URL) bool {
-	return sameOrigin(u, c.api) || sameOrigin(u, c.runnerAPI) ||
-		c.api.Host == "circleci.com" && u.Scheme == "https" && strings.HasSuffix(u.Host, ".circle-artifacts.com")
+	hasArtifacts := c.api.Host == "circleci.com" &&
+		u.Scheme == "https" && strings.HasSuffix(u.Host, ".circle-artifacts.com")
+	return rest.SameOrigin(u, c.api) || rest.SameOrigin(u, c.runnerAPI) || hasArtifacts
 }
 
+// call sends body and reads answer, both as JSON. Either may be nil.
 func (c *circleCI) call(ctx context.Context, method, address string, body, answer any) error {
-	var data []byte
+	var data bytes.Buffer
 	if body != nil {
-		var err error
-		if data, err = json.Marshal(body, json.Deterministic(true)); err != nil {
+		if err := json.MarshalWrite(&data, body, json.Deterministic(true)); err != nil {
 			return err
 		}
 	}
-	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(data))
+	req, err := http.NewRequestWithContext(ctx, method, address, &data)
 	if err != nil {
 		return err
 	}
@@ -85,11 +92,16 @@ func (c *circleCI) get(ctx context.Context, path string, answer any) error {
 	return c.call(ctx, http.MethodGet, c.api.String()+path, nil, answer)
 }
 
+func (c *circleCI) post(ctx context.Context, path string, body, answer any) error {
+	return c.call(ctx, http.MethodPost, c.api.String()+path, body, answer)
+}
+
 // list reads every page.
 func list[T any](ctx context.Context, c *circleCI, path string) ([]T, error) {
 	var items []T
 	seen := map[string]bool{}
-	for query := ""; !seen[query] && len(items) <= maxItems; {
+	var query string
+	for !seen[query] && len(items) <= rest.MaxItems {
 		seen[query] = true
 		var page struct {
 			Items []T    `json:"items"`
@@ -98,15 +110,14 @@ func list[T any](ctx context.Context, c *circleCI, path string) ([]T, error) {
 		if err := c.get(ctx, path+query, &page); err != nil {
 			return nil, err
 		}
-		if items = append(items, page.Items...); page.Next == "" {
+		items = append(items, page.Items...)
+		if page.Next == "" {
 			return items, nil
 		}
 		query = "?page-token=" + url.QueryEscape(page.Next)
 	}
-	return nil, errEndless
+	return nil, rest.ErrEndless
 }
-
-var errEndless = fmt.Errorf("a list repeats its pages, or has over %d items", maxItems)
 
 // moment is a time that is zero where the provider gives none that can be read.
 type moment struct{ time.Time }
@@ -127,8 +138,10 @@ func (c *circleCI) load(ctx context.Context, s *Status) (int, error) {
 		Unclaimed *int `json:"unclaimed_task_count"`
 		Running   *int `json:"running_runner_tasks"`
 	}
+	// Each of the three calls fills in one part of the answer.
+	query := "?resource-class=" + url.QueryEscape(c.runner.Class)
 	for _, path := range []string{"/runner", "/runner/tasks", "/runner/tasks/running"} {
-		if err := c.call(ctx, http.MethodGet, c.runnerAPI.String()+path+"?resource-class="+url.QueryEscape(c.runner.Class), nil, &answer); err != nil {
+		if err := c.call(ctx, http.MethodGet, c.runnerAPI.String()+path+query, nil, &answer); err != nil {
 			return 0, err
 		}
 	}
@@ -142,18 +155,21 @@ func (c *circleCI) load(ctx context.Context, s *Status) (int, error) {
 		}
 		runner := Runner{ID: cmp.Or(item.Hostname, item.Name), Name: cmp.Or(item.Name, item.Hostname)}
 		if !item.Seen.IsZero() {
-			runner.LastSeen, runner.Online = &item.Seen.Time, c.now().Sub(item.Seen.Time) < seenWithin
+			runner.LastSeen = &item.Seen.Time
+			runner.Online = c.now().Sub(item.Seen.Time) < seenWithin
 		}
 		s.Runners = append(s.Runners, runner)
 	}
-	return math.MaxInt, nil // the API has no capacity
+	return math.MaxInt, nil // the API does not say what the runners can take
 }
 
 func (c *circleCI) trigger(ctx context.Context, req Request) (id, address string, err error) {
-	path, body := "/pipeline", map[string]any{"branch": req.Branch}
+	path := "/pipeline"
+	body := map[string]any{"branch": req.Branch}
 	// The older route cannot pin the configuration, and GitHub App projects lack it.
 	if c.runner.DefinitionID != "" || c.runner.ConfigBranch != "" || strings.HasPrefix(c.runner.Project, "circleci/") {
-		path, body = "/pipeline/run", map[string]any{
+		path = "/pipeline/run"
+		body = map[string]any{
 			"config":   map[string]string{"branch": cmp.Or(c.runner.ConfigBranch, req.Branch)},
 			"checkout": map[string]string{"branch": req.Branch},
 		}
@@ -167,13 +183,14 @@ func (c *circleCI) trigger(ctx context.Context, req Request) (id, address string
 		Number  int    `json:"number"`
 		Message string `json:"message"`
 	}
-	switch err := c.call(ctx, http.MethodPost, c.api.String()+"/project/"+c.runner.Project+path, body, &answer); {
+	err = c.post(ctx, "/project/"+c.runner.Project+path, body, &answer)
+	switch {
 	case err != nil:
 		return "", "", err
 	case answer.ID != "":
 		return answer.ID, c.page(answer.Number), nil
 	case answer.Message != "": // as after [skip ci]
-		return "", "", &statusError{http.StatusOK, "nothing was started: " + answer.Message}
+		return "", "", &rest.StatusError{Status: http.StatusOK, Message: "nothing was started: " + answer.Message}
 	default:
 		return "", "", errors.New("the answer names no pipeline")
 	}
@@ -181,14 +198,18 @@ func (c *circleCI) trigger(ctx context.Context, req Request) (id, address string
 
 // page is the address at which people see a pipeline.
 func (c *circleCI) page(number int) string {
-	return fmt.Sprintf("%s://%s/pipelines/%s/%d", c.api.Scheme, strings.Replace("/"+c.api.Host, "/circleci.com", "/app.circleci.com", 1)[1:], c.runner.Project, number)
+	host := c.api.Host
+	if c.api.Hostname() == "circleci.com" {
+		host = "app." + host
+	}
+	return fmt.Sprintf("%s://%s/pipelines/%s/%d", c.api.Scheme, host, c.runner.Project, number)
 }
 
 func (c *circleCI) cancel(ctx context.Context, p *Pipeline) error {
 	var errs []error
 	for _, w := range p.Workflows {
 		if !w.State.Done() {
-			errs = append(errs, c.call(ctx, http.MethodPost, c.api.String()+"/workflow/"+url.PathEscape(w.ID)+"/cancel", nil, nil))
+			errs = append(errs, c.post(ctx, "/workflow/"+url.PathEscape(w.ID)+"/cancel", nil, nil))
 		}
 	}
 	return errors.Join(errs...)

@@ -4,11 +4,32 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
+
+	"github.com/provedby/provedby/internal/github/rest"
 )
+
+type circlePipeline struct {
+	Number  int    `json:"number"`
+	State   string `json:"state"`
+	Created moment `json:"created_at"`
+	Errors  []struct {
+		Type    string `json:"type"`
+		Message string `json:"message"`
+	} `json:"errors"`
+	VCS struct {
+		Revision string `json:"revision"`
+		Branch   string `json:"branch"`
+	} `json:"vcs"`
+	Trigger struct {
+		Git struct {
+			Commit string `json:"checkout_sha"`
+			Branch string `json:"branch"`
+		} `json:"git"`
+	} `json:"trigger_parameters"`
+}
 
 type circleWorkflow struct {
 	ID      string `json:"id"`
@@ -29,8 +50,8 @@ type circleJob struct {
 	Stopped moment `json:"stopped_at"`
 }
 
-// circleState reads the status of a workflow or a job. One that is not known
-// here goes on until it has stopped, and has then failed.
+// circleState reads the status of a workflow or a job. A status that is not
+// known here counts as running until the job has stopped, and then as failed.
 func circleState(status string, stopped moment) State {
 	switch status {
 	case "success":
@@ -56,34 +77,23 @@ func (c *circleCI) pipeline(ctx context.Context, ref Ref) (*Pipeline, error) {
 	if ref.ID == "" {
 		return nil, ErrNotFound
 	}
-	var answer struct {
-		Number  int    `json:"number"`
-		State   string `json:"state"`
-		Created moment `json:"created_at"`
-		Errors  []struct {
-			Type    string `json:"type"`
-			Message string `json:"message"`
-		} `json:"errors"`
-		VCS struct {
-			Revision string `json:"revision"`
-			Branch   string `json:"branch"`
-		} `json:"vcs"`
-		Trigger struct {
-			Git struct {
-				Commit string `json:"checkout_sha"`
-				Branch string `json:"branch"`
-			} `json:"git"`
-		} `json:"trigger_parameters"`
-	}
-	path := "/pipeline/" + url.PathEscape(ref.ID)
-	if err := c.get(ctx, path, &answer); statusOf(err) == http.StatusNotFound {
+	var answer circlePipeline
+	err := c.get(ctx, "/pipeline/"+url.PathEscape(ref.ID), &answer)
+	if rest.IsNotFound(err) {
 		return nil, ErrNotFound
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	p := &Pipeline{
-		ID: ref.ID, Number: answer.Number, Attempt: 1, URL: c.page(answer.Number), State: Queued, CreatedAt: answer.Created.Time,
-		Commit: cmp.Or(answer.Trigger.Git.Commit, answer.VCS.Revision), Branch: cmp.Or(answer.VCS.Branch, answer.Trigger.Git.Branch),
+		ID:        ref.ID,
+		Number:    answer.Number,
+		Attempt:   1,
+		URL:       c.page(answer.Number),
+		State:     Queued,
+		Branch:    cmp.Or(answer.VCS.Branch, answer.Trigger.Git.Branch),
+		Commit:    cmp.Or(answer.Trigger.Git.Commit, answer.VCS.Revision),
+		CreatedAt: answer.Created.Time,
 	}
 	for _, fault := range answer.Errors {
 		p.Errors = append(p.Errors, fault.Type+": "+fault.Message)
@@ -92,65 +102,99 @@ func (c *circleCI) pipeline(ctx context.Context, ref Ref) (*Pipeline, error) {
 		p.State = Failed
 		return p, nil
 	}
-	workflows, err := list[circleWorkflow](ctx, c, path+"/workflow")
-	if err != nil {
+	if err := c.addWorkflows(ctx, p); err != nil {
 		return nil, err
 	}
-	// A rerun adds a workflow of the same name.
-	slices.SortStableFunc(workflows, func(a, b circleWorkflow) int { return b.Created.Compare(a.Created.Time) })
-	var states []State
-	runs := map[string]int{}
-	for _, w := range workflows {
-		runs[w.Name]++
-		if p.Attempt = max(p.Attempt, runs[w.Name]); runs[w.Name] > 1 {
-			continue
-		}
-		state := circleState(w.Status, w.Stopped)
-		p.Workflows = append(p.Workflows, Workflow{w.ID, w.Name, state})
-		if w.Tag != "setup" || state != Succeeded {
-			states = append(states, state)
-		}
-		if w.Stopped.After(p.FinishedAt) {
-			p.FinishedAt = w.Stopped.Time
-		}
-		if err := c.jobs(ctx, w, p); err != nil {
-			return nil, err
-		}
-	}
-	// A pipeline has no finished state of its own.
-	for _, state := range []State{Skipped, Succeeded, Canceled, Failed} {
-		if slices.Contains(states, state) {
-			p.State = state
-		}
-	}
-	if slices.ContainsFunc(states, func(s State) bool { return !s.Done() }) || answer.State != "created" && p.State != Failed {
+	// Until a pipeline is "created", more workflows may come.
+	if answer.State != "created" && p.State != Failed {
 		p.State = Running
 	}
 	return p, nil
 }
 
-func (c *circleCI) jobs(ctx context.Context, w circleWorkflow, p *Pipeline) error {
+// precedence orders the states of a pipeline's workflows. The pipeline has no state
+// of its own, so it takes the last of these that any workflow has.
+var precedence = []State{Skipped, Succeeded, Canceled, Failed, Running}
+
+// addWorkflows adds the latest run of each workflow, and sets the pipeline's state by them.
+func (c *circleCI) addWorkflows(ctx context.Context, p *Pipeline) error {
+	workflows, err := list[circleWorkflow](ctx, c, "/pipeline/"+url.PathEscape(p.ID)+"/workflow")
+	if err != nil {
+		return err
+	}
+	// A rerun adds a workflow of the same name.
+	slices.SortStableFunc(workflows, func(a, b circleWorkflow) int { return b.Created.Compare(a.Created.Time) })
+	runs := map[string]int{}
+	for _, w := range workflows {
+		runs[w.Name]++
+		p.Attempt = max(p.Attempt, runs[w.Name])
+		if runs[w.Name] > 1 {
+			continue
+		}
+		state := circleState(w.Status, w.Stopped)
+		p.Workflows = append(p.Workflows, Workflow{w.ID, w.Name, state})
+		if !state.Done() {
+			state = Running
+		}
+		// A setup workflow only starts the others, so its success says nothing of them.
+		counts := w.Tag != "setup" || state != Succeeded
+		if counts && slices.Index(precedence, state) > slices.Index(precedence, p.State) {
+			p.State = state
+		}
+		if w.Stopped.After(p.FinishedAt) {
+			p.FinishedAt = w.Stopped.Time
+		}
+		if err := c.addJobs(ctx, w, p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addJobs adds the jobs of a workflow.
+func (c *circleCI) addJobs(ctx context.Context, w circleWorkflow, p *Pipeline) error {
 	jobs, err := list[circleJob](ctx, c, "/workflow/"+url.PathEscape(w.ID)+"/job")
 	for _, j := range jobs {
-		job := Job{ID: j.ID, Name: j.Name, Workflow: w.Name, State: circleState(j.Status, j.Stopped), StartedAt: j.Started.Time, FinishedAt: j.Stopped.Time}
-		hasExecutor := !slices.Contains([]string{"approval", "no-op", "release"}, j.Type)
-		job.OffClass = hasExecutor && job.State == Succeeded // until its details say where it ran
-		if hasExecutor && j.Number != 0 {
-			var detail struct {
-				URL      string `json:"web_url"`
-				Executor struct {
-					Class string `json:"resource_class"`
-				} `json:"executor"`
-			}
-			ran := job.State == Succeeded || j.Status == "failed" || job.State.Done() && !j.Started.IsZero()
-			err := c.get(ctx, fmt.Sprintf("/project/%s/job/%d", c.runner.Project, j.Number), &detail)
-			if err != nil && (ran || statusOf(err) != http.StatusNotFound) {
+		job := Job{
+			ID:         j.ID,
+			Name:       j.Name,
+			Workflow:   w.Name,
+			State:      circleState(j.Status, j.Stopped),
+			StartedAt:  j.Started.Time,
+			FinishedAt: j.Stopped.Time,
+		}
+		switch {
+		case slices.Contains([]string{"approval", "no-op", "release"}, j.Type): // these run on no machine
+		case j.Number == 0:
+			job.OffClass = job.State == Succeeded // it has no details that would say where it ran
+		default:
+			if err := c.addDetails(ctx, j, &job); err != nil {
 				return err
 			}
-			job.ID, job.Number, job.URL, job.RanOn = cmp.Or(j.ID, strconv.Itoa(j.Number)), j.Number, detail.URL, detail.Executor.Class
-			job.OffClass = job.RanOn != c.runner.Class && (ran || job.RanOn != "" && !job.State.Done())
 		}
 		p.Jobs = append(p.Jobs, job)
 	}
 	return err
+}
+
+// addDetails reads where a job ran. One that has not run may have no details yet.
+func (c *circleCI) addDetails(ctx context.Context, j circleJob, job *Job) error {
+	var details struct {
+		URL      string `json:"web_url"`
+		Executor struct {
+			Class string `json:"resource_class"`
+		} `json:"executor"`
+	}
+	ran := job.State == Succeeded || j.Status == "failed" || (job.State.Done() && !j.Started.IsZero())
+	err := c.get(ctx, fmt.Sprintf("/project/%s/job/%d", c.runner.Project, j.Number), &details)
+	if err != nil && (ran || !rest.IsNotFound(err)) {
+		return err
+	}
+	job.ID = cmp.Or(j.ID, strconv.Itoa(j.Number))
+	job.Number = j.Number
+	job.URL = details.URL
+	job.RanOn = details.Executor.Class
+	willRun := job.RanOn != "" && !job.State.Done()
+	job.OffClass = job.RanOn != c.runner.Class && (ran || willRun)
+	return nil
 }

@@ -4,10 +4,11 @@ import (
 	"context"
 	"encoding/xml"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/provedby/provedby/internal/github/rest"
 )
 
 type circleArtifact struct {
@@ -15,8 +16,8 @@ type circleArtifact struct {
 	URL  string `json:"url"`
 }
 
-// circleTest is a row of store_test_results. CircleCI read it from JUnit, and it
-// goes back into JUnit so that it has the name that its report would give it.
+// circleTest is a row of store_test_results. CircleCI read it from JUnit. It is
+// written as JUnit again, so that it gets the title that its report would give it.
 type circleTest struct {
 	Name      string  `json:"name" xml:"name,attr"`
 	Classname string  `json:"classname" xml:"classname,attr,omitempty"`
@@ -39,12 +40,12 @@ func (c *circleCI) results(ctx context.Context, p *Pipeline, into *collector) er
 	return nil
 }
 
-// jobResults takes the first that a job has of: reports marked for provedby,
-// stored test results, and reports among its other artifacts.
+// jobResults reads a job's reports that are marked for provedby. Without those it
+// reads its stored test results, and without those any report among its artifacts.
 func (c *circleCI) jobResults(ctx context.Context, job Job, into *collector) error {
 	path := fmt.Sprintf("/project/%s/%d", c.runner.Project, job.Number)
 	artifacts, err := list[circleArtifact](ctx, c, path+"/artifacts")
-	if err != nil && statusOf(err) != http.StatusNotFound {
+	if err != nil && !rest.IsNotFound(err) {
 		return err
 	}
 	for _, a := range artifacts {
@@ -54,17 +55,25 @@ func (c *circleCI) jobResults(ctx context.Context, job Job, into *collector) err
 		u, err := url.Parse(a.URL)
 		return err != nil || !c.trusts(u) || !mayBeReport(a.Path)
 	})
-	if own := slices.DeleteFunc(slices.Clone(artifacts), func(a circleArtifact) bool { return !isMarked(a.Path) }); len(own) > 0 {
-		artifacts = own
-	} else if tests, err := list[circleTest](ctx, c, path+"/tests"); err != nil && statusOf(err) != http.StatusNotFound {
-		return err
-	} else if len(tests) > 0 {
-		data, err := junit(tests)
-		if err != nil {
-			return err
-		}
-		return into.read(job.Name+"/tests", data, true)
+	marked := slices.DeleteFunc(slices.Clone(artifacts), func(a circleArtifact) bool { return !isMarked(a.Path) })
+	if len(marked) > 0 {
+		return c.readArtifacts(ctx, job, marked, into)
 	}
+	tests, err := list[circleTest](ctx, c, path+"/tests")
+	if err != nil && !rest.IsNotFound(err) {
+		return err
+	}
+	if len(tests) == 0 {
+		return c.readArtifacts(ctx, job, artifacts, into)
+	}
+	data, err := junit(tests)
+	if err != nil {
+		return err
+	}
+	return into.read(job.Name+"/tests", data, true)
+}
+
+func (c *circleCI) readArtifacts(ctx context.Context, job Job, artifacts []circleArtifact, into *collector) error {
 	for _, a := range artifacts {
 		data, err := into.download(ctx, c.client, a.URL)
 		if err == nil {
@@ -79,7 +88,8 @@ func (c *circleCI) jobResults(ctx context.Context, job Job, into *collector) err
 
 func junit(tests []circleTest) ([]byte, error) {
 	for i := range tests {
-		switch t := &tests[i]; strings.ToLower(t.Result) {
+		t := &tests[i]
+		switch strings.ToLower(t.Result) {
 		case "success":
 		case "skipped":
 			t.Skipped = &t.Message

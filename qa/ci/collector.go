@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/provedby/provedby/generator/read/report"
+	"github.com/provedby/provedby/internal/github/rest"
 )
 
 const (
@@ -23,13 +25,30 @@ const (
 	maxLinks    = 1000
 )
 
-var errTooLarge = fmt.Errorf("%w: they are over the limit of %d MiB an artifact, or %d MiB in all; upload the reports by themselves, as %s",
-	ErrUnusable, maxArtifact>>20, maxResults>>20, reportsMark)
+var errTooLarge = fmt.Errorf("%w: they are over the limit of %d MiB an artifact, or %d MiB in all; "+
+	"upload the reports by themselves, as %s", ErrUnusable, maxArtifact>>20, maxResults>>20, reportsMark)
 
+// isMarked reports whether an artifact says that it holds reports.
 func isMarked(name string) bool { return strings.Contains(name, reportsMark) }
 
+var reportExtensions = []string{".json", ".jsonl", ".ndjson", ".xml", ".trx", ".tap"}
+
 func mayBeReport(name string) bool {
-	return !strings.HasPrefix(path.Base(name), ".") && slices.Contains([]string{".json", ".jsonl", ".ndjson", ".xml", ".trx", ".tap"}, strings.ToLower(path.Ext(name)))
+	return !strings.HasPrefix(path.Base(name), ".") && slices.Contains(reportExtensions, strings.ToLower(path.Ext(name)))
+}
+
+// Results is what a pipeline left. A caller must not take a lack of reports for a pass.
+type Results struct {
+	// Reports have their format's tier, and paths as Options.Project has them.
+	Reports   []*report.Report
+	Artifacts []Artifact
+}
+
+// Artifact links to a file that a job kept.
+type Artifact struct {
+	Job  string `json:"job"`
+	Path string `json:"path"`
+	URL  string `json:"url"`
 }
 
 // collector gathers the results of one pipeline.
@@ -44,18 +63,33 @@ func (c *collector) link(job, name, address string) {
 	}
 }
 
+// spend counts bytes that are downloaded or unpacked against the limits.
 func (c *collector) spend(size uint64) error {
-	if c.spent += size; size > maxArtifact || c.spent > maxResults {
+	c.spent += size
+	if size > maxArtifact || c.spent > maxResults {
 		return errTooLarge
 	}
 	return nil
 }
 
 func (c *collector) download(ctx context.Context, client *http.Client, address string) ([]byte, error) {
-	data, err := download(ctx, client, address)
-	if status := statusOf(err); status == http.StatusGone || status == http.StatusNotFound {
+	req, err := http.NewRequestWithContext(rest.Unbounded(ctx), http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := client.Do(req)
+	if rest.IsNotFound(err) || rest.Status(err) == http.StatusGone {
 		return nil, fmt.Errorf("%w: the artifact has expired, or was deleted", ErrUnusable)
-	} else if err != nil {
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = resp.Body.Close() }()
+	if resp.ContentLength > maxArtifact {
+		return nil, errTooLarge
+	}
+	data, err := io.ReadAll(io.LimitReader(resp.Body, maxArtifact+1)) // spend refuses that one byte more
+	if err != nil {
 		return nil, err
 	}
 	return data, c.spend(uint64(len(data)))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -12,9 +13,23 @@ import (
 	"github.com/provedby/provedby/internal/git/gitfs"
 )
 
-// Config asks the git remote, because CircleCI shows a configuration only once
-// it has started to run it. It changes no ref of the user's.
-func (p *provider) Config(ctx context.Context, branch string) (*Config, error) {
+// Config is the repository as the provider will read it.
+type Config struct {
+	// Commit is the tip of the branch under test, on the remote.
+	Commit string
+	// FS is for policy.Resolve.
+	FS *gitfs.FS
+}
+
+// Close releases the files.
+func (c *Config) Close() error { return c.FS.Close() }
+
+// Config returns the files from which the provider will read its configuration for
+// a branch. The caller closes it.
+//
+// It asks the git remote, because CircleCI shows a configuration only once it has
+// started to run it. It changes no ref of the user's.
+func (p *Provider) Config(ctx context.Context, branch string) (*Config, error) {
 	call, cancel := context.WithTimeout(ctx, 4*p.opts.Timeout)
 	defer cancel()
 	repo, err := git.Open(call, p.opts.Root)
@@ -37,23 +52,26 @@ func (p *provider) Config(ctx context.Context, branch string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Config{Commit: commit, FS: files, close: files.Close}, nil
+	return &Config{commit, files}, nil
 }
 
-// remote prefers the one whose address ends as the runner's project does, since
-// in a fork's checkout origin is not what the provider builds.
-func (p *provider) remote(ctx context.Context, branch string) (string, error) {
+// remote names the git remote that the provider builds. It prefers one whose address
+// ends in the runner's project, since the origin of a fork's checkout is the fork.
+func (p *Provider) remote(ctx context.Context, branch string) (string, error) {
 	list, err := git.Run(ctx, p.opts.Root, "remote", "-v")
 	if err != nil || list == "" {
-		return "", fmt.Errorf("%w; run `git remote add origin URL` with the address of %s, and push the branch", ErrNoRemote, p.runner.Project)
+		return "", fmt.Errorf("%w; run `git remote add origin URL` with the address of %s, and push the branch",
+			ErrNoRemote, p.runner.Project)
 	}
-	slug := strings.Split(strings.ToLower(p.runner.Project), "/")
-	suffix := "/" + strings.Join(slug[len(slug)-2:], "/")
+	// CircleCI's project has a host's name before the owner.
+	folder, repo := path.Split(strings.ToLower(p.runner.Project))
+	suffix := "/" + path.Base(folder) + "/" + repo
 	var names []string
 	for line := range strings.Lines(list) {
 		name, address, _ := strings.Cut(line, "\t")
 		address, _, _ = strings.Cut(strings.ToLower(address), " (")
-		if strings.HasSuffix(strings.ReplaceAll(strings.TrimSuffix(strings.TrimRight(address, "/"), ".git"), ":", "/"), suffix) {
+		address = strings.TrimSuffix(strings.TrimRight(address, "/"), ".git")
+		if strings.HasSuffix(strings.ReplaceAll(address, ":", "/"), suffix) {
 			return name, nil
 		}
 		names = append(names, name)
@@ -67,17 +85,19 @@ func (p *provider) remote(ctx context.Context, branch string) (string, error) {
 	return names[0], nil
 }
 
-// fetch returns the tip of a branch on the remote, with its objects at hand.
-func (p *provider) fetch(ctx context.Context, remote, branch string) (string, error) {
+// fetch returns the tip of a branch on the remote, and fetches it if the clone lacks it.
+func (p *Provider) fetch(ctx context.Context, remote, branch string) (string, error) {
 	run := func(args ...string) (string, error) {
 		cmd := git.Command(ctx, p.opts.Root, args...)
-		cmd.Env, cmd.WaitDelay = append(cmd.Env, "GIT_TERMINAL_PROMPT=0"), p.opts.Timeout
+		cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0")
+		cmd.WaitDelay = p.opts.Timeout
 		return git.Output(cmd)
 	}
 	ref := "refs/heads/" + branch
 	missing := fmt.Errorf("%w: %q is not on %s; push it", ErrNoBranch, branch, remote)
 	// CircleCI reads pull/7/head as a pull request, and GitHub refs/... as any ref.
-	if _, err := run("check-ref-format", ref); err != nil || strings.HasPrefix(branch, "pull/") || strings.HasPrefix(branch, "refs/") {
+	misread := strings.HasPrefix(branch, "pull/") || strings.HasPrefix(branch, "refs/")
+	if misread || git.CheckBranchName(ctx, p.opts.Root, branch) != nil {
 		return "", missing
 	}
 	list, err := run("ls-remote", "--", remote, ref, "refs/tags/"+branch)
@@ -96,8 +116,10 @@ func (p *provider) fetch(ctx context.Context, remote, branch string) (string, er
 	if p.Name() == "github" && cmp.Or(tips["refs/tags/"+branch], commit) != commit {
 		return "", errors.New("a tag has the name of branch " + branch + ", and GitHub might run either; rename one")
 	}
-	if _, err = run("cat-file", "-e", commit+"^{commit}"); err != nil {
-		_, err = run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--refmap=", "--", remote, ref)
+	_, err = run("cat-file", "-e", commit+"^{commit}")
+	if err != nil {
+		_, err = run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc",
+			"--refmap=", "--", remote, ref)
 	}
 	return commit, p.safe("fetch the branch", err)
 }

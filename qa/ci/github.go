@@ -1,7 +1,6 @@
 package ci
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -10,84 +9,39 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
-	"unicode"
 
-	"github.com/google/go-github/v93/github"
+	gh "github.com/google/go-github/v93/github"
 
 	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/internal/github"
+	"github.com/provedby/provedby/internal/github/rest"
 )
 
 // maxQueuedRuns bounds the runs whose jobs one look at the backlog reads.
 const maxQueuedRuns = 20
 
-var fullPage = github.ListOptions{PerPage: 100}
-
+// gitHub is the adapter for GitHub Actions.
 type gitHub struct {
-	runner      *registry.Runner
-	owner, repo string
-	api         *url.URL
-	http        *http.Client
-	actions     *github.ActionsService
+	*github.Client
+	runner *registry.Runner
 }
 
 func newGitHub(runner *registry.Runner, opts Options, token string) (*gitHub, error) {
-	api, err := address(opts, "GITHUB_API_URL", "https://api.github.com")
-	if err != nil {
-		return nil, err
-	}
-	g := &gitHub{runner: runner, api: api}
-	g.owner, g.repo, _ = strings.Cut(runner.Project, "/")
-	trusts := func(u *url.URL) bool { return sameOrigin(u, api) }
-	g.http = (&transport{header: "Authorization", credential: "Bearer " + token, trusts: trusts, resetIsEpoch: true, now: opts.Now}).client()
-	client, err := github.NewClient(github.WithHTTPClient(g.http), github.WithURLs(new(api.String()+"/"), nil), github.WithDisableRateLimitCheck())
-	if err != nil {
-		return nil, err
-	}
-	g.actions = client.Actions
-	return g, nil
+	client, err := github.New(opts.env("GITHUB_API_URL"), runner.Project, token, opts.rules())
+	return &gitHub{client, runner}, err
 }
 
-// collect reads every page.
-func collect[T any](items iter.Seq2[T, error]) ([]T, error) {
-	var all []T
-	for item, err := range items {
-		if err != nil {
-			return nil, err
-		}
-		if all = append(all, item); len(all) > maxItems {
-			return nil, errEndless
-		}
-	}
-	return all, nil
-}
-
+// approves reports whether labels name the approved class.
 func (g *gitHub) approves(labels []string) bool { return len(g.runner.MissingLabels(labels)) == 0 }
 
 func (g *gitHub) load(ctx context.Context, s *Status) (free int, err error) {
-	options := &github.ListRunnersOptions{ListOptions: fullPage}
-	offClass := func(r *github.Runner) bool {
-		var labels []string
-		for _, label := range r.GetLabels() {
-			labels = append(labels, label.GetName())
-		}
-		return !g.approves(labels)
-	}
-	runners, err := collect(g.actions.ListRunnersIter(ctx, g.owner, g.repo, options))
-	if runners = slices.DeleteFunc(runners, offClass); len(runners) == 0 && (err == nil || isRefusal(err)) {
-		// The repository's list leaves out the organisation's runners, and a
-		// token may see only one of the two.
-		if shared, sharedErr := collect(g.actions.ListOrganizationRunnersIter(ctx, g.owner, options)); !isRefusal(sharedErr) {
-			runners, err = slices.DeleteFunc(shared, offClass), sharedErr
-		}
-	}
+	runners, err := g.runners(ctx)
 	if err != nil {
 		return 0, err
 	}
 	for _, r := range runners {
 		online := r.GetStatus() == "online"
-		s.Runners = append(s.Runners, Runner{ID: strconv.FormatInt(r.GetID(), 10), Name: r.GetName(), Online: online})
+		s.Runners = append(s.Runners, Runner{ID: formatID(r.GetID()), Name: r.GetName(), Online: online})
 		if r.GetBusy() {
 			s.RunningTasks++
 		} else if online {
@@ -98,18 +52,46 @@ func (g *gitHub) load(ctx context.Context, s *Status) (free int, err error) {
 	return free, err
 }
 
-func isRefusal(err error) bool {
-	return statusOf(err) == http.StatusForbidden || statusOf(err) == http.StatusNotFound
+// runners lists the repository's runners of the class or, where it has none, the
+// organisation's. A token may be allowed to see only one of the two lists.
+func (g *gitHub) runners(ctx context.Context) ([]*gh.Runner, error) {
+	options := &gh.ListRunnersOptions{ListOptions: github.FullPage}
+	own, err := g.ofClass(g.Actions.ListRunnersIter(ctx, g.Owner, g.Repo, options))
+	if len(own) > 0 || (err != nil && !isHidden(err)) {
+		return own, err
+	}
+	shared, sharedErr := g.ofClass(g.Actions.ListOrganizationRunnersIter(ctx, g.Owner, options))
+	if isHidden(sharedErr) {
+		return nil, err
+	}
+	return shared, sharedErr
+}
+
+func (g *gitHub) ofClass(list iter.Seq2[*gh.Runner, error]) ([]*gh.Runner, error) {
+	runners, err := github.Collect(list)
+	return slices.DeleteFunc(runners, func(r *gh.Runner) bool {
+		var labels []string
+		for _, label := range r.GetLabels() {
+			labels = append(labels, label.GetName())
+		}
+		return !g.approves(labels)
+	}), err
+}
+
+// isHidden reports whether a call has failed because the token may not see its subject.
+func isHidden(err error) bool {
+	return rest.Status(err) == http.StatusForbidden || rest.IsNotFound(err)
 }
 
 // backlog counts the repository's jobs that wait for a runner of the class.
 func (g *gitHub) backlog(ctx context.Context) (waiting int, err error) {
-	runs, _, err := g.actions.ListRepositoryWorkflowRuns(ctx, g.owner, g.repo, &github.ListWorkflowRunsOptions{Status: "queued", ListOptions: github.ListOptions{PerPage: maxQueuedRuns}})
-	if statusOf(err) == http.StatusNotFound {
+	options := &gh.ListWorkflowRunsOptions{Status: "queued", ListOptions: gh.ListOptions{PerPage: maxQueuedRuns}}
+	runs, _, err := g.Actions.ListRepositoryWorkflowRuns(ctx, g.Owner, g.Repo, options)
+	if rest.IsNotFound(err) {
 		return 0, nil
 	}
 	for _, run := range runs.GetWorkflowRuns() {
-		jobs, err := g.jobs(ctx, run.GetID())
+		jobs, err := g.jobs(ctx, run)
 		if err != nil {
 			return 0, err
 		}
@@ -122,96 +104,21 @@ func (g *gitHub) backlog(ctx context.Context) (waiting int, err error) {
 	return waiting, err
 }
 
-func (g *gitHub) jobs(ctx context.Context, run int64) ([]*github.WorkflowJob, error) {
-	return collect(g.actions.ListWorkflowJobsIter(ctx, g.owner, g.repo, run, &github.ListWorkflowJobsOptions{Filter: "latest", ListOptions: fullPage}))
+func (g *gitHub) jobs(ctx context.Context, run *gh.WorkflowRun) ([]*gh.WorkflowJob, error) {
+	options := &gh.ListWorkflowJobsOptions{Filter: "latest", ListOptions: github.FullPage}
+	return github.Collect(g.Actions.ListWorkflowJobsIter(ctx, g.Owner, g.Repo, run.GetID(), options))
 }
 
 func (g *gitHub) trigger(ctx context.Context, req Request) (id, address string, err error) {
-	inputs := map[string]any{}
+	event := gh.CreateWorkflowDispatchEventRequest{Ref: req.Branch, Inputs: map[string]any{}, ReturnRunDetails: new(true)}
 	for name, value := range req.Parameters {
-		inputs[name] = value
+		event.Inputs[name] = value
 	}
-	run, _, err := g.actions.CreateWorkflowDispatchEventByFileName(ctx, g.owner, g.repo, url.PathEscape(path.Base(req.File)),
-		github.CreateWorkflowDispatchEventRequest{Ref: req.Branch, Inputs: inputs, ReturnRunDetails: new(true)})
+	run, _, err := g.Actions.CreateWorkflowDispatchEventByFileName(ctx, g.Owner, g.Repo, workflowName(req.File), event)
 	if err != nil || run.GetWorkflowRunID() == 0 {
 		return "", "", err // a 204 accepts it, and names no run
 	}
-	return strconv.FormatInt(run.GetWorkflowRunID(), 10), run.GetHTMLURL(), nil
-}
-
-// find reads a run by its ID, else by the dispatch's ID in its run-name. The
-// newest run could be anyone's.
-func (g *gitHub) find(ctx context.Context, ref Ref) (*github.WorkflowRun, error) {
-	if id, err := strconv.ParseInt(ref.ID, 10, 64); err == nil {
-		run, _, err := g.actions.GetWorkflowRunByID(ctx, g.owner, g.repo, id)
-		return run, err
-	}
-	if ref.RequestID == "" {
-		return nil, ErrNotFound
-	}
-	const clockSkew = 10 * time.Minute
-	options := &github.ListWorkflowRunsOptions{Event: "workflow_dispatch", Created: ">=" + ref.SentAt.Add(-clockSkew).UTC().Format(time.RFC3339), ListOptions: fullPage}
-	for run, err := range g.actions.ListWorkflowRunsByFileNameIter(ctx, g.owner, g.repo, url.PathEscape(path.Base(ref.File)), options) {
-		if err != nil || hasWord(run.GetDisplayTitle(), ref.RequestID) {
-			return run, err
-		}
-	}
-	return nil, ErrNotFound
-}
-
-// hasWord reports whether text holds word with no letter or digit next to it.
-func hasWord(text, word string) bool {
-	pad := func(s string) string {
-		return " " + strings.Join(strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ") + " "
-	}
-	return strings.Contains(pad(text), pad(word))
-}
-
-func gitHubState(status, conclusion string) State {
-	switch status {
-	case "completed":
-		return cmp.Or(map[string]State{"success": Succeeded, "cancelled": Canceled, "skipped": Skipped}[conclusion], Failed)
-	case "requested", "queued", "pending", "waiting":
-		return Queued
-	default:
-		return Running
-	}
-}
-
-func (g *gitHub) pipeline(ctx context.Context, ref Ref) (*Pipeline, error) {
-	run, err := g.find(ctx, ref)
-	if statusOf(err) == http.StatusNotFound {
-		return nil, ErrNotFound
-	} else if err != nil {
-		return nil, err
-	}
-	jobs, err := g.jobs(ctx, run.GetID())
-	if err != nil {
-		return nil, err
-	}
-	p := &Pipeline{
-		ID: strconv.FormatInt(run.GetID(), 10), Number: run.GetRunNumber(), Attempt: max(1, run.GetRunAttempt()), URL: run.GetHTMLURL(),
-		State: gitHubState(run.GetStatus(), run.GetConclusion()), Branch: run.GetHeadBranch(), Commit: run.GetHeadSHA(), CreatedAt: run.GetCreatedAt().Time,
-	}
-	p.Workflows = []Workflow{{p.ID, run.GetName(), p.State}}
-	if p.State.Done() {
-		p.FinishedAt = run.GetUpdatedAt().Time
-	} else {
-		p.State = Running // a run is "queued" again between its jobs
-	}
-	if p.State == Failed && run.GetConclusion() != "failure" {
-		p.Errors = append(p.Errors, "the run ended as "+cmp.Or(run.GetConclusion(), "unknown"))
-	}
-	for _, j := range jobs {
-		job := Job{
-			ID: strconv.FormatInt(j.GetID(), 10), Name: j.GetName(), Workflow: run.GetName(), State: gitHubState(j.GetStatus(), j.GetConclusion()),
-			URL: j.GetHTMLURL(), RanOn: strings.Join(j.Labels, ", "), StartedAt: j.GetStartedAt().Time, FinishedAt: j.GetCompletedAt().Time,
-		}
-		// A job that never ran may have no labels.
-		job.OffClass = !g.approves(j.Labels) && job.State != Skipped && (len(j.Labels) > 0 || job.State == Succeeded || j.GetRunnerID() != 0)
-		p.Jobs = append(p.Jobs, job)
-	}
-	return p, nil
+	return formatID(run.GetWorkflowRunID()), run.GetHTMLURL(), nil
 }
 
 func (g *gitHub) cancel(ctx context.Context, p *Pipeline) error {
@@ -219,9 +126,15 @@ func (g *gitHub) cancel(ctx context.Context, p *Pipeline) error {
 	if err != nil {
 		return ErrNotFound
 	}
-	_, err = g.actions.CancelWorkflowRunByID(ctx, g.owner, g.repo, id)
-	if _, accepted := errors.AsType[*github.AcceptedError](err); accepted || statusOf(err) == http.StatusConflict {
+	_, err = g.Actions.CancelWorkflowRunByID(ctx, g.Owner, g.Repo, id)
+	_, accepted := errors.AsType[*gh.AcceptedError](err)
+	if accepted || rest.Status(err) == http.StatusConflict {
 		return nil // a conflict is a run that has ended
 	}
 	return err
 }
+
+// workflowName is how the API's paths name the workflow in a file.
+func workflowName(file string) string { return url.PathEscape(path.Base(file)) }
+
+func formatID(id int64) string { return strconv.FormatInt(id, 10) }

@@ -7,11 +7,14 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/google/go-github/v93/github"
+	gh "github.com/google/go-github/v93/github"
+
+	"github.com/provedby/provedby/internal/github"
 )
 
 // results reads the reports in the run's artifacts: those marked for provedby
@@ -21,19 +24,22 @@ func (g *gitHub) results(ctx context.Context, p *Pipeline, into *collector) erro
 	if err != nil {
 		return ErrNotFound
 	}
-	artifacts, err := collect(g.actions.ListWorkflowRunArtifactsIter(ctx, g.owner, g.repo, id, new(fullPage)))
+	artifacts, err := github.Collect(g.Actions.ListWorkflowRunArtifactsIter(ctx, g.Owner, g.Repo, id, new(github.FullPage)))
 	if err != nil {
 		return err
 	}
 	// A rerun uploads under the same names again, and the newest counts.
-	slices.SortFunc(artifacts, func(a, b *github.Artifact) int {
-		return cmp.Or(cmp.Compare(a.GetName(), b.GetName()), b.GetCreatedAt().Compare(a.GetCreatedAt().Time), cmp.Compare(b.GetID(), a.GetID()))
+	slices.SortFunc(artifacts, func(a, b *gh.Artifact) int {
+		return cmp.Or(
+			cmp.Compare(a.GetName(), b.GetName()),
+			b.GetCreatedAt().Compare(a.GetCreatedAt().Time),
+			cmp.Compare(b.GetID(), a.GetID()))
 	})
-	artifacts = slices.CompactFunc(artifacts, func(a, b *github.Artifact) bool { return a.GetName() == b.GetName() })
-	anyMarked := slices.ContainsFunc(artifacts, func(a *github.Artifact) bool { return isMarked(a.GetName()) })
+	artifacts = slices.CompactFunc(artifacts, func(a, b *gh.Artifact) bool { return a.GetName() == b.GetName() })
+	anyMarked := slices.ContainsFunc(artifacts, func(a *gh.Artifact) bool { return isMarked(a.GetName()) })
 	for _, a := range artifacts {
 		into.link("", a.GetName(), fmt.Sprintf("%s/artifacts/%d", p.URL, a.GetID()))
-		if isMarked(a.GetName()) || !anyMarked && !a.GetExpired() && a.GetSizeInBytes() <= maxArtifact {
+		if isMarked(a.GetName()) || (!anyMarked && !a.GetExpired() && a.GetSizeInBytes() <= maxArtifact) {
 			if err := g.unpack(ctx, a, into); err != nil {
 				return fmt.Errorf("artifact %s: %w", a.GetName(), err)
 			}
@@ -43,28 +49,31 @@ func (g *gitHub) results(ctx context.Context, p *Pipeline, into *collector) erro
 }
 
 // unpack reads an archive in memory, so its paths never reach the disk.
-func (g *gitHub) unpack(ctx context.Context, a *github.Artifact, into *collector) error {
+func (g *gitHub) unpack(ctx context.Context, a *gh.Artifact, into *collector) error {
 	if a.GetSizeInBytes() > maxArtifact {
 		return errTooLarge
 	}
-	data, err := into.download(ctx, g.http, fmt.Sprintf("%s/repos/%s/actions/artifacts/%d/zip", g.api, g.runner.Project, a.GetID()))
+	address := fmt.Sprintf("%srepos/%s/actions/artifacts/%d/zip", g.BaseURL(), g.runner.Project, a.GetID())
+	data, err := into.download(ctx, g.HTTP, address)
 	if err != nil {
 		return err
 	}
-	if digest, ok := strings.CutPrefix(a.GetDigest(), "sha256:"); ok && !strings.EqualFold(digest, fmt.Sprintf("%x", sha256.Sum256(data))) {
+	digest, listed := strings.CutPrefix(a.GetDigest(), "sha256:")
+	if listed && !strings.EqualFold(digest, fmt.Sprintf("%x", sha256.Sum256(data))) {
 		return fmt.Errorf("%w: the download does not have the digest that GitHub lists", ErrUnusable)
 	}
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil && !isMarked(a.GetName()) {
 		return nil // a file can be uploaded as it is
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("%w: %w", ErrUnusable, err)
 	}
 	for _, file := range archive.File {
 		if !mayBeReport(file.Name) {
 			continue
 		}
-		// The reader refuses a file that is longer than it claims.
+		// The size can be trusted: the zip reader refuses a file that is longer.
 		if err := into.spend(file.UncompressedSize64); err != nil {
 			return err
 		}
@@ -85,5 +94,5 @@ func readZipped(file *zip.File) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = r.Close() }()
-	return readAtMost(r, maxArtifact)
+	return io.ReadAll(r)
 }

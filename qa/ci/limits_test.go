@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"strconv"
 	"strings"
 	"testing"
@@ -29,11 +28,10 @@ func TestOversizedArtifactsAreRefused(t *testing.T) {
 		}
 	}))
 	defer server.Close()
-	api, err := url.Parse(server.URL)
+	g, err := newGitHub(&registry.Runner{Project: "acme/shop"}, Options{Getenv: func(string) string { return server.URL }}, "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	g := &gitHub{runner: &registry.Runner{Project: "acme/shop"}, api: api, http: server.Client()}
 	for id, what := range map[int64]string{1: "a long download", 2: "a small archive of a long report"} {
 		if err := g.unpack(t.Context(), &github.Artifact{ID: &id, Name: new(reportsMark)}, &collector{}); !errors.Is(err, errTooLarge) {
 			t.Errorf("%s gave %v", what, err)

@@ -1,3 +1,9 @@
+// Package ci talks to the CI providers that run dispatched tests: CircleCI and
+// GitHub Actions. Tokens and addresses come from the environment alone, and no
+// token shows in anything that the package returns.
+//
+// A dispatch calls Config, policy.Resolve, Status, NewRequest and Trigger, in
+// that order. Later it calls Pipeline until that is done, and then Results.
 package ci
 
 import (
@@ -6,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -14,6 +19,7 @@ import (
 
 	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/read/report"
+	"github.com/provedby/provedby/internal/github/rest"
 )
 
 // Options is what a provider needs beside the registry's runner.
@@ -33,6 +39,13 @@ func (o Options) env(name string) string {
 		return strings.TrimSpace(os.Getenv(name))
 	}
 	return strings.TrimSpace(o.Getenv(name))
+}
+
+// rules suit a service, whose users wait for an answer. They repeat no write, so
+// a dispatch is never sent twice.
+func (o Options) rules() rest.Rules {
+	const pause = 100 * time.Millisecond
+	return rest.Rules{Tries: 3, FirstPause: pause, UsualWait: pause, MaxWait: 3 * time.Second, Now: o.Now}
 }
 
 // Info describes a provider, whether or not the project uses it.
@@ -57,36 +70,15 @@ func Providers(runner *registry.Runner, opts Options) []Info {
 	return all
 }
 
-// New returns the runner's provider. It fails for a nil or incomplete runner;
-// a missing token is no error, but a blocked reason.
-func New(runner *registry.Runner, opts Options) (Provider, error) {
-	if err := runner.Validate(); err != nil {
-		return nil, err
-	}
-	if opts.Now == nil {
-		opts.Now = time.Now
-	}
-	opts.Timeout = cmp.Or(opts.Timeout, 15*time.Second)
-	all := Providers(runner, opts)
-	p := &provider{runner: runner, opts: opts, info: all[slices.IndexFunc(all, func(i Info) bool { return i.Active })]}
-	p.token = opts.env(p.info.TokenVariable)
-	var err error
-	if runner.Provider == "circleci" {
-		p.adapter, err = newCircleCI(runner, opts, p.token)
-	} else {
-		p.adapter, err = newGitHub(runner, opts, p.token)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return p, nil
-}
-
-// Unconfigured is the status of a project for which New failed.
-func Unconfigured(err error) Status {
-	s := Status{Runners: []Runner{}}
-	s.Block(RunnerUnconfigured, err.Error())
-	return s
+// Provider is a CI service with a self-hosted runner class. It applies the rules
+// that hold for both services. Its methods are safe for concurrent use, and each
+// has its own time limit.
+type Provider struct {
+	adapter adapter
+	runner  *registry.Runner
+	opts    Options
+	info    Info
+	token   string
 }
 
 // adapter is what differs between the providers. Its errors may hold the token.
@@ -101,72 +93,61 @@ type adapter interface {
 	cancel(ctx context.Context, p *Pipeline) error
 }
 
-// provider applies the rules that hold for both adapters.
-type provider struct {
-	adapter adapter
-	runner  *registry.Runner
-	opts    Options
-	info    Info
-	token   string
-}
-
-func (p *provider) Name() string { return p.info.ID }
-
-func (p *provider) Status(ctx context.Context) Status {
-	s := Status{
-		Provider: p.Name(), Class: p.runner.Class, Capacity: cmp.Or(p.runner.Capacity, 1), Ready: true,
-		BlockedReasons: []string{}, Details: []string{}, Runners: []Runner{},
-	}
-	if err := p.requireToken(); err != nil {
-		s.Block(p.Name()+"_"+TokenUnconfigured, err.Error())
-		return s
-	}
-	ctx, cancel := context.WithTimeout(ctx, p.opts.Timeout)
-	defer cancel()
-	free, err := p.adapter.load(ctx, &s)
+// New returns the runner's provider. It fails for a nil or incomplete runner.
+// A missing token is no error here: Status reports it.
+func New(runner *registry.Runner, opts Options) (*Provider, error) {
+	err := runner.Validate()
 	if err != nil {
-		reason := Unreachable
-		if _, limited := errors.AsType[*limitError](err); limited {
-			reason = RateLimited
-		} else if status := statusOf(err); status == http.StatusUnauthorized || status == http.StatusForbidden {
-			reason = TokenRefused
+		return nil, err
+	}
+	if opts.Now == nil {
+		opts.Now = time.Now
+	}
+	opts.Timeout = cmp.Or(opts.Timeout, 15*time.Second)
+	p := &Provider{runner: runner, opts: opts}
+	for _, info := range Providers(runner, opts) {
+		if info.Active {
+			p.info = info
 		}
-		s.Block(p.Name()+"_"+reason, p.safe("list the runners", err).Error())
-		return s
 	}
-	s.AvailableCapacity = max(0, min(free, s.Capacity-s.RunningTasks))
-	switch {
-	case len(s.Runners) == 0:
-		s.Block(NoRunners, "no runner of the approved class is registered; start one")
-	case !slices.ContainsFunc(s.Runners, func(r Runner) bool { return r.Online }):
-		s.Block(RunnerOffline, "no runner of the approved class was seen lately; start one")
-	case s.AvailableCapacity == 0:
-		s.Block(NoCapacity, fmt.Sprintf("the runners are busy with %d tasks; wait for one to end", s.RunningTasks))
+	p.token = opts.env(p.info.TokenVariable)
+	if runner.Provider == "circleci" {
+		p.adapter, err = newCircleCI(runner, opts, p.token)
+	} else {
+		p.adapter, err = newGitHub(runner, opts, p.token)
 	}
-	if s.UnclaimedTasks > 0 {
-		s.Block(UnclaimedBacklog, fmt.Sprintf("%d tasks wait for a runner; wait until they are taken, or cancel them", s.UnclaimedTasks))
+	if err != nil {
+		return nil, err
 	}
-	return s
+	return p, nil
 }
 
-func (p *provider) Trigger(ctx context.Context, req Request) Receipt {
-	if err := errors.Join(p.requireToken(), req.validate()); err != nil {
+// Name is "circleci" or "github".
+func (p *Provider) Name() string { return p.info.ID }
+
+// Trigger sends one request to start a pipeline, and never a second.
+func (p *Provider) Trigger(ctx context.Context, req Request) Receipt {
+	err := errors.Join(p.requireToken(), req.validate())
+	if err != nil {
 		return Receipt{Outcome: Rejected, Message: err.Error()}
 	}
 	ctx, cancel := context.WithTimeout(ctx, p.opts.Timeout)
 	defer cancel()
 	receipt := Receipt{Outcome: Accepted, Ref: Ref{RequestID: req.ID, File: req.File, SentAt: p.opts.Now().UTC()}}
-	var err error
-	if receipt.Ref.ID, receipt.URL, err = p.adapter.trigger(ctx, req); err != nil {
-		receipt.Outcome, receipt.Message = Unknown, p.safe("trigger", err).Error()
-		if changedNothing(err) {
+	receipt.Ref.ID, receipt.URL, err = p.adapter.trigger(ctx, req)
+	if err != nil {
+		receipt.Message = p.safe("trigger", err).Error()
+		receipt.Outcome = Unknown
+		if startedNothing(err) {
 			receipt.Outcome = Rejected
 		}
 	}
 	return receipt
 }
 
-func (p *provider) Pipeline(ctx context.Context, ref Ref) (*Pipeline, error) {
+// Pipeline reads what became of a trigger. It returns ErrNotFound while it cannot
+// tell which pipeline a trigger with no ID started.
+func (p *Provider) Pipeline(ctx context.Context, ref Ref) (*Pipeline, error) {
 	if err := p.requireToken(); err != nil {
 		return nil, err
 	}
@@ -176,28 +157,16 @@ func (p *provider) Pipeline(ctx context.Context, ref Ref) (*Pipeline, error) {
 	if err != nil {
 		return nil, p.safe("read the pipeline", err)
 	}
-	started := slices.ContainsFunc(pipeline.Jobs, func(j Job) bool { return j.State != Queued && j.State != Skipped })
-	if pipeline.State == Running && !started {
-		pipeline.State = Queued
-	}
-	if pipeline.State == Skipped || pipeline.State == Succeeded && !started {
-		pipeline.Errors = append(pipeline.Errors, "no job ran")
-	}
-	for _, job := range pipeline.Jobs {
-		if job.OffClass {
-			pipeline.Errors = append(pipeline.Errors, fmt.Sprintf("job %s ran on %q, which is not the approved class", job.Name, job.RanOn))
-		}
-	}
+	pipeline.settle()
 	for i, text := range pipeline.Errors {
 		pipeline.Errors[i] = p.redact(text)
-	}
-	if pipeline.State.Done() && len(pipeline.Errors) > 0 {
-		pipeline.State = Failed
 	}
 	return pipeline, nil
 }
 
-func (p *provider) Results(ctx context.Context, pipeline *Pipeline) (*Results, error) {
+// Results reads the reports and the artifact links of a pipeline that is done.
+// An error that wraps ErrUnusable will not go away on a later call.
+func (p *Provider) Results(ctx context.Context, pipeline *Pipeline) (*Results, error) {
 	if slices.ContainsFunc(pipeline.Jobs, func(j Job) bool { return j.OffClass }) {
 		return nil, fmt.Errorf("%w: a job ran outside the approved class", ErrUnusable)
 	}
@@ -224,7 +193,8 @@ func (p *provider) Results(ctx context.Context, pipeline *Pipeline) (*Results, e
 	return &c.Results, nil
 }
 
-func (p *provider) Cancel(ctx context.Context, pipeline *Pipeline) error {
+// Cancel stops what is left of a pipeline.
+func (p *Provider) Cancel(ctx context.Context, pipeline *Pipeline) error {
 	if err := p.requireToken(); err != nil {
 		return err
 	}
@@ -233,38 +203,9 @@ func (p *provider) Cancel(ctx context.Context, pipeline *Pipeline) error {
 	return p.safe("cancel the pipeline", p.adapter.cancel(ctx, pipeline))
 }
 
-func (p *provider) requireToken() error {
+func (p *Provider) requireToken() error {
 	if p.token == "" {
 		return fmt.Errorf("%s is not set; set it where the service runs", p.info.TokenVariable)
 	}
 	return nil
 }
-
-func (p *provider) redact(text string) string {
-	if p.token == "" {
-		return text
-	}
-	return strings.ReplaceAll(text, p.token, "[token]")
-}
-
-// safe makes an error that holds no token, and wraps only this package's own.
-func (p *provider) safe(action string, err error) error {
-	if err == nil {
-		return nil
-	}
-	safe := &safeError{text: p.info.Label + ": " + action + ": " + p.redact(describe(err))}
-	for _, known := range []error{ErrNotFound, ErrUnusable} {
-		if errors.Is(err, known) {
-			safe.cause = known
-		}
-	}
-	return safe
-}
-
-type safeError struct {
-	text  string
-	cause error
-}
-
-func (e *safeError) Error() string { return e.text }
-func (e *safeError) Unwrap() error { return e.cause }

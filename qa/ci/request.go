@@ -2,14 +2,67 @@ package ci
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/policy"
 	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 )
+
+// Request is one trigger. NewRequest makes it.
+type Request struct {
+	// ID is the dispatch's own: letters, digits, "_" and "-".
+	ID     string
+	Branch string
+	// File is the configuration or workflow that the policy has passed.
+	File string
+	// Parameters holds declared parameters only.
+	Parameters map[string]string
+	// Scope says how much of the job runs.
+	Scope Scope
+}
+
+// Scope says how closely a request could name the selected tests.
+type Scope string
+
+// A selection that is too long for the declared parameters widens to its
+// files, and then to the whole job.
+const (
+	ScopeTests Scope = "tests"
+	ScopeFiles Scope = "files"
+	ScopeJob   Scope = "job"
+)
+
+// Outcome is what a trigger is known to have done.
+type Outcome string
+
+// After Unknown, a pipeline may be running or not.
+const (
+	Accepted Outcome = "accepted"
+	Rejected Outcome = "rejected"
+	Unknown  Outcome = "unknown"
+)
+
+// Receipt is the provider's answer to a trigger.
+type Receipt struct {
+	Outcome Outcome
+	// Ref is what Pipeline takes. Store it whatever the outcome.
+	Ref Ref
+	URL string
+	// Message says why the trigger is rejected, or of unknown outcome.
+	Message string
+}
+
+// Ref finds a pipeline: by its ID or, where GitHub gave none, by the rest.
+type Ref struct {
+	ID        string    `json:"id,omitempty"`
+	RequestID string    `json:"request_id,omitempty"`
+	File      string    `json:"file,omitempty"`
+	SentAt    time.Time `json:"sent_at,omitzero"`
+}
 
 // The providers' limits on parameters. Two places are kept for the job's name
 // and the dispatch's ID.
@@ -29,30 +82,37 @@ func NewRequest(runner *registry.Runner, t *policy.Trigger, id, branch string, t
 	if t.RequestParameter != "" {
 		req.Parameters[t.RequestParameter] = id
 	}
-	size, parts := gitHubInputsSize, 1
+	size := gitHubInputsSize
+	parts := 1
 	if runner.Provider == "circleci" {
-		size, parts = circleValueSize, circleTestsParts
+		size = circleValueSize
+		parts = circleTestsParts
 	}
-	if parts = min(parts, len(t.TestsParameters)); parts == 0 || len(tests) == 0 {
+	parameters := t.TestsParameters[:min(parts, len(t.TestsParameters))]
+	if len(parameters) == 0 || len(tests) == 0 {
 		return req
 	}
 	for _, scope := range []Scope{ScopeTests, ScopeFiles} {
-		if selection, err := plan.EncodeSelection(tests, scope == ScopeFiles); err == nil && len(selection) <= size*parts {
-			for i, part := range slices.Collect(slices.Chunk([]byte(selection), size)) {
-				req.Parameters[t.TestsParameters[i]] = string(part)
-			}
-			req.Scope = scope
-			break
+		selection, err := plan.EncodeSelection(tests, scope == ScopeFiles)
+		if err != nil || len(selection) > size*len(parameters) {
+			continue
 		}
+		for i, part := range slices.Collect(slices.Chunk([]byte(selection), size)) {
+			req.Parameters[parameters[i]] = string(part)
+		}
+		req.Scope = scope
+		break
 	}
 	return req
 }
 
-// validate keeps what a shell could misread from the provider, which pastes
-// parameters into the configuration as text.
+var safeInShell = regexp.MustCompile(`^[\w./ -]*$`)
+
+// validate refuses a value that a shell could misread, because the provider
+// pastes parameters into the configuration as text.
 func (r Request) validate() error {
 	for name, value := range r.Parameters {
-		if strings.Trim(value, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./ ") != "" {
+		if !safeInShell.MatchString(value) {
 			return fmt.Errorf("a shell could misread the value of parameter %s", name)
 		}
 	}

@@ -155,7 +155,7 @@ func (s *Dispatcher) reserve(ctx context.Context, base *audit, audits []*audit, 
 }
 
 // trigger is the call of step 4, and step 5. It never calls twice.
-func (s *Dispatcher) trigger(ctx context.Context, provider ci.Provider, audits []*audit) error {
+func (s *Dispatcher) trigger(ctx context.Context, provider *ci.Provider, audits []*audit) error {
 	defer s.lastStatus.Store(nil)
 	for _, d := range audits {
 		receipt := provider.Trigger(ctx, d.toSend)

@@ -55,7 +55,7 @@ type setup struct {
 	*project.Project
 	options ci.Options
 	// provider is nil where noProvider says why.
-	provider   ci.Provider
+	provider   *ci.Provider
 	noProvider error
 }
 

@@ -98,7 +98,7 @@ func (s *Dispatcher) advance(ctx context.Context, d *audit) error {
 
 // follow asks the provider about the pipeline, and cancels one that is off the approved
 // class or that no runner takes. It returns results once the pipeline has ended.
-func (d *audit) follow(ctx context.Context, provider ci.Provider, now time.Time) (*ci.Pipeline, *ci.Results, error) {
+func (d *audit) follow(ctx context.Context, provider *ci.Provider, now time.Time) (*ci.Pipeline, *ci.Results, error) {
 	if provider == nil || provider.Name() != d.Provider {
 		return nil, nil, ci.ErrNotFound
 	}

@@ -12,21 +12,13 @@
 package citest
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"testing"
-	"time"
 
-	"github.com/go-json-experiment/json"
-
-	"github.com/provedby/provedby/internal/git"
+	"github.com/provedby/provedby/internal/gittest"
 )
 
 // Token is the one token that a server takes.
@@ -69,7 +61,7 @@ type Trigger struct {
 // Result is how a pipeline ends.
 type Result struct {
 	Failed bool
-	// Status stands in for the provider's own word for that.
+	// Status, if it is set, is the provider's word for the end, in place of success or failure.
 	Status string
 	// Error ends it before any job, as a broken configuration does.
 	Error string
@@ -106,26 +98,14 @@ type Fault struct {
 	Message string
 }
 
-type pipeline struct {
-	Trigger
-	number   int
-	attempts int
-	started  bool
-	result   *Result
-	ranOn    string
-	created  time.Time
-}
-
-// job is the name of the pipeline's one job.
-func (p *pipeline) job() string { return cmp.Or(p.Parameters["qa_job"], p.Parameters["job"], "build") }
-
 // Server is a provider. It is safe for concurrent use, and ends with its test.
 type Server struct {
 	URL string
 
 	class     string
+	mux       *http.ServeMux
 	env       map[string]string
-	storage   string
+	storage   string // the address of a file on the second host, without its number
 	mu        sync.Mutex
 	state     State
 	remote    string
@@ -133,61 +113,6 @@ type Server struct {
 	calls     []string
 	pipelines []*pipeline
 	blobs     [][]byte
-}
-
-func start(t testing.TB, class, header, credential string, routes func(*Server, *http.ServeMux)) *Server {
-	t.Helper()
-	s := &Server{class: class, state: State{Runners: []Runner{{Name: "lab-1"}}, Commit: strings.Repeat("c0ffee12", 5), PageSize: 2}}
-	mux := http.NewServeMux()
-	routes(s, mux)
-	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get(header) != credential {
-			refuse(w, http.StatusUnauthorized, "Bad credentials")
-		} else if s.serve(w, r, mux) {
-			_ = json.UnmarshalRead(r.Body, new(any)) // the server sees a caller leave only after the body
-			<-r.Context().Done()
-		}
-	}))
-	storage := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.Contains(fmt.Sprint(r.Header, r.URL), Token) {
-			t.Error("the token reached the host of the artifacts")
-		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		i, _ := strconv.Atoi(r.URL.Query().Get("signature"))
-		_, _ = w.Write(s.blobs[i])
-	}))
-	t.Cleanup(storage.Close)
-	t.Cleanup(api.Close)
-	s.URL, s.storage = api.URL, storage.URL
-	return s
-}
-
-func (s *Server) serve(w http.ResponseWriter, r *http.Request, mux http.Handler) (hang bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.calls = append(s.calls, r.Method+" "+r.URL.Path)
-	i := slices.IndexFunc(s.faults, func(f *Fault) bool {
-		return cmp.Or(f.Method, r.Method) == r.Method && strings.Contains(r.URL.Path, f.Path)
-	})
-	if i < 0 {
-		mux.ServeHTTP(w, r)
-		return false
-	}
-	fault := s.faults[i]
-	if fault.Times--; fault.Times == 0 {
-		s.faults = slices.Delete(s.faults, i, i+1)
-	}
-	if fault.Applied {
-		mux.ServeHTTP(httptest.NewRecorder(), r)
-	}
-	if !fault.Hang {
-		for name, value := range fault.Header {
-			w.Header().Set(name, value)
-		}
-		refuse(w, fault.Status, fault.Message)
-	}
-	return fault.Hang
 }
 
 // Env holds the variables that point a provider at the server.
@@ -236,7 +161,8 @@ func (s *Server) StartOn(id, class string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	p := s.find(id)
-	p.started, p.ranOn = true, class
+	p.started = true
+	p.ranOn = class
 }
 
 // Finish ends a pipeline. On one that has ended, it is a rerun.
@@ -247,7 +173,8 @@ func (s *Server) Finish(id string, result Result) {
 	if p.result != nil {
 		p.attempts++
 	}
-	p.started, p.result = true, &result
+	p.started = true
+	p.result = &result
 }
 
 // Push commits all that dir holds, and pushes the checked-out branch to the
@@ -257,103 +184,13 @@ func (s *Server) Push(t testing.TB, dir string) string {
 	t.Helper()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var steps [][]string
 	if s.remote == "" {
 		s.remote = t.TempDir()
-		steps = [][]string{{"init", "-q", "--bare", s.remote}, {"init", "-q", "-b", "main"}, {"remote", "add", "origin", s.remote}}
+		gittest.Run(t, dir, "init", "-q", "--bare", s.remote)
+		gittest.Run(t, dir, "init", "-q", "-b", "main")
+		gittest.Run(t, dir, "remote", "add", "origin", s.remote)
 	}
-	var out string
-	for _, args := range append(steps, []string{"add", "-A"}, []string{"commit", "-q", "--allow-empty", "-m", "Change"},
-		[]string{"push", "-q", "-u", "origin", "HEAD"}, []string{"rev-parse", "HEAD"}) {
-		var err error
-		settings := []string{"-c", "user.name=Test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"}
-		if out, err = git.Run(t.Context(), dir, append(settings, args...)...); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return out
-}
-
-func (s *Server) find(id string) *pipeline {
-	if i := slices.IndexFunc(s.pipelines, func(p *pipeline) bool { return p.ID == id }); i >= 0 {
-		return s.pipelines[i]
-	}
-	return nil
-}
-
-// create starts a pipeline, or says why it does not.
-func (s *Server) create(r *http.Request, t Trigger) (p *pipeline, refusal string) {
-	for name := range t.Parameters {
-		if s.state.Declared != nil && !slices.Contains(s.state.Declared, name) {
-			return nil, "Unexpected argument(s): " + name
-		}
-	}
-	if t.Commit = s.state.Commit; s.remote != "" {
-		var err error
-		if t.Commit, err = git.Run(r.Context(), s.remote, "rev-parse", "--verify", "refs/heads/"+t.Branch); err != nil {
-			return nil, "No ref found for: " + t.Branch
-		}
-	}
-	p = &pipeline{Trigger: t, number: len(s.pipelines) + 1, attempts: 1, created: time.Now().UTC()}
-	p.ID = strconv.Itoa(90210000000 + p.number)
-	s.pipelines = append(s.pipelines, p)
-	return p, ""
-}
-
-// handle serves a route about the pipeline that {id} starts with.
-func (s *Server) handle(mux *http.ServeMux, pattern string, handler func(http.ResponseWriter, *http.Request, *pipeline)) {
-	mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-		id, _, _ := strings.Cut(r.PathValue("id"), "-")
-		if p := s.find(id); p != nil {
-			handler(w, r, p)
-		} else {
-			refuse(w, http.StatusNotFound, "Not Found")
-		}
-	})
-}
-
-// status picks the provider's word for how far the pipeline is.
-func (p *pipeline) status(queued, running, succeeded, failed, canceled string) string {
-	switch {
-	case p.Canceled:
-		return canceled
-	case !p.started:
-		return queued
-	case p.result == nil:
-		return running
-	case p.result.Failed:
-		return cmp.Or(p.result.Status, failed)
-	default:
-		return cmp.Or(p.result.Status, succeeded)
-	}
-}
-
-// ended is the result, which is empty until there is one.
-func (p *pipeline) ended() *Result { return cmp.Or(p.result, &Result{RanOn: p.ranOn}) }
-
-// redirect sends the caller to the other host for a file.
-func (s *Server) redirect(w http.ResponseWriter, r *http.Request, data []byte) {
-	s.blobs = append(s.blobs, data)
-	http.Redirect(w, r, s.storage+"/blob?signature="+strconv.Itoa(len(s.blobs)-1), http.StatusFound)
-}
-
-// page cuts the numbered page, from 1, out of a list. next is 0 after the last.
-func page[T any](items []T, number string, size int) (cut []T, next int) {
-	n, _ := strconv.Atoi(cmp.Or(number, "1"))
-	if n*size < len(items) {
-		next = n + 1
-	}
-	return items[min((n-1)*size, len(items)):min(n*size, len(items))], next
-}
-
-type object = map[string]any
-
-func answer(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.MarshalWrite(w, body) // the caller may have left
-}
-
-func refuse(w http.ResponseWriter, status int, message string) {
-	answer(w, status, object{"message": message})
+	commit := gittest.Commit(t, dir, nil)
+	gittest.Run(t, dir, "push", "-q", "-u", "origin", "HEAD")
+	return commit
 }

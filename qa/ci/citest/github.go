@@ -21,20 +21,15 @@ import (
 // self-hosted and label. A run's title holds its inputs, as run-name can make it.
 func NewGitHub(t testing.TB, label string) *Server {
 	t.Helper()
-	s := start(t, label, "Authorization", "Bearer "+Token, func(s *Server, mux *http.ServeMux) {
-		s.gitHubRunners(mux)
-		s.gitHubRuns(mux)
-		s.gitHubArtifacts(mux)
-	})
+	s := start(t, label, "Authorization", "Bearer "+Token)
+	s.gitHubRunners()
+	s.gitHubRuns()
+	s.gitHubArtifacts()
 	s.env = map[string]string{"GITHUB_TOKEN": Token, "GITHUB_API_URL": s.URL}
 	return s
 }
 
-const (
-	actions = "/repos/{owner}/{repo}/actions"
-	// backlogRun is the run whose jobs are State.Unclaimed.
-	backlogRun = 7
-)
+const actions = "/repos/{owner}/{repo}/actions"
 
 func (s *Server) gitHubList(w http.ResponseWriter, r *http.Request, key string, items []object) {
 	query := r.URL.Query()
@@ -46,35 +41,46 @@ func (s *Server) gitHubList(w http.ResponseWriter, r *http.Request, key string, 
 	answer(w, http.StatusOK, object{"total_count": len(items), key: cut})
 }
 
-func (s *Server) gitHubRunners(mux *http.ServeMux) {
+func (s *Server) gitHubRunners() {
 	list := func(w http.ResponseWriter, r *http.Request) {
-		items := []object{{"id": 1, "name": "other", "status": "online", "busy": false, "labels": []object{{"name": "self-hosted"}}}}
+		items := []object{
+			{"id": 1, "name": "other", "status": "online", "busy": false, "labels": []object{{"name": "self-hosted"}}},
+		}
 		for i, runner := range s.state.Runners {
+			status := "online"
+			if runner.Offline {
+				status = "offline"
+			}
 			if runner.Organization == (r.PathValue("repo") == "") {
 				items = append(items, object{
-					"id": i + 2, "name": runner.Name, "status": map[bool]string{false: "online", true: "offline"}[runner.Offline], "busy": runner.Busy,
+					"id": i + 2, "name": runner.Name, "status": status, "busy": runner.Busy,
 					"labels": []object{{"name": "self-hosted"}, {"name": "Linux"}, {"name": s.class}},
 				})
 			}
 		}
 		s.gitHubList(w, r, "runners", items)
 	}
-	mux.HandleFunc("GET "+actions+"/runners", list)
-	mux.HandleFunc("GET /orgs/{owner}/actions/runners", list)
-	mux.HandleFunc("GET "+actions+"/runs", func(w http.ResponseWriter, r *http.Request) {
-		s.gitHubList(w, r, "workflow_runs", slices.Repeat([]object{{"id": backlogRun, "status": "queued"}}, min(1, s.state.Unclaimed)))
+	s.mux.HandleFunc("GET "+actions+"/runners", list)
+	s.mux.HandleFunc("GET /orgs/{owner}/actions/runners", list)
+	// The jobs of State.Unclaimed are those of run 7.
+	s.mux.HandleFunc("GET "+actions+"/runs", func(w http.ResponseWriter, r *http.Request) {
+		run := object{"id": 7, "status": "queued"}
+		s.gitHubList(w, r, "workflow_runs", slices.Repeat([]object{run}, min(1, s.state.Unclaimed)))
 	})
-	mux.HandleFunc(fmt.Sprint("GET ", actions, "/runs/", backlogRun, "/jobs"), func(w http.ResponseWriter, r *http.Request) {
-		s.gitHubList(w, r, "jobs", slices.Repeat([]object{{"status": "queued", "labels": []string{"self-hosted", s.class}}}, s.state.Unclaimed))
+	s.mux.HandleFunc("GET "+actions+"/runs/7/jobs", func(w http.ResponseWriter, r *http.Request) {
+		job := object{"status": "queued", "labels": []string{"self-hosted", s.class}}
+		s.gitHubList(w, r, "jobs", slices.Repeat([]object{job}, s.state.Unclaimed))
 	})
 }
 
-// progress holds the status and the conclusion of a run, or of its job.
+// progress adds the status and the conclusion to a run, or to its job.
 func (p *pipeline) progress(more object) object {
 	more["status"] = "completed"
-	switch word := p.status("queued", "in_progress", "success", "failure", "cancelled"); {
+	word := p.status("queued", "in_progress", "success", "failure", "cancelled")
+	switch {
 	case p.result == nil && !p.Canceled:
-		more["status"], more["conclusion"] = word, nil
+		more["status"] = word
+		more["conclusion"] = nil
 	case p.ended().Error != "":
 		more["conclusion"] = "startup_failure"
 	default:
@@ -84,11 +90,12 @@ func (p *pipeline) progress(more object) object {
 }
 
 func (s *Server) gitHubRun(p *pipeline) object {
-	id, _ := strconv.Atoi(p.ID)
+	title := "QA " + strings.Join(slices.Sorted(maps.Values(p.Parameters)), " ")
 	return p.progress(object{
-		"id": id, "name": "QA", "display_title": "QA " + strings.Join(slices.Sorted(maps.Values(p.Parameters)), " "), "event": "workflow_dispatch",
+		"id": p.id(), "name": "QA", "display_title": title, "event": "workflow_dispatch",
 		"head_branch": p.Branch, "head_sha": p.Commit, "run_number": p.number, "run_attempt": p.attempts,
-		"html_url": s.URL + "/runs/" + p.ID, "created_at": p.created, "updated_at": p.created.Add(time.Duration(p.attempts) * time.Second),
+		"html_url": s.URL + "/runs/" + p.ID, "created_at": p.created,
+		"updated_at": p.created.Add(time.Duration(p.attempts) * time.Second),
 	})
 }
 
@@ -98,20 +105,25 @@ func (s *Server) gitHubTrigger(w http.ResponseWriter, r *http.Request) {
 		Inputs  map[string]string `json:"inputs"`
 		Details bool              `json:"return_run_details"`
 	}
-	if err := json.UnmarshalRead(r.Body, &body, json.RejectUnknownMembers(true)); err != nil || len(body.Inputs) > 25 || len(fmt.Sprint(body.Inputs)) > 65535 {
+	err := json.UnmarshalRead(r.Body, &body, json.RejectUnknownMembers(true))
+	if err != nil || len(body.Inputs) > 25 || len(fmt.Sprint(body.Inputs)) > 65535 {
 		refuse(w, http.StatusUnprocessableEntity, "Invalid request")
-	} else if p, refusal := s.create(r, Trigger{Branch: body.Ref, Workflow: r.PathValue("file"), Parameters: body.Inputs}); p == nil {
-		refuse(w, http.StatusUnprocessableEntity, strings.Replace(refusal, "argument(s)", "inputs provided", 1))
-	} else if run := s.gitHubRun(p); body.Details && !s.state.NoRunDetails {
-		answer(w, http.StatusOK, object{"workflow_run_id": run["id"], "html_url": run["html_url"]})
-	} else {
+		return
+	}
+	p, err := s.create(r, Trigger{Branch: body.Ref, Workflow: r.PathValue("file"), Parameters: body.Inputs})
+	switch {
+	case err != nil:
+		refuse(w, http.StatusUnprocessableEntity, strings.Replace(err.Error(), "argument(s)", "inputs provided", 1))
+	case body.Details && !s.state.NoRunDetails:
+		answer(w, http.StatusOK, object{"workflow_run_id": p.id(), "html_url": s.URL + "/runs/" + p.ID})
+	default:
 		w.WriteHeader(http.StatusNoContent)
 	}
 }
 
-func (s *Server) gitHubRuns(mux *http.ServeMux) {
-	mux.HandleFunc("POST "+actions+"/workflows/{file}/dispatches", s.gitHubTrigger)
-	mux.HandleFunc("GET "+actions+"/workflows/{file}/runs", func(w http.ResponseWriter, r *http.Request) {
+func (s *Server) gitHubRuns() {
+	s.mux.HandleFunc("POST "+actions+"/workflows/{file}/dispatches", s.gitHubTrigger)
+	s.mux.HandleFunc("GET "+actions+"/workflows/{file}/runs", func(w http.ResponseWriter, r *http.Request) {
 		var items []object
 		for _, p := range slices.Backward(s.pipelines) {
 			if p.Workflow == r.PathValue("file") {
@@ -120,20 +132,21 @@ func (s *Server) gitHubRuns(mux *http.ServeMux) {
 		}
 		s.gitHubList(w, r, "workflow_runs", items)
 	})
-	s.handle(mux, "GET "+actions+"/runs/{id}", func(w http.ResponseWriter, _ *http.Request, p *pipeline) {
+	s.handle("GET "+actions+"/runs/{id}", func(w http.ResponseWriter, _ *http.Request, p *pipeline) {
 		answer(w, http.StatusOK, s.gitHubRun(p))
 	})
-	s.handle(mux, "GET "+actions+"/runs/{id}/jobs", func(w http.ResponseWriter, r *http.Request, p *pipeline) {
+	s.handle("GET "+actions+"/runs/{id}/jobs", func(w http.ResponseWriter, r *http.Request, p *pipeline) {
+		labels := strings.Split(cmp.Or(p.ended().RanOn, "self-hosted,"+s.class), ",")
 		items := []object{
 			{"id": 1, "name": "another", "status": "completed", "conclusion": "skipped", "labels": []string{}},
-			p.progress(object{"id": 2, "name": p.job(), "html_url": s.URL + "/runs/" + p.ID + "/job/2", "labels": strings.Split(cmp.Or(p.ended().RanOn, "self-hosted,"+s.class), ",")}),
+			p.progress(object{"id": 2, "name": p.job(), "html_url": s.URL + "/runs/" + p.ID + "/job/2", "labels": labels}),
 		}
 		if p.ended().Error != "" {
 			items = nil
 		}
 		s.gitHubList(w, r, "jobs", items)
 	})
-	s.handle(mux, "POST "+actions+"/runs/{id}/cancel", func(w http.ResponseWriter, _ *http.Request, p *pipeline) {
+	s.handle("POST "+actions+"/runs/{id}/cancel", func(w http.ResponseWriter, _ *http.Request, p *pipeline) {
 		if p.result != nil {
 			refuse(w, http.StatusConflict, "Cannot cancel a workflow run that is completed.")
 			return
@@ -143,25 +156,24 @@ func (s *Server) gitHubRuns(mux *http.ServeMux) {
 	})
 }
 
-// gitHubArtifacts gives a run two artifacts at most, whose IDs are the run's
-// with 0 or 1 after it.
-func (s *Server) gitHubArtifacts(mux *http.ServeMux) {
-	files := func(p *pipeline) []map[string][]byte {
-		return []map[string][]byte{p.ended().Reports, p.ended().Artifacts}
-	}
-	s.handle(mux, "GET "+actions+"/runs/{id}/artifacts", func(w http.ResponseWriter, r *http.Request, p *pipeline) {
+func (s *Server) gitHubArtifacts() {
+	s.handle("GET "+actions+"/runs/{id}/artifacts", func(w http.ResponseWriter, r *http.Request, p *pipeline) {
 		var items []object
-		for i, name := range []string{"provedby-reports", "output"} {
-			if data := zipped(files(p)[i]); len(files(p)[i]) > 0 {
-				id, _ := strconv.Atoi(p.ID + strconv.Itoa(i))
-				items = append(items, object{"id": id, "name": name, "size_in_bytes": len(data), "expired": false, "digest": fmt.Sprintf("sha256:%x", sha256.Sum256(data))})
+		add := func(name string, files map[string][]byte) {
+			if len(files) > 0 {
+				data := zipped(files)
+				items = append(items, object{
+					"id": s.store(data), "name": name, "size_in_bytes": len(data), "expired": false,
+					"digest": fmt.Sprintf("sha256:%x", sha256.Sum256(data)),
+				})
 			}
 		}
+		add("provedby-reports", p.ended().Reports)
+		add("output", p.ended().Artifacts)
 		s.gitHubList(w, r, "artifacts", items)
 	})
-	mux.HandleFunc("GET "+actions+"/artifacts/{id}/zip", func(w http.ResponseWriter, r *http.Request) {
-		id, _ := strconv.Atoi(r.PathValue("id"))
-		s.redirect(w, r, zipped(files(s.find(strconv.Itoa(id / 10)))[id%10]))
+	s.mux.HandleFunc("GET "+actions+"/artifacts/{id}/zip", func(w http.ResponseWriter, r *http.Request) {
+		http.Redirect(w, r, s.storage+r.PathValue("id"), http.StatusFound)
 	})
 }
 
