@@ -10,6 +10,7 @@ import (
 
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 )
 
 func newStatus(a *app) *cobra.Command {
@@ -52,12 +53,14 @@ The exit code is 0 whatever the verdicts are; use check to fail on them.`,
 
 // completeIDs offers the project's IDs to a shell.
 func (a *app) completeIDs(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	p, err := a.open()
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
 	var ids []string
-	if p, err := a.open(); err == nil {
-		for _, r := range p.Requirements {
-			if strings.HasPrefix(r.ID, typed) {
-				ids = append(ids, r.ID)
-			}
+	for _, r := range p.Requirements {
+		if strings.HasPrefix(r.ID, typed) {
+			ids = append(ids, r.ID)
 		}
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp
@@ -71,53 +74,57 @@ func choose(p *project.Project, ids []string) ([]*trace.Requirement, error) {
 	var chosen []*trace.Requirement
 	var faults []error
 	for _, id := range ids {
-		if r := p.Requirement(id); r != nil {
+		r := p.Requirement(id)
+		_, declared := p.Declared.Index(id)
+		switch {
+		case r != nil:
 			chosen = append(chosen, r)
-		} else if _, queued := p.Declared.Index(id); queued {
-			faults = append(faults, fmt.Errorf("%s belongs to a planned module, and has no verdict; give the module a test, or make it available", id))
-		} else {
+		case declared:
+			faults = append(faults, fmt.Errorf("%s belongs to a planned module, and has no verdict; "+
+				"give the module a test, or make it available", id))
+		default:
 			faults = append(faults, fmt.Errorf("no matrix declares %s; %s", id, p.Declared.Suggest(id)))
 		}
 	}
 	return chosen, errors.Join(faults...)
 }
 
+// printTotals prints a table with a row for each module, and a column for each verdict that occurs.
 func (a *app) printTotals(p *project.Project) {
 	totals := trace.Tally(p.Requirements)
 	width := len("module")
 	for _, m := range p.Modules {
 		width = max(width, len(m.Name))
 	}
-	line := func(name string, cell func(trace.Verdict) string, note string) {
-		text := fmt.Sprintf("%-*s", width, name)
+	// With no counts, it prints the header.
+	printRow := func(name string, counts trace.Totals, note string) {
+		row := fmt.Sprintf("%-*s", width, name)
 		for _, v := range trace.Verdicts {
-			if totals[v] > 0 || v == trace.Verified {
-				text += "  " + a.paint(string(v), fmt.Sprintf("%*s", max(len(v), 6), cell(v)))
+			if totals[v] == 0 && v != trace.Verified {
+				continue
 			}
+			cell := string(v)
+			if counts != nil {
+				cell = strconv.Itoa(counts[v])
+			}
+			row += "  " + a.paint(string(v), fmt.Sprintf("%*s", max(len(v), 6), cell))
 		}
-		a.printf("%s%s\n", text, note)
+		a.printf("%s%s\n", row, note)
 	}
-	counts := func(t trace.Totals) func(trace.Verdict) string {
-		return func(v trace.Verdict) string { return strconv.Itoa(t[v]) }
-	}
-	line("module", func(v trace.Verdict) string { return string(v) }, "")
+	printRow("module", nil, "")
 	for _, m := range p.Modules {
-		if note := ""; m.Live {
-			if m.Matrix == nil {
-				note = fmt.Sprintf("  no matrix: %d IDs not counted", len(m.Undeclared))
-			}
-			line(m.Name, counts(trace.Tally(m.Requirements)), note)
+		if !m.Live {
+			continue
 		}
+		note := ""
+		if m.Matrix == nil {
+			note = fmt.Sprintf("  no matrix: %d IDs not counted", len(m.Undeclared))
+		}
+		printRow(m.Name, trace.Tally(m.Requirements), note)
 	}
 	if len(p.Modules) > 1 {
-		line("total", counts(totals), "")
-	}
-	failed := 0
-	for _, t := range p.Tests {
-		if t.Status == trace.Fail {
-			failed++
-		}
+		printRow("total", totals, "")
 	}
 	a.printf("\n%d of %d requirements verified; %d tests, %d failing (%s)\n",
-		totals[trace.Verified], totals.Counted(), len(p.Tests), failed, p.ResultsFrom())
+		totals[trace.Verified], totals.Counted(), len(p.Tests), len(view.Failing(p.Tests)), p.ResultsFrom())
 }

@@ -3,9 +3,9 @@ package main
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 )
 
 // explain says why a requirement has its verdict.
@@ -15,44 +15,23 @@ func (a *app) explain(r *trace.Requirement) {
 			a.printf("  %-14s %s\n", oneLine(name+":"), oneLine(value))
 		}
 	}
-	a.printf("%s: %s\n", oneLine(r.ID), a.paint(string(r.Verdict), string(r.Verdict)))
-	a.printf("%s\n\n", indented("  ", r.FullText()))
-	field("Declared", place(r.File, r.Line))
+	v := view.Of(r)
+	a.printf("%s: %s\n", oneLine(v.ID), a.paint(string(v.Verdict), string(v.Verdict)))
+	a.printf("%s\n\n", indented("  ", v.Text))
+	field("Declared", view.Place(v.File, v.Line))
 	field("Module", strings.Join(r.Modules, ", "))
 	for _, c := range r.Columns {
 		if !c.InStatement {
 			field(c.Name, c.Value)
 		}
 	}
-	if r.Reworded() {
-		field("Changed", trace.MarkedDiff(r.Accepted.Text, r.Accepted.Current(r)))
-	}
-	if entry := r.Accepted; entry != nil && entry.By != "" {
-		field("Accepted by", entry.By)
-		if entry.Was != "" {
-			field("Accepted", trace.MarkedDiff(entry.Was, entry.Text))
-		}
-	}
-	if w := r.Waiver; w != nil {
-		field("Waived", fmt.Sprintf("until %s by %s: %s", w.Expires.Format(time.DateOnly), w.Owner, w.Reason))
-	}
+	field("Changed", v.Changed.Marked())
+	field("Accepted by", v.Acceptance.By)
+	field("Accepted", v.Acceptance.Edit.Marked())
+	field("Waived", v.Waiver.Terms())
 	a.printf("\n")
 	for _, tr := range r.Traces {
-		t, how := tr.Test, "by "+string(tr.Via)
-		if tr.Row != nil {
-			how = "by the coverage row " + place(tr.Row.File, tr.Row.Line)
-		}
-		if t.Review != nil && t.Review.By != "" {
-			how += strings.TrimSuffix(", reviewed by "+t.Review.By+" on "+t.Review.At, " on ")
-		}
-		if t.File != "" {
-			how += ", in " + t.File
-		}
-		outcome := a.paint(string(t.Status), fmt.Sprintf("%-5s", t.Outcome()))
-		a.printf("  %s %s\n        %s\n", outcome, oneLine(t.FullTitle()), oneLine(t.Tier+", "+how))
-		if t.Failure != "" {
-			a.printf("%s\n", indented("        | ", t.Failure))
-		}
+		a.explainTrace(tr)
 	}
 	if remedy := r.Remedy(); remedy != "" {
 		a.printf("  %s\n", oneLine(remedy))
@@ -60,9 +39,19 @@ func (a *app) explain(r *trace.Requirement) {
 	a.printf("\n")
 }
 
-func place(file string, line int) string {
-	if line == 0 {
-		return file
+func (a *app) explainTrace(tr trace.Trace) {
+	t := tr.Test
+	how := "by " + string(tr.Via)
+	if tr.Row != nil {
+		how = "by the coverage row " + view.Place(tr.Row.File, tr.Row.Line)
 	}
-	return fmt.Sprintf("%s:%d", file, line)
+	note := t.Tier + ", " + view.Join(", ", how, view.Reviewed(t))
+	if t.File != "" {
+		note += ", in " + t.File
+	}
+	outcome := a.paint(string(t.Status), fmt.Sprintf("%-5s", t.Outcome()))
+	a.printf("  %s %s\n        %s\n", outcome, oneLine(t.FullTitle()), oneLine(note))
+	if t.Failure != "" {
+		a.printf("%s\n", indented("        | ", t.Failure))
+	}
 }

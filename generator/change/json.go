@@ -2,9 +2,9 @@ package change
 
 import (
 	"cmp"
-	"time"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 )
 
 // JSON is what `diff --json` prints. A side that lacks a thing is null.
@@ -16,7 +16,7 @@ type JSON struct {
 	Requirements []requirementJSON                 `json:"requirements"`
 	Tests        []testJSON                        `json:"tests"`
 	Screenshots  []screenshotJSON                  `json:"screenshots"`
-	Waivers      []pairJSON[waiverJSON]            `json:"waivers"`
+	Waivers      []pairJSON[view.Waiver]           `json:"waivers"`
 	Acceptances  []pairJSON[trace.Acceptance]      `json:"acceptances"`
 	Blocks       []pairJSON[trace.BlockAcceptance] `json:"blocks"`
 	Columns      []Edit                            `json:"columns"`
@@ -59,13 +59,6 @@ type screenshotJSON struct {
 	Change string `json:"change"`
 }
 
-type waiverJSON struct {
-	ID      string `json:"id"`
-	Reason  string `json:"reason"`
-	Owner   string `json:"owner"`
-	Expires string `json:"expires"`
-}
-
 type rowJSON struct {
 	Module  string `json:"module"`
 	Tier    string `json:"tier"`
@@ -87,47 +80,58 @@ func sides[T, J any](p Pair[T], convert func(*T) J) (out pairJSON[J]) {
 	return out
 }
 
-func allSides[T, J any](pairs []Pair[T], convert func(*T) J) []pairJSON[J] {
-	out := make([]pairJSON[J], len(pairs))
-	for i, p := range pairs {
-		out[i] = sides(p, convert)
-	}
-	return out
-}
-
 // JSON returns the change in the shape that programs read.
 func (c *Change) JSON() JSON {
-	out := JSON{
+	return JSON{
 		Base: c.Base.Ref, Commit: c.Base.Commit, Results: c.Head.ResultsFrom(), Caveats: c.Base.Caveats(c.Head),
 		Columns: c.Columns, Moves: c.Moves, Registry: c.Registry,
-		Waivers: allSides(c.Waivers, func(w *trace.Waiver) waiverJSON {
-			return waiverJSON{w.ID, w.Reason, w.Owner, w.Expires.Format(time.DateOnly)}
-		}),
-		Rows: allSides(c.Rows, func(r *trace.CoverageRow) rowJSON {
-			return rowJSON{r.Module, r.Tier, r.IDs, r.Sources, r.Test, r.File, r.Line}
-		}),
+		Requirements: view.Map(c.Requirements, Requirement.json),
+		Tests:        view.Map(c.Tests, testToJSON),
+		Screenshots:  view.Map(c.Screenshots, Screenshot.json),
+		Waivers:      view.Map(c.Waivers, waiverToJSON),
+		Acceptances:  view.Map(c.Acceptances, Entry.json),
+		Blocks:       view.Map(c.Blocks, Entry.blockJSON),
+		Rows:         view.Map(c.Rows, rowToJSON),
 	}
-	for _, r := range c.Requirements {
-		verdict := sides(r.Pair, func(r *trace.Requirement) trace.Verdict { return r.Verdict })
-		text := sides(r.Pair, (*trace.Requirement).Statement)
-		out.Requirements = append(out.Requirements,
-			requirementJSON{r.ID, r.Latest().Modules[0], r.Kind, verdict.Before, verdict.After, r.TextChanged, text.Before, text.After})
+}
+
+func (r Requirement) json() requirementJSON {
+	verdict := sides(r.Pair, func(r *trace.Requirement) trace.Verdict { return r.Verdict })
+	text := sides(r.Pair, (*trace.Requirement).Statement)
+	return requirementJSON{
+		ID: r.ID, Module: r.Latest().Modules[0], Change: r.Kind, Before: verdict.Before, After: verdict.After,
+		TextChanged: r.TextChanged, TextBefore: text.Before, TextAfter: text.After,
 	}
-	for _, p := range c.Tests {
-		t := p.Latest()
-		status := sides(p, func(t *trace.Test) trace.Status { return t.Status })
-		outcome := sides(p, (*trace.Test).Outcome)
-		out.Tests = append(out.Tests,
-			testJSON{t.Tier, t.Title, t.Groups, t.File, status.Before, status.After, outcome.Before, outcome.After})
+}
+
+func testToJSON(p Pair[trace.Test]) testJSON {
+	t := p.Latest()
+	status := sides(p, func(t *trace.Test) trace.Status { return t.Status })
+	outcome := sides(p, (*trace.Test).Outcome)
+	return testJSON{
+		Tier: t.Tier, Title: t.Title, Groups: t.Groups, File: t.File, Before: status.Before, After: status.After,
+		OutcomeBefore: outcome.Before, OutcomeAfter: outcome.After,
 	}
-	for _, e := range c.Acceptances {
-		out.Acceptances = append(out.Acceptances, pairJSON[trace.Acceptance](e.Pair))
-	}
-	for _, e := range c.Blocks {
-		out.Blocks = append(out.Blocks, sides(e.Pair, (*trace.Acceptance).Block))
-	}
-	for _, s := range c.Screenshots {
-		out.Screenshots = append(out.Screenshots, screenshotJSON{cmp.Or(s.After, s.Before), s.ID, s.Verb()})
-	}
-	return out
+}
+
+func (s Screenshot) json() screenshotJSON {
+	return screenshotJSON{cmp.Or(s.After, s.Before), s.ID, s.Verb()}
+}
+
+func waiverToJSON(p Pair[trace.Waiver]) pairJSON[view.Waiver] {
+	return pairJSON[view.Waiver]{view.WaiverOf(p.Before), view.WaiverOf(p.After)}
+}
+
+func (e Entry) json() pairJSON[trace.Acceptance] { return pairJSON[trace.Acceptance](e.Pair) }
+
+func (e Entry) blockJSON() pairJSON[trace.BlockAcceptance] {
+	return sides(e.Pair, (*trace.Acceptance).Block)
+}
+
+func rowToJSON(p Pair[trace.CoverageRow]) pairJSON[rowJSON] {
+	return sides(p, func(r *trace.CoverageRow) rowJSON {
+		return rowJSON{
+			Module: r.Module, Tier: r.Tier, IDs: r.IDs, Sources: r.Sources, Test: r.Test, File: r.File, Line: r.Line,
+		}
+	})
 }
