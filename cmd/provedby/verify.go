@@ -54,8 +54,8 @@ func printVerification(out printer, v *audit.Verification) {
 	}
 	out.linef("All %d files are as the manifest lists them.", v.Files)
 	printVerdicts(out, v)
-	out.linef("Results: %s", v.Source.Results)
-	out.linef("Commit:  %s", v.Source.Checkout())
+	out.linef("Results: %s", v.Origin.Results)
+	out.linef("Commit:  %s", v.Origin.Checkout())
 	out.linef("SHA-256: %s", v.Digest)
 	if v.Pinned {
 		out.linef("That is the digest that was given.")

@@ -17,8 +17,8 @@ func RequirementsCSV(w io.Writer, p *project.Project) error { return writeCSV(w,
 func TestsCSV(w io.Writer, p *project.Project) error { return writeCSV(w, byTest(p)) }
 
 func writeCSV(w io.Writer, s *sheet) error {
-	out := bufio.NewWriterSize(w, 1<<16)
-	// Without the mark, Excel takes the file for a legacy encoding or, as it starts with "ID", for SYLK.
+	out := bufio.NewWriterSize(w, writeBuffer)
+	// Without a byte-order mark, Excel takes the file for a legacy encoding or, as it starts with "ID", for SYLK.
 	_, _ = out.WriteString("\uFEFF") // out keeps its first error for Flush
 	rows := csv.NewWriter(out)
 	write := func(cells []string) {
@@ -28,8 +28,8 @@ func writeCSV(w io.Writer, s *sheet) error {
 		_ = rows.Write(cells)
 	}
 	write(s.header())
-	for cells := range s.rows {
-		write(cells)
+	for i := range s.size {
+		write(s.row(i))
 	}
 	rows.Flush()
 	return out.Flush()

@@ -31,13 +31,10 @@ func (v *Verification) checkOlder(archive fs.FS, r *recipe) {
 	if !ok {
 		return
 	}
-	shown := make(map[string]trace.Verdict, len(rows))
-	for _, row := range rows {
-		shown[row.Cells[0]] = trace.Verdict(row.Cells[2])
-	}
+	shown := verdictsByID(rows)
 	v.checkAgreement(archive, r, shown)
 
-	p, fault := r.loadFrom(archive)
+	p, fault := r.loadInputs(archive)
 	if p == nil {
 		v.Older.Unread = fault
 		return
@@ -49,24 +46,19 @@ func (v *Verification) checkOlder(archive fs.FS, r *recipe) {
 		}
 	}
 	for _, row := range rows {
-		if id := row.Cells[0]; p.Requirement(id) == nil {
-			v.Older.Differences = append(v.Older.Differences, Difference{ID: id, Shown: shown[id]})
+		if p.Requirement(row.id) == nil {
+			v.Older.Differences = append(v.Older.Differences, Difference{ID: row.id, Shown: shown[row.id]})
 		}
 	}
 }
 
-// checkAgreement holds the totals and the pages against the verdicts of the bundle's matrix.
+// checkAgreement compares the totals and the pages with the verdicts of the bundle's matrix.
 func (v *Verification) checkAgreement(archive fs.FS, r *recipe, shown map[string]trace.Verdict) {
 	totals := trace.Totals{}
 	for _, verdict := range shown {
 		totals[verdict]++
 	}
-	for _, verdict := range trace.Verdicts {
-		if r.Totals[verdict] != totals[verdict] {
-			v.found("verdict", recipeFile, "it counts %d as %s, and %s has %d",
-				r.Totals[verdict], verdict, matrixFile, totals[verdict])
-		}
-	}
+	v.checkTotals(r, totals, matrixFile+" has")
 	pages, _ := fs.Glob(archive, pageOf("*")) // the pattern is valid
 	for _, name := range pages {
 		rows, err := readPage(archive, name)

@@ -7,6 +7,7 @@ import (
 	"compress/flate"
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -17,32 +18,40 @@ import (
 	"strings"
 )
 
-// contents maps a name in a bundle to where its bytes come from.
+// writeBuffer is the size of the buffer that an export is written through.
+const writeBuffer = 64 << 10
+
+// contents maps a name in a bundle to the file that has its bytes.
 type contents map[string]member
 
-// member is a file of fsys or, where that is nil, data.
 type member struct {
 	fsys fs.FS
 	name string
-	data []byte
 }
 
-// pack writes the files in order and with one date, then their manifest.
-func pack(ctx context.Context, w io.Writer, files contents) error {
-	out := bufio.NewWriterSize(w, 1<<16)
+// add adds files of fsys, in the bundle's folder dir.
+func (c contents) add(dir string, fsys fs.FS, names []string) {
+	for _, name := range names {
+		c[dir+"/"+name] = member{fsys, name}
+	}
+}
+
+// pack writes a zip of the files, in order, and then of their manifest.
+func (c contents) pack(ctx context.Context, w io.Writer) error {
+	out := bufio.NewWriterSize(w, writeBuffer)
 	archive := newZip(out)
 	var manifest bytes.Buffer
-	for _, name := range slices.Sorted(maps.Keys(files)) {
+	for _, name := range slices.Sorted(maps.Keys(c)) {
 		if strings.ContainsAny(name, "\\\r\n") {
 			return fmt.Errorf("%q cannot be unpacked on every system; rename the file", name)
 		}
-		sum, err := files[name].addTo(archive, name)
+		digest, err := c[name].addTo(archive, name)
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return fmt.Errorf("bundle %s: %w", name, err)
 		}
-		fmt.Fprintf(&manifest, "%x  %s\n", sum, name)
+		fmt.Fprintf(&manifest, "%s  %s\n", digest, name)
 	}
-	_, err := member{data: manifest.Bytes()}.addTo(archive, manifestFile)
+	_, err := addEntry(archive, manifestFile, &manifest)
 	return errors.Join(err, archive.SetComment(bundleMark), archive.Close(), out.Flush())
 }
 
@@ -57,28 +66,39 @@ func newZip(w io.Writer) *zip.Writer {
 	return archive
 }
 
-// addTo adds the member to an archive, and returns its SHA-256.
-func (m member) addTo(archive *zip.Writer, name string) ([]byte, error) {
-	var from io.Reader = bytes.NewReader(m.data)
-	if m.fsys != nil {
-		f, err := m.fsys.Open(m.name)
-		if err != nil {
-			return nil, err
-		}
-		defer func() { _ = f.Close() }() // it was only read
-		from = f
+func (m member) addTo(archive *zip.Writer, name string) (digest string, err error) {
+	f, err := m.fsys.Open(m.name)
+	if err != nil {
+		return "", err
 	}
-	const firstDay = 1<<5 | 1                                                          // 1980-01-01, which Modified would also write as a Unix time
-	header := &zip.FileHeader{Name: name, Method: zip.Deflate, ModifiedDate: firstDay} //nolint:staticcheck // see above
-	if slices.Contains([]string{".png", ".jpg", ".jpeg", ".webp", ".avif", ".gif", ".mp4", ".webm", ".zip"}, strings.ToLower(path.Ext(name))) {
+	defer func() { _ = f.Close() }() // it was only read
+	return addEntry(archive, name, f)
+}
+
+// compressed lists the kinds of file that deflating makes no smaller.
+var compressed = strings.Fields(".png .jpg .jpeg .webp .avif .gif .mp4 .webm .zip")
+
+// firstDay is 1980-01-01 as an MS-DOS date. Every entry has it, so that equal inputs give equal bytes.
+const firstDay = 1<<5 | 1
+
+// addEntry adds a file to an archive, and returns its SHA-256.
+func addEntry(archive *zip.Writer, name string, content io.Reader) (digest string, err error) {
+	//nolint:staticcheck // Modified, which replaces ModifiedDate, also writes a Unix time
+	header := &zip.FileHeader{Name: name, Method: zip.Deflate, ModifiedDate: firstDay}
+	if slices.Contains(compressed, strings.ToLower(path.Ext(name))) {
 		header.Method = zip.Store
 	}
 	header.SetMode(0o644)
-	to, err := archive.CreateHeader(header)
+	entry, err := archive.CreateHeader(header)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
+	return digestOf(io.TeeReader(content, entry))
+}
+
+// digestOf returns the SHA-256 of all that r yields, in hexadecimal.
+func digestOf(r io.Reader) (string, error) {
 	hash := sha256.New()
-	_, err = io.Copy(io.MultiWriter(to, hash), from)
-	return hash.Sum(nil), err
+	_, err := io.Copy(hash, r)
+	return hex.EncodeToString(hash.Sum(nil)), err
 }

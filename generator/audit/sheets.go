@@ -1,37 +1,25 @@
-// Package audit writes what auditors take away: the traceability matrix as CSV
-// and XLSX, the whole model as JSON, and a bundle that can be verified offline.
-// It reads no clock, so equal inputs give equal bytes.
 package audit
 
 import (
 	"fmt"
-	"iter"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 )
 
-// Options say what an export holds beside its project.
-type Options struct {
-	// Version is that of provedby.
-	Version string
-	Tree    project.Tree
-	// FailureText includes why tests failed. That text can hold secrets.
-	FailureText bool
-}
-
-// sheet is one direction of the traceability matrix.
+// sheet is a table that is exported as CSV, or as a sheet of a workbook.
 type sheet struct {
 	name    string
 	columns []column
-	// judged is the column that holds a verdict or a status.
-	judged int
-	size   int
-	// rows yields cells that are valid until the next row.
-	rows iter.Seq[[]string]
+	// judged names the column that holds a verdict or a status, if there is one.
+	judged string
+	// size is the number of rows below the header, and row returns the cells of one.
+	size int
+	row  func(i int) []string
 }
 
 type column struct {
@@ -40,82 +28,84 @@ type column struct {
 }
 
 func (s *sheet) header() []string {
-	names := make([]string, len(s.columns))
-	for i, c := range s.columns {
-		names[i] = c.name
-	}
-	return names
+	return view.Map(s.columns, func(c column) string { return c.name })
 }
 
 // maxCell is the most characters that a spreadsheet's cell holds.
 const maxCell = 32767
 
 // listCell joins as many items as a cell holds, and counts the rest.
-func listCell[T any](items []T, separator string, text func(T) string) string {
+func listCell(items []string, separator string) string {
+	const roomForCount = 50
 	var out strings.Builder
 	for i, item := range items {
-		line := text(item)
 		if i > 0 {
 			out.WriteString(separator)
 		}
-		if out.Len()+len(line) > maxCell-50 {
+		if out.Len()+len(item) > maxCell-roomForCount {
 			fmt.Fprintf(&out, "and %d more", len(items)-i)
 			break
 		}
-		out.WriteString(line)
+		out.WriteString(item)
 	}
 	return out.String()
 }
 
-// byRequirement has a row for each requirement, with all of its matrix's
-// columns, so that it reads back as that matrix. Those of the statement are one cell.
+// byRequirement has a row for each requirement. It has all of the matrices'
+// columns too, so that it can be read back as a matrix.
 func byRequirement(p *project.Project) *sheet {
-	s := &sheet{name: "Requirements", judged: 2, size: len(p.Requirements), columns: []column{
-		{"ID", 20}, {"Requirement", 70}, {"Verdict", 12}, {"Module", 18}, {"Tests", 80}, {"Evidence Type", 16}, {"Status", 14},
-		{"Waiver", 30}, {"Accepted by", 16}, {"Next step", 50}, {"Declared at", 30},
+	s := &sheet{name: "Requirements", judged: "Verdict", size: len(p.Requirements), columns: []column{
+		{"ID", 20}, {"Requirement", 70}, {"Verdict", 12}, {"Module", 18}, {"Tests", 80}, {"Evidence Type", 16},
+		{"Status", 14}, {"Waiver", 30}, {"Accepted by", 16}, {"Next step", 50}, {"Declared at", 30},
 	}}
-	fixed := len(s.columns)
-	taken := map[string]bool{}
-	for _, c := range s.columns {
-		taken[trace.Fold(c.name)] = true
-	}
-	// places maps the name of a matrix's own column to its place, or to -1.
-	places := map[string]int{}
-	for _, r := range p.Requirements {
-		for _, c := range r.Columns {
-			if _, known := places[c.Name]; known || c.InStatement {
-				continue
-			}
-			name, folded := c.Name, trace.Fold(c.Name)
-			if folded == "evidencetype" || folded == "status" {
-				places[c.Name] = -1
-				continue
-			} else if taken[folded] {
-				name += " (matrix)"
-			}
-			places[c.Name], s.columns = len(s.columns), append(s.columns, column{name, 24})
+	places := s.addMatrixColumns(p.Requirements)
+	s.row = func(i int) []string {
+		r := p.Requirements[i]
+		v := view.Of(r)
+		if v.Changed != nil {
+			v.Acceptance.By = "" // nobody is named beside a text that they did not see
 		}
-	}
-	s.rows = func(yield func([]string) bool) {
 		cells := make([]string, len(s.columns))
-		for _, r := range p.Requirements {
-			clear(cells[fixed:])
-			copy(cells, []string{
-				r.ID, r.FullText(), string(r.Verdict), strings.Join(r.Modules, ", "),
-				listCell(r.Traces, "\n", traceText), r.EvidenceType, r.Status,
-				waiverText(r.Waiver), acceptedBy(r), r.Remedy(), declaredAt(r),
-			})
-			for _, c := range r.Columns {
-				if place := places[c.Name]; place >= 0 && !c.InStatement {
-					cells[place] = c.Value
-				}
-			}
-			if !yield(cells) {
-				return
+		copy(cells, []string{
+			v.ID, v.Text, string(v.Verdict), strings.Join(r.Modules, ", "),
+			listCell(view.Map(r.Traces, traceText), "\n"), r.EvidenceType, r.Status,
+			v.Waiver.Terms(), v.Acceptance.By, r.Remedy(), view.Place(v.File, v.Line),
+		})
+		for _, c := range r.Columns {
+			if place, ok := places[c.Name]; ok && !c.InStatement {
+				cells[place] = c.Value
 			}
 		}
+		return cells
 	}
 	return s
+}
+
+// addMatrixColumns adds each column of the matrices that the sheet does not
+// hold already, and returns their places by name.
+func (s *sheet) addMatrixColumns(requirements []*trace.Requirement) map[string]int {
+	taken := view.Map(s.header(), trace.Fold)
+	seen := map[string]bool{}
+	places := map[string]int{}
+	for _, r := range requirements {
+		for _, c := range r.Columns {
+			if seen[c.Name] || c.InStatement {
+				continue
+			}
+			seen[c.Name] = true
+			name := c.Name
+			folded := trace.Fold(name)
+			if folded == "evidencetype" || folded == "status" {
+				continue
+			}
+			if slices.Contains(taken, folded) {
+				name += " (matrix)"
+			}
+			places[c.Name] = len(s.columns)
+			s.columns = append(s.columns, column{name, 24})
+		}
+	}
+	return places
 }
 
 func traceText(tr trace.Trace) string {
@@ -126,30 +116,8 @@ func traceText(tr trace.Trace) string {
 	return text + ")"
 }
 
-func waiverText(w *trace.Waiver) string {
-	if w == nil {
-		return ""
-	}
-	return "until " + w.Expires.Format(time.DateOnly) + " by " + w.Owner + ": " + w.Reason
-}
-
-// acceptedBy names nobody beside a text that they did not see.
-func acceptedBy(r *trace.Requirement) string {
-	if r.Accepted == nil || r.Reworded() {
-		return ""
-	}
-	return r.Accepted.By
-}
-
-func declaredAt(r *trace.Requirement) string {
-	if r.Line == 0 {
-		return r.File
-	}
-	return fmt.Sprintf("%s:%d", r.File, r.Line)
-}
-
-// byTest has a row for each test, those that prove nothing too. No column is
-// named as a matrix's are, so that a workbook declares each requirement once.
+// byTest has a row for each test, those that prove nothing too. Its headers are
+// not those of a matrix, so that a workbook that is read back declares each requirement once.
 func byTest(p *project.Project) *sheet {
 	undeclared := map[*trace.Test][]string{}
 	for _, r := range p.Undeclared {
@@ -157,22 +125,38 @@ func byTest(p *project.Project) *sheet {
 			undeclared[tr.Test] = append(undeclared[tr.Test], r.ID)
 		}
 	}
+	s := &sheet{name: "Tests", judged: "Result", size: len(p.Tests), columns: []column{
+		{"Test", 80}, {"Result", 15}, {"Traces to", 40}, {"Undeclared IDs", 20},
+		{"Tier", 12}, {"Module", 18}, {"File", 40}, {"Reviewed by", 20},
+	}}
+	s.row = func(i int) []string {
+		t := p.Tests[i]
+		reviewed := ""
+		if t.Review != nil {
+			reviewed = view.Join(", ", t.Review.By, t.Review.At)
+		}
+		return []string{
+			t.FullTitle(), t.Outcome(), listCell(view.Map(p.Proves(t), view.ID), ", "), listCell(undeclared[t], ", "),
+			t.Tier, strings.Join(t.Modules, ", "), t.File, reviewed,
+		}
+	}
+	return s
+}
+
+// about says where the results come from, and counts the verdicts.
+func about(p *project.Project, opts Options) *sheet {
+	rows := [][]string{
+		{"Project", p.Registry.SiteTitle},
+		{"Results", p.ResultsFrom()},
+		{"Commit", originOf(p, opts).Checkout()},
+		{"Written by", "provedby " + opts.Version},
+	}
+	totals := trace.Tally(p.Requirements)
+	for _, v := range trace.Verdicts {
+		rows = append(rows, []string{string(v), strconv.Itoa(totals[v])})
+	}
 	return &sheet{
-		name: "Tests", judged: 1, size: len(p.Tests),
-		columns: []column{{"Test", 80}, {"Result", 15}, {"Traces to", 40}, {"Undeclared IDs", 20}, {"Tier", 12}, {"Module", 18}, {"File", 40}, {"Reviewed by", 20}},
-		rows: func(yield func([]string) bool) {
-			for _, t := range p.Tests {
-				var reviewed string
-				if t.Review != nil {
-					reviewed = strings.Join(slices.DeleteFunc([]string{t.Review.By, t.Review.At}, func(s string) bool { return s == "" }), ", ")
-				}
-				if !yield([]string{
-					t.FullTitle(), t.Outcome(), listCell(p.Proves(t), ", ", func(r *trace.Requirement) string { return r.ID }),
-					listCell(undeclared[t], ", ", strings.Clone), t.Tier, strings.Join(t.Modules, ", "), t.File, reviewed,
-				}) {
-					return
-				}
-			}
-		},
+		name: "About", columns: []column{{"Fact", 16}, {"Value", 70}},
+		size: len(rows), row: func(i int) []string { return rows[i] },
 	}
 }

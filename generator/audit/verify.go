@@ -2,29 +2,25 @@ package audit
 
 import (
 	"archive/zip"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/provedby/provedby/generator/trace"
-	"github.com/provedby/provedby/internal/parallel"
 	"github.com/provedby/provedby/internal/textfile"
 )
 
 // The limits on what a bundle unpacks to. Past freeSize, it may be at most
-// MaxRatio times as large as the zip.
+// maxRatio times as large as the zip.
 const (
-	MaxFiles = 1_000_000
-	MaxSize  = 16 << 30
-	MaxRatio = 200
+	maxFiles = 1_000_000
+	maxSize  = 16 << 30
+	maxRatio = 200
 	freeSize = 256 << 20
 )
 
@@ -45,8 +41,8 @@ type Verification struct {
 	Digest string `json:"digest"`
 	Pinned bool   `json:"pinned"`
 	Files  int    `json:"files"`
-	// Source is what the bundle says of itself.
-	Source Source `json:"source"`
+	// Origin is what the bundle says of itself.
+	Origin Origin `json:"source"`
 	// Totals are those of the verdicts that were computed again.
 	Totals   trace.Totals `json:"totals"`
 	Problems []Problem    `json:"problems"`
@@ -63,18 +59,19 @@ func (v *Verification) found(kind, file, format string, args ...any) {
 // means that the file cannot be judged at all.
 func Verify(ctx context.Context, file, digest string) (*Verification, error) {
 	want := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(digest)), "sha256:")
-	if digest != "" && !isSum(want) {
+	if digest != "" && !isDigest(want) {
 		return nil, fmt.Errorf("%q is no SHA-256; give the 64 hexadecimal digits that `export bundle` printed", digest)
 	}
 	f, err := os.Open(file)
 	if err != nil {
-		return nil, fmt.Errorf("%w; name the zip that `provedby export bundle` wrote", err)
+		return nil, fmt.Errorf("%w; name the zip %s", err, thatExportWrote)
 	}
 	defer func() { _ = f.Close() }() // it was only read
 	v := &Verification{}
 	archive, err := v.open(f)
 	if want != "" && v.Digest != "" {
-		if v.Pinned = want == v.Digest; !v.Pinned {
+		v.Pinned = want == v.Digest
+		if !v.Pinned {
 			v.found("digest", file, "its SHA-256 is %s, not the one given", v.Digest)
 		}
 	}
@@ -88,58 +85,59 @@ func Verify(ctx context.Context, file, digest string) (*Verification, error) {
 	return v, ctx.Err()
 }
 
-func isSum(text string) bool {
+func isDigest(text string) bool {
 	_, err := hex.DecodeString(text)
 	return err == nil && len(text) == 2*sha256.Size
 }
 
-// open takes the digest, and refuses by the sizes that the zip declares. Reading
-// a file fails once it yields more than that.
+const thatExportWrote = "that `provedby export bundle` wrote"
+
+// open takes the digest of a zip, and opens it.
 func (v *Verification) open(f *os.File) (*zip.Reader, error) {
 	info, err := f.Stat()
-	if err != nil || !info.Mode().IsRegular() || info.Size() > MaxSize {
-		return nil, fmt.Errorf("this is no file of at most %d GiB; name the zip that `provedby export bundle` wrote", MaxSize>>30)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxSize {
+		return nil, fmt.Errorf("this is no file of at most %d GiB; name the zip %s", maxSize>>30, thatExportWrote)
 	}
-	if v.Digest, err = sum(f); err != nil {
+	v.Digest, err = digestOf(f)
+	if err != nil {
 		return nil, err
 	}
 	archive, err := zip.NewReader(f, info.Size())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // such a file is reported as added
 		return nil, fmt.Errorf("this is no zip, or it is cut off (%w); get the bundle again", err)
 	}
-	if len(archive.File) > MaxFiles {
-		return nil, fmt.Errorf("it holds over %d files, which is the limit", MaxFiles)
-	}
-	limit := uint64(min(MaxSize, max(freeSize, MaxRatio*info.Size()))) //nolint:gosec // a size is not negative
-	for room, i := limit, 0; i < len(archive.File); i++ {
-		size := archive.File[i].UncompressedSize64
-		if size > room {
-			return nil, fmt.Errorf("it unpacks to over %d MiB, which is the limit for a zip of its size", limit>>20)
-		}
-		room -= size
-	}
-	return archive, nil
+	return archive, checkLimits(archive, info.Size())
 }
 
-func sum(r io.Reader) (string, error) {
-	hash := sha256.New()
-	_, err := io.Copy(hash, r)
-	return hex.EncodeToString(hash.Sum(nil)), err
+// checkLimits goes by the sizes that the zip declares. Package zip fails to read
+// a file that yields more than it declared.
+func checkLimits(archive *zip.Reader, zipSize int64) error {
+	if len(archive.File) > maxFiles {
+		return fmt.Errorf("it holds over %d files, which is the limit", maxFiles)
+	}
+	limit := uint64(min(maxSize, max(freeSize, maxRatio*zipSize)))
+	room := limit
+	for _, f := range archive.File {
+		if f.UncompressedSize64 > room {
+			return fmt.Errorf("it unpacks to over %d MiB, which is the limit for a zip of its size", limit>>20)
+		}
+		room -= f.UncompressedSize64
+	}
+	return nil
 }
 
 func (v *Verification) check(ctx context.Context, archive *zip.Reader) error {
-	has := func(name string) bool {
-		return slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == name })
-	}
-	if !has(manifestFile) && !has(recipeFile) {
-		return fmt.Errorf("this zip has no %s at its top, and is no bundle; name the one that `provedby export bundle` wrote", manifestFile)
+	marksABundle := func(f *zip.File) bool { return f.Name == manifestFile || f.Name == recipeFile }
+	if !slices.ContainsFunc(archive.File, marksABundle) {
+		return fmt.Errorf("this zip has no %s at its top, and is no bundle; name the one %s",
+			manifestFile, thatExportWrote)
 	}
 	var r recipe
 	recipeErr := textfile.ReadJSON(archive, recipeFile, &r)
 	if r.Format > bundleFormat {
 		return fmt.Errorf("this bundle is of format %d, from provedby %s; upgrade provedby", r.Format, r.Provedby)
 	}
-	v.Source = r.Source
+	v.Origin = r.Origin
 	v.checkFiles(ctx, archive)
 	switch {
 	case recipeErr != nil:
@@ -150,69 +148,4 @@ func (v *Verification) check(ctx context.Context, archive *zip.Reader) error {
 		v.checkVerdicts(archive, &r)
 	}
 	return nil
-}
-
-// readManifest returns the SHA-256 of each file, or nil.
-func (v *Verification) readManifest(archive fs.FS) map[string]string {
-	data, err := textfile.Bytes(archive, manifestFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		v.found("missing", manifestFile, "without it, no file can be checked")
-		return nil
-	} else if err != nil {
-		v.found("changed", manifestFile, "it cannot be read (%v)", err)
-		return nil
-	}
-	sums := map[string]string{}
-	for n, line := range strings.Split(strings.TrimSuffix(string(data), "\n"), "\n") {
-		digest, name, _ := strings.Cut(line, "  ")
-		if !isSum(digest) || !fs.ValidPath(name) || strings.Contains(name, `\`) || sums[name] != "" {
-			v.found("changed", manifestFile, "line %d is not the SHA-256 and the name of a further file", n+1)
-			return nil
-		}
-		sums[name] = digest
-	}
-	return sums
-}
-
-func (v *Verification) checkFiles(ctx context.Context, archive *zip.Reader) {
-	sums := v.readManifest(archive)
-	if sums == nil {
-		return
-	}
-	v.Files = len(sums)
-	start, seen := len(v.Problems), map[string]bool{}
-	var listed []*zip.File
-	for _, f := range archive.File {
-		switch {
-		case strings.HasSuffix(f.Name, "/") && f.UncompressedSize64 == 0 && fs.ValidPath(strings.TrimSuffix(f.Name, "/")):
-			continue // a folder, as other programs write when they pack it again
-		case seen[f.Name]:
-			v.found("added", f.Name, "the zip holds it twice")
-		case !f.Mode().IsRegular():
-			v.found("changed", f.Name, "it is a link or a device, and no file")
-		case sums[f.Name] != "":
-			listed = append(listed, f)
-		case f.Name != manifestFile:
-			v.found("added", f.Name, "the manifest does not list it")
-		}
-		seen[f.Name] = true
-	}
-	same := make([]bool, len(listed))
-	parallel.For(len(listed), func(i int) {
-		if r, err := listed[i].Open(); err == nil && ctx.Err() == nil {
-			got, err := sum(r)
-			same[i] = errors.Join(err, r.Close()) == nil && got == sums[listed[i].Name]
-		}
-	})
-	for i, f := range listed {
-		if !same[i] {
-			v.found("changed", f.Name, "its SHA-256 is not the manifest's")
-		}
-	}
-	for name := range sums {
-		if !seen[name] {
-			v.found("missing", name, "the manifest lists it")
-		}
-	}
-	slices.SortStableFunc(v.Problems[start:], func(a, b Problem) int { return cmp.Compare(a.File, b.File) })
 }

@@ -17,14 +17,29 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// The fills of verdicts and statuses. Any other is a gap.
-var fills = map[string]string{
-	string(trace.Verified): "C6EFCE", string(trace.Pass): "C6EFCE",
-	string(trace.Failing): "FFC7CE", string(trace.Fail): "FFC7CE",
-	string(trace.Retired): "E7E6E6",
-}
+// The colours that fill a cell.
+const (
+	noFill      = ""
+	headerFill  = "D9E1F2"
+	gapFill     = "FFEB9C"
+	passFill    = "C6EFCE"
+	failFill    = "FFC7CE"
+	retiredFill = "E7E6E6"
+)
 
-const gapFill, headerFill = "FFEB9C", "D9E1F2"
+// fillOf returns the colour of a verdict or a status.
+func fillOf(judgement string) string {
+	switch judgement {
+	case string(trace.Verified), string(trace.Pass):
+		return passFill
+	case string(trace.Failing), string(trace.Fail):
+		return failFill
+	case string(trace.Retired):
+		return retiredFill
+	default:
+		return gapFill
+	}
+}
 
 // XLSX writes a workbook with both directions of the matrix, and a sheet that
 // says where the results come from. Every cell is text, and none a formula.
@@ -48,91 +63,96 @@ func XLSX(w io.Writer, p *project.Project, opts Options) (err error) {
 		}
 	}
 	for _, s := range sheets {
-		if err := book.fill(s); err != nil {
+		if err := book.stream(s); err != nil {
 			return fmt.Errorf("the sheet %s: %w", s.name, err)
 		}
 	}
 	return book.writeSorted(w)
 }
 
-func about(p *project.Project, opts Options) *sheet {
-	totals := trace.Tally(p.Requirements)
-	rows := [][]string{{"Project", p.Registry.SiteTitle}, {"Results", p.ResultsFrom()}, {"Commit", sourceOf(p, opts).Checkout()}, {"Written by", "provedby " + opts.Version}}
-	for _, v := range trace.Verdicts {
-		rows = append(rows, []string{string(v), strconv.Itoa(totals[v])})
-	}
-	return &sheet{name: "About", columns: []column{{"Fact", 16}, {"Value", 70}}, judged: -1, size: len(rows), rows: slices.Values(rows)}
-}
-
 type workbook struct {
 	*excelize.File
-	// styles are keyed by fill, with "" for none.
+	// styles are keyed by fill.
 	styles map[string]int
 }
 
 func (b *workbook) addStyles() (err error) {
 	const asText = 49 // the number format "@", which keeps an edited cell from becoming a formula
-	for _, fill := range []string{"", headerFill, gapFill, fills[string(trace.Verified)], fills[string(trace.Failing)], fills[string(trace.Retired)]} {
+	for _, fill := range []string{noFill, headerFill, gapFill, passFill, failFill, retiredFill} {
 		style := &excelize.Style{NumFmt: asText, Alignment: &excelize.Alignment{Vertical: "top", WrapText: true}}
-		if fill != "" {
+		if fill != noFill {
 			style.Fill = excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{fill}}
 		}
 		if fill == headerFill {
 			style.Font = &excelize.Font{Bold: true}
 		}
-		if b.styles[fill], err = b.NewStyle(style); err != nil {
+		b.styles[fill], err = b.NewStyle(style)
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// prepare adds an empty sheet, with a filter if it holds verdicts or statuses.
 func (b *workbook) prepare(s *sheet) error {
 	last, err := excelize.CoordinatesToCellName(len(s.columns), s.size+1)
 	if err != nil {
 		return fmt.Errorf("a workbook cannot hold %d rows of %d columns; export CSV or JSON", s.size+1, len(s.columns))
 	}
-	if _, err := b.NewSheet(s.name); err != nil || s.judged < 0 {
+	_, err = b.NewSheet(s.name)
+	if err != nil || s.judged == "" {
 		return err
 	}
 	return b.AutoFilter(s.name, "A1:"+last, nil)
 }
 
-func (b *workbook) fill(s *sheet) error {
-	stream, err := b.NewStreamWriter(s.name)
+// stream writes the rows of a sheet, with its header and first column frozen.
+func (b *workbook) stream(s *sheet) error {
+	out, err := b.NewStreamWriter(s.name)
 	if err != nil {
 		return err
 	}
-	err = stream.SetPanes(&excelize.Panes{Freeze: true, XSplit: 1, YSplit: 1, TopLeftCell: "B2", ActivePane: "bottomRight"})
+	err = out.SetPanes(&excelize.Panes{
+		Freeze: true, XSplit: 1, YSplit: 1, TopLeftCell: "B2", ActivePane: "bottomRight",
+	})
 	for i, c := range s.columns {
-		err = errors.Join(err, stream.SetColWidth(i+1, i+1, c.width))
+		err = errors.Join(err, out.SetColWidth(i+1, i+1, c.width))
 	}
-	line, values := 0, make([]any, len(s.columns))
-	write := func(cells []string) error {
-		line++
-		for i, cell := range cells {
-			if len(cell) > maxCell && len(utf16.Encode([]rune(cell))) > maxCell {
-				return fmt.Errorf("the %s of %.40q is over a cell's limit of %d characters; shorten it, or export CSV", s.columns[i].name, cells[0], maxCell)
-			}
-			if values[i] = nil; cell != "" {
-				values[i] = excelize.Cell{StyleID: b.styles[fillOf(line == 1, i == s.judged, cell)], Value: cell}
-			}
-		}
-		return stream.SetRow("A"+strconv.Itoa(line), values)
-	}
-	if err := errors.Join(err, write(s.header())); err != nil {
+	if err := errors.Join(err, b.writeRow(out, s, 1, s.header())); err != nil {
 		return err
 	}
-	for cells := range s.rows {
-		if err := write(cells); err != nil {
+	for i := range s.size {
+		if err := b.writeRow(out, s, i+2, s.row(i)); err != nil {
 			return err
 		}
 	}
-	return stream.Flush()
+	return out.Flush()
 }
 
-// writeSorted puts the workbook's parts in order, since excelize writes
-// streamed sheets in that of a map.
+// writeRow writes a row, of which the header is number 1. It refuses a text that excelize would cut.
+func (b *workbook) writeRow(out *excelize.StreamWriter, s *sheet, number int, row []string) error {
+	cells := make([]any, len(row))
+	for i, text := range row {
+		if len(text) > maxCell && len(utf16.Encode([]rune(text))) > maxCell {
+			return fmt.Errorf("the %s of %.40q is over a cell's limit of %d characters; shorten it, or export CSV",
+				s.columns[i].name, row[0], maxCell)
+		}
+		fill := noFill
+		if number == 1 {
+			fill = headerFill
+		} else if s.columns[i].name == s.judged {
+			fill = fillOf(text)
+		}
+		if text != "" {
+			cells[i] = excelize.Cell{StyleID: b.styles[fill], Value: text}
+		}
+	}
+	return out.SetRow("A"+strconv.Itoa(number), cells)
+}
+
+// writeSorted writes the workbook with its parts sorted by name. excelize writes
+// streamed sheets in a random order, and two exports would differ.
 func (b *workbook) writeSorted(w io.Writer) error {
 	b.SetZipWriter(func(w io.Writer) excelize.ZipWriter { return newZip(w) })
 	packed, err := b.WriteToBuffer()
@@ -151,17 +171,4 @@ func (b *workbook) writeSorted(w io.Writer) error {
 		}
 	}
 	return sorted.Close()
-}
-
-func fillOf(header, judged bool, cell string) string {
-	switch {
-	case header:
-		return headerFill
-	case !judged:
-		return ""
-	case fills[cell] != "":
-		return fills[cell]
-	default:
-		return gapFill
-	}
 }

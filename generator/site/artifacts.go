@@ -108,7 +108,7 @@ func (s *Site) keepLinked(name string) bool {
 func (s *Site) artifact(t *trace.Test, name string) (published, file string) {
 	a, found := s.p.FindArtifact(t, name)
 	if file = s.p.ArtifactFile(a); !found {
-		s.errorf("missing-screenshot", t.Origin, t.Line, "%s is missing, and the page %s would show it; restore the file, or run `provedby evidence`", file, evidencePage(a.Set))
+		s.errorf("missing-screenshot", t.Origin, t.Line, "%s is missing, and the page %s would show it; restore the file, or run `provedby evidence`", file, EvidencePage(a.Set))
 		return "", ""
 	}
 	return s.publishInert(artifactPath(a), file), file

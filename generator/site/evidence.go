@@ -19,7 +19,7 @@ import (
 // addEvidence adds a module's evidence page. The only module of a project lists
 // the shared tests as its own; several modules link one page of them.
 func (s *Site) addEvidence(m *project.Module, head moduleView, only bool) *evidenceView {
-	pagePath := evidencePage(m.Name)
+	pagePath := EvidencePage(m.Name)
 	view := &evidenceView{
 		Module: head, Tally: tallyOf(m.Requirements), Matrix: s.matrixLink(m), NoMatrix: m.Matrix == nil,
 		Extract: m.Matrix != nil && m.Matrix.File == "", Capture: s.capture(), Commands: s.commands(),

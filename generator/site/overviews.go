@@ -64,7 +64,7 @@ func (s *Site) queued(m *project.Module) cardView {
 func (s *Site) architecture(live []*project.Module) architectureView {
 	view := architectureView{Registry: s.p.Registry.File, Tiers: tiersOf(s.p.Tests)}
 	for _, m := range live {
-		row := layoutView{Title: m.Title, URL: evidencePage(m.Name), Matrix: s.matrixLink(m), Requirements: trace.Tally(m.Requirements).Counted(), Tests: len(m.Tests)}
+		row := layoutView{Title: m.Title, URL: EvidencePage(m.Name), Matrix: s.matrixLink(m), Requirements: trace.Tally(m.Requirements).Counted(), Tests: len(m.Tests)}
 		if m.Coverage != nil {
 			row.Coverage = s.fileLink(m.Coverage.File)
 		}

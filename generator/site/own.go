@@ -18,7 +18,7 @@ func (s *Site) readOwn(live []*project.Module) {
 	sections := s.readSiteFolder()
 	for _, m := range live {
 		if m.Coverage != nil {
-			s.published[m.Coverage.File] = evidencePage(m.Name)
+			s.published[m.Coverage.File] = EvidencePage(m.Name)
 		}
 		if m.Guide != "" {
 			guide := s.p.GuideFile(m)

@@ -28,7 +28,7 @@ func (s *Site) addSearch(live []*project.Module) {
 		if len(live) == 1 {
 			tests = slices.Concat(tests, s.p.Shared)
 		}
-		parts[i+1] = indexPage(m.Title, evidencePage(m.Name), own, slices.Concat(m.Requirements, m.Undeclared), tests)
+		parts[i+1] = indexPage(m.Title, EvidencePage(m.Name), own, slices.Concat(m.Requirements, m.Undeclared), tests)
 	})
 	if len(live) != 1 {
 		parts[len(live)+1] = indexPage("Shared tests", sharedPage, nil, nil, s.p.Shared)

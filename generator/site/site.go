@@ -129,7 +129,7 @@ func (s *Site) describe(live []*project.Module) {
 	}
 	if len(live) <= maxMenu {
 		for _, m := range live {
-			s.view.Modules = append(s.view.Modules, link{Text: m.Title, Path: evidencePage(m.Name)})
+			s.view.Modules = append(s.view.Modules, link{Text: m.Title, Path: EvidencePage(m.Name)})
 		}
 	}
 }
@@ -216,11 +216,12 @@ func (s *Site) isFile(name string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func evidencePage(module string) string { return module + "/evidence.html" }
+// EvidencePage is the path of the page that has a module's requirements.
+func EvidencePage(module string) string { return module + "/evidence.html" }
 
 // RowPath is where a site shows a requirement, from its root.
 func RowPath(r *trace.Requirement) string {
-	return evidencePage(r.Modules[0]) + "#" + url.PathEscape(r.ID)
+	return EvidencePage(r.Modules[0]) + "#" + url.PathEscape(r.ID)
 }
 
 // urlOf returns the URL by which one page reaches a path of the site. No path has no URL.
