@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -36,7 +35,7 @@ func write(ctx context.Context, p *project.Project, files map[string][]byte) ([]
 	if err := ctx.Err(); err != nil {
 		return nil, fmt.Errorf("stopped before anything was written: %w", err)
 	}
-	sweep(onDisk)
+	atomicfile.Sweep(onDisk)
 	changed, err := atomicfile.WriteAll(onDisk)
 	if err != nil {
 		return nil, fmt.Errorf("%w; make room or mend the permissions, and run the command again", err)
@@ -45,24 +44,4 @@ func write(ctx context.Context, p *project.Project, files map[string][]byte) ([]
 		changed[i] = filepath.ToSlash(strings.TrimLeft(strings.TrimPrefix(name, p.Root), `/\`))
 	}
 	return append([]string{}, changed...), nil
-}
-
-// sweep removes what a writer that was killed had set aside for the same files.
-func sweep(files map[string][]byte) {
-	swept := map[string]bool{}
-	for name := range files {
-		dir := filepath.Dir(name)
-		if swept[dir] {
-			continue
-		}
-		swept[dir] = true
-		entries, _ := os.ReadDir(dir) // a new folder has nothing to sweep
-		for _, entry := range entries {
-			aside, ok := strings.CutSuffix(entry.Name(), ".tmp")
-			target := strings.TrimSuffix(strings.TrimRight(aside, "0123456789"), ".")
-			if ok && target != aside && strings.HasPrefix(target, ".") && files[filepath.Join(dir, target[1:])] != nil {
-				_ = os.Remove(filepath.Join(dir, entry.Name())) // it does no harm if it stays
-			}
-		}
-	}
 }

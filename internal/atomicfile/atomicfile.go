@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Write replaces the file at path, creating its folder where there is none.
@@ -31,7 +32,8 @@ func WriteAll(files map[string][]byte) (changed []string, err error) {
 		}
 	}()
 	for _, path := range slices.Sorted(maps.Keys(files)) {
-		if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, files[path]) {
+		old, err := os.ReadFile(path)
+		if err == nil && bytes.Equal(old, files[path]) {
 			continue
 		}
 		name, err := stage(path, func(w io.Writer) error {
@@ -41,7 +43,8 @@ func WriteAll(files map[string][]byte) (changed []string, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("write %s: %w", path, err)
 		}
-		staged, changed = append(staged, name), append(changed, path)
+		staged = append(staged, name)
+		changed = append(changed, path)
 	}
 	for i, name := range staged {
 		if err := os.Rename(name, changed[i]); err != nil {
@@ -63,11 +66,13 @@ func Stream(path string, write func(io.Writer) error) error {
 	return nil
 }
 
+// stage writes the content for DIR/NAME to DIR/.NAME.NUMBER.tmp, and returns that path.
 func stage(path string, write func(io.Writer) error) (string, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*.tmp")
+	f, err := os.CreateTemp(dir, "."+filepath.Base(path)+".*.tmp")
 	if err != nil {
 		return "", err
 	}
@@ -75,8 +80,37 @@ func stage(path string, write func(io.Writer) error) (string, error) {
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
 	}
-	if err := errors.Join(write(f), f.Chmod(mode), f.Sync(), f.Close()); err != nil {
+	err = errors.Join(write(f), f.Chmod(mode), f.Sync(), f.Close())
+	if err != nil {
 		return "", errors.Join(err, os.Remove(f.Name()))
 	}
 	return f.Name(), nil
+}
+
+// Sweep removes what a writer that was killed had set aside for these files.
+// The caller must be their only writer.
+func Sweep(files map[string][]byte) {
+	dirs := map[string]bool{}
+	for path := range files {
+		dirs[filepath.Dir(path)] = true
+	}
+	for dir := range dirs {
+		entries, _ := os.ReadDir(dir) // a new folder has nothing to sweep
+		for _, entry := range entries {
+			if files[filepath.Join(dir, stagedFor(entry.Name()))] != nil {
+				_ = os.Remove(filepath.Join(dir, entry.Name())) // it does no harm if it stays
+			}
+		}
+	}
+}
+
+// stagedFor returns NAME for .NAME.NUMBER.tmp, and "" for any other name.
+func stagedFor(name string) string {
+	name, hidden := strings.CutPrefix(name, ".")
+	name, temporary := strings.CutSuffix(name, ".tmp")
+	name, numbered := strings.CutSuffix(strings.TrimRight(name, "0123456789"), ".")
+	if hidden && temporary && numbered {
+		return name
+	}
+	return ""
 }

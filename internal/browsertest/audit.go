@@ -8,6 +8,13 @@ import (
 	"github.com/provedby/provedby/internal/fixture"
 )
 
+// seriousFindings runs axe-core, and gives a line for each serious or critical finding.
+const seriousFindings = `axe.run({resultTypes: ["violations"], preload: false, iframes: false})
+	.then((result) => result.violations
+		.filter((v) => v.impact === "serious" || v.impact === "critical")
+		.map((v) => v.id + ": " + v.nodes[0].html + " " + v.nodes[0].failureSummary)
+		.join("\n"))`
+
 // Audit fails the test if the open page scrolls sideways, or if axe-core has a
 // serious or critical finding in it.
 func (b *Browser) Audit() {
@@ -18,9 +25,7 @@ func (b *Browser) Audit() {
 	}
 	Get(b, chromedp.Evaluate[bool](string(axe)+"\n;true"))
 	where := b.Eval(`location.pathname + location.search + " at " + innerWidth + " px"`)
-	if findings := b.Eval(`axe.run({resultTypes: ["violations"], preload: false, iframes: false}).then((result) => result.violations
-		.filter((v) => v.impact === "serious" || v.impact === "critical")
-		.map((v) => v.id + ": " + v.nodes[0].html + " " + v.nodes[0].failureSummary).join("\n"))`); findings != "" {
+	if findings := b.Eval(seriousFindings); findings != "" {
 		b.t.Errorf("%s is not accessible:\n%s", where, findings)
 	}
 	if b.Eval(`document.documentElement.scrollWidth > document.documentElement.clientWidth`) == "true" {

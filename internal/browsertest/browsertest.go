@@ -7,6 +7,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -17,7 +18,8 @@ import (
 
 var names = []string{
 	"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome",
-	"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome", "/Applications/Chromium.app/Contents/MacOS/Chromium",
+	"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+	"/Applications/Chromium.app/Contents/MacOS/Chromium",
 }
 
 // Find returns the browser: $CHROME, or the first that is installed, or "".
@@ -90,7 +92,7 @@ func New(t testing.TB) *Browser {
 func (b *Browser) Faults() []string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return append([]string(nil), b.faults...)
+	return slices.Clone(b.faults)
 }
 
 // Get runs an action and returns its result. It gives up after a minute.
@@ -140,7 +142,8 @@ func (b *Browser) Type(selector, text string) {
 // Eval evaluates JavaScript, waits for it if it is a promise, and returns it as a string.
 func (b *Browser) Eval(expression string) string {
 	b.t.Helper()
-	return Get(b, chromedp.Evaluate[string]("Promise.resolve("+expression+").then(String)", chromedp.EvalAwaitPromise))
+	script := "Promise.resolve(" + expression + ").then(String)"
+	return Get(b, chromedp.Evaluate[string](script, chromedp.EvalAwaitPromise))
 }
 
 // Await waits until a JavaScript expression is true, across page loads too.
@@ -148,10 +151,12 @@ func (b *Browser) Await(expression string) {
 	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.ctx, time.Minute)
 	defer cancel()
-	for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
-		if holds, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("Boolean("+expression+")")); err == nil && holds {
+	for ctx.Err() == nil {
+		holds, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
+		if err == nil && holds {
 			return
 		}
+		time.Sleep(20 * time.Millisecond)
 	}
 	b.t.Fatalf("browser: %s never held", expression)
 }

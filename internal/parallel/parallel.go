@@ -2,6 +2,7 @@
 package parallel
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -9,16 +10,27 @@ import (
 
 // For calls work for each index below n, and returns when all calls have.
 func For(n int, work func(i int)) {
-	var next atomic.Int64
+	var taken atomic.Int64
 	var workers sync.WaitGroup
 	for range min(n, runtime.GOMAXPROCS(0)) {
 		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			for {
+				i := int(taken.Add(1)) - 1
+				if i >= n {
+					return
+				}
 				work(i)
 			}
 		})
 	}
 	workers.Wait()
+}
+
+// Map calls work for each item, and returns the results in the order of the items.
+func Map[T, R any](items []T, work func(T) R) []R {
+	results := make([]R, len(items))
+	For(len(items), func(i int) { results[i] = work(items[i]) })
+	return results
 }
 
 // Light is For with work so light that it is handed out a thousand indexes at a time.
@@ -36,10 +48,5 @@ func Light(n int, work func(i int)) {
 func Try(n int, work func(i int) error) error {
 	errs := make([]error, n)
 	For(n, func(i int) { errs[i] = work(i) })
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(errs...)
 }

@@ -8,16 +8,24 @@ import (
 	"time"
 )
 
+// WaitDelay is how long a command may take to stop when it is told to, and how
+// long its children may keep its output open after it has ended.
+const WaitDelay = 5 * time.Second
+
+// plain are the characters that mean nothing to a POSIX shell.
+const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:,@"
+
 // Command prepares a command line to run in dir.
 func Command(ctx context.Context, dir, line string) *exec.Cmd {
 	cmd := command(ctx, line)
-	cmd.Dir, cmd.WaitDelay = dir, 5*time.Second
+	cmd.Dir = dir
+	cmd.WaitDelay = WaitDelay
 	return cmd
 }
 
 // Quote makes any text one word for a POSIX shell.
 func Quote(word string) string {
-	if word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:,@") == "" {
+	if word != "" && strings.Trim(word, plain) == "" {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
@@ -29,5 +37,6 @@ func Fill(line, placeholder, path string) string {
 	if quoted == path {
 		return strings.ReplaceAll(line, placeholder, path)
 	}
-	return strings.NewReplacer(`"`+placeholder+`"`, quoted, "'"+placeholder+"'", quoted, placeholder, quoted).Replace(line)
+	spellings := strings.NewReplacer(`"`+placeholder+`"`, quoted, "'"+placeholder+"'", quoted, placeholder, quoted)
+	return spellings.Replace(line)
 }

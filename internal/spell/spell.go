@@ -2,6 +2,7 @@
 package spell
 
 import (
+	"math"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -10,11 +11,14 @@ import (
 // Nearest returns the first of the candidates that are the fewest edits away
 // from word, whatever the letter case, or "" if there are none.
 func Nearest(word string, candidates []string) string {
-	best, least := "", -1
+	best := ""
+	least := math.MaxInt
 	word = strings.ToLower(word)
 	for _, candidate := range candidates {
-		if d := levenshtein.ComputeDistance(word, strings.ToLower(candidate)); least < 0 || d < least {
-			best, least = candidate, d
+		edits := levenshtein.ComputeDistance(word, strings.ToLower(candidate))
+		if edits < least {
+			best = candidate
+			least = edits
 		}
 	}
 	return best
