@@ -49,7 +49,7 @@ func (h *hasher) hash(file string) (string, error) {
 	return hash()
 }
 
-// isPublished reports whether a site would hold a file. Where git cannot say, it is taken to.
+// isPublished reports whether a site would hold a file. Where git cannot say, the answer is yes.
 func (h *hasher) isPublished(file string) bool {
 	return h.gatherer.Admits(file) || h.gatherer.Err() != nil
 }
@@ -101,10 +101,11 @@ func (r *run) hashArtifacts(old, next *evidence.Set, ran, kept []trace.Test) err
 	return nil
 }
 
+type storedArtifact struct{ file, hash, tier string }
+
 // changedArtifacts lists the artifacts, of any tier, that no longer have their stored hash.
 func (r *run) changedArtifacts() []evidence.Change {
-	type stored struct{ file, hash, tier string }
-	var all []stored
+	var all []storedArtifact
 	for _, set := range r.p.Sets {
 		if len(set.Hashes) == 0 {
 			continue
@@ -112,16 +113,11 @@ func (r *run) changedArtifacts() []evidence.Change {
 		for name, tiers := range artifactsOf(set.Tests) {
 			if hash := set.Hashes[name]; hash != "" {
 				file, _ := r.artifacts.find(set.Module, name)
-				all = append(all, stored{file, hash, r.tierToName(tiers)})
+				all = append(all, storedArtifact{file, hash, r.tierToName(tiers)})
 			}
 		}
 	}
-	changes := make([]evidence.Change, len(all))
-	parallel.For(len(all), func(i int) {
-		a := all[i]
-		changes[i] = evidence.Change{Kind: evidence.Artifact, Tier: a.tier, Title: a.file, File: a.file}
-		changes[i].Detail = r.artifactDetail(a.file, a.hash, a.tier)
-	})
+	changes := parallel.Map(all, r.compareArtifact)
 	changes = slices.DeleteFunc(changes, func(c evidence.Change) bool { return c.Detail == "" })
 	slices.SortFunc(changes, func(a, b evidence.Change) int {
 		return cmp.Or(cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.File, b.File))
@@ -135,22 +131,22 @@ func (r *run) tierToName(tiers []string) string {
 	return tiers[max(0, inRun)]
 }
 
-// artifactDetail says how an artifact has changed, or returns "".
-func (r *run) artifactDetail(file, stored, tier string) string {
-	hash, err := r.artifacts.hash(file)
-	var detail string
+// compareArtifact says how an artifact has changed. The detail is empty if it has not.
+func (r *run) compareArtifact(a storedArtifact) evidence.Change {
+	change := evidence.Change{Kind: evidence.Artifact, Tier: a.tier, Title: a.file, File: a.file}
+	hash, err := r.artifacts.hash(a.file)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		detail = "is gone"
+		change.Detail = "is gone"
 	case err != nil:
-		detail = "cannot be read"
-	case project.SameHash(stored, hash):
-		return ""
+		change.Detail = "cannot be read"
+	case project.SameHash(a.hash, hash):
+		return change
 	default:
-		detail = "has changed"
+		change.Detail = "has changed"
 	}
-	if !slices.Contains(r.Tiers, tier) {
-		detail += "; restore it, or record a run of its tier"
+	if !slices.Contains(r.Tiers, a.tier) {
+		change.Detail += "; restore it, or record a run of its tier"
 	}
-	return detail
+	return change
 }

@@ -21,19 +21,19 @@ func Coverage(ctx context.Context, dir string, opts project.Options, check bool)
 func coverageOf(p *project.Project, m *project.Module) (Item, error) {
 	item := Item{File: p.Registry.CoverageFile(m.Name), State: Current}
 	if ext := strings.ToLower(path.Ext(item.File)); ext != ".md" && ext != ".markdown" {
-		item.State, item.Note = Skipped, "only a Markdown document can hold generated tables"
-		return item, nil
+		return item.with(Skipped, "only a Markdown document can hold generated tables"), nil
 	}
 	text, stale := m.Coverage.With(m.Title, coverage.Tables(slices.Concat(m.Requirements, m.Undeclared)))
-	switch {
-	case !stale && m.Coverage == nil:
-		item.State, item.Note = Skipped, "no test traces to it"
-	case stale:
-		item.State, item.Note = Stale, "its tables do not show the traces of the stored evidence"
-		if old, _ := fs.ReadFile(p.FS, item.File); bytes.Contains(old, []byte("\r\n")) { // a new file has "\n"
-			text = strings.ReplaceAll(text, "\n", "\r\n")
-		}
-		item.text = []byte(text)
+	if !stale && m.Coverage == nil {
+		return item.with(Skipped, "no test traces to it"), nil
 	}
-	return item, nil
+	if !stale {
+		return item, nil
+	}
+	old, _ := fs.ReadFile(p.FS, item.File) // a new file gets "\n" as its line end
+	if bytes.Contains(old, []byte("\r\n")) {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	item.text = []byte(text)
+	return item.with(Stale, "its tables do not show the traces of the stored evidence"), nil
 }

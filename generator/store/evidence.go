@@ -18,8 +18,8 @@ type Options struct {
 	Project project.Options
 	// Reports are arguments of the form [TIER=]FILE. With none, the suites run.
 	Reports []string
-	// Check compares and writes nothing. Update refreshes baselines first. Prune
-	// lets a run drop what a missing shard would lack.
+	// Check only compares, and writes nothing. Update refreshes baselines first.
+	// Prune lets a short run drop the stored tests that it lacks.
 	Check, Update, Prune bool
 	// Partial says that the run is of some tests only, so the others keep their records.
 	Partial bool
@@ -33,8 +33,8 @@ type Options struct {
 
 // Outcome is what Evidence found, and what it did.
 type Outcome struct {
-	// Tiers are those of the run, and Tests its tests, failures outside tests too.
-	// With no report, they are the reviews.
+	// Tiers and Tests are those of the run. A failure outside any test counts as a test.
+	// Where there is no report, they hold the reviews.
 	Tiers []string
 	Tests []*trace.Test
 	// Changes say how the stored evidence differs from the run and from the project's files.
@@ -47,22 +47,21 @@ type Outcome struct {
 // Evidence lays a run over the stored results and writes them, or only compares the two.
 func Evidence(ctx context.Context, dir string, opts Options) (*Outcome, error) {
 	opts.Project.MergeConflicts = !opts.Check
-	// The tree is read before any suite can change it.
-	trees := make(chan project.Tree, 1)
-	if opts.Check {
-		trees <- project.Tree{}
-	} else {
-		go func() { trees <- project.ReadTree(ctx, dir, nil) }()
+	// Git is asked about the work tree in the background, and answers before any suite can change it.
+	var tree project.Tree
+	var askingGit sync.WaitGroup
+	if !opts.Check {
+		askingGit.Go(func() { tree = project.ReadTree(ctx, dir, nil) })
 	}
-	tree := sync.OnceValue(func() project.Tree { return <-trees })
 	var reports []*report.Report
 	if len(opts.Reports) == 0 || opts.Update {
 		p, err := project.Open(dir, opts.Project)
 		if err != nil {
 			return nil, err
 		}
-		tree()
-		if reports, err = runSuites(ctx, p, opts); err != nil {
+		askingGit.Wait()
+		reports, err = runSuites(ctx, p, opts)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -85,7 +84,8 @@ func Evidence(ctx context.Context, dir string, opts Options) (*Outcome, error) {
 	if opts.Check {
 		return out, nil
 	}
-	if err := r.store(ctx, tree(), out); err != nil {
+	askingGit.Wait()
+	if err := r.store(ctx, tree, out); err != nil {
 		return nil, err
 	}
 	return out, nil
@@ -94,7 +94,7 @@ func Evidence(ctx context.Context, dir string, opts Options) (*Outcome, error) {
 // outcome says what the run would change.
 func (r *run) outcome() *Outcome {
 	out := &Outcome{
-		Tiers: r.Tiers, Tests: r.Tests, Written: []string{}, Merged: r.p.Merged, Warnings: r.doubled(),
+		Tiers: r.Tiers, Tests: r.Tests, Written: []string{}, Merged: r.p.Merged, Warnings: r.doubledTiers(),
 		Changes: append(evidence.Drift(r.laid.Matching, r.p.IsDeleted), r.changedArtifacts()...),
 	}
 	if len(r.reports) == 0 && len(r.reviews) > 0 {
@@ -113,9 +113,10 @@ func (r *run) store(ctx context.Context, tree project.Tree, out *Outcome) error 
 	if err != nil {
 		return err
 	}
-	stale := r.findFiles()
-	origin, unasked := observe(ctx, r.p, r.reports, tree, r.opts)
-	out.Warnings = slices.Concat(unresolved, out.Warnings, stale, unasked)
+	deletedFiles := r.findFiles()
+	origin := r.newOrigin(tree)
+	noVersions := origin.askVersions(ctx, r.p)
+	out.Warnings = slices.Concat(unresolved, out.Warnings, deletedFiles, noVersions)
 	files, err := r.sets(origin)
 	if err != nil {
 		return err
@@ -130,6 +131,6 @@ func (r *run) store(ctx context.Context, tree project.Tree, out *Outcome) error 
 // needsNoRun reports whether `evidence` has work to do in a project without any report.
 func needsNoRun(p *project.Project) bool {
 	isTest := func(t *trace.Test) bool { return t.Tier != trace.TierReview }
-	reviewsAlone := slices.ContainsFunc(p.Tests, isCopy) && !slices.ContainsFunc(p.Stored, isTest)
+	reviewsAlone := slices.ContainsFunc(p.Tests, isLiveReview) && !slices.ContainsFunc(p.Stored, isTest)
 	return reviewsAlone || len(p.Merged) > 0
 }

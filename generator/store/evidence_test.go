@@ -2,10 +2,8 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -14,31 +12,34 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/internal/fixture"
 )
 
-func newProject(t *testing.T, files map[string]string) string {
-	t.Helper()
-	dir := t.TempDir()
-	files["config.yaml"] = "modules: [{module: app, matrix: app.md}]\n"
-	files["matrices/app.md"] = "| ID | Requirement |\n|---|---|\n| R-1 | Adds. |\n"
-	files["r.xml"] = `<testsuite><testcase name="R-1: adds"/></testsuite>`
-	for name, text := range files {
-		name = filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(text), 0o666)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
-}
+const oneRequirement = `
+-- config.yaml --
+modules: [{module: app, matrix: app.md}]
+-- matrices/app.md --
+| ID | Requirement |
+|---|---|
+| R-1 | Adds. |
+-- r.xml --
+<testsuite><testcase name="R-1: adds"/></testsuite>
+`
 
 func given(reports ...string) Options {
-	return Options{Reports: reports, Stdout: io.Discard, Stderr: io.Discard, Getenv: func(string) string { return "" }, Now: func() time.Time { return time.Unix(0, 0) }}
+	return Options{
+		Reports: reports,
+		Stdout:  io.Discard,
+		Stderr:  io.Discard,
+		Getenv:  func(string) string { return "" },
+		Now:     func() time.Time { return time.Unix(0, 0) },
+	}
 }
 
 func TestWritersAtOnceLoseNothing(t *testing.T) {
 	t.Attr("requirement", "PB-EVID-015")
 	const writers = 6
-	dir := newProject(t, map[string]string{})
+	dir := fixture.Dir(t, oneRequirement)
 	var group errgroup.Group
 	for i := range writers {
 		group.Go(func() error {
@@ -60,7 +61,11 @@ func TestWritersAtOnceLoseNothing(t *testing.T) {
 
 func TestAnInterruptedWriterLeavesNothingBehind(t *testing.T) {
 	t.Attr("requirement", "PB-EVID-015")
-	dir := newProject(t, map[string]string{"docs/evidence/app/.evidence.json.123.tmp": "{", "docs/evidence/app/.notes.123.tmp": "mine"})
+	dir := fixture.Dir(t, oneRequirement, `
+-- docs/evidence/app/.evidence.json.123.tmp --
+{
+-- docs/evidence/app/.notes.123.tmp --
+mine`)
 	listing := func() string {
 		names, err := filepath.Glob(filepath.Join(dir, "docs/evidence/app/*"))
 		if err != nil {

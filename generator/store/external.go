@@ -14,18 +14,18 @@ func (r *run) findFiles() (warnings trace.Diagnostics) {
 	r.whereabouts = r.p.FindTestFiles(slices.Concat(r.kept, r.Tests))
 	for file, where := range r.whereabouts {
 		if where == project.Deleted {
-			warnings.Warnf("deleted-test", file, 0, "the run has tests of this deleted file, and once they are stored "+
-				"they prove nothing; restore it, or run the tests again")
+			warnings.Warnf("deleted-test", file, 0, "the run has tests of this deleted file, "+
+				"and once they are stored they prove nothing; restore it, or run the tests again")
 		}
 	}
 	return warnings.Sorted()
 }
 
-// externalFiles returns Set.External for the records of a set.
+// externalFiles lists the test files of a set's records that lie outside the project, for Set.External.
 func (r *run) externalFiles(old *evidence.Set, ran, kept []trace.Test) []string {
 	isExternal := map[string]bool{}
 	for i := range ran {
-		if file := ran[i].File; file != "" && !isCopy(&ran[i]) {
+		if file := ran[i].File; file != "" && !isLiveReview(&ran[i]) {
 			isExternal[file] = r.whereabouts[file] == project.External || r.whereabouts[file] == project.Unsure
 		}
 	}
@@ -38,7 +38,7 @@ func (r *run) externalFiles(old *evidence.Set, ran, kept []trace.Test) []string 
 		case r.whereabouts[file] != project.Unsure:
 			isExternal[file] = r.whereabouts[file] == project.External
 		case old.External == nil:
-			return nil // the set cannot say it yet
+			return nil // an older set has no list, and this run cannot complete one
 		default:
 			isExternal[file] = slices.Contains(old.External, file)
 		}

@@ -8,10 +8,10 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// heirlooms returns the records of a set that hold a chain or another program's
-// keys, by their stored test or by the review that they are a copy of. The records
-// of one test in several sets need not hold the same.
-func (r *run) heirlooms(set *evidence.Set) map[*trace.Test]*trace.Test {
+// annotatedRecords returns the records of a set that hold a chain or another
+// program's keys. The key is the stored test, or the live review, that the record
+// stands for. It is asked for each set, since a test's records may differ between sets.
+func (r *run) annotatedRecords(set *evidence.Set) map[*trace.Test]*trace.Test {
 	if r.p.Sets[set.Module] == nil {
 		return nil
 	}
@@ -44,9 +44,9 @@ func sameIDs(a, b *trace.Test) bool {
 
 // inherit returns a test's record in one set, with what only its old record had:
 // a chain, another program's keys, and files that were attached by hand.
-func (r *run) inherit(set string, t *trace.Test, heirlooms map[*trace.Test]*trace.Test) trace.Test {
+func (r *run) inherit(set string, t *trace.Test, annotated map[*trace.Test]*trace.Test) trace.Test {
 	was := cmp.Or(r.was[t], t)
-	from := cmp.Or(heirlooms[was], was)
+	from := cmp.Or(annotated[was], was)
 	record := *t
 	record.Chain = from.Chain
 	record.Other = from.Other
@@ -55,13 +55,14 @@ func (r *run) inherit(set string, t *trace.Test, heirlooms map[*trace.Test]*trac
 	return record
 }
 
-// attached returns those of the files that are in the set's folder or the shared one.
+// attached returns a record's files: those of the run, and the stored ones that were
+// attached by hand. It leaves out a file that is neither in the set's folder nor in the shared one.
 func (r *run) attached(set string, fresh, stored, wasIDs []string) []string {
 	if len(fresh)+len(stored) == 0 {
 		return nil
 	}
 	byHand := slices.DeleteFunc(slices.Clone(stored), func(name string) bool {
-		// A file that is named after an ID goes with the ID.
+		// A file that is named after one of the test's IDs was attached by that name.
 		id := r.p.Declared.ArtifactID(name)
 		return id != "" && slices.Contains(wasIDs, id)
 	})

@@ -17,92 +17,100 @@ import (
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/read/evidence"
 	"github.com/provedby/provedby/generator/read/registry"
-	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/shell"
 )
 
-// versionTimeout is how long a command under `environment:` may take.
-const versionTimeout = 30 * time.Second
+// A command under `environment:` may take versionTimeout, and maxVersion bytes of its answer are kept.
+const (
+	versionTimeout = 30 * time.Second
+	maxVersion     = 200
+)
 
 // origin is the provenance of a run.
 type origin struct {
 	evidence.Provenance
-	// foreign lists for each tier the keys that only other tiers' reports gave.
+	// foreign lists, for each tier, the names in the environment that only the reports of other tiers gave.
 	foreign map[string][]string
 	// started holds the earliest time that a tier's reports give, if any does.
 	started map[string]time.Time
 }
 
+func (r *run) newOrigin(tree project.Tree) *origin {
+	o := &origin{foreign: map[string][]string{}, started: map[string]time.Time{}}
+	o.Provenance = evidence.Provenance{
+		GeneratedAt: timestamp(r.opts.Now()),
+		Run:         evidence.CurrentRun(r.opts.Getenv),
+		Commit:      tree.Commit,
+		Dirty:       r.isDirty(tree),
+		Environment: map[string]any{"os": strings.TrimSpace(runtime.GOOS + " " + osRelease())},
+	}
+	givenBy := map[string][]string{} // the tiers that gave each name
+	tiers := map[string]bool{}
+	for _, given := range r.reports {
+		tiers[given.Tier] = true
+		earliest, known := o.started[given.Tier]
+		if !given.Time.IsZero() && (!known || given.Time.Before(earliest)) {
+			o.started[given.Tier] = given.Time
+		}
+		for name, version := range given.Environment {
+			o.Environment[name] = version
+			givenBy[name] = append(givenBy[name], given.Tier)
+		}
+	}
+	for tier := range tiers {
+		for name, givers := range givenBy {
+			if !slices.Contains(givers, tier) && r.p.Registry.Environment[name] == "" {
+				o.foreign[tier] = append(o.foreign[tier], name)
+			}
+		}
+	}
+	return o
+}
+
+func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
 // of returns the provenance of a tier's results.
 func (o *origin) of(tier string) evidence.Provenance {
 	own := o.Provenance
 	if started, known := o.started[tier]; known {
-		own.GeneratedAt = started.UTC().Format(time.RFC3339)
+		own.GeneratedAt = timestamp(started)
 	}
 	return own
 }
 
-// startsOf returns origin.started.
-func startsOf(reports []*report.Report) map[string]time.Time {
-	started := map[string]time.Time{}
-	for _, r := range reports {
-		other, known := started[r.Tier]
-		if !r.Time.IsZero() && (!known || r.Time.Before(other)) {
-			started[r.Tier] = r.Time
-		}
-	}
-	return started
-}
-
-// matches reports whether a tier ran in this environment before. The time, the
-// commit and the CI run are no part of it, so that git stays quiet.
+// matches reports whether a tier's stored results come from this environment. The time, the
+// commit and the CI run do not count, so that a run which changes nothing changes no file.
 func (o *origin) matches(tier string, stored evidence.Provenance) bool {
 	for name, version := range o.Environment {
-		if was, _ := stored.Environment[name].(string); was != version && !slices.Contains(o.foreign[tier], name) {
+		was, _ := stored.Environment[name].(string)
+		if was != version && !slices.Contains(o.foreign[tier], name) {
 			return false
 		}
 	}
 	return true
 }
 
-func observe(ctx context.Context, p *project.Project, reports []*report.Report, tree project.Tree, opts Options) (*origin, trace.Diagnostics) {
-	o := &origin{foreign: map[string][]string{}, started: startsOf(reports), Provenance: evidence.Provenance{
-		GeneratedAt: opts.Now().UTC().Format(time.RFC3339), Run: evidence.CurrentRun(opts.Getenv),
-		Commit: tree.Commit, Dirty: isDirty(p, tree, reports),
-		Environment: map[string]any{"os": strings.TrimSpace(runtime.GOOS + " " + osRelease())},
-	}}
-	own := map[[2]string]bool{}
-	for _, r := range reports {
-		for name, version := range r.Environment {
-			o.Environment[name], own[[2]string{r.Tier, name}] = version, true
-		}
-		o.foreign[r.Tier] = nil
-	}
-	for tier := range o.foreign {
-		for key := range own {
-			if !own[[2]string{tier, key[1]}] && p.Registry.Environment[key[1]] == "" {
-				o.foreign[tier] = append(o.foreign[tier], key[1])
-			}
-		}
-	}
-	names := slices.Sorted(maps.Keys(p.Registry.Environment))
-	versions, faults := make([]string, len(names)), make([]error, len(names))
+// askVersions adds what the registry's `environment:` commands print, and warns of each that fails.
+func (o *origin) askVersions(ctx context.Context, p *project.Project) (warnings trace.Diagnostics) {
+	reg := p.Registry
+	names := slices.Sorted(maps.Keys(reg.Environment))
+	versions := make([]string, len(names))
+	faults := make([]error, len(names))
 	var asking sync.WaitGroup
 	for i, name := range names {
-		asking.Go(func() { versions[i], faults[i] = askVersion(ctx, p.Root, p.Registry.Environment[name]) })
+		asking.Go(func() { versions[i], faults[i] = askVersion(ctx, p.Root, reg.Environment[name]) })
 	}
 	asking.Wait()
-	var warnings trace.Diagnostics
 	for i, name := range names {
 		if faults[i] != nil {
-			warnings.Warnf("environment", p.Registry.File, p.Registry.Line("environment."+name),
+			warnings.Warnf("environment", reg.File, reg.Line("environment."+name),
 				"the version of %s is not recorded, since its command failed (%v); mend the command", name, faults[i])
 		} else {
 			o.Environment[name] = versions[i]
 		}
 	}
-	return o, warnings
+	return warnings
 }
 
 // askVersion returns the first line that a command prints. Some tools, such as
@@ -112,27 +120,29 @@ func askVersion(ctx context.Context, dir, command string) (string, error) {
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := shell.Command(ctx, dir, command)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil {
 		return "", err
 	}
-	line, _, _ := strings.Cut(cmp.Or(strings.TrimSpace(stdout.String()), strings.TrimSpace(stderr.String())), "\n")
-	if line == "" {
+	printed := cmp.Or(strings.TrimSpace(stdout.String()), strings.TrimSpace(stderr.String()))
+	if printed == "" {
 		return "", errors.New("it printed nothing")
 	}
-	return strings.ToValidUTF8(strings.TrimSpace(line[:min(len(line), 200)]), ""), nil
+	line, _, _ := strings.Cut(printed, "\n")
+	return strings.ToValidUTF8(strings.TrimSpace(line[:min(len(line), maxVersion)]), ""), nil
 }
 
-// isDirty leaves out the reports, and what `evidence` itself writes: neither is
-// the code under test.
-func isDirty(p *project.Project, tree project.Tree, reports []*report.Report) bool {
-	ours := map[string]bool{p.Registry.Paths.Accepted: true, p.Registry.EvidenceFile(registry.SharedSet): true}
-	for _, m := range p.Modules {
-		ours[p.Registry.EvidenceFile(m.Name)] = true
+// isDirty reports whether the code under test has uncommitted changes. The
+// reports, and the files that `evidence` itself writes, are no part of that code.
+func (r *run) isDirty(tree project.Tree) bool {
+	reg := r.p.Registry
+	ours := map[string]bool{reg.Paths.Accepted: true, reg.EvidenceFile(registry.SharedSet): true}
+	for _, m := range r.p.Modules {
+		ours[reg.EvidenceFile(m.Name)] = true
 	}
-	for _, r := range reports {
-		name, _ := strings.CutPrefix(path.Clean(r.Name), filepath.ToSlash(p.Root)+"/")
-		ours[name] = true
+	for _, given := range r.reports {
+		ours[strings.TrimPrefix(path.Clean(given.Name), filepath.ToSlash(r.p.Root)+"/")] = true
 	}
 	return slices.ContainsFunc(tree.Changed, func(name string) bool { return !ours[name] })
 }

@@ -12,30 +12,31 @@ import (
 	"github.com/provedby/provedby/internal/parallel"
 )
 
-// run is a run that is laid over the project's stored tests.
+// run is one test run on its way into the evidence sets.
 type run struct {
 	// Run has its tests as they will be stored.
 	trace.Run
 	p       *project.Project
 	opts    Options
 	reports []*report.Report
-	// reviews are the copies of the reviews that were read from their sources.
+	// reviews are the live reviews, as they will be stored.
 	reviews []*trace.Test
 
-	// laid also has the deleted tests of other tiers as missing.
+	// laid says how the run differs from the stored tests. Its missing tests include the deleted ones.
 	laid *trace.Laid
 	// was maps a test of the run to the stored test that it replaces.
 	was map[*trace.Test]*trace.Test
 	// kept are the stored tests that stay, and isKept holds the same.
 	kept   []*trace.Test
 	isKept map[*trace.Test]bool
-	// deleted are the stored tests that go only because their files have.
+	// deleted are the stored tests that are dropped because their files were deleted.
 	deleted []*trace.Test
 
 	artifacts *hasher
-	// whereabouts is set by findFiles, and next, the project as it will be, by link.
+	// whereabouts says where each test file is. findFiles sets it.
 	whereabouts map[string]project.Whereabouts
-	next        *project.Project
+	// next is the project as it will be once the run is stored. link sets it.
+	next *project.Project
 }
 
 func newRun(p *project.Project, reports []*report.Report, opts Options) (*run, error) {
@@ -56,20 +57,21 @@ func newRun(p *project.Project, reports []*report.Report, opts Options) (*run, e
 	}
 	r.lay()
 	for _, t := range p.Tests {
-		if isCopy(t) {
+		if isLiveReview(t) {
 			r.reviews = append(r.reviews, new(evidence.Stored(t, t.IDs)))
 		}
 	}
 	return r, nil
 }
 
-func isCopy(t *trace.Test) bool { return t.Review != nil && t.Review.Live }
+// isLiveReview reports whether a test is a review that was read from its source, and not from a set.
+func isLiveReview(t *trace.Test) bool { return t.Review != nil && t.Review.Live }
 
 // lay lays the run over the stored tests, and sorts out what stays of them.
 func (r *run) lay() {
 	twins, originalOf := r.twins()
 	results := trace.NewResults(r.p.Declared, slices.Concat(r.p.Stored, twins))
-	r.Prune = true // a short run is refused or pruned, and never stored as it stands
+	r.Prune = true // the tests that a short run lacks are dropped, unless losses refuses the run
 	r.laid = results.Lay(r.Run)
 
 	// The run's tests come last.
@@ -95,7 +97,7 @@ func (r *run) lay() {
 	r.laid.Missing = append(r.laid.Missing, r.deleted...)
 }
 
-// takeTests makes the run's tests, as they were laid, those that will be stored.
+// takeTests turns the tests that Lay gave back into the form in which they are stored.
 func (r *run) takeTests(laid []*trace.Test) {
 	parallel.Light(len(laid), func(i int) {
 		t := laid[i]
@@ -107,9 +109,9 @@ func (r *run) takeTests(laid []*trace.Test) {
 	r.Tests = laid
 }
 
-// twins returns one more copy of a stored test for each further test of the run
-// that it stands for. Two modules can each have a test of one title. With no file
-// to tell them apart, their records have been read as one.
+// twins splits up stored tests that were read as one. Two modules can each have a
+// test of the same title, and with no file to tell them apart, their records load as
+// one test. Where the run has both again, twins returns a copy for the second to replace.
 func (r *run) twins() (twins []*trace.Test, originalOf map[*trace.Test]*trace.Test) {
 	if !slices.ContainsFunc(r.p.Stored, func(t *trace.Test) bool { return r.spareRecords(t) > 0 }) {
 		return nil, nil
@@ -132,7 +134,7 @@ func (r *run) twins() (twins []*trace.Test, originalOf map[*trace.Test]*trace.Te
 	return twins, originalOf
 }
 
-// spareRecords says how many more sets than one hold a stored test that has no file.
+// spareRecords counts the records, beyond the first, of a stored test that has no file.
 func (r *run) spareRecords(t *trace.Test) int {
 	switch {
 	case t.File != "" || !slices.Contains(r.Tiers, t.Tier):
@@ -162,8 +164,8 @@ func (r *run) losses() (faults trace.Diagnostics) {
 	}
 	for _, t := range r.laid.Missing {
 		if t.Chain != nil {
-			faults.Errorf("lost-chain", t.Origin, t.Line, "the run lacks %q, whose record holds a traceability chain; "+
-				"move the chain to another record, or drop it with --prune", t.Title)
+			faults.Errorf("lost-chain", t.Origin, t.Line, "the run lacks %q, "+
+				"whose record holds a traceability chain; move the chain to another record, or drop it with --prune", t.Title)
 		}
 	}
 	return faults
@@ -182,9 +184,9 @@ func (r *run) link() (trace.Diagnostics, error) {
 	return slices.DeleteFunc(slices.Clone(r.next.Diagnostics), ofProject), r.next.Diagnostics.Err()
 }
 
-// doubled warns where a kept tier has tests that the run brings under another
-// name: the kept results would go on counting, and never be replaced.
-func (r *run) doubled() (warnings trace.Diagnostics) {
+// doubledTiers warns where the run has tests that are stored under another tier.
+// Those stored results would go on counting, and never be replaced.
+func (r *run) doubledTiers() (warnings trace.Diagnostics) {
 	if len(r.kept) == 0 {
 		return nil
 	}
@@ -202,8 +204,8 @@ func (r *run) doubled() (warnings trace.Diagnostics) {
 		}
 	}
 	for _, kept := range slices.Sorted(maps.Keys(tiers)) {
-		warnings.Warnf("doubled-tier", "", 0, "tests of the tier %s are also stored as %s, and those results are kept; "+
-			"to replace them, give the report as %s=FILE", tiers[kept], kept, kept)
+		warnings.Warnf("doubled-tier", "", 0, "tests of the tier %s are also stored as %s, "+
+			"and those results are kept; to replace them, give the report as %s=FILE", tiers[kept], kept, kept)
 	}
 	return warnings
 }

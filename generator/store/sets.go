@@ -22,36 +22,10 @@ const chainFile = "traceability.json"
 
 // sets returns the evidence files that must change, by path.
 func (r *run) sets(origin *origin) (map[string][]byte, error) {
-	placed := map[string][]*trace.Test{}
-	var scaffold []*trace.Test
-	for _, t := range slices.Concat(r.Tests, r.reviews) {
-		if len(t.Modules) == 0 {
-			scaffold = append(scaffold, t)
-		}
-		for _, module := range t.Modules {
-			placed[module] = append(placed[module], t)
-		}
-	}
-	var names []string
-	copied := r.p.Registry.CopiesShared()
-	for _, m := range r.p.Modules {
-		if m.Set != nil || placed[m.Name] != nil || !m.Planned() && (copied && scaffold != nil || r.hasChain(m.Name)) {
-			names = append(names, m.Name)
-		}
-	}
-	if copied = copied && names != nil; !copied {
-		placed[registry.SharedSet], scaffold = scaffold, nil
-	}
-	if r.p.Sets[registry.SharedSet] != nil || placed[registry.SharedSet] != nil {
-		names = append(names, registry.SharedSet)
-	}
+	names, testsOf, copied := r.distribute()
 	texts := make([][]byte, len(names))
 	err := parallel.Try(len(names), func(i int) (err error) {
-		fresh := placed[names[i]]
-		if names[i] != registry.SharedSet {
-			fresh = append(fresh, scaffold...)
-		}
-		texts[i], err = r.set(names[i], fresh, copied, origin)
+		texts[i], err = r.set(names[i], testsOf[names[i]], copied, origin)
 		return err
 	})
 	files := map[string][]byte{}
@@ -61,6 +35,41 @@ func (r *run) sets(origin *origin) (map[string][]byte, error) {
 		}
 	}
 	return files, err
+}
+
+// distribute names the sets that the project will have, with the run's tests for each.
+// The scaffold is the tests of no module. If copied is set, every module's set gets
+// a copy of it. Otherwise it goes to the shared set.
+func (r *run) distribute() (names []string, testsOf map[string][]*trace.Test, copied bool) {
+	testsOf = map[string][]*trace.Test{}
+	var scaffold []*trace.Test
+	for _, t := range slices.Concat(r.Tests, r.reviews) {
+		if len(t.Modules) == 0 {
+			scaffold = append(scaffold, t)
+		}
+		for _, module := range t.Modules {
+			testsOf[module] = append(testsOf[module], t)
+		}
+	}
+	copied = r.p.Registry.CopiesShared()
+	for _, m := range r.p.Modules {
+		hasTests := m.Set != nil || testsOf[m.Name] != nil
+		if hasTests || !m.Planned() && (copied && scaffold != nil || r.hasChain(m.Name)) {
+			names = append(names, m.Name)
+		}
+	}
+	copied = copied && names != nil
+	if copied {
+		for _, name := range names {
+			testsOf[name] = append(testsOf[name], scaffold...)
+		}
+	} else {
+		testsOf[registry.SharedSet] = scaffold
+	}
+	if r.p.Sets[registry.SharedSet] != nil || testsOf[registry.SharedSet] != nil {
+		names = append(names, registry.SharedSet)
+	}
+	return names, testsOf, copied
 }
 
 func (r *run) hasChain(set string) bool {
@@ -76,11 +85,11 @@ func (r *run) set(name string, fresh []*trace.Test, copied bool, origin *origin)
 	}
 	next := old.Successor()
 	next.Tests = make([]trace.Test, 0, max(len(fresh), len(old.Tests)))
-	heirlooms := r.heirlooms(old)
+	annotated := r.annotatedRecords(old)
 	for _, t := range fresh {
-		next.Tests = append(next.Tests, r.inherit(name, t, heirlooms))
+		next.Tests = append(next.Tests, r.inherit(name, t, annotated))
 	}
-	next.Tests = append(next.Tests, r.keptRecords(old, slices.ContainsFunc(fresh, isCopy))...)
+	next.Tests = append(next.Tests, r.keptRecords(old, slices.ContainsFunc(fresh, isLiveReview))...)
 	ran := next.Tests[:len(fresh)]
 	kept := next.Tests[len(fresh):]
 	stamped := r.stamp(old, next, ran, kept, origin)
@@ -124,7 +133,7 @@ func encode(old, next *evidence.Set, newRun bool) ([]byte, error) {
 // reviewed says that the set gets reviews from their sources.
 func (r *run) keptRecords(set *evidence.Set, reviewed bool) (kept []trace.Test) {
 	if r.p.Sets[set.Module] == nil {
-		return set.Tests // initialSet took no others
+		return set.Tests // initialSet holds kept tests alone
 	}
 	for i, record := range set.Tests {
 		// Reviews that another program has stored give way to their sources.
@@ -137,14 +146,14 @@ func (r *run) keptRecords(set *evidence.Set, reviewed bool) (kept []trace.Test) 
 }
 
 // sameAnnotations reports whether two sets agree in all but their records and provenance.
-// That an older set does not list its external files is no reason to write it.
+// An older set has no list of external files, and is not rewritten just to add one.
 func sameAnnotations(old, next *evidence.Set) bool {
 	sameExternal := old.External == nil || slices.Equal(old.External, next.External)
 	return sameExternal && maps.Equal(old.Hashes, next.Hashes) && reflect.DeepEqual(old.Chain, next.Chain)
 }
 
 // initialSet returns the set that a module starts from when it has none on disk.
-// Where scaffold is copied, it holds that which is kept, as the other sets do.
+// Where the scaffold is copied, it starts with the scaffold's kept tests, as the other sets have them.
 func (r *run) initialSet(name string, copied bool) *evidence.Set {
 	set := &evidence.Set{Module: name, File: r.p.Registry.EvidenceFile(name), Tiers: map[string]evidence.Provenance{}}
 	if !copied {
@@ -168,6 +177,7 @@ func (r *run) initialSet(name string, copied bool) *evidence.Set {
 	return set
 }
 
+// readChain gives a set the chain of its folder's chainFile, if there is one.
 func (r *run) readChain(set *evidence.Set) error {
 	name := r.p.ArtifactFile(project.Artifact{Set: set.Module, Name: chainFile})
 	text, err := textfile.Read(r.p.FS, name)
@@ -183,7 +193,8 @@ func (r *run) readChain(set *evidence.Set) error {
 	}
 	var faults trace.Diagnostics
 	if err != nil {
-		faults.Errorf("traceability", name, textfile.LineOf(err), "%v; write one JSON object, with keys such as ardFile and ardHash", err)
+		faults.Errorf("traceability", name, textfile.LineOf(err),
+			"%v; write one JSON object, with keys such as ardFile and ardHash", err)
 	}
 	return faults.Err()
 }

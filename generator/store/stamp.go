@@ -9,7 +9,7 @@ import (
 )
 
 // stamp gives a set the provenance of the run, and returns the tiers that have it.
-// A tier of which any record is kept has the provenance of that record.
+// A tier that keeps any of its old records keeps its old provenance too.
 func (r *run) stamp(old, next *evidence.Set, ran, kept []trace.Test, origin *origin) (stamped []string) {
 	next.Provenance = origin.Provenance
 	next.Tiers = map[string]evidence.Provenance{}

@@ -10,19 +10,21 @@ import (
 	"github.com/provedby/provedby/internal/atomicfile"
 )
 
-// open reads the project in dir. For a writer it takes the lock first.
-func open(ctx context.Context, dir string, opts project.Options, writer bool) (p *project.Project, unlock func(), err error) {
-	unlock = func() {}
+// open reads the project in dir. For a writer it takes the lock first, and the caller must unlock.
+func open(ctx context.Context, dir string, opts project.Options, writer bool) (*project.Project, func(), error) {
+	unlock := func() {}
 	if writer {
-		if unlock, err = project.Lock(ctx, dir); err != nil {
+		var err error
+		unlock, err = project.Lock(ctx, dir)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
-	if p, err = project.Open(dir, opts); err != nil {
+	p, err := project.Open(dir, opts)
+	if err != nil {
 		unlock()
-		return nil, nil, err
 	}
-	return p, unlock, nil
+	return p, unlock, err
 }
 
 // write replaces files by their paths in the project, and returns those that

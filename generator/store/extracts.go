@@ -1,0 +1,115 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/read/source"
+	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/textfile"
+)
+
+// Changed is a requirement that differs between an extract and its matrix.
+type Changed struct {
+	ID string `json:"id"`
+	// Kind is "added", "removed", "text changed" or "columns changed". The text is
+	// all of the statement.
+	Kind   string `json:"kind"`
+	Before string `json:"before"`
+	After  string `json:"after"`
+}
+
+// Requirements copies the matrices into extracts. With check it only compares.
+func Requirements(ctx context.Context, dir string, opts project.Options, check bool) ([]Item, error) {
+	return eachModule(ctx, dir, opts, check, extractOf)
+}
+
+func extractOf(p *project.Project, m *project.Module) (Item, error) {
+	item := Item{File: p.Registry.ExtractFile(m.Name), State: Current}
+	_, err := fs.Stat(p.FS, item.File)
+	absent := errors.Is(err, fs.ErrNotExist)
+	notFound := "its matrix " + m.Module.Matrix + " was not found"
+	switch {
+	case m.Module.Matrix == "":
+		return item.with(Skipped, "it names no matrix"), nil
+	case m.Matrix == nil || m.Matrix.File == "" && absent:
+		return item.with(Skipped, notFound), nil
+	case m.Matrix.File == "":
+		return item.with(Valid, notFound+", so nothing was compared"), nil
+	}
+	// Where modules share a matrix, each extract has all of its rows, and so can take its place.
+	rows := m.Matrix.Rows
+	fresh := source.NewExtract(m.Name, m.Module.Matrix, rows)
+	old, diags := source.ReadExtract(p.FS, item.File)
+	if absent {
+		item.Note = "there is no extract"
+	} else if old == nil {
+		item.Note, _, _ = strings.Cut(diags[0].Message, ";") // less the remedy
+	}
+	old = cmp.Or(old, &source.Extract{})
+	item.Changes = compareRows(old.Requirements(item.File, m.Matrix.Columns), rows, old.Columns != nil)
+	if item.Changes != nil || item.Note != "" {
+		item.State = Stale
+	}
+	// An extract that says the same keeps its layout.
+	sameRows := reflect.DeepEqual(old.Texts, fresh.Texts) && reflect.DeepEqual(old.Columns, fresh.Columns)
+	if sameRows && old.Matrix == fresh.Matrix {
+		return item, nil
+	}
+	var text bytes.Buffer
+	err = textfile.Indented(&text, fresh)
+	item.text = text.Bytes()
+	return item, err
+}
+
+func compareRows(stored, fresh []trace.Requirement, withColumns bool) (changes []Changed) {
+	add := func(id, kind, before, after string) {
+		changes = append(changes, Changed{ID: id, Kind: kind, Before: before, After: after})
+	}
+	unmatched := make(map[string]*trace.Requirement, len(stored))
+	for i := range stored {
+		unmatched[stored[i].ID] = &stored[i]
+	}
+	for i := range fresh {
+		r := &fresh[i]
+		was := unmatched[r.ID]
+		delete(unmatched, r.ID)
+		switch {
+		case was == nil:
+			add(r.ID, "added", "", r.Statement())
+		case !trace.SameText(was.Statement(), r.Statement()):
+			add(r.ID, "text changed", was.Statement(), r.Statement())
+		case withColumns && !slices.Equal(was.Columns, r.Columns):
+			before := columnsNotIn(was, r)
+			after := columnsNotIn(r, was)
+			if before != "" || after != "" {
+				add(r.ID, "columns changed", before, after)
+			}
+		}
+	}
+	for _, r := range stored {
+		if unmatched[r.ID] != nil {
+			add(r.ID, "removed", r.Statement(), "")
+		}
+	}
+	return changes
+}
+
+// columnsNotIn lists the cells of r that other lacks.
+func columnsNotIn(r, other *trace.Requirement) string {
+	var cells []string
+	for _, c := range r.Columns {
+		same := func(o trace.Column) bool { return o.Name == c.Name && trace.SameText(o.Value, c.Value) }
+		if !slices.ContainsFunc(other.Columns, same) {
+			cells = append(cells, c.Name+": "+c.Value)
+		}
+	}
+	return strings.Join(cells, "; ")
+}
