@@ -17,7 +17,7 @@ import (
 
 func TestManualConfigurations(t *testing.T) {
 	t.Attr("requirement", "PB-RUNNER-014")
-	manual, err := os.ReadFile("../../content/manual/runner.md")
+	manual, err := os.ReadFile("../../content/reference/self-hosted-runner.md")
 	if err != nil {
 		t.Fatal(err)
 	}
