@@ -1,19 +1,14 @@
 package change
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/git"
 	"github.com/provedby/provedby/internal/git/gitfs"
@@ -28,11 +23,12 @@ type Base struct {
 	Unregistered bool
 	Project      *project.Project
 
-	// movedOn says that Ref has gone on from Commit, where the branch left it.
+	// movedOn says that Ref has newer commits than Commit, at which the branch left it.
 	movedOn bool
 	dir     string
 	files   *gitfs.FS
-	// matrices is their folder, where that is beside the project in one repository.
+	// matrices is the folder of the matrices, where that is outside the project and
+	// inside its repository.
 	matrices *gitfs.FS
 	// retired are the IDs that borrowColumns took as retired.
 	retired []string
@@ -40,8 +36,8 @@ type Base struct {
 	bodiless bool
 }
 
-// empty reports whether the project did not exist yet. None of its methods that
-// read files may then be called.
+// empty reports whether the project did not exist yet. b.Project then has no
+// registry, so its methods that read files must not be called.
 func (b *Base) empty() bool { return b.Unregistered && len(b.Project.Requirements) == 0 }
 
 // Close ends the git processes that read the base's files.
@@ -89,26 +85,6 @@ func loadMergeBase(ctx context.Context, dir, ref string, opts project.Options) (
 	return base, nil
 }
 
-// open reads the project in dir as it was at a revision. opts are those that
-// project.Open takes for the work tree, or Project.RefOptions.
-func (b *Base) open(ctx context.Context, dir, revision string, opts project.Options) (err error) {
-	b.dir, err = filepath.Abs(dir)
-	if err != nil {
-		return err
-	}
-	b.files, err = gitfs.Open(ctx, b.dir, revision)
-	if err != nil {
-		return err
-	}
-	b.Commit = b.files.Commit()
-	err = b.load(ctx, project.Options{Config: within(b.dir, opts.Config), Matrices: within(b.dir, opts.Matrices)})
-	if err != nil {
-		_ = b.Close() // it was only read
-		return b.blame(err)
-	}
-	return nil
-}
-
 // revision is a short name that git knows Commit by.
 func (b *Base) revision() string {
 	const shortID = 12
@@ -118,128 +94,43 @@ func (b *Base) revision() string {
 	return b.Ref
 }
 
-// within writes a path as seen from dir.
-func within(dir, name string) string {
-	if name == "" {
-		return ""
-	}
-	if rel, err := filepath.Rel(dir, name); err == nil {
-		name = rel
-	}
-	return filepath.ToSlash(filepath.Clean(name))
-}
-
-func (b *Base) lacks(name string) bool {
-	_, err := fs.Stat(b.files, name)
-	return errors.Is(err, fs.ErrNotExist)
-}
-
-// load reads the ref by its own registry wherever the options name something
-// that it lacks. Otherwise moving a file would empty the base, and hide removals.
-func (b *Base) load(ctx context.Context, opts project.Options) (err error) {
-	config := opts.Config
-	if config != "" && b.lacks(config) {
-		opts.Config = ""
-	}
-	then, _ := registry.Read(b.files, opts.Config)
-	if then != nil {
-		if opts, err = b.withMatricesBeside(ctx, opts, cmp.Or(opts.Matrices, then.Paths.Matrices)); err != nil {
-			return err
-		}
-	}
-	b.Project, err = project.Load(b.files, opts)
-	if opts.Matrices != "" && (err != nil || slices.ContainsFunc(b.Project.Diagnostics, lacksMatrix)) {
-		own, ownErr := project.Load(b.files, project.Options{Config: opts.Config})
-		if ownErr == nil && (err != nil || len(own.Requirements) > len(b.Project.Requirements)) {
-			b.Project, err = own, nil
-		}
-	}
-	if err == nil {
-		return nil
-	}
-	// A config.yaml at the ref may be another program's.
-	now, _ := registry.Read(os.DirFS(b.dir), config)
-	if then != nil || now == nil || !b.lacks(now.File) {
-		return err
-	}
-	return b.loadBy(ctx, now, opts)
-}
-
-// withMatricesBeside has the matrices read from the ref too, where their folder
-// is outside the project and inside its repository.
-func (b *Base) withMatricesBeside(ctx context.Context, opts project.Options, folder string) (project.Options, error) {
-	if folder == "" || filepath.IsLocal(folder) {
-		return opts, nil
-	}
-	folder = within(b.dir, folder)
-	dir := filepath.Join(b.dir, folder)
-	theirs, _ := git.Open(ctx, dir) // elsewhere, the extracts stand in
-	own, err := git.Open(ctx, b.dir)
-	if err != nil || own.Top != theirs.Top {
-		return opts, err
-	}
-	b.matrices, err = gitfs.Open(ctx, dir, b.Commit)
-	opts.Matrices, opts.MatrixFS = folder, b.matrices
-	return opts, err
-}
-
-func lacksMatrix(d trace.Diagnostic) bool { return d.Code == "no-matrix" }
-
-// blame says that an error is the ref's, so that nobody looks for it in the work tree.
-func (b *Base) blame(err error) error {
-	diags, ok := errors.AsType[trace.Diagnostics](err)
-	if !ok {
-		return fmt.Errorf("read the project at %s: %w", b.revision(), err)
-	}
-	var blamed trace.Diagnostics
-	for _, d := range diags {
-		if d.Severity == trace.Error {
-			d.File = b.revision() + ":" + d.File
-			blamed = append(blamed, d)
-		}
-	}
-	remedy := "mend it there"
-	if b.movedOn {
-		remedy = "this branch left " + b.Ref + " there, so merge " + b.Ref + " once it is mended"
-	}
-	blamed.Errorf("base", "", 0, "the project cannot be read at %s; %s, or compare with a ref where it can",
-		b.revision(), remedy)
-	return blamed
-}
-
 // Caveats says what the base cannot tell about a project, in sentences.
 func (b *Base) Caveats(head *project.Project) []string {
-	if b.empty() {
-		return []string{fmt.Sprintf("The project did not exist at %s, so all of it is new.", b.Ref)}
-	}
 	var caveats []string
+	add := func(format string, args ...any) { caveats = append(caveats, fmt.Sprintf(format, args...)) }
+	if b.empty() {
+		add("The project did not exist at %s, so all of it is new.", b.Ref)
+		return caveats
+	}
 	if b.movedOn {
-		caveats = append(caveats, fmt.Sprintf("%s is read at %s, where this branch left it.", b.Ref, b.revision()))
+		add("%s is read at %s, where this branch left it.", b.Ref, b.revision())
 	}
 	if b.Unregistered {
-		caveats = append(caveats, fmt.Sprintf("%s has no registry, so it is read by today's %s.", b.Ref, head.Registry.File))
+		add("%s has no registry, so it is read by today's %s.", b.Ref, head.Registry.File)
 	}
-	for _, m := range b.Project.Modules {
-		if m.Live && m.Matrix == nil && m.Module.Matrix != "" {
-			if now := head.Module(m.Name); now != nil && now.Matrix != nil && now.Matrix.Outside {
-				caveats = append(caveats, fmt.Sprintf("%s has no extract of %s, so its requirements look new. Commit what `provedby requirements` writes.", b.Ref, m.Name))
-			}
+	const remedy = " Commit what `provedby requirements` writes."
+	for _, old := range b.Project.Modules {
+		now := head.Module(old.Name)
+		unread := old.Live && old.Matrix == nil && old.Module.Matrix != ""
+		if unread && now != nil && now.Matrix != nil && now.Matrix.Outside {
+			add("%s has no extract of %s, so its requirements look new."+remedy, b.Ref, old.Name)
 		}
 	}
 	if len(b.retired) > 0 {
-		caveats = append(caveats, fmt.Sprintf("The extracts at %s have no Status, so what was unproved there and is retired now is taken as retired before: %s. Commit what `provedby requirements` writes.",
-			b.Ref, strings.Join(b.retired, ", ")))
+		add("The extracts at %s have no Status, so what was unproved there and is retired now "+
+			"is taken as retired before: %s."+remedy, b.Ref, strings.Join(b.retired, ", "))
 	}
 	if b.bodiless {
-		caveats = append(caveats, fmt.Sprintf("The extracts at %s have no text under headings, "+
-			"so a change to that cannot be seen. Commit what `provedby requirements` writes.", b.Ref))
+		add("The extracts at %s have no text under headings, so a change to that cannot be seen."+remedy, b.Ref)
 	}
-	var tiers []string
+	seen := map[string]bool{}
 	for _, r := range head.Options.Reports {
-		if !slices.Contains(tiers, r.Tier) && !slices.ContainsFunc(b.Project.Tests, func(t *trace.Test) bool { return t.Tier == r.Tier }) {
-			tiers = append(tiers, r.Tier)
-			caveats = append(caveats, fmt.Sprintf("%s has no stored %s results, so a loss of that proof cannot be seen. Commit what `provedby evidence` writes.", b.Ref, r.Tier))
+		inTier := func(t *trace.Test) bool { return t.Tier == r.Tier }
+		if !seen[r.Tier] && !slices.ContainsFunc(b.Project.Tests, inTier) {
+			add("%s has no stored %s results, so a loss of that proof cannot be seen. "+
+				"Commit what `provedby evidence` writes.", b.Ref, r.Tier)
 		}
+		seen[r.Tier] = true
 	}
 	return caveats
 }

@@ -64,8 +64,8 @@ func cellsByHeader(row []trace.Column) map[string]string {
 	return cells
 }
 
-// withUsualName lists an edit that bears on the verdict under its usual name, in
-// place of the edit of the cell that holds it, whose header may be any.
+// withUsualName adds the edit of an Evidence Type or a Status under that name. A matrix
+// may call the column anything, so an edit with the same two values is replaced.
 func withUsualName(edits []Edit, usual Edit) []Edit {
 	if usual.Before == usual.After {
 		return edits

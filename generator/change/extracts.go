@@ -8,8 +8,8 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// borrowColumns gives the rows of older extracts what they have in head, and what
-// such an extract did not keep. Otherwise all of that would look like a change.
+// borrowColumns fills in what an older extract did not keep of its rows, from the
+// same rows in head. Otherwise every such column would look like a change.
 func (b *Base) borrowColumns(head *project.Project) {
 	borrowed := false
 	for _, m := range b.Project.Modules {
@@ -41,8 +41,8 @@ func (b *Base) borrowColumns(head *project.Project) {
 	}
 }
 
-// borrowAll fills in a row that has only its ID and text. A verified or reworded
-// one borrows no retirement, so that no proof leaves the count unseen.
+// borrowAll fills in a row that has only its ID and text. It passes over one that is
+// retired now and was verified or had another text, so that the gate sees it leave.
 func (b *Base) borrowAll(row, old, now *trace.Requirement) bool {
 	if len(row.Columns) > 0 || len(now.Columns) == 0 {
 		return false
@@ -63,8 +63,8 @@ func (b *Base) borrowAll(row, old, now *trace.Requirement) bool {
 	return true
 }
 
-// borrowBody gives a row what stands under its heading. An extract has none of that
-// if it is as old as format 1 of accepted.json.
+// borrowBody gives a row the text under its heading, which an extract lacks if it is
+// as old as format 1 of accepted.json.
 func (b *Base) borrowBody(row, old, now *trace.Requirement) bool {
 	i := slices.IndexFunc(now.Columns, isBody)
 	if i < 0 || isPinnedWhole(old) {
@@ -79,13 +79,13 @@ func isBody(c trace.Column) bool { return c.Name == "Statement" }
 
 func hasBody(r *trace.Requirement) bool { return slices.ContainsFunc(r.Columns, isBody) }
 
-// isPinnedWhole reports whether an entry holds all of the statement as the extract has it.
+// isPinnedWhole reports whether accepted.json confirms that the extract has the whole statement.
 func isPinnedWhole(r *trace.Requirement) bool {
 	return r.Accepted != nil && !r.Accepted.Narrow && !r.Reworded()
 }
 
-// hasBareExtract tells an extract that says nothing of columns from that of a
-// matrix that had none.
+// hasBareExtract reports whether a module's extract is too old to record columns.
+// A newer one lists them, even where the matrix has none.
 func (b *Base) hasBareExtract(m *project.Module) bool {
 	if !slices.ContainsFunc(m.Requirements, func(r *trace.Requirement) bool { return len(r.Columns) == 0 }) {
 		return false

@@ -20,34 +20,44 @@ const maxEarlier = 10
 // read, and yields nothing outside git. The projects' files cannot be read.
 func Earlier(ctx context.Context, p *project.Project) iter.Seq[*project.Project] {
 	return func(yield func(*project.Project) bool) {
-		beside := false // whether matrices outside the project are in its repository
-		at := func(ref string) bool {
+		var matricesBeside bool
+		// visit yields the project at a ref, and reports whether to go on.
+		visit := func(ref string) bool {
 			base := &Base{Ref: ref}
-			if err := base.open(ctx, p.Root, ref, p.RefOptions()); err != nil {
+			if base.open(ctx, p.Root, ref, p.RefOptions()) != nil {
 				return true
 			}
 			_ = base.Close() // it was only read
-			beside = base.matrices != nil
+			matricesBeside = base.matrices != nil
 			return yield(base.Project)
 		}
-		if !at("HEAD") {
+		if !visit("HEAD") {
 			return
 		}
-		files := []string{p.Registry.File}
-		for _, m := range p.Modules {
-			if m.Matrix != nil && m.Matrix.File != "" && (beside || !m.Matrix.Outside) {
-				files = append(files, m.Matrix.File)
-			} else if m.Matrix != nil && fs.ValidPath(p.Registry.ExtractFile(m.Name)) {
-				files = append(files, p.Registry.ExtractFile(m.Name))
-			}
-		}
-		cmd := git.Command(ctx, p.Root, "--literal-pathspecs", "rev-list", "--max-count="+strconv.Itoa(maxEarlier), "--stdin")
-		cmd.Stdin = strings.NewReader("HEAD\n--\n" + strings.Join(slices.Compact(files), "\n") + "\n")
-		commits, _ := git.Output(cmd) // no history, no commits
-		for commit := range strings.FieldsSeq(commits) {
-			if !at(commit + "^") {
+		for _, commit := range lastEdits(ctx, p, matricesBeside) {
+			if !visit(commit + "^") {
 				return
 			}
 		}
 	}
+}
+
+// lastEdits returns the last commits that changed the registry, a matrix or an extract.
+// matricesBeside says that matrices outside the project are in its repository.
+func lastEdits(ctx context.Context, p *project.Project, matricesBeside bool) []string {
+	files := []string{p.Registry.File}
+	for _, m := range p.Modules {
+		extract := p.Registry.ExtractFile(m.Name)
+		switch {
+		case m.Matrix == nil:
+		case m.Matrix.File != "" && (matricesBeside || !m.Matrix.Outside):
+			files = append(files, m.Matrix.File)
+		case fs.ValidPath(extract):
+			files = append(files, extract)
+		}
+	}
+	cmd := git.Command(ctx, p.Root, "--literal-pathspecs", "rev-list", "--max-count="+strconv.Itoa(maxEarlier), "--stdin")
+	cmd.Stdin = strings.NewReader("HEAD\n--\n" + strings.Join(slices.Compact(files), "\n") + "\n")
+	commits, _ := git.Output(cmd) // no history, no commits
+	return strings.Fields(commits)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -19,7 +18,7 @@ var (
 )
 
 // mergeBase returns the latest commit of tip's history that the work tree builds on.
-// That takes in what is being merged, so that its work is not taken for the branch's own.
+// During a merge that includes the other branch, whose work is not this one's.
 func mergeBase(ctx context.Context, dir, tip string) (string, error) {
 	repo, err := git.Open(ctx, dir)
 	if err != nil {
@@ -50,7 +49,7 @@ func mergeBase(ctx context.Context, dir, tip string) (string, error) {
 // commonAncestor returns the merge base of tip and a merge of all the heads.
 func commonAncestor(ctx context.Context, dir, tip string, heads []string) (string, error) {
 	commit, err := git.Run(ctx, dir, append([]string{"merge-base", "--end-of-options", tip}, heads...)...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+	if git.FoundNothing(err) {
 		return "", errUnrelated
 	}
 	return commit, err

@@ -11,25 +11,34 @@ import (
 	"github.com/provedby/provedby/generator/read/registry"
 )
 
-// registryEdits compares the registries as they are understood, so that
-// comments, order and spelling out a default are no edits.
+// registryEdits compares what the registries mean, not their text. So a comment,
+// another order or a default that is written out is no edit.
 func registryEdits(base *Base, head *project.Project) ([]Edit, error) {
 	if base.Unregistered {
 		return []Edit{{Key: "file", After: head.Registry.File}}, nil
 	}
-	var sides [2]map[string]any
-	for i, reg := range []*registry.Registry{base.Project.Registry, head.Registry} {
-		data, err := json.Marshal(reg)
-		if err == nil {
-			err = json.Unmarshal(data, &sides[i])
-		}
-		if err != nil {
-			return nil, fmt.Errorf("compare %s: %w", reg.File, err)
-		}
-		sides[i]["file"] = reg.File
-		sides[i]["modules"], sides[i]["suites"] = byName(sides[i]["modules"], "module"), byName(sides[i]["suites"], "id")
+	before, err := asTree(base.Project.Registry)
+	if err != nil {
+		return nil, err
 	}
-	return appendEdits(nil, "", sides[0], sides[1]), nil
+	after, err := asTree(head.Registry)
+	return treeEdits("", before, after), err
+}
+
+// asTree returns a registry as nested maps, with its modules and suites under their names.
+func asTree(reg *registry.Registry) (map[string]any, error) {
+	var tree map[string]any
+	data, err := json.Marshal(reg)
+	if err == nil {
+		err = json.Unmarshal(data, &tree)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("compare %s: %w", reg.File, err)
+	}
+	tree["file"] = reg.File
+	tree["modules"] = byName(tree["modules"], "module")
+	tree["suites"] = byName(tree["suites"], "id")
+	return tree, nil
 }
 
 func byName(list any, key string) map[string]any {
@@ -42,19 +51,29 @@ func byName(list any, key string) map[string]any {
 	return named
 }
 
-func appendEdits(edits []Edit, prefix string, before, after map[string]any) []Edit {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
-	slices.Sort(keys)
-	for _, key := range slices.Compact(keys) {
+// treeEdits lists the values that differ, under keys such as "paths.matrices".
+func treeEdits(prefix string, before, after map[string]any) []Edit {
+	var edits []Edit
+	for _, key := range keysOf(before, after) {
 		old, wasMap := before[key].(map[string]any)
 		now, isMap := after[key].(map[string]any)
 		if wasMap && isMap {
-			edits = appendEdits(edits, prefix+key+".", old, now)
-		} else if edit := (Edit{prefix + key, shown(before[key]), shown(after[key])}); edit.Before != edit.After {
+			edits = append(edits, treeEdits(prefix+key+".", old, now)...)
+			continue
+		}
+		edit := Edit{prefix + key, shown(before[key]), shown(after[key])}
+		if edit.Before != edit.After {
 			edits = append(edits, edit)
 		}
 	}
 	return edits
+}
+
+// keysOf returns the keys that either map has, in order.
+func keysOf(a, b map[string]any) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 func shown(value any) string {

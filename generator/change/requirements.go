@@ -1,7 +1,6 @@
 package change
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/provedby/provedby/generator/project"
@@ -55,13 +54,14 @@ type Requirement struct {
 	Pair[trace.Requirement]
 }
 
-// Requirements compares the requirements of two projects.
-func Requirements(before, after *project.Project) []Requirement {
+// requirements compares the requirements of two projects.
+func requirements(before, after *project.Project) []Requirement {
 	var changed []Requirement
 	add := func(old, now *trace.Requirement) {
 		r := Requirement{Pair: Pair[trace.Requirement]{old, now}}
 		both := old != nil && now != nil
-		r.ID, r.TextChanged = r.Latest().ID, both && !trace.SameText(old.Statement(), now.Statement())
+		r.ID = r.Latest().ID
+		r.TextChanged = both && !trace.SameText(old.Statement(), now.Statement())
 		if !both || r.TextChanged || old.Verdict != now.Verdict || LostLastPass(old, now) {
 			r.Kind = r.kind()
 			changed = append(changed, r)
@@ -76,13 +76,14 @@ func Requirements(before, after *project.Project) []Requirement {
 		}
 	}
 	slices.SortStableFunc(changed, func(a, b Requirement) int {
-		return cmp.Compare(slices.Index(Kinds, a.Kind), slices.Index(Kinds, b.Kind))
+		return slices.Index(Kinds, a.Kind) - slices.Index(Kinds, b.Kind)
 	})
 	return changed
 }
 
 func (r Requirement) kind() Kind {
-	switch old, now := r.Before, r.After; {
+	old, now := r.Before, r.After
+	switch {
 	case old == nil:
 		return Added
 	case now == nil:

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
 	"strings"
 
@@ -41,28 +40,34 @@ func (c *Change) Pictures(s Screenshot) (before, after []byte, err error) {
 
 // picturesOf maps a project's screenshots to their paths.
 func picturesOf(p *project.Project) map[project.Artifact]string {
-	pictures, listed := map[project.Artifact]string{}, map[string]bool{}
+	pictures := map[project.Artifact]string{}
+	listed := map[string]bool{}
 	sets := []string{registry.SharedSet}
 	for _, m := range p.Modules {
 		sets = append(sets, m.Name)
 	}
 	for _, set := range sets {
-		if dir := p.Registry.EvidenceDir(set); !listed[dir] {
-			listed[dir] = true
-			entries, _ := fs.ReadDir(p.FS, dir) // no folder, no pictures
-			for _, entry := range entries {
-				if a := (project.Artifact{Set: set, Name: entry.Name()}); !entry.IsDir() && project.IsImage(a.Name) {
-					pictures[a] = p.ArtifactFile(a)
-				}
+		dir := p.Registry.EvidenceDir(set)
+		if listed[dir] {
+			continue
+		}
+		listed[dir] = true
+		entries, _ := fs.ReadDir(p.FS, dir) // no folder, no pictures
+		for _, entry := range entries {
+			a := project.Artifact{Set: set, Name: entry.Name()}
+			if !entry.IsDir() && project.IsImage(a.Name) {
+				pictures[a] = p.ArtifactFile(a)
 			}
 		}
 	}
+	// A test may also name a picture in a subfolder.
 	for _, t := range p.Tests {
 		for _, name := range t.Screenshots {
-			if strings.Contains(name, "/") {
-				if a, found := p.FindArtifact(t, name); found {
-					pictures[a] = p.ArtifactFile(a)
-				}
+			if !strings.Contains(name, "/") {
+				continue
+			}
+			if a, found := p.FindArtifact(t, name); found {
+				pictures[a] = p.ArtifactFile(a)
 			}
 		}
 	}
@@ -77,22 +82,26 @@ func screenshots(ctx context.Context, base *Base, head *project.Project) ([]Scre
 	after := picturesOf(head)
 	var changed, kept []Screenshot
 	for a, file := range after {
-		if s := (Screenshot{a, head.Declared.ArtifactID(a.Name), before[a], file}); s.Before == "" {
+		s := Screenshot{Artifact: a, ID: head.Declared.ArtifactID(a.Name), Before: before[a], After: file}
+		if s.Before == "" {
 			changed = append(changed, s)
 		} else {
 			kept = append(kept, s)
 		}
 	}
-	maps.DeleteFunc(before, func(a project.Artifact, _ string) bool { return after[a] != "" })
 	for a, file := range before {
-		changed = append(changed, Screenshot{a, base.Project.Declared.ArtifactID(a.Name), file, ""})
+		if after[a] == "" {
+			changed = append(changed, Screenshot{Artifact: a, ID: base.Project.Declared.ArtifactID(a.Name), Before: file})
+		}
 	}
 	edited, err := base.edited(ctx, head.FS, kept)
 	if err != nil {
 		return nil, fmt.Errorf("compare the screenshots with %s: %w", base.Ref, err)
 	}
 	changed = append(changed, edited...)
-	slices.SortFunc(changed, func(a, b Screenshot) int { return cmp.Or(cmp.Compare(a.Set, b.Set), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(changed, func(a, b Screenshot) int {
+		return cmp.Or(cmp.Compare(a.Set, b.Set), cmp.Compare(a.Name, b.Name))
+	})
 	return changed, nil
 }
 
@@ -103,18 +112,21 @@ func (b *Base) edited(ctx context.Context, head fs.FS, kept []Screenshot) ([]Scr
 	if len(kept) == 0 {
 		return nil, nil
 	}
-	out, err := git.Run(ctx, b.dir, "diff-index", "--name-only", "--relative", "--no-renames", "-z", b.Commit, "--", ".")
+	names, err := git.List(ctx, b.dir,
+		"diff-index", "--name-only", "--relative", "--no-renames", "-z", b.Commit, "--", ".")
 	if err != nil {
 		return nil, err
 	}
 	touched := map[string]bool{}
-	for name := range strings.SplitSeq(out, "\x00") {
+	for _, name := range names {
 		touched[name] = true
 	}
 	kept = slices.DeleteFunc(kept, func(s Screenshot) bool {
-		if info, err := b.files.Lstat(s.Before); err == nil && !info.Mode().IsRegular() {
+		info, err := b.files.Lstat(s.Before)
+		if err == nil && !info.Mode().IsRegular() {
+			// The index says nothing of a link's target, so that is hashed if it exists.
 			_, err := fs.Stat(head, s.After)
-			return err != nil // a link shows what it leads to, unless that is nothing
+			return err != nil
 		}
 		return s.Before == s.After && !touched[s.After]
 	})
@@ -129,7 +141,8 @@ func (b *Base) edited(ctx context.Context, head fs.FS, kept []Screenshot) ([]Scr
 			return nil, err
 		}
 		for i, id := range strings.Fields(out) {
-			if old, err := b.files.BlobID(batch[i].Before); err != nil || old != id {
+			old, err := b.files.BlobID(batch[i].Before)
+			if err != nil || old != id {
 				edited = append(edited, batch[i])
 			}
 		}

@@ -13,8 +13,10 @@ import (
 
 // Summary is one plain sentence on how the count moved.
 func (c *Change) Summary() string {
-	then, now := trace.Tally(c.Base.Project.Requirements), trace.Tally(c.Head.Requirements)
-	count := fmt.Sprintf("%d of %d requirements verified (%s)", now[trace.Verified], now.Counted(), c.Head.ResultsFrom())
+	then := trace.Tally(c.Base.Project.Requirements)
+	now := trace.Tally(c.Head.Requirements)
+	count := fmt.Sprintf("%d of %d requirements verified (%s)",
+		now[trace.Verified], now.Counted(), c.Head.ResultsFrom())
 	if c.Empty() {
 		return fmt.Sprintf("%s; nothing changed since %s.", count, c.Base.Ref)
 	}
@@ -45,29 +47,33 @@ func (c *Change) Markdown(opts MarkdownOptions) string {
 // Sections is the change as lists, regressions first. link may be nil.
 func (c *Change) Sections(link func(*trace.Requirement) string) []outline.Section {
 	linkTo := func(id string) string {
-		if r := c.Head.Requirement(id); r != nil && link != nil {
+		r := c.Head.Requirement(id)
+		if r != nil && link != nil {
 			return link(r)
 		}
 		return ""
 	}
 	sections := make([]outline.Section, len(Kinds))
 	for _, r := range c.Requirements {
-		s, item := &sections[slices.Index(Kinds, r.Kind)], r.item()
+		item := r.item()
 		item.Link = linkTo(r.ID)
-		s.Title, s.Items = r.Kind.Title(), append(s.Items, item)
+		s := &sections[slices.Index(Kinds, r.Kind)]
+		s.Title = r.Kind.Title()
+		s.Items = append(s.Items, item)
 	}
-	waivers := section("Waivers", c.Waivers, waiverItem)
-	acceptances := section("Acceptances", c.Acceptances, Entry.item)
-	moves := section("Moved to another module", c.Moves, Edit.item)
-	for _, items := range [][]outline.Item{waivers.Items, acceptances.Items, moves.Items} {
-		for i := range items {
-			items[i].Link = linkTo(items[i].Name)
+	// linked is for a section whose items are named after requirements.
+	linked := func(s outline.Section) outline.Section {
+		for i, item := range s.Items {
+			s.Items[i].Link = linkTo(item.Name)
 		}
+		return s
 	}
-	return append(sections, waivers, acceptances,
+	return append(sections,
+		linked(section("Waivers", c.Waivers, waiverItem)),
+		linked(section("Acceptances", c.Acceptances, Entry.item)),
 		section("Accepted text blocks", c.Blocks, Entry.blockItem),
 		section("Matrix columns", c.Columns, Edit.item),
-		moves,
+		linked(section("Moved to another module", c.Moves, Edit.item)),
 		section("Coverage rows", c.Rows, rowItem),
 		section("Registry", c.Registry, Edit.item),
 		section("Tests", c.Tests, testItem),
@@ -103,7 +109,8 @@ func (r Requirement) item() outline.Item {
 		item.Text += ", waived"
 	}
 	if r.TextChanged {
-		item.Before, item.After = r.Before.Statement(), r.After.Statement()
+		item.Before = r.Before.Statement()
+		item.After = r.After.Statement()
 	} else {
 		item.Text += ". " + r.Latest().Statement()
 	}
@@ -130,8 +137,7 @@ func waiverItem(p Pair[trace.Waiver]) outline.Item {
 }
 
 func rowItem(p Pair[trace.CoverageRow]) outline.Item {
-	row := p.Latest()
-	return outline.Item{Name: row.IDs, Text: describe(p, func(r *trace.CoverageRow) string {
+	text := describe(p, func(r *trace.CoverageRow) string {
 		text := r.Tier
 		if r.Test != "" {
 			text += " test “" + r.Test + "”"
@@ -140,7 +146,9 @@ func rowItem(p Pair[trace.CoverageRow]) outline.Item {
 			text += " for the source rows " + r.Sources
 		}
 		return text
-	}) + fmt.Sprintf(" (%s:%d)", row.File, row.Line)}
+	})
+	row := p.Latest()
+	return outline.Item{Name: row.IDs, Text: fmt.Sprintf("%s (%s:%d)", text, row.File, row.Line)}
 }
 
 // signature says who stands behind the change of a log.

@@ -2,9 +2,7 @@ package change
 
 import (
 	"context"
-	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -14,12 +12,15 @@ import (
 	"github.com/provedby/provedby/internal/git"
 )
 
-// loadBy reads a ref from before the registry, so that the change which adds
-// one finds its old gaps old. Where that is in doubt, all of the project is new.
+// loadBy reads a ref that has no registry by today's. The change that adds a registry
+// is then not blamed for the gaps that were there before. If the ref cannot be read
+// whole in that way, the base is empty, and all of the project counts as new.
 func (b *Base) loadBy(ctx context.Context, now *registry.Registry, opts project.Options) (err error) {
 	b.Unregistered = true
-	if b.Project, err = project.LoadBy(b.files, now, opts); err == nil && !b.empty() {
-		if missed, err := b.missesEvidence(ctx); err != nil || !missed {
+	b.Project, err = project.LoadBy(b.files, now, opts)
+	if err == nil && !b.empty() {
+		missed, err := b.missesEvidence(ctx)
+		if err != nil || !missed {
 			return err
 		}
 	}
@@ -30,30 +31,30 @@ func (b *Base) loadBy(ctx context.Context, now *registry.Registry, opts project.
 
 // NoProject stands for a project that did not exist yet. It has no files.
 func NoProject() *project.Project {
-	return &project.Project{Registry: &registry.Registry{}, Model: trace.Link(trace.Input{Declared: trace.Declare(nil)})}
+	model := trace.Link(trace.Input{Declared: trace.Declare(nil)})
+	return &project.Project{Registry: &registry.Registry{}, Model: model}
 }
 
 // missesEvidence reports whether the ref has an evidence set, of any name, that
 // was not read. A regression would then pass for an old gap. One that is outside
 // the project, and still in its place, is another project's.
 func (b *Base) missesEvidence(ctx context.Context) (bool, error) {
-	found, err := git.Run(ctx, b.dir, "grep", "-lzF", "--no-color", "--no-full-name", "--no-recurse-submodules",
+	found, err := git.List(ctx, b.dir, "grep", "-lzF", "--no-color", "--no-full-name", "--no-recurse-submodules",
 		"--all-match", "-e", `"records"`, "-e", `"suite"`, b.Commit, "--", ":(top)*.json")
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
-		return false, nil // no file matches
-	} else if err != nil {
+	if err != nil && !git.FoundNothing(err) {
 		return false, err
 	}
 	read := map[string]bool{}
 	for _, set := range b.Project.Sets {
 		read[set.File] = true
 	}
-	for match := range strings.SplitSeq(strings.TrimSuffix(found, "\x00"), "\x00") {
+	for _, match := range found {
 		name := strings.TrimPrefix(match, b.Commit+":")
 		if read[name] {
 			continue
 		}
-		if _, err := os.Stat(filepath.Join(b.dir, name)); err != nil || filepath.IsLocal(name) {
+		_, err := os.Stat(filepath.Join(b.dir, name))
+		if err != nil || filepath.IsLocal(name) {
 			return true, nil
 		}
 	}

@@ -151,8 +151,8 @@ func (s *signer) leaving(id string, base *project.Project) trace.Acceptance {
 	return entry
 }
 
-// add signs an entry and adds it to its log, unless the same command has done so
-// since the base. The entry is numbered past those of the base, which the log may have lost.
+// add signs an entry and adds it to its log, unless an equal one was added since the base.
+// Its number is above those of the base's log too, since entries may have been deleted.
 func (s *signer) add(logs map[string]trace.Log, base trace.Log, entry trace.Acceptance) Outcome {
 	entry.By = strings.TrimSpace(s.By)
 	entry.Reason = strings.TrimSpace(s.Reason)

@@ -32,26 +32,30 @@ func (c *checker) done() error {
 			for _, m := range c.p.Modules {
 				names = append(names, m.Name)
 			}
-			return fmt.Errorf("%s lists no module %q; did you mean %q?", c.p.Registry.File, name, spell.Nearest(name, names))
+			return fmt.Errorf("%s lists no module %q; did you mean %q?",
+				c.p.Registry.File, name, spell.Nearest(name, names))
 		}
-		list := Checklist{name, []Step{c.requirementsDone(m)}}
+		steps := []Step{c.requirementsDone(m)}
 		for _, page := range c.p.Registry.Done {
-			step := c.pageDone(m, page)
-			if list.Steps = append(list.Steps, step); !step.Done {
+			step := Step{Name: page}
+			step.Detail, step.Done = c.pageDone(m, page)
+			if !step.Done {
 				c.undone(m, step)
 			}
+			steps = append(steps, step)
 		}
-		c.Result.Done = append(c.Result.Done, list)
+		c.Result.Done = append(c.Result.Done, Checklist{name, steps})
 	}
 	return nil
 }
 
 func (c *checker) undone(m *project.Module, step Step) {
-	c.add(false, Finding{Rule: NotDone, Subject: m.Name, File: c.p.Registry.File, Line: m.Line, Message: step.Detail})
+	c.fail(Finding{Rule: NotDone, Subject: m.Name, File: c.p.Registry.File, Line: m.Line, Message: step.Detail})
 }
 
 func (c *checker) requirementsDone(m *project.Module) Step {
-	step, totals := Step{Name: "requirements"}, trace.Tally(m.Requirements)
+	step := Step{Name: "requirements"}
+	totals := trace.Tally(m.Requirements)
 	switch {
 	case m.Matrix == nil:
 		step.Detail = "It has no matrix, so nothing is proved. Write one, and name it under `matrix:`."
@@ -67,50 +71,69 @@ func (c *checker) requirementsDone(m *project.Module) Step {
 	waived := 0
 	for _, r := range m.Requirements {
 		if r.Gap() {
-			if c.gap(NotDone, r, m.Name+" needs it, and it is"); c.waived(r) {
+			c.gap(NotDone, r, m.Name+" needs it, and it is")
+			if c.waived(r) {
 				waived++
 			}
 		}
 	}
 	step.Done = totals[trace.Verified]+waived == totals.Counted()
-	if step.Detail = fmt.Sprintf("%d of %d verified", totals[trace.Verified], totals.Counted()); waived > 0 {
+	step.Detail = fmt.Sprintf("%d of %d verified", totals[trace.Verified], totals.Counted())
+	if waived > 0 {
 		step.Detail += fmt.Sprintf(", %d waived", waived)
 	}
 	return step
 }
 
-func (c *checker) pageDone(m *project.Module, page string) Step {
-	missing := func(format string, args ...any) Step { return Step{page, false, fmt.Sprintf(format, args...)} }
+// pageDone checks one of the pages that the registry lists under done.
+func (c *checker) pageDone(m *project.Module, page string) (detail string, done bool) {
 	switch page {
 	case "hero":
-		file, found := c.p.Hero(m)
-		if file == "" {
-			return missing("It has no picture for its card. Name a screenshot under `hero:`, or a file under `heroAsset:`.")
-		} else if !found {
-			return missing("Its picture %s is missing. Add the file, or name another.", file)
-		}
-		return Step{page, true, file}
+		return c.heroDone(m)
 	case "demo":
-		demo := c.p.Demo(m)
-		if demo == nil {
-			return missing("It has no demo. Write %s, or list its files under `demo:`.", c.p.Registry.DemoFile(m.Name))
-		}
-		for _, file := range slices.Concat(demo.Scripts, demo.Styles, demo.Data) {
-			if _, err := fs.Stat(c.p.FS, file); err != nil {
-				return missing("Its demo needs %s, which is missing. Add the file, or correct its name.", file)
-			}
-		}
-		return Step{page, true, "its files are in place"}
+		return c.demoDone(m)
 	default:
-		api, diags := c.p.API(m)
-		if api != nil {
-			diags = append(diags, api.Undocumented()...)
-		}
-		if i := slices.IndexFunc(diags, func(d trace.Diagnostic) bool { return d.Severity == trace.Error }); i >= 0 {
-			return missing("Its API page cannot be built: %s", diags[i].Message)
-		} else if api == nil {
-			return missing("It has no API page. Write %s, or name its source under `api:`.", c.p.Registry.APIFile(m.Module))
-		}
-		return Step{page, true, "every item is documented"}
+		return c.apiDone(m)
 	}
+}
+
+func (c *checker) heroDone(m *project.Module) (detail string, done bool) {
+	file, found := c.p.Hero(m)
+	if file == "" {
+		return "It has no picture for its card. Name a screenshot under `hero:`, or a file under `heroAsset:`.", false
+	}
+	if !found {
+		return "Its picture " + file + " is missing. Add the file, or name another.", false
+	}
+	return file, true
+}
+
+func (c *checker) demoDone(m *project.Module) (detail string, done bool) {
+	demo := c.p.Demo(m)
+	if demo == nil {
+		return "It has no demo. Write " + c.p.Registry.DemoFile(m.Name) + ", or list its files under `demo:`.", false
+	}
+	for _, file := range slices.Concat(demo.Scripts, demo.Styles, demo.Data) {
+		if _, err := fs.Stat(c.p.FS, file); err != nil {
+			return "Its demo needs " + file + ", which is missing. Add the file, or correct its name.", false
+		}
+	}
+	return "its files are in place", true
+}
+
+func (c *checker) apiDone(m *project.Module) (detail string, done bool) {
+	api, diags := c.p.API(m)
+	if api != nil {
+		diags = append(diags, api.Undocumented()...)
+	}
+	for _, d := range diags {
+		if d.Severity == trace.Error {
+			return "Its API page cannot be built: " + d.Message, false
+		}
+	}
+	if api == nil {
+		file := c.p.Registry.APIFile(m.Module)
+		return "It has no API page. Write " + file + ", or name its source under `api:`.", false
+	}
+	return "every item is documented", true
 }

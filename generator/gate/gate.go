@@ -25,49 +25,6 @@ type Options struct {
 	Strict bool
 }
 
-// Rule is a reason to fail.
-type Rule string
-
-// The rules, in the order in which failures are listed.
-const (
-	FailingTest   Rule = "failing-test"
-	Regressed     Rule = "regressed"
-	Suspect       Rule = "suspect"
-	Reworded      Rule = "reworded"
-	Removed       Rule = "removed"
-	Loosened      Rule = "loosened"
-	LostTitle     Rule = "lost-title"
-	NewGap        Rule = "new-gap"
-	ExpiredWaiver Rule = "expired-waiver"
-	FutureReview  Rule = "future-review"
-	RunnerPolicy  Rule = "runner-policy"
-	NotDone       Rule = "not-done"
-	NotVerified   Rule = "not-verified"
-	Naming        Rule = "naming"
-	Warning       Rule = "warning"
-)
-
-var rules = []struct {
-	Rule
-	title string
-}{
-	{FailingTest, "Failing tests"},
-	{Regressed, "Regressions"},
-	{Suspect, "Suspect requirements"},
-	{Reworded, "Changed without acceptance"},
-	{Removed, "Out of the count without acceptance"},
-	{Loosened, "Evidence types that ask for less"},
-	{LostTitle, "Coverage rows that lost their test"},
-	{NewGap, "New and not verified"},
-	{ExpiredWaiver, "Expired waivers"},
-	{FutureReview, "Reviews dated in the future"},
-	{RunnerPolicy, "Runner policy"},
-	{NotDone, "Not done"},
-	{NotVerified, "Not verified"},
-	{Naming, "Test names"},
-	{Warning, "Warnings"},
-}
-
 // Finding is one breach of a rule.
 type Finding struct {
 	Rule Rule `json:"rule"`
@@ -98,21 +55,19 @@ type Result struct {
 	project *project.Project
 }
 
+// checker is one run of the rules.
 type checker struct {
 	Options
 	*Result
-	p     *project.Project
-	today time.Time
+	p *project.Project
 	// reported holds the gaps that a rule has found, so that each is listed once.
 	reported map[*trace.Requirement]bool
 }
 
 // Check applies the rules. Its error means that the options name no module of the project.
 func Check(ctx context.Context, p *project.Project, opts Options) (*Result, error) {
-	c := &checker{
-		Options: opts, p: p, today: opts.Now.UTC().Truncate(24 * time.Hour), reported: map[*trace.Requirement]bool{},
-		Result: &Result{Totals: trace.Tally(p.Requirements), Results: p.ResultsFrom(), Diagnostics: p.Diagnostics, project: p},
-	}
+	result := &Result{Totals: trace.Tally(p.Requirements), Results: p.ResultsFrom(), Diagnostics: p.Diagnostics, project: p}
+	c := &checker{Options: opts, Result: result, p: p, reported: map[*trace.Requirement]bool{}}
 	c.failingTests()
 	c.suspects()
 	c.expiredWaivers()
@@ -139,65 +94,85 @@ func Check(ctx context.Context, p *project.Project, opts Options) (*Result, erro
 
 // waived reports whether a waiver of the requirement holds today.
 func (c *checker) waived(r *trace.Requirement) bool {
-	return r.Waiver != nil && !c.today.After(r.Waiver.Expires)
+	return r.Waiver != nil && !c.expired(r.Waiver)
 }
 
-func (c *checker) add(excused bool, f Finding) {
-	if excused {
+// expired reports whether a waiver's last day is over, in UTC.
+func (c *checker) expired(w *trace.Waiver) bool {
+	return c.Now.UTC().Truncate(24 * time.Hour).After(w.Expires)
+}
+
+// fail reports a finding that no waiver can excuse.
+func (c *checker) fail(f Finding) { c.Failures = append(c.Failures, f) }
+
+// failUnless reports a finding that a waiver may excuse.
+func (c *checker) failUnless(waived bool, f Finding) {
+	if waived {
 		c.Waived = append(c.Waived, f)
 	} else {
-		c.Failures = append(c.Failures, f)
+		c.fail(f)
 	}
 }
 
+// about returns a finding at the line that declares a requirement.
 func about(rule Rule, r *trace.Requirement, message string) Finding {
-	return Finding{rule, r.ID, []string{r.ID}, r.File, r.Line, message}
+	return Finding{Rule: rule, Subject: r.ID, IDs: []string{r.ID}, File: r.File, Line: r.Line, Message: message}
 }
 
 // gap reports a requirement that is not verified, unless a rule already has.
 func (c *checker) gap(rule Rule, r *trace.Requirement, opening string) {
 	if !c.reported[r] {
 		c.reported[r] = true
-		c.add(c.waived(r), about(rule, r, opening+" "+string(r.Verdict)+". "+r.Remedy()))
+		c.failUnless(c.waived(r), about(rule, r, opening+" "+string(r.Verdict)+". "+r.Remedy()))
 	}
 }
 
+// aboutTest returns a finding in a test's own file or, where that is not known, in its report.
 func aboutTest(rule Rule, t *trace.Test, message string) Finding {
 	f := Finding{Rule: rule, Subject: t.FullTitle(), File: t.Origin, Line: t.Line, Message: message}
 	if t.File != "" && t.File != t.Origin {
-		f.File, f.Line = t.File, 0
+		f.File = t.File
+		f.Line = 0
 	}
 	return f
 }
 
 func (c *checker) failingTests() {
 	for _, t := range c.p.Tests {
-		if t.Status != trace.Fail {
-			continue
+		if t.Status == trace.Fail {
+			c.failingTest(t)
 		}
-		var all, open []string
-		for _, r := range c.p.Proves(t) {
-			if all = append(all, r.ID); !c.waived(r) {
-				open = append(open, r.ID)
-			}
-		}
-		// An ID that is not in the model may be a slip for one that is not waived.
-		stray := slices.ContainsFunc(c.p.Declared.Named(t), func(id string) bool { return c.p.Requirement(id) == nil })
-		excused := len(all) > 0 && len(open) == 0 && !stray
-		if excused {
-			open = all
-		}
-		fault, remedy := "This "+t.Tier+" test fails", "Fix the product or the test."
-		if t.Tier == trace.TierReview {
-			fault, remedy = "This review is a rejection", "Have it approved."
-		}
-		if len(open) > 0 {
-			fault += ", and traces to " + some(open)
-		}
-		f := aboutTest(FailingTest, t, fault+". "+remedy)
-		f.IDs = open
-		c.add(excused, f)
 	}
+}
+
+// failingTest reports a test. It is excused only if all of its requirements are waived.
+func (c *checker) failingTest(t *trace.Test) {
+	var all, unwaived []string
+	for _, r := range c.p.Proves(t) {
+		all = append(all, r.ID)
+		if !c.waived(r) {
+			unwaived = append(unwaived, r.ID)
+		}
+	}
+	// An ID that is not in the model may be a misspelling of one that is not waived.
+	stray := slices.ContainsFunc(c.p.Declared.Named(t), func(id string) bool { return c.p.Requirement(id) == nil })
+	waived := len(all) > 0 && len(unwaived) == 0 && !stray
+	ids := unwaived
+	if waived {
+		ids = all
+	}
+	fault := "This " + t.Tier + " test fails"
+	remedy := "Fix the product or the test."
+	if t.Tier == trace.TierReview {
+		fault = "This review is a rejection"
+		remedy = "Have it approved."
+	}
+	if len(ids) > 0 {
+		fault += ", and traces to " + some(ids)
+	}
+	f := aboutTest(FailingTest, t, fault+". "+remedy)
+	f.IDs = ids
+	c.failUnless(waived, f)
 }
 
 // some lists the first few IDs.
@@ -219,9 +194,12 @@ func (c *checker) suspects() {
 
 func (c *checker) expiredWaivers() {
 	for _, w := range c.p.Waivers {
-		if c.today.After(w.Expires) {
-			c.add(false, Finding{ExpiredWaiver, w.ID, []string{w.ID}, w.File, w.Line, fmt.Sprintf(
-				"Its waiver expired on %s. Close the gap and remove the row, or have %s set a new date.", w.Expires.Format(time.DateOnly), w.Owner)})
+		if c.expired(&w) {
+			message := fmt.Sprintf("Its waiver expired on %s. Close the gap and remove the row, or have %s set a new date.",
+				w.Expires.Format(time.DateOnly), w.Owner)
+			c.fail(Finding{
+				Rule: ExpiredWaiver, Subject: w.ID, IDs: []string{w.ID}, File: w.File, Line: w.Line, Message: message,
+			})
 		}
 	}
 }
@@ -233,6 +211,6 @@ func (c *checker) strict() {
 		}
 	}
 	for _, d := range c.Diagnostics {
-		c.add(false, Finding{Rule: Warning, Subject: d.Code, File: d.File, Line: d.Line, Message: d.Message})
+		c.fail(Finding{Rule: Warning, Subject: d.Code, File: d.File, Line: d.Line, Message: d.Message})
 	}
 }

@@ -18,7 +18,8 @@ type junitCounts struct {
 }
 
 func (n *junitCounts) count(c junitCase) {
-	if n.Tests++; c.Failure != nil {
+	n.Tests++
+	if c.Failure != nil {
 		n.Failures++
 	} else if c.Skipped != nil {
 		n.Skipped++
@@ -54,37 +55,16 @@ func (r *Result) WriteJUnit(w io.Writer) error {
 		Suites []*junitSuite `xml:"testsuite"`
 	}{junitCounts: junitCounts{Name: report.VerdictsName}}
 	suites := map[string]*junitSuite{}
-	add := func(c junitCase) {
+	for _, c := range r.junitCases() {
 		suite := suites[c.Class]
 		if suite == nil {
 			suite = &junitSuite{junitCounts: junitCounts{Name: c.Class}}
-			suites[c.Class], file.Suites = suite, append(file.Suites, suite)
+			suites[c.Class] = suite
+			file.Suites = append(file.Suites, suite)
 		}
 		suite.Cases = append(suite.Cases, c)
 		suite.count(c)
 		file.count(c)
-	}
-	held := map[string][]string{}
-	var others []Finding
-	for _, f := range r.Failures {
-		for _, id := range f.IDs {
-			held[id] = append(held[id], f.String())
-		}
-		if !slices.ContainsFunc(f.IDs, func(id string) bool { return r.project.Requirement(id) != nil }) {
-			others = append(others, f)
-		}
-	}
-	for _, req := range r.project.Requirements {
-		c := junitCase{Class: req.Modules[0], Name: req.ID + ": " + req.Text, File: req.File, Line: req.Line}
-		if failures := held[req.ID]; failures != nil {
-			c.Failure = &junitOutcome{string(req.Verdict), strings.Join(failures, "\n")}
-		} else if req.Verdict != trace.Verified {
-			c.Skipped = &junitOutcome{string(req.Verdict), req.Remedy()}
-		}
-		add(c)
-	}
-	for _, f := range others {
-		add(junitCase{Class: "provedby check", Name: string(f.Rule) + ": " + f.Subject, File: f.File, Line: f.Line, Failure: &junitOutcome{string(f.Rule), f.Message}})
 	}
 	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err
@@ -96,4 +76,29 @@ func (r *Result) WriteJUnit(w io.Writer) error {
 	}
 	_, err := io.WriteString(w, "\n")
 	return err
+}
+
+func (r *Result) junitCases() []junitCase {
+	failures := map[string][]string{}
+	var cases, others []junitCase
+	for _, f := range r.Failures {
+		for _, id := range f.IDs {
+			failures[id] = append(failures[id], f.String())
+		}
+		if !slices.ContainsFunc(f.IDs, func(id string) bool { return r.project.Requirement(id) != nil }) {
+			c := junitCase{Class: "provedby check", Name: string(f.Rule) + ": " + f.Subject, File: f.File, Line: f.Line}
+			c.Failure = &junitOutcome{string(f.Rule), f.Message}
+			others = append(others, c)
+		}
+	}
+	for _, req := range r.project.Requirements {
+		c := junitCase{Class: req.Modules[0], Name: req.ID + ": " + req.Text, File: req.File, Line: req.Line}
+		if failures[req.ID] != nil {
+			c.Failure = &junitOutcome{string(req.Verdict), strings.Join(failures[req.ID], "\n")}
+		} else if req.Verdict != trace.Verified {
+			c.Skipped = &junitOutcome{string(req.Verdict), req.Remedy()}
+		}
+		cases = append(cases, c)
+	}
+	return append(cases, others...)
 }

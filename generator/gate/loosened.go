@@ -28,16 +28,16 @@ func (c *checker) loosened() {
 		// An entry with no date is of format 1, which knew nothing of Evidence Types.
 		covers := func(entry trace.Acceptance) bool { return entry.Date != "" && !entry.Gone && entry.Demand == demand }
 		if !slices.ContainsFunc(c.signedSince(r.ID), covers) {
-			c.add(false, about(Loosened, r, fmt.Sprintf(
+			c.fail(about(Loosened, r, fmt.Sprintf(
 				"Its evidence type asked for %s at %s, and now for %s. Put that back, or run %s",
 				describeDemand(old.Demand), c.Base.Ref, cmp.Or(demand, "any test"), c.accept(r.ID))))
 		}
 	}
 }
 
-// keepsMeanings reports whether the words of Evidence Types have lost none of their
-// meanings. A new tier may give one a meaning of its own, as the tier e2e does, and
-// that asks for no less.
+// keepsMeanings reports whether an Evidence Type that is written as before still asks for
+// as much: no tier is gone, and evidenceTypes is the same. A new tier may change what a
+// word means, as a tier named e2e does, but that never asks for less.
 func keepsMeanings(base, head *project.Project) bool {
 	kept := tiersOf(head)
 	for tier := range tiersOf(base) {

@@ -20,15 +20,15 @@ func (c *checker) runnerPolicy(ctx context.Context) {
 			d.File = path.Join(up, d.File)
 		}
 		if d.Severity == trace.Error {
-			c.add(false, Finding{Rule: RunnerPolicy, Subject: "runner", File: d.File, Line: d.Line, Message: d.Message})
+			c.fail(Finding{Rule: RunnerPolicy, Subject: "runner", File: d.File, Line: d.Line, Message: d.Message})
 		} else {
 			c.Diagnostics = append(slices.Clip(c.Diagnostics), d)
 		}
 	}
 }
 
-// repository returns the files that hold the CI configuration, and the way up
-// to them. A project in a subfolder has its own only if it is an example.
+// repository returns the folder that holds the CI configuration, and the way up to it
+// from the project. That is the project itself if it has one, or else the repository's top.
 func (c *checker) repository(ctx context.Context) (fsys fs.FS, up string) {
 	runner := c.p.Registry.Runner
 	if runner == nil || c.p.Root == "" {

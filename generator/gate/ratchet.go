@@ -67,7 +67,7 @@ func (c *checker) left(old *trace.Requirement) {
 	}
 	f.Message = fmt.Sprintf("It was %s at %s, and %s. Bring it back, or run %s",
 		old.Verdict, c.Base.Ref, how, c.accept(old.ID))
-	c.add(false, f)
+	c.fail(f)
 }
 
 // signedSince returns the entries of an ID that people have added since the base.

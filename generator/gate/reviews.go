@@ -10,8 +10,8 @@ import (
 // earliestZone is where each day starts first.
 var earliestZone = time.FixedZone("UTC+14", 14*60*60)
 
-// futureReviews finds the reviews that are dated on a day that has begun nowhere.
-// Such a date would stand over the reviewer's real outcomes, so no waiver excuses it.
+// futureReviews finds the reviews whose date is in the future in every time zone. Such a
+// review would count as the reviewer's latest, and hide the real ones. No waiver excuses it.
 func (c *checker) futureReviews() {
 	today := c.Now.In(earliestZone).Format(time.DateOnly)
 	for _, t := range c.p.Tests {
@@ -27,6 +27,6 @@ func (c *checker) futureReviews() {
 		for _, r := range c.p.Proves(t) {
 			f.IDs = append(f.IDs, r.ID)
 		}
-		c.add(false, f)
+		c.fail(f)
 	}
 }

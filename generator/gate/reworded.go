@@ -16,11 +16,11 @@ func (c *checker) reworded(r *trace.Requirement) {
 		return
 	}
 	if was, ok := c.unacceptedText(r); ok {
-		c.add(c.waived(r), about(Reworded, r, fmt.Sprintf(
+		c.failUnless(c.waived(r), about(Reworded, r, fmt.Sprintf(
 			"It was proved for another text at %s. Check that the tests still prove it, then run %s The change: %s",
 			c.Base.Ref, c.accept(r.ID), trace.MarkedDiff(was, r.Statement()))))
 	} else if blocks := c.unacceptedBlocks(r); len(blocks) > 0 {
-		c.add(c.waived(r), about(Reworded, r, fmt.Sprintf(
+		c.failUnless(c.waived(r), about(Reworded, r, fmt.Sprintf(
 			"%s changed after its approval at %s. Review it, then run %s", some(blocks), c.Base.Ref, c.accept(r.ID))))
 	}
 }
@@ -110,8 +110,8 @@ func (c *checker) unacceptedBlocks(r *trace.Requirement) (files []string) {
 	return files
 }
 
-// approvedHash is the digest that a block's approval was for at the base, under
-// its own name or one that is gone. An approval that is new has none.
+// approvedHash returns the digest that a block's approval was for at the base. It follows
+// a renamed file by its reviewer and date. It finds none for an approval that is new.
 func approvedHash(
 	base *project.Project, id string, block *trace.Test, present []*trace.Test,
 ) (hash string, found bool) {

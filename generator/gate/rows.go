@@ -10,10 +10,10 @@ import (
 )
 
 // lostTitles finds the coverage rows that matched a title at the base, and match
-// none now. Such a row can go on lending proof from the tests that name its IDs.
+// none now. Such a row would still give proof, through the tests that name its IDs.
 //
-// A row may have been edited, so it is taken for any row of the base that no longer
-// matches as it was, and that has its Test cell or one of its IDs.
+// A row may have been edited since. So it is reported if it shares its Test cell or an
+// ID with any row of the base whose match is gone.
 func (c *checker) lostTitles() {
 	untitled := slices.DeleteFunc(change.CoverageRows(c.p), c.p.MatchesTitle)
 	if len(untitled) == 0 {
@@ -65,10 +65,10 @@ func (c *checker) lostTitle(row *trace.CoverageRow, ids []string) {
 	if len(ids) == 0 {
 		return
 	}
-	excused := !slices.ContainsFunc(ids, func(id string) bool { return !c.waived(c.p.Requirement(id)) })
+	waived := !slices.ContainsFunc(ids, func(id string) bool { return !c.waived(c.p.Requirement(id)) })
 	message := fmt.Sprintf("Its coverage row matched a test's title at %s, and %q matches none now. "+
 		"Bring the test back, write its present title, or remove the row.", c.Base.Ref, row.Test)
-	c.add(excused, Finding{
+	c.failUnless(waived, Finding{
 		Rule: LostTitle, Subject: some(ids), IDs: ids, File: row.File, Line: row.Line, Message: message,
 	})
 }

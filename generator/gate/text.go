@@ -25,15 +25,16 @@ func (f Finding) String() string {
 // Summary is the decision in one plain line.
 func (r *Result) Summary() string {
 	decision := "Passed"
-	if n := len(r.Failures); n == 1 {
+	if len(r.Failures) == 1 {
 		decision = "Failed: 1 thing to do"
-	} else if n > 1 {
-		decision = fmt.Sprintf("Failed: %d things to do", n)
+	} else if len(r.Failures) > 1 {
+		decision = fmt.Sprintf("Failed: %d things to do", len(r.Failures))
 	}
 	if len(r.Waived) > 0 {
 		decision += fmt.Sprintf(", with %d waived", len(r.Waived))
 	}
-	return fmt.Sprintf("%s. %d of %d requirements verified (%s).", decision, r.Totals[trace.Verified], r.Totals.Counted(), r.Results)
+	return fmt.Sprintf("%s. %d of %d requirements verified (%s).",
+		decision, r.Totals[trace.Verified], r.Totals.Counted(), r.Results)
 }
 
 // String writes the step as a line of a checklist.
@@ -57,7 +58,8 @@ func (r *Result) Markdown(changed *change.Change, limit int) string {
 	for _, rule := range rules {
 		sections = append(sections, outline.Section{Title: rule.title, Items: byRule[rule.Rule]})
 	}
-	done, waived := outline.Section{Title: "Definition of done"}, outline.Section{Title: "Waived"}
+	done := outline.Section{Title: "Definition of done"}
+	waived := outline.Section{Title: "Waived"}
 	for _, list := range r.Done {
 		for _, step := range list.Steps {
 			done.Items = append(done.Items, outline.Item{Name: list.Module, Text: step.String()})
@@ -66,10 +68,12 @@ func (r *Result) Markdown(changed *change.Change, limit int) string {
 	for _, f := range r.Waived {
 		waived.Items = append(waived.Items, item(f))
 	}
-	head := "### provedby check\n\n" + outline.Escape(strings.Join(append([]string{r.Summary()}, r.Caveats...), " ")) + "\n"
+	sections = append(sections, done, waived)
+	sentences := append([]string{r.Summary()}, r.Caveats...)
+	head := "### provedby check\n\n" + outline.Escape(strings.Join(sentences, " ")) + "\n"
 	if changed == nil {
-		return outline.Markdown(head, append(sections, done, waived), limit)
+		return outline.Markdown(head, sections, limit)
 	}
-	text := outline.Markdown(head, append(sections, done, waived), limit/2) + "\n### What changed\n\n"
+	text := outline.Markdown(head, sections, limit/2) + "\n### What changed\n\n"
 	return text + changed.Markdown(change.MarkdownOptions{Limit: max(1, limit-len(text))})
 }

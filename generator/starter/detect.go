@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"cmp"
 	"encoding/json"
 	"io/fs"
 	"slices"
@@ -44,7 +45,8 @@ func (f folder) glob(patterns ...string) (names []string) {
 
 func (f folder) has(patterns ...string) bool { return len(f.glob(patterns...)) > 0 }
 
-func (f folder) first(names ...string) string { return append(f.glob(names...), "")[0] }
+// first returns the first of the names that exists, or "".
+func (f folder) first(names ...string) string { return cmp.Or(f.glob(names...)...) }
 
 func (f folder) text(name string) string {
 	data, _ := textfile.Read(f.FS, name)
@@ -52,7 +54,8 @@ func (f folder) text(name string) string {
 }
 
 func (f folder) mentions(word string, patterns ...string) bool {
-	return slices.ContainsFunc(f.glob(patterns...), func(name string) bool { return strings.Contains(f.text(name), word) })
+	hasWord := func(name string) bool { return strings.Contains(f.text(name), word) }
+	return slices.ContainsFunc(f.glob(patterns...), hasWord)
 }
 
 // add adds a suite. Its report goes to a place that the workflows know, in
@@ -65,7 +68,8 @@ func (s *stack) add(suite registry.Suite, extension string) {
 
 func detect(f folder) stack {
 	var s stack
-	if s.Go = f.has("go.mod"); s.Go {
+	s.Go = f.has("go.mod")
+	if s.Go {
 		// Without -count=1, Go replays cached results as if they had just run.
 		const run = "go test -json -count=1 ./... > {report}"
 		s.add(registry.Suite{ID: "go", Label: "Go tests", Tier: "unit", Run: run}, ".jsonl")
@@ -78,16 +82,19 @@ func detect(f folder) stack {
 
 func (s *stack) detectNode(f folder) {
 	var manifest struct{ Dependencies, DevDependencies map[string]any }
-	_ = json.Unmarshal([]byte(f.text("package.json")), &manifest) // the config files still tell
+	_ = json.Unmarshal([]byte(f.text("package.json")), &manifest) // without it, the config files still show the runners
 	uses := func(dependency, config string) bool {
 		return manifest.Dependencies[dependency] != nil || manifest.DevDependencies[dependency] != nil || f.has(config)
 	}
-	manager, exec := "npm", "npx"
+	manager := "npm"
+	exec := "npx"
 	switch {
 	case f.has("pnpm-lock.yaml"):
-		manager, exec = "pnpm", "pnpm exec"
+		manager = "pnpm"
+		exec = "pnpm exec"
 	case f.has("yarn.lock"):
-		manager, exec = "yarn", "yarn"
+		manager = "yarn"
+		exec = "yarn"
 	case f.has("bun.lock", "bun.lockb"):
 		manager = "bun"
 	}
@@ -95,55 +102,71 @@ func (s *stack) detectNode(f folder) {
 	if uses("vitest", "vitest.config.*") {
 		s.add(registry.Suite{
 			ID: "vitest", Label: "Vitest", Tier: "unit",
-			Run: exec + " vitest run --reporter=default --reporter=json --outputFile.json={report}", Update: exec + " vitest run --update",
+			Run:    exec + " vitest run --reporter=default --reporter=json --outputFile.json={report}",
+			Update: exec + " vitest run --update",
 		}, ".json")
 	}
 	if uses("jest", "jest.config.*") {
 		s.add(registry.Suite{
 			ID: "jest", Label: "Jest", Tier: "unit",
-			Run: exec + " jest --ci --json --outputFile={report}", Update: exec + " jest --updateSnapshot",
+			Run:    exec + " jest --ci --json --outputFile={report}",
+			Update: exec + " jest --updateSnapshot",
 		}, ".json")
 	}
-	if s.Playwright = uses("@playwright/test", "playwright.config.*"); s.Playwright {
+	s.Playwright = uses("@playwright/test", "playwright.config.*")
+	if s.Playwright {
 		s.add(registry.Suite{
 			ID: "playwright", Label: "Playwright", Tier: "browser",
-			Run: exec + " playwright test --reporter=json > {report}", Update: exec + " playwright test --update-snapshots",
+			Run:    exec + " playwright test --reporter=json > {report}",
+			Update: exec + " playwright test --update-snapshots",
 		}, ".json")
 	}
 	if len(s.Suites) > before {
-		s.Node, s.NodeExec = manager, exec
-		s.NodeLock, s.NodeFile = f.has("package-lock.json", "npm-shrinkwrap.json"), f.first(".nvmrc", ".node-version")
+		s.Node = manager
+		s.NodeExec = exec
+		s.NodeLock = f.has("package-lock.json", "npm-shrinkwrap.json")
+		s.NodeFile = f.first(".nvmrc", ".node-version")
 	}
 }
 
 func (s *stack) detectPython(f folder) {
-	if !f.has("pytest.ini", "conftest.py", "test*/conftest.py", "test_*.py", "test*/test_*.py", "test*/*/test_*.py", "test*/*_test.py") &&
-		!f.mentions("pytest", "pyproject.toml", "setup.cfg", "tox.ini", "requirements*.txt") {
+	hasTests := f.has(
+		"pytest.ini", "conftest.py", "test*/conftest.py",
+		"test_*.py", "test*/test_*.py", "test*/*/test_*.py", "test*/*_test.py")
+	if !hasTests && !f.mentions("pytest", "pyproject.toml", "setup.cfg", "tox.ini", "requirements*.txt") {
 		return
 	}
-	run := "python -m pytest"
-	s.Python, s.PythonFile, s.Requirements = "pip", f.first(".python-version"), f.has("requirements*.txt")
+	s.PythonFile = f.first(".python-version")
+	s.Requirements = f.has("requirements*.txt")
 	s.Installable = f.has("setup.py") || f.mentions("[project]", "pyproject.toml")
+	s.Python = "pip"
+	run := "python -m pytest"
 	if f.has("uv.lock") {
-		s.Python, run = "uv", "uv run pytest"
+		s.Python = "uv"
+		run = "uv run pytest"
 	} else if f.has("poetry.lock") {
-		s.Python, run = "poetry", "poetry run pytest"
+		s.Python = "poetry"
+		run = "poetry run pytest"
 	}
 	// Only the xunit1 family names each test's file.
-	s.add(registry.Suite{ID: "pytest", Label: "pytest", Tier: "unit", Run: run + " -o junit_family=xunit1 --junitxml={report}"}, ".xml")
+	run += " -o junit_family=xunit1 --junitxml={report}"
+	s.add(registry.Suite{ID: "pytest", Label: "pytest", Tier: "unit", Run: run}, ".xml")
 }
 
 func (s *stack) detectR(f folder) {
-	if s.R = f.has("tests/testthat") || f.mentions("testthat", "DESCRIPTION"); !s.R {
+	s.R = f.has("tests/testthat") || f.mentions("testthat", "DESCRIPTION")
+	if !s.R {
 		return
 	}
-	s.Renv, s.RDescription = f.has("renv.lock"), f.has("DESCRIPTION")
+	s.Renv = f.has("renv.lock")
+	s.RDescription = f.has("DESCRIPTION")
 	test := "test_dir('tests/testthat', "
 	if f.mentions("Package:", "DESCRIPTION") {
 		test = "test_local("
 	}
 	s.add(registry.Suite{
 		ID: "testthat", Label: "testthat", Tier: "r-unit",
-		Run: `Rscript -e "options(testthat.output_file = file.path(getwd(), '{report}')); testthat::` + test + `reporter = 'junit')"`,
+		Run: `Rscript -e "options(testthat.output_file = file.path(getwd(), '{report}')); ` +
+			`testthat::` + test + `reporter = 'junit')"`,
 	}, ".xml")
 }
