@@ -22,8 +22,9 @@ var assets = sync.OnceValue(func() map[string]asset {
 	for _, name := range []string{"tokens", "base", "layout", "verdict"} {
 		css = append(css, embedded(themes.FS, "provedby/assets/css/"+name+".css")...)
 	}
+	css = append(css, embedded(files, "static/dashboard.css")...)
 	return map[string]asset{
-		"dashboard.css": newAsset("text/css", append(css, embedded(files, "static/dashboard.css")...)),
+		"dashboard.css": newAsset("text/css", css),
 		"dashboard.js":  newAsset("text/javascript", embedded(files, "static/dashboard.js")),
 	}
 })
@@ -52,5 +53,5 @@ func serveAsset(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Query().Get("v") == a.version {
 		w.Header().Set("Cache-Control", "max-age=31536000, immutable")
 	}
-	_, _ = w.Write(a.body) // the browser has gone
+	_, _ = w.Write(a.body) // it fails only if the browser has gone
 }

@@ -10,14 +10,17 @@ import (
 
 func (d *dashboard) behaviours(ctx context.Context, p *page) error {
 	get := p.Form.Get
-	list, err := d.service.ListBehaviours(ctx, qa.BehaviourQuery{Q: get("q"), Severity: get("severity"), Status: get("status"),
-		Verdict: get("verdict"), Module: get("module"), OnBranch: p.onBranch(), Page: p.paging()})
+	list, err := d.service.ListBehaviours(ctx, qa.BehaviourQuery{
+		Q: get("q"), Severity: get("severity"), Status: get("status"), Verdict: get("verdict"), Module: get("module"),
+		OnBranch: p.onBranch(), Page: p.paging(),
+	})
 	if err != nil {
 		return err
 	}
 	n := p.chips()
 	cut := max(len(list.Severities), len(list.Statuses)) > n
-	list.Severities, list.Statuses = lists.First(list.Severities, n), lists.First(list.Statuses, n)
+	list.Severities = lists.First(list.Severities, n)
+	list.Statuses = lists.First(list.Statuses, n)
 	p.show("behaviours.html", "Behaviour", struct {
 		*qa.BehaviourList
 		Truncated bool
@@ -27,7 +30,7 @@ func (d *dashboard) behaviours(ctx context.Context, p *page) error {
 
 func (d *dashboard) behaviour(ctx context.Context, p *page) error {
 	b, err := d.service.InspectBehaviour(ctx, p.lookup())
-	p.show("behaviour.html", p.id().ID, b)
+	p.show("behaviour.html", p.id(), b)
 	return err
 }
 
@@ -45,7 +48,7 @@ func (d *dashboard) suite(ctx context.Context, p *page) error {
 	return err
 }
 
-// chips is how many values of each facet show.
+// chips is how many values of each facet the page offers as filters.
 func (p *page) chips() int {
 	if p.Has("facets", "all") {
 		return reply.MaxLimit
@@ -55,8 +58,10 @@ func (p *page) chips() int {
 
 func (d *dashboard) tests(ctx context.Context, p *page) error {
 	get := p.Form.Get
-	filter := qa.TestFilter{Q: get("q"), Tags: p.Form["tag"], Suite: get("suite"), Workspace: get("workspace"),
-		Folder: get("folder"), Tier: get("tier"), Status: get("status"), OnBranch: p.onBranch()}
+	filter := qa.TestFilter{
+		Q: get("q"), Tags: p.Form["tag"], Suite: get("suite"), Workspace: get("workspace"),
+		Folder: get("folder"), Tier: get("tier"), Status: get("status"), OnBranch: p.onBranch(),
+	}
 	list, err := d.service.ListTests(ctx, qa.TestQuery{TestFilter: filter, Page: p.paging()})
 	if err != nil {
 		return err

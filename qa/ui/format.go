@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"html/template"
 	"math"
-	"strconv"
+	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/qa"
@@ -18,19 +18,26 @@ import (
 
 func functions() template.FuncMap {
 	return template.FuncMap{
-		"asset": assetURL, "item": item, "markdown": cell, "statement": statement, "words": words, "sentence": sentence,
-		"number": number, "count": count, "duration": duration, "percent": percent, "segments": segments,
-		"lastStatus": lastStatus, "borrowed": borrowed,
-		"tabs":    func() []tab { return tabs },
-		"only":    func(s catalog.Source) []catalog.Source { return []catalog.Source{s} },
-		"list":    func(items ...string) []string { return items },
-		"short":   func(commit string) string { return commit[:min(len(commit), 7)] },
-		"few":     func(ids []string) []string { return lists.First(ids, 4) },
-		"minus":   func(a, b int) int { return a - b },
-		"facet":   func(label, name string, values []qa.Facet) facet { return facet{label, name, values} },
-		"search":  func(noun, hint string, kept []field) search { return search{noun, hint, kept} },
-		"mark":    func(s trace.Status) string { return marks[s] },
-		"elapsed": func(j ledger.Job) float64 { return j.FinishedAt.Sub(j.StartedAt).Seconds() },
+		"asset":     assetURL,
+		"item":      item,
+		"markdown":  cell,
+		"statement": statement,
+		"words":     words,
+		"sentence":  sentence,
+		"number":    number,
+		"count":     count,
+		"duration":  duration,
+		"percent":   percent,
+		"segments":  segments,
+		"borrowed":  borrowed,
+		"tabs":      func() []tab { return tabs },
+		"only":      func(s catalog.Source) []catalog.Source { return []catalog.Source{s} },
+		"list":      func(items ...string) []string { return items },
+		"few":       func(ids []string) []string { return lists.First(ids, 4) },
+		"facet":     func(label, name string, values []qa.Facet) facet { return facet{label, name, values} },
+		"search":    func(noun, hint string, kept []field) search { return search{noun, hint, kept} },
+		"mark":      func(s trace.Status) string { return marks[s] },
+		"elapsed":   func(j ledger.Job) float64 { return j.FinishedAt.Sub(j.StartedAt).Seconds() },
 	}
 }
 
@@ -49,13 +56,7 @@ type search struct {
 // marks tell the results of a history strip apart where colour cannot.
 var marks = map[trace.Status]string{trace.Pass: "✓", trace.Fail: "✕", trace.Flaky: "~", trace.Skip: "–"}
 
-func lastStatus(s *trace.Status) string {
-	if s == nil {
-		return catalog.NeverRun
-	}
-	return string(*s)
-}
-
+// owners says in words whose a result is.
 var owners = map[catalog.Source]string{
 	catalog.FromWorkTree: "uncommitted changes", catalog.FromChanges: "a run on unknown changes",
 	catalog.FromReport: "the given reports", catalog.FromEvidence: "committed evidence",
@@ -67,12 +68,7 @@ func borrowed(sources []catalog.Source) string {
 	return strings.Join(lists.Map(others, func(s catalog.Source) string { return owners[s] }), " and ")
 }
 
-func number(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
-}
+func number(n int) string { return humanize.Comma(int64(n)) }
 
 func count(n int, noun string) string {
 	if n != 1 {
@@ -82,6 +78,7 @@ func count(n int, noun string) string {
 }
 
 // percent rounds up, so that a test which flaked once never reads as 0%.
+// It first takes a little off, since 0.14*100 is just over 14 in floating point.
 func percent(share float64) string { return fmt.Sprintf("%.0f%%", math.Ceil(share*100-1e-9)) }
 
 func duration(seconds float64) string {
@@ -102,13 +99,15 @@ func duration(seconds float64) string {
 	}
 }
 
+// ordinaryWords are those that a message of the service can start with, beside names.
+var ordinaryWords = strings.Fields("a an every it its no nothing tests the there")
+
 // sentence ends a message of the service with a stop, and gives it a capital
 // unless it starts with a name, such as that of a branch or a file.
 func sentence(message string) string {
 	word, _, _ := strings.Cut(message, " ")
-	if strings.Contains(" a an every it its no nothing tests the there ", " "+word+" ") {
-		initial, size := utf8.DecodeRuneInString(message)
-		message = string(unicode.ToUpper(initial)) + message[size:]
+	if slices.Contains(ordinaryWords, word) {
+		message = strings.ToUpper(message[:1]) + message[1:]
 	}
 	return strings.TrimRight(message, ". ") + "."
 }
@@ -119,20 +118,21 @@ type segment struct {
 	Left, Width float64
 }
 
-// segments leaves out the retired behaviours, as every count of the site does.
+// segments divides the bar among the verdicts. It leaves out the retired behaviours, as the site does.
 func segments(verdicts []qa.Facet) (parts []segment) {
-	total := 0.0
+	verdicts = lists.Without(verdicts, func(v qa.Facet) bool { return v.ID == string(trace.Retired) })
+	total := 0
 	for _, v := range verdicts {
-		if v.ID != string(trace.Retired) {
-			parts = append(parts, segment{v.ID, total, float64(v.Count)})
-			total += float64(v.Count)
-		}
+		total += v.Count
 	}
-	// A few failures among thousands must still show.
+	// Each has at least this width, so that a few failures among thousands still show.
 	const least = 0.5
-	spare := 100 - least*float64(len(parts))
-	for i := range parts {
-		parts[i].Left, parts[i].Width = parts[i].Left/total*spare+least*float64(i), parts[i].Width/total*spare+least
+	spare := 100 - least*float64(len(verdicts))
+	left := 0.0
+	for _, v := range verdicts {
+		width := least + spare*float64(v.Count)/float64(total)
+		parts = append(parts, segment{v.ID, left, width})
+		left += width
 	}
 	return parts
 }

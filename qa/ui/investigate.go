@@ -7,6 +7,7 @@ import (
 
 	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/qa"
+	"github.com/provedby/provedby/qa/internal/lists"
 )
 
 // maxAddress is the longest URL that common proxies let through.
@@ -22,7 +23,8 @@ type planned struct {
 // investigate takes a posted form, since a diff can outgrow a URL. One that fits
 // is sent on to its own address.
 func (d *dashboard) investigate(ctx context.Context, p *page) error {
-	if own := address("/investigate", p.Form); p.request.Method == http.MethodPost && len(own) <= maxAddress {
+	own := address("/investigate", p.Form)
+	if p.request.Method == http.MethodPost && len(own) <= maxAddress {
 		p.redirect = own + "#plan"
 		return nil
 	}
@@ -30,11 +32,18 @@ func (d *dashboard) investigate(ctx context.Context, p *page) error {
 	if len(p.Fields("paths", "diff", "text", "since", "behaviours")) > 0 {
 		// A browser sends each line end of a form as CR LF.
 		get := func(name string) string { return strings.ReplaceAll(p.Form.Get(name), "\r\n", "\n") }
-		request := plan.Request{Paths: split(get("paths"), "\n"), Diff: get("diff"), Text: get("text"), Since: strings.TrimSpace(get("since")),
-			BehaviourIDs: split(get("behaviours"), ", ")}
-		var err error
-		if result.Plan, err = d.service.Investigate(ctx, qa.Change{Request: request, OnBranch: p.onBranch(), Page: p.paging()}); err != nil {
-			result = planned{Refusal: p.explain(err)}
+		request := plan.Request{
+			Paths:        split(get("paths"), "\n"),
+			Diff:         get("diff"),
+			Text:         get("text"),
+			Since:        strings.TrimSpace(get("since")),
+			BehaviourIDs: split(get("behaviours"), ", "),
+		}
+		found, err := d.service.Investigate(ctx, qa.Change{Request: request, OnBranch: p.onBranch(), Page: p.paging()})
+		if err != nil {
+			result.Refusal = p.explain(err)
+		} else {
+			result.Plan = found
 		}
 	}
 	p.show("investigate.html", "Investigate", result)
@@ -43,20 +52,16 @@ func (d *dashboard) investigate(ctx context.Context, p *page) error {
 
 func (d *dashboard) suitePlan(ctx context.Context, p *page) error {
 	p.Branch = "" // a dry run is of the default branch's catalog
-	dryRun, err := d.service.PlanSuite(ctx, p.id().ID, p.paging())
-	p.show("dry-run.html", "Dry run of "+p.id().ID, struct {
+	dryRun, err := d.service.PlanSuite(ctx, p.id(), p.paging())
+	p.show("dry-run.html", "Dry run of "+p.id(), struct {
 		ID   string
 		Plan *qa.Plan
-	}{p.id().ID, dryRun})
+	}{p.id(), dryRun})
 	return err
 }
 
 // split cuts a text at any of the separators, and drops what is blank.
-func split(text, separators string) (parts []string) {
-	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
-		if part = strings.TrimSpace(part); part != "" {
-			parts = append(parts, part)
-		}
-	}
-	return parts
+func split(text, separators string) []string {
+	parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) })
+	return lists.Except(lists.Map(parts, strings.TrimSpace), "")
 }

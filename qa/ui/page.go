@@ -3,10 +3,8 @@ package ui
 import (
 	"context"
 	"errors"
-	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -19,9 +17,15 @@ import (
 // tab is an entry of the header.
 type tab struct{ Path, Label string }
 
-var tabs = []tab{{"/behaviour", "Behaviour"}, {"/investigate", "Investigate"}, {"/queue", "Queue"}, {"/suites", "Suites"}, {"/tests", "Tests"}}
+var tabs = []tab{
+	{"/behaviour", "Behaviour"},
+	{"/investigate", "Investigate"},
+	{"/queue", "Queue"},
+	{"/suites", "Suites"},
+	{"/tests", "Tests"},
+}
 
-// page is a request on its way to becoming HTML, and the context of every template.
+// page holds a request and all that its answer shows. It is the context of every template.
 type page struct {
 	// Data is what the service answered.
 	Data           any
@@ -50,12 +54,15 @@ type page struct {
 func newPage(r *http.Request) (*page, error) {
 	err := r.ParseForm()
 	p := &page{request: r, Form: r.Form, Branch: strings.TrimSpace(r.Form.Get("branch"))}
-	if i := slices.IndexFunc(tabs, func(t tab) bool { return strings.HasPrefix(r.URL.Path+"/", t.Path+"/") }); i >= 0 {
-		p.Tab = tabs[i]
+	for _, t := range tabs {
+		if strings.HasPrefix(r.URL.Path+"/", t.Path+"/") {
+			p.Tab = t
+		}
 	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return p, invalid("the form is too large; send the changed paths in place of a diff this long")
-	} else if err != nil {
+	}
+	if err != nil {
 		return p, invalid("the address or the form cannot be read: " + err.Error())
 	}
 	return p, nil
@@ -68,23 +75,27 @@ func noPage(context.Context, *page) error {
 }
 
 func (p *page) show(template, title string, data any) {
-	p.template, p.Title, p.Data = template, title, data
+	p.template = template
+	p.Title = title
+	p.Data = data
 }
 
-// explain gives the page the status of an error, and returns its words.
+// explain gives the page the HTTP status of an error, and returns the refusal to show.
 func (p *page) explain(err error) *qa.Error {
-	var refusal *qa.Error
-	if p.status, refusal = api.Explain(err); refusal.Code == reply.NotFound {
-		// The rest tells an agent which tool to call. A person gets a link.
-		if end := strings.LastIndex(refusal.Message, "; "); end > 0 {
-			return &qa.Error{Code: reply.NotFound, Message: refusal.Message[:end]}
-		}
+	status, refusal := api.Explain(err)
+	p.status = status
+	// The last part of a "not found" tells an agent which tool to call. A person gets a link.
+	end := strings.LastIndex(refusal.Message, "; ")
+	if refusal.Code == reply.NotFound && end > 0 {
+		refusal.Message = refusal.Message[:end]
 	}
 	return refusal
 }
 
+// refuse makes the page one that shows an error.
 func (p *page) refuse(err error) {
-	refusal, title := p.explain(err), "That did not work"
+	refusal := p.explain(err)
+	title := "That did not work"
 	if refusal.Code == reply.NotFound {
 		title = "Not found"
 		p.Branch = "" // it may be what was not found
@@ -92,7 +103,7 @@ func (p *page) refuse(err error) {
 	p.show("error.html", title, refusal)
 }
 
-func (p *page) id() reply.ByID { return reply.ByID{ID: p.request.PathValue("id")} }
+func (p *page) id() string { return p.request.PathValue("id") }
 
 func (p *page) onBranch() qa.OnBranch { return qa.OnBranch{Branch: p.Branch} }
 
@@ -102,7 +113,7 @@ func (p *page) paging() reply.Page {
 }
 
 func (p *page) lookup() qa.Lookup {
-	return qa.Lookup{ByID: p.id(), OnBranch: p.onBranch(), Limit: p.paging().Limit}
+	return qa.Lookup{ByID: reply.ByID{ID: p.id()}, OnBranch: p.onBranch(), Limit: p.paging().Limit}
 }
 
 // With returns the page with other data, for a template that is a part of it.
@@ -110,68 +121,4 @@ func (p *page) With(data any) *page {
 	part := *p
 	part.Data = data
 	return &part
-}
-
-// Link is the address of a path, with parameters in pairs, on the page's branch.
-func (p *page) Link(path string, pairs ...string) string {
-	query := url.Values{"branch": {p.Branch}}
-	for pair := range slices.Chunk(pairs, 2) {
-		query.Add(pair[0], pair[1])
-	}
-	return address(path, query)
-}
-
-// Item is the address of one thing in a list, on the page's branch.
-func (p *page) Item(list, id string) string { return p.Link(item(list, id)) }
-
-func item(list, id string) string { return list + "/" + url.PathEscape(id) }
-
-// Set is the address of this page with one parameter set to the values. Unless
-// that is the cursor, it leads to the start of the list.
-func (p *page) Set(name string, values ...string) string {
-	query := maps.Clone(p.Form)
-	query.Del("cursor")
-	query[name] = values
-	return address(p.request.URL.EscapedPath(), query)
-}
-
-// Has reports whether a parameter has a value.
-func (p *page) Has(name, value string) bool {
-	return slices.ContainsFunc(p.Form[name], func(v string) bool { return strings.EqualFold(v, value) })
-}
-
-// Toggle is the address of this page with a filter switched. Only tags add up.
-func (p *page) Toggle(name, value string) string {
-	switch {
-	case p.Has(name, value):
-		return p.Set(name, slices.DeleteFunc(slices.Clone(p.Form[name]), func(v string) bool { return strings.EqualFold(v, value) })...)
-	case name == "tag":
-		return p.Set(name, append(slices.Clone(p.Form[name]), value)...)
-	default:
-		return p.Set(name, value)
-	}
-}
-
-// field is a parameter with its value.
-type field struct{ Name, Value string }
-
-// Fields lists those of the named parameters that are set.
-func (p *page) Fields(names ...string) (set []field) {
-	for _, name := range names {
-		for _, value := range p.Form[name] {
-			if value != "" {
-				set = append(set, field{name, value})
-			}
-		}
-	}
-	return set
-}
-
-// address leaves out the parameters that are empty.
-func address(path string, query url.Values) string {
-	kept := url.Values{}
-	for name, values := range query {
-		kept[name] = slices.DeleteFunc(slices.Clone(values), func(v string) bool { return v == "" })
-	}
-	return strings.TrimSuffix(path+"?"+kept.Encode(), "?")
 }

@@ -16,8 +16,10 @@ import (
 const (
 	// newestDispatches is how many dispatches stand above the runs.
 	newestDispatches = 5
-	// The seconds between two readings of one open dispatch, and of a list that has one.
-	followOne, followList = 3, 10
+	// followOne is the seconds between two readings of an open dispatch.
+	followOne = 3
+	// followList is the same for a list that has one.
+	followList = 10
 )
 
 func (d *dashboard) queue(ctx context.Context, p *page) error {
@@ -26,14 +28,17 @@ func (d *dashboard) queue(ctx context.Context, p *page) error {
 		Runs       *reply.List[qa.Run]
 		Dispatches *reply.List[dispatch.Dispatch]
 	}
-	// Side by side, the two calls wait for one answer of the provider.
+	// Both calls wait for the provider. Made at once, they share one answer of it.
 	var calls errgroup.Group
 	calls.Go(func() (err error) {
-		data.Runs, err = d.service.ListQueue(ctx, qa.QueueQuery{Q: p.Form.Get("q"), Branch: p.Form.Get("branch"), Status: p.Form.Get("status"), Page: p.paging()})
+		data.Runs, err = d.service.ListQueue(ctx, qa.QueueQuery{
+			Q: p.Form.Get("q"), Branch: p.Form.Get("branch"), Status: p.Form.Get("status"), Page: p.paging(),
+		})
 		return err
 	})
 	calls.Go(func() (err error) {
-		data.Dispatches, err = d.service.ListDispatches(ctx, dispatch.DispatchQuery{Page: reply.Page{Limit: newestDispatches}})
+		newest := reply.Page{Limit: newestDispatches}
+		data.Dispatches, err = d.service.ListDispatches(ctx, dispatch.DispatchQuery{Page: newest})
 		return err
 	})
 	if err := calls.Wait(); err != nil {
@@ -47,6 +52,7 @@ func (d *dashboard) queue(ctx context.Context, p *page) error {
 	return nil
 }
 
+// follow has the page read itself again while one of the dispatches is open.
 func (p *page) follow(dispatches []dispatch.Dispatch, seconds int) {
 	if slices.ContainsFunc(dispatches, func(d dispatch.Dispatch) bool { return !d.Done }) {
 		p.Refresh = seconds
@@ -65,7 +71,7 @@ func (d *dashboard) dispatches(ctx context.Context, p *page) error {
 // dispatch follows one dispatch and, under "with", the others of its request.
 func (d *dashboard) dispatch(ctx context.Context, p *page) error {
 	var all []dispatch.Dispatch
-	for _, id := range append([]string{p.id().ID}, lists.First(p.Form["with"], reply.DefaultLimit)...) {
+	for _, id := range append([]string{p.id()}, lists.First(p.Form["with"], reply.DefaultLimit)...) {
 		one, err := d.service.InspectDispatch(ctx, reply.ByID{ID: id})
 		if err != nil {
 			return err
@@ -78,11 +84,13 @@ func (d *dashboard) dispatch(ctx context.Context, p *page) error {
 }
 
 func (d *dashboard) run(ctx context.Context, p *page) error {
-	run, err := d.service.InspectRun(ctx, qa.RunQuery{ByID: p.id(), Status: p.Form.Get("status"), Page: p.paging()})
+	run, err := d.service.InspectRun(ctx, qa.RunQuery{
+		ByID: reply.ByID{ID: p.id()}, Status: p.Form.Get("status"), Page: p.paging(),
+	})
 	if err != nil {
 		return err
 	}
-	// The run's verdicts are those of its branch, so its links must lead there too.
+	// The page shows the verdicts of the run's branch. If that is not the default one, its links must keep it.
 	usual, err := d.service.ListBehaviours(ctx, qa.BehaviourQuery{Page: reply.Page{Limit: 1}})
 	if err == nil && usual.Basis != run.Basis {
 		p.Branch = run.Basis.Branch

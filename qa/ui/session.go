@@ -10,9 +10,10 @@ import (
 
 // signIn is open to all, so its page says nothing of the project or the runner.
 func (d *dashboard) signIn(w http.ResponseWriter, r *http.Request) {
-	next, posted := ownPage(r.FormValue("next")), r.Method == http.MethodPost
+	next := ownPage(r.FormValue("next"))
+	posted := r.Method == http.MethodPost
 	if d.access.Token == "" || posted && d.access.SignIn(w, r, r.PostFormValue("token")) {
-		http.Redirect(w, r, next, http.StatusSeeOther) //nolint:gosec // ownPage keeps it on this host
+		http.Redirect(w, r, next, http.StatusSeeOther)
 		return
 	}
 	p := &page{Project: "provedby"}
@@ -34,7 +35,8 @@ func (d *dashboard) signOut(w http.ResponseWriter, r *http.Request) {
 // ownPage returns an address if it is a path on this host, and else the first
 // tab. Browsers read a backslash as a slash.
 func ownPage(next string) string {
-	if _, err := url.ParseRequestURI(next); err != nil || next[0] != '/' || strings.HasPrefix(next, "//") || strings.Contains(next, `\`) {
+	_, err := url.ParseRequestURI(next)
+	if err != nil || next[0] != '/' || strings.HasPrefix(next, "//") || strings.Contains(next, `\`) {
 		return tabs[0].Path
 	}
 	return next

@@ -29,8 +29,8 @@ var templates = sync.OnceValue(func() *template.Template {
 const contentPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src data:; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
-// lightPatience is how long a page waits for the provider to light the runner
-// light. After that the page goes out, and its script asks again.
+// lightPatience is how long a page waits for the runner's status, which the light
+// in its header shows. After that the page goes out, and its script asks again.
 const lightPatience = 500 * time.Millisecond
 
 type dashboard struct {
@@ -41,7 +41,8 @@ type dashboard struct {
 // New returns the dashboard. It belongs behind [api.API.Handler] with the same
 // access rules, which ask for the token and refuse the forms of other sites.
 func New(service *qa.Service, access api.Access) http.Handler {
-	d, mux := &dashboard{service, access}, http.NewServeMux()
+	d := &dashboard{service, access}
+	mux := http.NewServeMux()
 	for pattern, show := range map[string]view{
 		"GET /behaviour":             d.behaviours,
 		"GET /behaviour/{id}":        d.behaviour,
@@ -51,14 +52,14 @@ func New(service *qa.Service, access api.Access) http.Handler {
 		"GET /queue/{id}":            d.run,
 		"GET /queue/dispatches":      d.dispatches,
 		"GET /queue/dispatches/{id}": d.dispatch,
-		"POST /queue/dispatch":       d.dispatching(d.sendJob),
+		"POST /queue/dispatch":       d.submitDispatch,
 		"GET /suites":                d.suites,
 		"GET /suites/{id}":           d.suite,
 		"GET /suites/{id}/plan":      d.suitePlan,
-		"POST /suites/{id}/dispatch": d.dispatching(d.sendSuite),
+		"POST /suites/{id}/dispatch": d.submitDispatch,
 		"GET /tests":                 d.tests,
 		"GET /tests/{id}":            d.test,
-		"POST /tests/dispatch":       d.dispatching(d.sendTests),
+		"POST /tests/dispatch":       d.submitDispatch,
 		"GET /runner":                d.runner,
 		"GET /runner/light":          d.light,
 		"/":                          noPage,
@@ -90,8 +91,10 @@ func (d *dashboard) serve(show view) http.HandlerFunc {
 			return
 		}
 		registry := d.service.Project().Registry
-		p.Project, p.Registry = cmp.Or(registry.SiteTitle, "provedby"), registry.File
-		p.SignedIn, p.Key = d.access.Token != "", rand.Text()
+		p.Project = cmp.Or(registry.SiteTitle, "provedby")
+		p.Registry = registry.File
+		p.SignedIn = d.access.Token != ""
+		p.Key = rand.Text()
 		if p.Runner == nil {
 			ctx, cancel := context.WithTimeout(r.Context(), lightPatience)
 			defer cancel()
@@ -114,5 +117,5 @@ func render(w http.ResponseWriter, p *page) {
 	header.Set("Referrer-Policy", "same-origin")
 	header.Set("Cache-Control", "no-store")
 	w.WriteHeader(cmp.Or(p.status, http.StatusOK))
-	_, _ = out.WriteTo(w) // the browser has gone
+	_, _ = out.WriteTo(w) // it fails only if the browser has gone
 }

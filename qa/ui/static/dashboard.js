@@ -9,7 +9,9 @@ const lightEvery = 30_000;
  * @param {ParentNode} [root]
  * @returns {HTMLElement[]}
  */
-const all = (selector, root = document) => [...root.querySelectorAll(selector)].filter((e) => e instanceof HTMLElement);
+function all(selector, root = document) {
+  return [...root.querySelectorAll(selector)].filter((element) => element instanceof HTMLElement);
+}
 
 /** @param {ParentNode} root */
 function localTimes(root) {
@@ -21,7 +23,7 @@ function localTimes(root) {
 }
 
 /**
- * Reads a page of the service. It says so on this page if there is no answer.
+ * Reads a page of the service. While there is no answer, this page shows its offline notice.
  * @param {string} url
  * @returns {Promise<Document | undefined>}
  */
@@ -51,7 +53,8 @@ function update(old, next) {
   if (!old || !next || old.innerHTML === next.innerHTML) return;
   const focused = old.contains(document.activeElement) && document.activeElement?.getAttribute("href");
   old.replaceChildren(...next.childNodes);
-  all("a", old).find((link) => link.getAttribute("href") === focused)?.focus({ preventScroll: true });
+  const link = all("a", old).find((candidate) => candidate.getAttribute("href") === focused);
+  link?.focus({ preventScroll: true });
 }
 
 /**
@@ -76,7 +79,7 @@ function showLight(page) {
 }
 
 /**
- * Waits so long. A hidden tab waits until it is shown, and no longer.
+ * Waits for some time. In a hidden tab it waits until the tab is shown again, and then ends at once.
  * @param {number} milliseconds
  */
 async function pause(milliseconds) {
@@ -91,22 +94,33 @@ async function pause(milliseconds) {
 }
 
 /**
+ * Returns the seconds after which a page asks to be read again, or 0.
+ * @param {Document} page
+ */
+function refreshOf(page) {
+  return Number(page.getElementById("main")?.dataset.refresh ?? 0);
+}
+
+/**
  * Follows CI for as long as the page asks for it, and then the runner light alone.
  * @param {HTMLElement} light
  */
 async function follow(light) {
-  for (let seconds = document.getElementById("main")?.dataset.refresh; seconds; ) {
-    await pause(Number(seconds) * 1000);
+  let seconds = refreshOf(document);
+  while (seconds) {
+    await pause(seconds * 1000);
     const page = await read(location.href);
     showLight(page);
     if (page) {
       for (const part of all("[data-live]")) update(part, page.getElementById(part.id));
-      seconds = page.getElementById("main")?.dataset.refresh;
+      seconds = refreshOf(page);
     }
   }
-  for (let wait = light.dataset.state === "unknown" ? 0 : lightEvery; ; wait = lightEvery) {
+  let wait = light.dataset.state === "unknown" ? 0 : lightEvery;
+  while (true) {
     await pause(wait);
     showLight(await read("/runner/light"));
+    wait = lightEvery;
   }
 }
 
@@ -120,9 +134,8 @@ function enableTicks() {
     whole.checked = ticked === boxes.length;
     whole.indeterminate = ticked > 0 && !whole.checked;
     boxes[0]?.setCustomValidity(ticked ? "" : "Tick at least one test.");
-    for (const button of all(".tray [data-needs-runner]")) {
-      button.textContent = ticked ? `Dispatch ${ticked} ${ticked === 1 ? "test" : "tests"}` : "Dispatch the ticked tests";
-    }
+    const what = ticked === 1 ? "1 test" : `${ticked || "the ticked"} tests`;
+    for (const button of all(".tray [data-needs-runner]")) button.textContent = `Dispatch ${what}`;
   };
   whole.addEventListener("change", () => {
     for (const box of boxes) box.checked = whole.checked;
@@ -133,12 +146,11 @@ function enableTicks() {
   count();
 }
 
-localTimes(document);
-enableTicks();
-if (matchMedia("(max-width: 60rem)").matches) document.querySelector(".facets")?.removeAttribute("open");
-
-const light = document.getElementById("light");
-if (light instanceof HTMLDetailsElement) {
+/**
+ * Closes the light's panel on a click elsewhere, and on Escape.
+ * @param {HTMLDetailsElement} light
+ */
+function enableClosing(light) {
   document.addEventListener("click", (event) => {
     if (!event.composedPath().includes(light)) light.open = false;
   });
@@ -147,5 +159,14 @@ if (light instanceof HTMLDetailsElement) {
     light.open = false;
     light.querySelector("summary")?.focus();
   });
+}
+
+localTimes(document);
+enableTicks();
+if (matchMedia("(max-width: 60rem)").matches) document.querySelector(".facets")?.removeAttribute("open");
+
+const light = document.getElementById("light");
+if (light instanceof HTMLDetailsElement) {
+  enableClosing(light);
   void follow(light);
 }
