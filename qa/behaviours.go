@@ -134,8 +134,9 @@ func (s *Service) ListBehaviours(ctx context.Context, q BehaviourQuery) (*Behavi
 	list, err := reply.Paginate(v.Behaviours, matches, q.Page, behaviourID, v.summariseBehaviour)
 	kinds := countFacets(v.BehavioursWith, nil)
 	return &BehaviourList{
-		list, v.basis, kinds["verdict"],
-		lists.First(kinds["severity"], reply.DefaultLimit), lists.First(kinds["status"], reply.DefaultLimit),
+		List: list, Basis: v.basis, Verdicts: kinds["verdict"],
+		Severities: lists.First(kinds["severity"], reply.DefaultLimit),
+		Statuses:   lists.First(kinds["status"], reply.DefaultLimit),
 	}, err
 }
 
@@ -150,7 +151,10 @@ func (s *Service) InspectBehaviour(ctx context.Context, q Lookup) (*BehaviourDet
 		return nil, reply.Refuse(reply.NotFound,
 			"there is no behaviour %q; list_behaviours finds one by any of its words", q.ID)
 	}
-	return &BehaviourDetail{v.summariseBehaviour(b), b.Given, b.When, b.Then, b.File, b.Line, v.proof(b, q.Size())}, nil
+	return &BehaviourDetail{
+		Behaviour: v.summariseBehaviour(b), Given: b.Given, When: b.When, Then: b.Then,
+		File: b.File, Line: b.Line, Proof: v.proof(b, q.Size()),
+	}, nil
 }
 
 // BehaviourProof returns the proof of one behaviour.
@@ -166,8 +170,8 @@ func behaviourID(b *catalog.Behaviour) string { return b.ID }
 
 func (v reading) summariseBehaviour(b *catalog.Behaviour) Behaviour {
 	out := Behaviour{
-		b.ID, b.FullText(), b.Verdict, b.Modules[0], b.Severity, b.Status, b.Persona, b.Goal,
-		len(b.Traces), v.SourcesOf(b), nil,
+		ID: b.ID, Title: b.FullText(), Verdict: b.Verdict, Module: b.Modules[0], Severity: b.Severity, Status: b.Status,
+		Persona: b.Persona, Goal: b.Goal, Tests: len(b.Traces), Sources: v.SourcesOf(b),
 	}
 	if w := b.Waiver; w != nil {
 		out.Waiver = &Waiver{w.Reason, w.Owner, w.Expires.Format(time.DateOnly)}
@@ -195,7 +199,8 @@ func (v reading) proof(b *catalog.Behaviour, limit int) Proof {
 	for _, s := range v.Suites {
 		if tests := bySuite[s.ID]; len(tests) > 0 {
 			p.Suites = append(p.Suites, ProofSuite{
-				s.ID, s.Name(), s.EstimatedSeconds(), s.Blocked, len(tests), lists.First(tests, limit),
+				ID: s.ID, Label: s.Name(), EstimatedSeconds: s.EstimatedSeconds(), Blocked: s.Blocked,
+				TestCount: len(tests), Tests: lists.First(tests, limit),
 			})
 		}
 	}

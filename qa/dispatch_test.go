@@ -225,7 +225,7 @@ func TestNothingRunsUnlessReadyAndPushed(t *testing.T) {
 	onBothProviders(t, "PB-QA-022", func(t *testing.T, l *lab) {
 		l.ci.Set(func(s *citest.State) { s.Runners = []citest.Runner{{Name: "lab-1", Offline: true}} })
 		runner := refused(l.fast(t))(t, reply.RunnerNotReady, "no cloud fallback").Runner
-		equal(t, "the blocker", runner.Blockers()[0].Reason, ci.RunnerOffline)
+		equal(t, "the blocker", runner.BlockedReasons[0], ci.RunnerOffline)
 		l.ci.Set(func(s *citest.State) { s.Runners[0].Offline = false })
 		equal(t, "ready", must(l.RunnerStatus(t.Context())).Ready, true)
 

@@ -35,5 +35,5 @@ func Refusal(err error) *Error {
 	}
 	runner, _ := refusal.Subject.(*dispatch.RunnerStatus)
 	sent, _ := refusal.Subject.(*dispatch.Dispatch)
-	return &Error{refusal.Code, refusal.Message, runner, sent}
+	return &Error{Code: refusal.Code, Message: refusal.Message, Runner: runner, Dispatch: sent}
 }

@@ -3,7 +3,6 @@ package qa
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/provedby/provedby/qa/catalog"
 	"github.com/provedby/provedby/qa/internal/lists"
@@ -49,112 +48,14 @@ type NeighborhoodQuery struct {
 	reply.Page
 }
 
-// vertex is a node by its kind and its number in a view. The whole graph has the
-// kinds in this order, and edges lead to earlier kinds, so no page refers to a later one.
-type vertex struct{ kind, number int }
-
-const (
-	suiteKind = iota
-	behaviourKind
-	testKind
-)
-
-// vertices lists the whole graph.
-func vertices(v *catalog.View) (all []vertex) {
-	for kind, count := range []int{len(v.Suites), len(v.Behaviours), len(v.Tests)} {
-		for number := range count {
-			all = append(all, vertex{kind, number})
-		}
-	}
-	return all
-}
-
-func (v reading) id(x vertex) string {
-	switch x.kind {
-	case suiteKind:
-		return v.Suites[x.number].ID
-	case behaviourKind:
-		return v.Behaviours[x.number].ID
-	default:
-		return v.Tests[x.number].ID
-	}
-}
-
-func (v reading) node(x vertex) Node {
-	switch x.kind {
-	case suiteKind:
-		return Node{ID: v.id(x), Kind: "suite", Label: v.Suites[x.number].Name()}
-	case behaviourKind:
-		b := v.Behaviours[x.number]
-		return Node{b.ID, "behaviour", b.FullText(), string(b.Verdict), v.SourcesOf(b)}
-	default:
-		t := v.Tests[x.number]
-		return Node{t.ID, "test", t.Result.FullTitle(), t.StatusFacet(), []catalog.Source{v.SourceOf(t)}}
-	}
-}
-
-// neighbours calls visit on each vertex that has an edge with x. Unless all is
-// set, it leaves out those of later kinds.
-func (v reading) neighbours(x vertex, all bool, visit func(vertex)) {
-	var suites []string
-	var behaviours []*catalog.Behaviour
-	var tests []*catalog.Test
-	switch {
-	case x.kind == testKind:
-		suites = v.Tests[x.number].Suites
-		behaviours = v.Tests[x.number].Behaviours
-	case x.kind == behaviourKind:
-		suites = v.Behaviours[x.number].Suites
-		if all {
-			tests = lists.Map(v.Behaviours[x.number].Traces, v.TestOf)
-		}
-	case all:
-		behaviours = v.Suites[x.number].Behaviours
-		tests = v.Suites[x.number].Members
-	}
-	for _, id := range suites {
-		visit(v.suiteVertex(id))
-	}
-	for _, b := range behaviours {
-		visit(vertex{behaviourKind, b.Number})
-	}
-	for _, t := range tests {
-		visit(vertex{testKind, t.Number})
-	}
-}
-
-// suiteVertex has the number -1 if there is no such suite.
-func (v reading) suiteVertex(id string) vertex {
-	return vertex{suiteKind, slices.IndexFunc(v.Suites, func(s *catalog.Suite) bool { return s.ID == id })}
-}
-
-// Graph pages through the suites, then the behaviours, then the tests.
+// Graph pages through the suites, then the behaviours, then the tests. A page has
+// the edges to nodes of earlier kinds, so none refers to a later page.
 func (s *Service) Graph(ctx context.Context, q GraphQuery) (*Graph, error) {
 	v, err := s.read(ctx, q.Branch)
 	if err != nil {
 		return nil, err
 	}
-	return v.graphPage(v.vertices(), q.Page, false)
-}
-
-// graphPage shows a page of vertices. If it is closed, no edge leaves the page.
-func (v reading) graphPage(all []vertex, p reply.Page, closed bool) (*Graph, error) {
-	page, err := reply.PaginateAll(all, p, v.id, lists.Itself)
-	out := &Graph{Nodes: lists.Map(page.Items, v.node), Total: page.Total, NextCursor: page.NextCursor, Basis: v.basis}
-	for _, x := range page.Items {
-		v.neighbours(x, false, func(other vertex) {
-			switch {
-			case closed && !slices.Contains(page.Items, other):
-			case x.kind == behaviourKind:
-				out.Edges = append(out.Edges, Edge{v.id(x), v.id(other), "covered_by"})
-			case other.kind == suiteKind:
-				out.Edges = append(out.Edges, Edge{v.id(other), v.id(x), "runs"})
-			default:
-				out.Edges = append(out.Edges, Edge{v.id(other), v.id(x), "proved_by"})
-			}
-		})
-	}
-	return out, err
+	return v.graphPage(v.Vertices(), q.Page, false)
 }
 
 // Neighborhood returns the nodes within some steps of one, nearest first, and
@@ -164,32 +65,51 @@ func (s *Service) Neighborhood(ctx context.Context, q NeighborhoodQuery) (*Graph
 	if err != nil {
 		return nil, err
 	}
-	start := v.suiteVertex(strings.TrimPrefix(q.ID, "suite:"))
-	if b := v.Behaviour(q.ID); b != nil {
-		start = vertex{behaviourKind, b.Number}
-	} else if t := v.Test(q.ID); t != nil && start.number < 0 {
-		start = vertex{testKind, t.Number}
-	}
-	if start.number < 0 {
+	start, found := v.FindVertex(q.ID)
+	if !found {
 		return nil, reply.Refuse(reply.NotFound,
 			"no behaviour, suite or test has the ID %q; list_behaviours, list_suites and list_tests give IDs", q.ID)
 	}
-	var found []vertex
-	seen := [][]bool{make([]bool, len(v.Suites)), make([]bool, len(v.Behaviours)), make([]bool, len(v.Tests))}
-	add := func(x vertex) {
-		if !seen[x.kind][x.number] {
-			seen[x.kind][x.number] = true
-			found = append(found, x)
-		}
+	return v.graphPage(v.Around(start, max(q.Depth, 1)), q.Page, true)
+}
+
+// graphPage shows a page of vertices. If it is closed, no edge leaves the page.
+func (v reading) graphPage(all []catalog.Vertex, p reply.Page, closed bool) (*Graph, error) {
+	page, err := reply.PaginateAll(all, p, v.VertexID)
+	out := &Graph{Nodes: lists.Map(page.Items, v.node), Total: page.Total, NextCursor: page.NextCursor, Basis: v.basis}
+	for _, x := range page.Items {
+		v.Neighbours(x, false, func(other catalog.Vertex) {
+			if !closed || slices.Contains(page.Items, other) {
+				out.Edges = append(out.Edges, v.edge(x, other))
+			}
+		})
 	}
-	add(start)
-	walked := 0
-	for range max(q.Depth, 1) {
-		ring := found[walked:]
-		walked = len(found)
-		for _, x := range ring {
-			v.neighbours(x, true, add)
-		}
+	return out, err
+}
+
+func (v reading) node(x catalog.Vertex) Node {
+	switch x.Kind {
+	case catalog.SuiteKind:
+		return Node{ID: v.VertexID(x), Kind: "suite", Label: v.Suites[x.Number].Name()}
+	case catalog.BehaviourKind:
+		b := v.Behaviours[x.Number]
+		return Node{ID: b.ID, Kind: "behaviour", Label: b.FullText(), Status: string(b.Verdict), Sources: v.SourcesOf(b)}
+	default:
+		t := v.Tests[x.Number]
+		sources := []catalog.Source{v.SourceOf(t)}
+		return Node{ID: t.ID, Kind: "test", Label: t.Result.FullTitle(), Status: t.StatusFacet(), Sources: sources}
 	}
-	return v.graphPage(found, q.Page, true)
+}
+
+// edge links a behaviour or a test with a vertex of an earlier kind.
+func (v reading) edge(x, earlier catalog.Vertex) Edge {
+	id, earlierID := v.VertexID(x), v.VertexID(earlier)
+	switch {
+	case x.Kind == catalog.BehaviourKind:
+		return Edge{id, earlierID, "covered_by"}
+	case earlier.Kind == catalog.SuiteKind:
+		return Edge{earlierID, id, "runs"}
+	default:
+		return Edge{earlierID, id, "proved_by"}
+	}
 }

@@ -36,8 +36,11 @@ func (s *Service) Investigate(ctx context.Context, c Change) (*Plan, error) {
 		return nil, err
 	}
 	id := func(w plan.Witness) string { return w.ID + w.File }
-	tests, err := reply.PaginateAll(whole.Tests, c.Page, id, lists.Itself)
-	p := &Plan{*whole, tests.Total, len(whole.Behaviours), tests.NextCursor, false, v.basis}
+	tests, err := reply.PaginateAll(whole.Tests, c.Page, id)
+	p := &Plan{
+		Plan: *whole, SelectedTests: tests.Total, SelectedBehaviours: len(whole.Behaviours),
+		NextCursor: tests.NextCursor, Basis: v.basis,
+	}
 	n := c.Size()
 	p.Truncated = max(len(p.Behaviours), len(p.Paths), len(p.Skipped), len(p.Blocked), len(p.Commands)) > n
 	p.Tests = tests.Items

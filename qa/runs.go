@@ -148,7 +148,7 @@ func (s *Service) InspectRun(ctx context.Context, q RunQuery) (*RunDetail, error
 		})
 	}
 	id := func(x store.Result) string { return v.Definitions[x.Definition].ID }
-	page, err := reply.PaginateAll(chosen, q.Page, id, lists.Itself)
+	page, err := reply.PaginateAll(chosen, q.Page, id)
 	if err != nil {
 		return nil, err
 	}
@@ -161,8 +161,9 @@ func (s *Service) InspectRun(ctx context.Context, q RunQuery) (*RunDetail, error
 	out.Results = lists.Map(page.Items, func(x store.Result) RunResult {
 		d := v.Definitions[x.Definition]
 		return RunResult{
-			d.ID, d.Test.FullTitle(), d.Test.File, x.Outcome.Status(), x.Duration().Seconds(),
-			reply.Clip(texts[x.Failure], maxListedFailure), lists.Map(v.Touched(d), behaviourID), d.Suites,
+			ID: d.ID, Title: d.Test.FullTitle(), File: d.Test.File, Status: x.Outcome.Status(),
+			Seconds: x.Duration().Seconds(), Failure: reply.Clip(texts[x.Failure], maxListedFailure),
+			BehaviourIDs: lists.Map(v.Touched(d), behaviourID), SuiteIDs: d.Suites,
 		}
 	})
 	v.addTouched(out, chosen, q.Size())
@@ -188,7 +189,8 @@ func (v reading) addTouched(out *RunDetail, results []store.Result, limit int) {
 
 func summariseRun(r *ledger.Run) Run {
 	return Run{
-		r.ID, r.Outcome(), r.Branch, r.Commit, r.Dirty, r.Provider, r.CIRunID, r.URL, r.DispatchID,
-		r.StartedAt, r.Duration().Seconds(), r.Counts,
+		ID: r.ID, Status: r.Outcome(), Branch: r.Branch, Commit: r.Commit, Dirty: r.Dirty,
+		Provider: r.Provider, CIRunID: r.CIRunID, URL: r.URL, DispatchID: r.DispatchID,
+		StartedAt: r.StartedAt, DurationSeconds: r.Duration().Seconds(), Counts: r.Counts,
 	}
 }

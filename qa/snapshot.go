@@ -74,12 +74,7 @@ type snapshot struct {
 	problem string
 
 	mu    sync.Mutex
-	views map[catalog.Viewpoint]func() *cachedView
-}
-
-type cachedView struct {
-	*catalog.View
-	vertices func() []vertex
+	views map[catalog.Viewpoint]func() *catalog.View
 }
 
 func (old *snapshot) successor() *snapshot {
@@ -166,18 +161,17 @@ func (s *Service) latest(ctx context.Context) (*snapshot, error) {
 }
 
 // view returns the view of a viewpoint, which it makes once.
-func (snap *snapshot) view(ctx context.Context, vp catalog.Viewpoint) *cachedView {
+func (snap *snapshot) view(ctx context.Context, vp catalog.Viewpoint) *catalog.View {
 	snap.mu.Lock()
 	build := snap.views[vp]
 	if build == nil {
 		if snap.views == nil {
-			snap.views = map[catalog.Viewpoint]func() *cachedView{}
+			snap.views = map[catalog.Viewpoint]func() *catalog.View{}
 		}
 		catalog.MakeRoom(snap.views)
-		build = sync.OnceValue(func() *cachedView {
+		build = sync.OnceValue(func() *catalog.View {
 			// Others may wait for it, so it goes on if this caller leaves.
-			v := snap.catalog.View(context.WithoutCancel(ctx), snap.ledger, vp)
-			return &cachedView{v, sync.OnceValue(func() []vertex { return vertices(v) })}
+			return snap.catalog.View(context.WithoutCancel(ctx), snap.ledger, vp)
 		})
 		snap.views[vp] = build
 	}

@@ -134,14 +134,16 @@ func (s *Service) TestFacets(ctx context.Context, q FacetQuery) (*Facets, error)
 		matches = nil
 	}
 	kinds := countFacets(v.TestsWith, matches)
-	limit, truncated := reply.Page{Limit: q.Limit}.Size(), false
-	top := func(kind string) []Facet {
-		truncated = truncated || len(kinds[kind]) > limit
-		return lists.First(kinds[kind], limit)
+	limit := reply.Page{Limit: q.Limit}.Size()
+	truncated := false
+	for kind, facets := range kinds {
+		truncated = truncated || len(facets) > limit
+		kinds[kind] = lists.First(facets, limit)
 	}
-	out := &Facets{total, top("workspace"), top("suite"), top("status"), top("tag"), top("folder"), top("tier"), false}
-	out.Truncated = truncated
-	return out, nil
+	return &Facets{
+		Total: total, Workspace: kinds["workspace"], Suite: kinds["suite"], Status: kinds["status"],
+		Tag: kinds["tag"], Folder: kinds["folder"], Tier: kinds["tier"], Truncated: truncated,
+	}, nil
 }
 
 // countFacets lists each kind's values, the most frequent first. It counts the matches or, with nil, all.
@@ -191,7 +193,10 @@ func (s *Service) InspectTest(ctx context.Context, q Lookup) (*TestDetail, error
 	out := &TestDetail{Test: v.summariseTest(t), Basis: v.basis, InCatalog: v.Test(q.ID) != nil}
 	out.History = lists.Map(v.Ledger.History(q.ID, q.Size()), func(result ledger.Result) Result {
 		r := v.Ledger.RunOf(result)
-		return Result{r.ID, result.Outcome.Status(), r.Branch, r.Commit, r.StartedAt, result.Duration().Seconds()}
+		return Result{
+			RunID: r.ID, Status: result.Outcome.Status(), Branch: r.Branch, Commit: r.Commit,
+			At: r.StartedAt, Seconds: result.Duration().Seconds(),
+		}
 	})
 	if origin.Run != nil && !t.Result.NotRun {
 		out.RunID = origin.Run.ID
@@ -205,7 +210,7 @@ func testID(t *catalog.Test) string { return t.ID }
 
 func (v reading) referTo(t *catalog.Test) TestRef {
 	r := t.Result
-	ref := TestRef{t.ID, r.FullTitle(), r.File, r.Tier, r.Project, nil, r.Outcome(), ""}
+	ref := TestRef{ID: t.ID, Title: r.FullTitle(), File: r.File, Tier: r.Tier, Project: r.Project, Outcome: r.Outcome()}
 	if !r.NotRun {
 		ref.LastStatus = &r.Status
 	}
@@ -219,7 +224,8 @@ func (v reading) summariseTest(t *catalog.Test) Test {
 	recent := v.Ledger.History(t.ID, ledger.Window)
 	strip := lists.Map(lists.First(recent, stripLength), func(r ledger.Result) trace.Status { return r.Outcome.Status() })
 	return Test{
-		v.referTo(t), t.Workspace, t.Tags, t.Suites, lists.Map(t.Behaviours, behaviourID), t.Result.Outside,
-		strip, v.Ledger.Flakiness(recent), v.Ledger.UsualDuration(t.ID).Seconds(),
+		TestRef: v.referTo(t), Workspace: t.Workspace, Tags: t.Tags, SuiteIDs: t.Suites,
+		BehaviourIDs: lists.Map(t.Behaviours, behaviourID), Outside: t.Result.Outside,
+		Recent: strip, Flakiness: v.Ledger.Flakiness(recent), UsualSeconds: v.Ledger.UsualDuration(t.ID).Seconds(),
 	}
 }

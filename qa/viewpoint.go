@@ -20,7 +20,7 @@ const WorkTree = "@"
 
 // reading is the view that a request asked for.
 type reading struct {
-	*cachedView
+	*catalog.View
 	basis Basis
 }
 
@@ -35,10 +35,7 @@ func (s *Service) read(ctx context.Context, branch string) (reading, error) {
 
 func (s *Service) view(ctx context.Context, branch string) (*catalog.View, error) {
 	v, err := s.read(ctx, branch)
-	if err != nil {
-		return nil, err
-	}
-	return v.View, nil
+	return v.View, err
 }
 
 func (s *Service) readFrom(ctx context.Context, snap *snapshot, branch string) (reading, error) {

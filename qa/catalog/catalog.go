@@ -169,7 +169,7 @@ func (c *Catalog) place(t *trace.Test) *Place {
 
 // index lets search find the definitions that are new.
 func (c *Catalog) index(ctx context.Context) error {
-	documents, err := c.db.Index(ctx, len(c.unindexed), func(i int) string {
+	documents, err := c.db.Index(ctx, store.TextStart, len(c.unindexed), func(i int) string {
 		d := c.unindexed[i]
 		return strings.Join(slices.Concat(d.Test.Groups, []string{d.Test.Title, d.Test.File}, d.Tags, d.Test.IDs), " ")
 	})

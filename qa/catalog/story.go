@@ -64,9 +64,10 @@ func (s *Story) fillFrom(id string, annotations []trace.Annotation) {
 		}
 	}
 	if len(about) == 0 || slices.Contains(about, id) {
-		*s = Story{
-			cmp.Or(s.Persona, told.Persona), cmp.Or(s.Goal, told.Goal),
-			cmp.Or(s.Given, told.Given), cmp.Or(s.When, told.When), cmp.Or(s.Then, told.Then),
-		}
+		s.Persona = cmp.Or(s.Persona, told.Persona)
+		s.Goal = cmp.Or(s.Goal, told.Goal)
+		s.Given = cmp.Or(s.Given, told.Given)
+		s.When = cmp.Or(s.When, told.When)
+		s.Then = cmp.Or(s.Then, told.Then)
 	}
 }

@@ -42,7 +42,7 @@ func (v *View) addTests(results []*trace.Test, laid []laidTest) {
 	v.testOf = make(map[*trace.Test]*Test, len(all))
 	for i, source := range laid {
 		t := &all[i]
-		*t = Test{results[i], source.placed(), source.named().ID, i, nil, source.listed}
+		*t = Test{Result: results[i], Definition: source.placed(), ID: source.named().ID, Number: i, listed: source.listed}
 		v.Tests = append(v.Tests, t)
 		v.testOf[t.Result] = t
 		v.testDocuments = append(v.testDocuments, t.document)

@@ -30,7 +30,9 @@ type View struct {
 	Suites   []*Suite
 	// Definitions are the ledger's, by their numbers.
 	Definitions []*Definition
-	PlanIndex   func() *plan.Index
+	// PlanIndex and Vertices, which lists the whole graph, do their work on the first call.
+	PlanIndex func() *plan.Index
+	Vertices  func() []Vertex
 
 	// Retry says that a search has failed, so that the view should be made again.
 	Retry atomic.Bool
@@ -102,6 +104,7 @@ func (c *Catalog) View(ctx context.Context, l *ledger.Ledger, vp Viewpoint) *Vie
 	last.tracing = v.tracing
 	v.addSuites()
 	v.PlanIndex = sync.OnceValue(v.newPlanIndex)
+	v.Vertices = sync.OnceValue(v.listVertices)
 	return v
 }
 
@@ -184,7 +187,7 @@ func (v *View) indexTexts(ctx context.Context) error {
 	for _, s := range v.Registry.Suites {
 		texts = append(texts, strings.Join([]string{s.ID, s.Label, s.Intent, s.Job}, " "))
 	}
-	documents, err := v.catalog.db.IndexWhole(ctx, len(texts), func(i int) string { return texts[i] })
+	documents, err := v.catalog.db.Index(ctx, store.WholeText, len(texts), func(i int) string { return texts[i] })
 	if err == nil {
 		v.behaviourDocuments = documents[:len(v.Behaviours)]
 		v.suiteDocuments = documents[len(v.Behaviours):]

@@ -201,5 +201,7 @@ func answer(audits []*audit, omitted []plan.Omission, replayed bool, err error) 
 		}
 		all = append(all, d.Dispatch)
 	}
-	return &Dispatched{all[0], all[1:], lists.First(omitted, reply.DefaultLimit), replayed}, nil
+	return &Dispatched{
+		Dispatch: all[0], Others: all[1:], Omitted: lists.First(omitted, reply.DefaultLimit), Replayed: replayed,
+	}, nil
 }

@@ -41,8 +41,9 @@ func (s *Dispatcher) RunnerPolicy(ctx context.Context) (*RunnerPolicy, error) {
 	}
 	triggers, violations := resolveAll(r, s.workTree(ctx), jobs)
 	return &RunnerPolicy{
-		r.Runner.Provider, r.Runner.Project, r.Runner.Class, cmp.Or(r.Runner.Capacity, 1), r.Runner.AllowPaid, false,
-		jobs, len(violations) == 0, violations, triggers,
+		Provider: r.Runner.Provider, Project: r.Runner.Project, Class: r.Runner.Class,
+		Capacity: cmp.Or(r.Runner.Capacity, 1), AllowPaid: r.Runner.AllowPaid,
+		AllowedJobs: jobs, Compliant: len(violations) == 0, Violations: violations, Triggers: triggers,
 	}, nil
 }
 

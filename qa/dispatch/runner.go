@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/provedby/provedby/qa/ci"
-	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
 	"github.com/provedby/provedby/qa/reply"
 )
@@ -22,18 +21,6 @@ type RunnerStatus struct {
 	ci.Status
 	OpenDispatches int       `json:"open_dispatches" doc:"This service's dispatches that hold a place."`
 	CheckedAt      time.Time `json:"checked_at"`
-}
-
-// Blocker is a blocked reason with its remedy.
-type Blocker struct{ Reason, Remedy string }
-
-// Blockers pairs each blocked reason with the words that say what to do about it.
-func (s *RunnerStatus) Blockers() []Blocker {
-	list := make([]Blocker, len(s.BlockedReasons))
-	for i, reason := range s.BlockedReasons {
-		list[i] = Blocker{reason, s.Details[i]}
-	}
-	return list
 }
 
 // RunnerStatus asks the provider, and counts this service's own dispatches.
@@ -106,6 +93,6 @@ func (s *Dispatcher) runnerStatus(ctx context.Context) (*RunnerStatus, error) {
 func (s *Dispatcher) Providers(_ context.Context, page reply.Page) (*reply.List[ci.Info], error) {
 	setup := s.setup()
 	providers := ci.Providers(setup.Registry.Runner, setup.options)
-	list, err := reply.PaginateAll(providers, page, func(i ci.Info) string { return i.ID }, lists.Itself)
+	list, err := reply.PaginateAll(providers, page, func(i ci.Info) string { return i.ID })
 	return &list, err
 }

@@ -35,7 +35,7 @@ func (l *Ledger) Append(
 	ctx context.Context, db *store.Store, in *Intake, tests []*trace.Test, now time.Time,
 ) (r *Run, added bool, err error) {
 	failed := lists.Without(tests, func(t *trace.Test) bool { return t.Failure == "" })
-	documents, err := db.Index(ctx, len(failed), func(i int) string { return failed[i].Failure })
+	documents, err := db.Index(ctx, store.TextStart, len(failed), func(i int) string { return failed[i].Failure })
 	if err != nil {
 		return nil, false, err
 	}

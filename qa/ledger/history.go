@@ -66,10 +66,7 @@ func (l *Ledger) UsualDuration(id string) (lastFailure time.Duration) {
 			lastFailure = results[i].Duration()
 		}
 	}
-	if len(passes) == 0 {
-		return lastFailure
-	}
-	return median(passes)
+	return median(passes, lastFailure)
 }
 
 // SuiteDuration is the median time of a suite's newest complete runs, or 0.
@@ -82,13 +79,14 @@ func (l *Ledger) SuiteDuration(id string) time.Duration {
 			}
 		}
 	}
-	if len(times) == 0 {
-		return 0
-	}
-	return median(times)
+	return median(times, 0)
 }
 
-func median(times []time.Duration) time.Duration {
+// median sorts the times, and returns the middle one or, if there is none, otherwise.
+func median(times []time.Duration, otherwise time.Duration) time.Duration {
+	if len(times) == 0 {
+		return otherwise
+	}
 	slices.Sort(times)
 	return times[len(times)/2]
 }

@@ -64,9 +64,9 @@ func Paginate[M, T any](
 	return list, nil
 }
 
-// PaginateAll shows a page of a list with no filter.
-func PaginateAll[M, T any](all []M, p Page, id func(M) string, show func(M) T) (List[T], error) {
-	return Paginate(all, bitset.New(uint(len(all))).SetAll(), p, id, show)
+// PaginateAll returns a page of a list, with no filter.
+func PaginateAll[T any](all []T, p Page, id func(T) string) (List[T], error) {
+	return Paginate(all, bitset.New(uint(len(all))).SetAll(), p, id, func(item T) T { return item })
 }
 
 // ErrCursor refuses a cursor.
@@ -77,7 +77,8 @@ var ErrCursor = Refuse(InvalidRequest,
 func resume[M any](all []M, n int, isLast func(M) bool) int {
 	n = min(n, len(all))
 	for step := range all {
-		if i := (n + step) % len(all); isLast(all[i]) {
+		i := (n + step) % len(all)
+		if isLast(all[i]) {
 			return i + 1
 		}
 	}

@@ -20,6 +20,13 @@ import (
 // Document is the number of an indexed text, from 1.
 type Document uint32
 
+// How much of a text search can find.
+const (
+	// TextStart is for a test's title or failure, which may be huge.
+	TextStart = 4 << 10
+	WholeText = math.MaxInt
+)
+
 // maxCachedWords bounds the cache to about 16 MB for each 100,000 documents.
 const maxCachedWords = 1024
 
@@ -44,18 +51,9 @@ type word struct {
 	through Document
 }
 
-// Index returns the document numbers of n texts, and indexes the start of those
-// that are new. It may ask for a text twice, and for several at once.
-func (s *Store) Index(ctx context.Context, n int, text func(i int) string) ([]Document, error) {
-	return s.indexUpTo(ctx, maxIndexed, n, text)
-}
-
-// IndexWhole is Index for texts that are found by any of their words, however long they are.
-func (s *Store) IndexWhole(ctx context.Context, n int, text func(i int) string) ([]Document, error) {
-	return s.indexUpTo(ctx, math.MaxInt, n, text)
-}
-
-func (s *Store) indexUpTo(ctx context.Context, most, n int, text func(i int) string) ([]Document, error) {
+// Index returns the document numbers of n texts, and indexes up to most bytes of each
+// that is new. It may ask for a text twice, and for several at once.
+func (s *Store) Index(ctx context.Context, most, n int, text func(i int) string) ([]Document, error) {
 	digests := make([]uint64, n)
 	parallel.Light(n, func(i int) {
 		sum := sha256.Sum256([]byte(text(i)))

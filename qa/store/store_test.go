@@ -93,7 +93,7 @@ func TestOpenLeavesOtherFilesAlone(t *testing.T) {
 }
 
 func indexAll(t *testing.T, s *Store, texts []string) ([]Document, error) {
-	return s.Index(t.Context(), len(texts), func(i int) string { return texts[i] })
+	return s.Index(t.Context(), TextStart, len(texts), func(i int) string { return texts[i] })
 }
 
 func TestFind(t *testing.T) {

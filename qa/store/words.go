@@ -8,12 +8,8 @@ import (
 	"github.com/provedby/provedby/qa/internal/lists"
 )
 
-const (
-	// maxIndexed is how much of a test's title or failure can be found by search.
-	maxIndexed = 4 << 10
-	// maxWord keeps a pasted hash or blob from becoming a phrase of many tokens.
-	maxWord = 200
-)
+// maxWord keeps a pasted hash or blob from becoming a phrase of many tokens.
+const maxWord = 200
 
 func isToken(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
 

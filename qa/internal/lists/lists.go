@@ -12,9 +12,6 @@ func Map[A, B any](list []A, f func(A) B) []B {
 	return out
 }
 
-// Itself is the function that changes nothing.
-func Itself[T any](v T) T { return v }
-
 // First returns up to n items.
 func First[T any](list []T, n int) []T { return list[:min(n, len(list))] }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/provedby/provedby/internal/gittest"
+	"github.com/provedby/provedby/internal/fixture"
 	"github.com/provedby/provedby/qa"
 )
 
@@ -38,24 +38,47 @@ const Matrix = `| ID | Requirement | Severity | Status |
 | REQ-10 | A kettle can be found. | high | planned |
 `
 
+// files are the project's code and CI configuration. Each job runs on the runner's class.
+const files = `
+-- src/tax.js --
+export const tax = 1;
+-- tests/cart.test.js --
+import '../src/tax.js';
+-- tests/coupon.test.js --
+
+-- e2e/find.spec.js --
+
+-- .circleci/config.yml --
+version: 2.1
+parameters:
+  qa_job: {type: string, default: none}
+  qa_tests: {type: string, default: ''}
+jobs:
+  fast: {machine: true, resource_class: acme/lab, steps: [checkout]}
+  stories: {machine: true, resource_class: acme/lab, steps: [checkout]}
+  farm: {machine: true, resource_class: acme/lab, steps: [checkout]}
+  lint: {machine: true, resource_class: acme/lab, steps: [checkout]}
+workflows:
+  fast: {when: {equal: [fast, << pipeline.parameters.qa_job >>]}, jobs: [fast]}
+  stories: {when: {equal: [stories, << pipeline.parameters.qa_job >>]}, jobs: [stories]}
+  farm: {when: {equal: [farm, << pipeline.parameters.qa_job >>]}, jobs: [farm]}
+  lint: {when: {equal: [lint, << pipeline.parameters.qa_job >>]}, jobs: [lint]}
+-- .github/workflows/qa.yml --
+run-name: ${{ inputs.qa_request }}
+on:
+  workflow_dispatch:
+    inputs: {qa_job: {type: string}, qa_request: {type: string}, qa_tests: {type: string}}
+jobs:
+  fast: {if: "inputs.qa_job == 'fast'", runs-on: [self-hosted, lab], steps: [{run: make}]}
+  stories: {if: "inputs.qa_job == 'stories'", runs-on: [self-hosted, lab], steps: [{run: make}]}
+  farm: {if: "inputs.qa_job == 'farm'", runs-on: [self-hosted, lab], steps: [{run: make}]}
+  lint: {if: "inputs.qa_job == 'lint'", runs-on: [self-hosted, lab], steps: [{run: make}]}
+`
+
 // Project writes the project, with a runner or "", and returns its folder.
 func Project(t testing.TB, runner string) string {
 	t.Helper()
-	circle := "version: 2.1\nparameters:\n  qa_job: {type: string, default: none}\n  qa_tests: {type: string, default: ''}\njobs:\n"
-	workflows := "workflows:\n"
-	github := "run-name: ${{ inputs.qa_request }}\non:\n  workflow_dispatch:\n    inputs: {qa_job: {type: string}, qa_request: {type: string}, qa_tests: {type: string}}\njobs:\n"
-	for _, job := range []string{"fast", "stories", "farm", "lint"} {
-		circle += fmt.Sprintf("  %s: {machine: true, resource_class: acme/lab, steps: [checkout]}\n", job)
-		workflows += fmt.Sprintf("  %[1]s: {when: {equal: [%[1]s, << pipeline.parameters.qa_job >>]}, jobs: [%[1]s]}\n", job)
-		github += fmt.Sprintf("  %[1]s: {if: \"inputs.qa_job == '%[1]s'\", runs-on: [self-hosted, lab], steps: [{run: make}]}\n", job)
-	}
-	dir := t.TempDir()
-	gittest.Write(t, dir, map[string]string{
-		"provedby.yaml": Registry + runner, "matrices/shop.md": Matrix,
-		".circleci/config.yml": circle + workflows, ".github/workflows/qa.yml": github,
-		"src/tax.js": "export const tax = 1;\n", "tests/cart.test.js": "import '../src/tax.js';\n", "tests/coupon.test.js": "\n", "e2e/find.spec.js": "\n",
-	})
-	return dir
+	return fixture.Dir(t, files, "-- provedby.yaml --\n"+Registry+runner, "-- matrices/shop.md --\n"+Matrix)
 }
 
 // Open opens a service, which reads no variable of the test's own environment.
@@ -78,9 +101,18 @@ func JUnit(tests ...string) string {
 	var out strings.Builder
 	for _, test := range tests {
 		test, failure, _ := strings.Cut(test, " # ")
-		fields := strings.SplitN(html.EscapeString(test), " ", 3)
-		child := map[string]string{"fail": "<failure>" + html.EscapeString(failure) + "</failure>", "skip": "<skipped/>", "flaky": "<flakyFailure/>"}[fields[0]]
-		fmt.Fprintf(&out, "<testcase file=\"%s\" name=\"%s\" time=\"0.25\">%s</testcase>\n", strings.TrimPrefix(fields[1], "-"), fields[2], child)
+		status, rest, _ := strings.Cut(html.EscapeString(test), " ")
+		file, title, _ := strings.Cut(rest, " ")
+		fmt.Fprintf(&out, `<testcase file="%s" name="%s" time="0.25">`, strings.TrimPrefix(file, "-"), title)
+		switch status {
+		case "fail":
+			out.WriteString("<failure>" + html.EscapeString(failure) + "</failure>")
+		case "skip":
+			out.WriteString("<skipped/>")
+		case "flaky":
+			out.WriteString("<flakyFailure/>")
+		}
+		out.WriteString("</testcase>\n")
 	}
 	return "<testsuite>\n" + out.String() + "</testsuite>\n"
 }
