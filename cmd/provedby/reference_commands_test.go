@@ -17,7 +17,7 @@ description: Every command and its flags.
 weight: 30
 ---
 
-This page is the text of ` + "`provedby help COMMAND`" + `, which also has examples.
+This page is the text of ` + "`provedby help COMMAND`" + `.
 [Output and exit codes](output.md) says what the commands have in common.
 `
 
@@ -68,7 +68,8 @@ func describeCommand(cmd *cobra.Command, shared *pflag.FlagSet) string {
 			text += "\n" + markCode(paragraph) + "\n"
 		}
 	}
-	return text + describeFlags(cmd.LocalFlags(), shared)
+	examples := strings.ReplaceAll("\n"+cmd.Example, "\n  ", "\n")
+	return text + describeFlags(cmd.LocalFlags(), shared) + "\n```sh" + examples + "\n```\n"
 }
 
 // describeFlags lists flags with their help, and only names those that are shared.
