@@ -46,7 +46,16 @@ func TestTestsArePaired(t *testing.T) {
 		var list []string
 		for test := range strings.FieldsSeq(tests) {
 			f := strings.Split(test+"//", "/")
-			list = append(list, fmt.Sprintf(`{"suite": "unit", "test": %q, "status": %q, "file": %q, "groups": %q}`, f[0], f[1], f[2], strings.Fields(f[3])))
+			list = append(
+				list,
+				fmt.Sprintf(
+					`{"suite": "unit", "test": %q, "status": %q, "file": %q, "groups": %q}`,
+					f[0],
+					f[1],
+					f[2],
+					strings.Fields(f[3]),
+				),
+			)
 		}
 		return strings.Join(list, ",")
 	}
@@ -92,7 +101,10 @@ func TestScreenshotsAreComparedByContent(t *testing.T) {
 	dir := gittest.New(t)
 	gittest.Write(t, dir, shop(""))
 	gittest.Commit(t, dir, map[string]string{
-		".gitattributes": "*.svg text eol=crlf", evidenceDir + "R-1-a.png": "old", evidenceDir + "R-1-touched.png": "same", evidenceDir + "R-1-ends.svg": "<svg/>\n",
+		".gitattributes":                "*.svg text eol=crlf",
+		evidenceDir + "R-1-a.png":       "old",
+		evidenceDir + "R-1-touched.png": "same",
+		evidenceDir + "R-1-ends.svg":    "<svg/>\n",
 	})
 	gittest.Write(t, dir, map[string]string{evidenceDir + "R-1-a.png": "new", evidenceDir + "R-1-ends.svg": "<svg/>\r\n"})
 	if err := os.Chtimes(filepath.Join(dir, evidenceDir, "R-1-touched.png"), time.Time{}, time.Unix(1e9, 0)); err != nil {
@@ -106,7 +118,12 @@ func TestScreenshotsAreComparedByContent(t *testing.T) {
 		t.Errorf("Pictures = %q, %q, %v; want old and new", before, after, err)
 	}
 	link := func(r *trace.Requirement) string { return "app/evidence.html#" + r.ID }
-	if got := c.Markdown(change.MarkdownOptions{Link: link}); !strings.Contains(got, "(<app/evidence.html#R-1>): changed") {
+	if got := c.Markdown(
+		change.MarkdownOptions{Link: link},
+	); !strings.Contains(
+		got,
+		"(<app/evidence.html#R-1>): changed",
+	) {
 		t.Errorf("the Markdown does not link the row:\n%s", got)
 	}
 }
@@ -115,8 +132,19 @@ func TestOptionsThatTheRefLacks(t *testing.T) {
 	t.Attr("requirement", "PB-GATE-022")
 	dir := gittest.New(t)
 	gittest.Commit(t, dir, shop(""))
-	gittest.Write(t, dir, map[string]string{"qa/new.yaml": shop("")["provedby.yaml"], "specs/app.md": "| ID | Requirement |\n|---|---|\n| R-2 | It prints. |\n"})
-	c := compare(t, dir, project.Options{Config: filepath.Join(dir, "qa", "new.yaml"), Matrices: filepath.Join(dir, "specs")})
+	gittest.Write(
+		t,
+		dir,
+		map[string]string{
+			"qa/new.yaml":  shop("")["provedby.yaml"],
+			"specs/app.md": "| ID | Requirement |\n|---|---|\n| R-2 | It prints. |\n",
+		},
+	)
+	c := compare(
+		t,
+		dir,
+		project.Options{Config: filepath.Join(dir, "qa", "new.yaml"), Matrices: filepath.Join(dir, "specs")},
+	)
 	if len(c.Requirements) != 2 || c.Requirements[0].ID != "R-1" || c.Requirements[0].Kind != change.Removed {
 		t.Errorf("the change hides that R-1 is gone:\n%s", c.Text())
 	}
@@ -128,7 +156,8 @@ func TestMatricesBesideTheProjectAreReadFromTheRef(t *testing.T) {
 	for paths, opts := range map[string]project.Options{"paths: {matrices: ../specs}": {}, "": {Matrices: "../specs"}} {
 		dir := gittest.New(t)
 		gittest.Commit(t, dir, map[string]string{
-			"app/provedby.yaml": "modules: [{module: app, matrix: app.md}]\n" + paths, "specs/app.md": header + "| R-1 | It adds. |\n",
+			"app/provedby.yaml": "modules: [{module: app, matrix: app.md}]\n" + paths,
+			"specs/app.md":      header + "| R-1 | It adds. |\n",
 		})
 		gittest.Write(t, dir, map[string]string{"specs/app.md": header})
 		c := compare(t, filepath.Join(dir, "app"), opts)
@@ -136,7 +165,10 @@ func TestMatricesBesideTheProjectAreReadFromTheRef(t *testing.T) {
 			t.Errorf("with %q, the change is not that R-1 is gone:\n%s", paths, c.Text())
 		}
 		gittest.Commit(t, dir, nil)
-		if !slices.ContainsFunc(slices.Collect(change.Earlier(t.Context(), c.Head)), func(p *project.Project) bool { return p.Requirement("R-1") != nil }) {
+		if !slices.ContainsFunc(
+			slices.Collect(change.Earlier(t.Context(), c.Head)),
+			func(p *project.Project) bool { return p.Requirement("R-1") != nil },
+		) {
 			t.Errorf("with %q, no earlier project has R-1", paths)
 		}
 	}

@@ -74,7 +74,7 @@ func (b *Base) load(ctx context.Context, opts project.Options) (err error) {
 		own, ownErr := project.Load(b.files, project.Options{Config: opts.Config})
 		if ownErr == nil && (err != nil || len(own.Requirements) > len(b.Project.Requirements)) {
 			b.Project = own
-			return nil
+			err = nil
 		}
 	}
 	if err == nil {

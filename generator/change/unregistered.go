@@ -54,7 +54,8 @@ func (b *Base) missesEvidence(ctx context.Context) (bool, error) {
 			continue
 		}
 		_, err := os.Stat(filepath.Join(b.dir, name))
-		if err != nil || filepath.IsLocal(name) {
+		isAnothers := err == nil && !filepath.IsLocal(name)
+		if !isAnothers {
 			return true, nil
 		}
 	}

@@ -66,7 +66,9 @@ type checker struct {
 
 // Check applies the rules. Its error means that the options name no module of the project.
 func Check(ctx context.Context, p *project.Project, opts Options) (*Result, error) {
-	result := &Result{Totals: trace.Tally(p.Requirements), Results: p.ResultsFrom(), Diagnostics: p.Diagnostics, project: p}
+	result := &Result{
+		Totals: trace.Tally(p.Requirements), Results: p.ResultsFrom(), Diagnostics: p.Diagnostics, project: p,
+	}
 	c := &checker{Options: opts, Result: result, p: p, reported: map[*trace.Requirement]bool{}}
 	c.failingTests()
 	c.suspects()

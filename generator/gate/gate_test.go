@@ -45,7 +45,10 @@ func stored(tests ...string) string {
 
 // bare is the shop with an extract in place of its matrix, and more keys in it.
 func bare(keys string) files {
-	return files{matrixFile: "", "docs/requirements/app.json": `{"requirements": {"R-1": "It adds.", "R-2": "It prints."}` + keys + `}`}
+	return files{
+		matrixFile:                   "",
+		"docs/requirements/app.json": `{"requirements": {"R-1": "It adds.", "R-2": "It prints."}` + keys + `}`,
+	}
 }
 
 func entries(lines ...string) string {
@@ -188,57 +191,195 @@ func TestRatchet(t *testing.T) {
 	blockEntry := `{"version": 1, "blocks": [{"file": "library/text/a.md", "hash": "sha256:00"}]}`
 	runRatchet(t, []ratchetCase{
 		{"PB-GATE-008: an old gap stands", nil, nil, "", ""},
-		{"PB-GATE-008: an old gap may be reworded", nil, files{matrixFile: matrix("R-1|It *adds*.", "R-2|It plots.")}, "", ""},
+		{
+			"PB-GATE-008: an old gap may be reworded",
+			nil,
+			files{matrixFile: matrix("R-1|It *adds*.", "R-2|It plots.")},
+			"",
+			"",
+		},
 		{"PB-GATE-008: a test is skipped", nil, files{evidenceFile: stored("skip R-1: adds")}, "regressed R-1", ""},
 		{"PB-GATE-008: a test turns flaky", nil, files{evidenceFile: stored("flaky R-1: adds")}, "regressed R-1", ""},
 		{"PB-GATE-008: the evidence is deleted", nil, files{evidenceFile: ""}, "regressed R-1", ""},
-		{"PB-GATE-008: a new one is verified", nil, files{matrixFile: matrix("R-1|It adds.", "R-2|It prints.", "R-3|New."), evidenceFile: stored("pass R-1, R-3")}, "", ""},
-		{"PB-GATE-008: a gap comes out of retirement", files{matrixFile: matrix("R-1|It adds.", "R-2|It prints.|retired")}, shop(), "new-gap R-2", ""},
-		{"PB-GATE-008: a gap leaves the queue", nil, files{registryFile: "modules: [{module: app, matrix: app.md}, {module: later, matrix: later.md}]"}, "new-gap L-1", ""},
+		{
+			"PB-GATE-008: a new one is verified",
+			nil,
+			files{matrixFile: matrix("R-1|It adds.", "R-2|It prints.", "R-3|New."), evidenceFile: stored("pass R-1, R-3")},
+			"",
+			"",
+		},
+		{
+			"PB-GATE-008: a gap comes out of retirement",
+			files{matrixFile: matrix("R-1|It adds.", "R-2|It prints.|retired")},
+			shop(),
+			"new-gap R-2",
+			"",
+		},
+		{
+			"PB-GATE-008: a gap leaves the queue",
+			nil,
+			files{registryFile: "modules: [{module: app, matrix: app.md}, {module: later, matrix: later.md}]"},
+			"new-gap L-1",
+			"",
+		},
 		{
 			"PB-GATE-008: the tier that it asks for is gone",
 			files{
-				matrixFile:   "| ID | Requirement | Evidence Type |\n|---|---|---|\n| R-1 | It adds. | hardware |\n",
-				evidenceFile: `{"records": [{"test": "R-1", "suite": "unit", "status": "pass"}, {"test": "R-1", "suite": "hardware", "status": "pass"}]}`,
+				matrixFile: "| ID | Requirement | Evidence Type |\n|---|---|---|\n| R-1 | It adds. | hardware |\n",
+				evidenceFile: `{"records": [{"test": "R-1", "suite": "unit", "status": "pass"}, ` +
+					`{"test": "R-1", "suite": "hardware", "status": "pass"}]}`,
 			},
-			files{evidenceFile: stored("pass R-1")}, "regressed R-1", "",
+			files{evidenceFile: stored("pass R-1")},
+			"regressed R-1",
+			"",
 		},
-		{"PB-GATE-008: a regression is waived", nil, files{evidenceFile: "", waiversFile: waivers("R-1", "2027-03-31")}, "", ""},
+		{
+			"PB-GATE-008: a regression is waived",
+			nil,
+			files{evidenceFile: "", waiversFile: waivers("R-1", "2027-03-31")},
+			"",
+			"",
+		},
 
 		{"PB-GATE-009: a verified one is removed", nil, files{matrixFile: matrix("R-2|It prints.")}, "removed R-1", "R-1"},
 		{"PB-GATE-009: a gap is removed", nil, files{matrixFile: matrix("R-1|It adds.")}, "removed R-2", "R-2"},
-		{"PB-GATE-009: a removal cannot be waived", nil, files{matrixFile: matrix("R-1|It adds.", "R-2|It prints.|obsolete"), waiversFile: waivers("R-2", "2999-01-01")}, "removed R-2", "R-2"},
-		{"PB-GATE-009: it gets another ID", nil, files{matrixFile: matrix("R-1|It adds.", "R-3|It prints.")}, "removed R-2, new-gap R-3", ""},
-		{"PB-GATE-009: it moves into a code fence", nil, files{matrixFile: matrix("R-1|It adds.") + "\n```\n" + matrix("R-2|It prints.") + "```\n"}, "removed R-2", "R-2"},
-		{"PB-GATE-009: it moves to a planned module", nil, files{matrixFile: matrix("R-1|It adds."), "matrices/later.md": matrix("R-2|It prints.")}, "removed R-2", "R-2"},
-		{"PB-GATE-009: its module is planned again", nil, files{registryFile: "modules: [{module: app, matrix: app.md, status: planned}]", evidenceFile: ""}, "removed R-1, removed R-2", "R-1 R-2"},
-		{"PB-GATE-009: its module is dropped", nil, files{registryFile: "modules: [{module: other}]"}, "removed R-1, removed R-2", "R-1 R-2"},
-		{"PB-GATE-009: its matrix is dropped", nil, files{registryFile: "modules: [{module: app}]"}, "removed R-1, removed R-2", "R-1 R-2"},
-		{"PB-GATE-009: nobody signed its leaving", nil, files{matrixFile: matrix("R-2|It prints."), acceptedFile: entries(`{"id": "R-1", "text": "It adds.", "gone": true}`)}, "removed R-1", "R-1"},
-		{"PB-GATE-009: a retired one is removed", files{matrixFile: matrix("R-1|It adds.", "R-2|It prints.|retired")}, files{matrixFile: matrix("R-1|It adds.")}, "", ""},
 		{
-			"PB-GATE-022: the matrices move as one is removed", nil,
-			files{registryFile: "{modules: [{module: app, matrix: app.md}], paths: {matrices: specs}}", "specs/app.md": matrix("R-1|It adds.")}, "removed R-2", "R-2",
+			"PB-GATE-009: a removal cannot be waived",
+			nil,
+			files{matrixFile: matrix("R-1|It adds.", "R-2|It prints.|obsolete"), waiversFile: waivers("R-2", "2999-01-01")},
+			"removed R-2",
+			"R-2",
+		},
+		{
+			"PB-GATE-009: it gets another ID",
+			nil,
+			files{matrixFile: matrix("R-1|It adds.", "R-3|It prints.")},
+			"removed R-2, new-gap R-3",
+			"",
+		},
+		{
+			"PB-GATE-009: it moves into a code fence",
+			nil,
+			files{matrixFile: matrix("R-1|It adds.") + "\n```\n" + matrix("R-2|It prints.") + "```\n"},
+			"removed R-2",
+			"R-2",
+		},
+		{
+			"PB-GATE-009: it moves to a planned module",
+			nil,
+			files{matrixFile: matrix("R-1|It adds."), "matrices/later.md": matrix("R-2|It prints.")},
+			"removed R-2",
+			"R-2",
+		},
+		{
+			"PB-GATE-009: its module is planned again",
+			nil,
+			files{registryFile: "modules: [{module: app, matrix: app.md, status: planned}]", evidenceFile: ""},
+			"removed R-1, removed R-2",
+			"R-1 R-2",
+		},
+		{
+			"PB-GATE-009: its module is dropped",
+			nil,
+			files{registryFile: "modules: [{module: other}]"},
+			"removed R-1, removed R-2",
+			"R-1 R-2",
+		},
+		{
+			"PB-GATE-009: its matrix is dropped",
+			nil,
+			files{registryFile: "modules: [{module: app}]"},
+			"removed R-1, removed R-2",
+			"R-1 R-2",
+		},
+		{
+			"PB-GATE-009: nobody signed its leaving",
+			nil,
+			files{
+				matrixFile:   matrix("R-2|It prints."),
+				acceptedFile: entries(`{"id": "R-1", "text": "It adds.", "gone": true}`),
+			},
+			"removed R-1",
+			"R-1",
+		},
+		{
+			"PB-GATE-009: a retired one is removed",
+			files{matrixFile: matrix("R-1|It adds.", "R-2|It prints.|retired")},
+			files{matrixFile: matrix("R-1|It adds.")},
+			"",
+			"",
+		},
+		{
+			"PB-GATE-022: the matrices move as one is removed",
+			nil,
+			files{
+				registryFile:   "{modules: [{module: app, matrix: app.md}], paths: {matrices: specs}}",
+				"specs/app.md": matrix("R-1|It adds."),
+			},
+			"removed R-2",
+			"R-2",
 		},
 		{
 			"PB-GATE-022: another registry takes over", files{registryFile: "", "config.yaml": shop()[registryFile]},
 			files{registryFile: "modules: [{module: other}]"}, "removed R-1, removed R-2", "R-1 R-2",
 		},
 
-		{"PB-GATE-022: an extract with no columns has a retired row", bare(""), files{matrixFile: matrix("R-1|It adds.", "R-2|It prints.|retired")}, "", ""},
-		{"PB-GATE-022: its verified row is retired", bare(""), files{matrixFile: matrix("R-1|It adds.|retired", "R-2|It prints.")}, "removed R-1", "R-1"},
-		{"PB-GATE-022: its row is reworded and retired", bare(""), files{matrixFile: matrix("R-1|It adds.", "R-2|Gone.|retired")}, "removed R-2", "R-2"},
-		{"PB-GATE-022: an extract says that no row was retired", bare(`, "columns": {}`), files{matrixFile: matrix("R-1|It adds.", "R-2|It prints.|retired")}, "removed R-2", "R-2"},
 		{
-			"PB-GATE-022: an extract with no columns has a partial row", bare(""),
-			files{matrixFile: "| ID | Requirement | Evidence Type |\n|---|---|---|\n| R-1 | It adds. | browser |\n| R-2 | It prints. | |\n"}, "", "",
+			"PB-GATE-022: an extract with no columns has a retired row",
+			bare(""),
+			files{matrixFile: matrix("R-1|It adds.", "R-2|It prints.|retired")},
+			"",
+			"",
+		},
+		{
+			"PB-GATE-022: its verified row is retired",
+			bare(""),
+			files{matrixFile: matrix("R-1|It adds.|retired", "R-2|It prints.")},
+			"removed R-1",
+			"R-1",
+		},
+		{
+			"PB-GATE-022: its row is reworded and retired",
+			bare(""),
+			files{matrixFile: matrix("R-1|It adds.", "R-2|Gone.|retired")},
+			"removed R-2",
+			"R-2",
+		},
+		{
+			"PB-GATE-022: an extract says that no row was retired",
+			bare(`, "columns": {}`),
+			files{matrixFile: matrix("R-1|It adds.", "R-2|It prints.|retired")},
+			"removed R-2",
+			"R-2",
+		},
+		{
+			"PB-GATE-022: an extract with no columns has a partial row",
+			bare(""),
+			files{
+				matrixFile: "| ID | Requirement | Evidence Type |\n|---|---|---|\n" +
+					"| R-1 | It adds. | browser |\n| R-2 | It prints. | |\n",
+			},
+			"",
+			"",
 		},
 
 		{"PB-GATE-010: it is reworded", nil, files{matrixFile: reworded}, "suspect R-1", "R-1"},
 		{"PB-GATE-010: it never had an entry", files{acceptedFile: ""}, files{matrixFile: reworded}, "reworded R-1", "R-1"},
 		{"PB-GATE-010: its entry is deleted", nil, files{matrixFile: reworded, acceptedFile: ""}, "reworded R-1", "R-1"},
-		{"PB-GATE-010: its entry is added again", nil, files{matrixFile: reworded, acceptedFile: entries(`{"id": "R-1", "text": "It subtracts."}`)}, "reworded R-1", "R-1"},
-		{"PB-GATE-010: it was suspect, and its entry is deleted", files{matrixFile: reworded}, files{acceptedFile: ""}, "reworded R-1", "R-1"},
+		{
+			"PB-GATE-010: its entry is added again",
+			nil,
+			files{matrixFile: reworded, acceptedFile: entries(`{"id": "R-1", "text": "It subtracts."}`)},
+			"reworded R-1",
+			"R-1",
+		},
+		{
+			"PB-GATE-010: it was suspect, and its entry is deleted",
+			files{matrixFile: reworded},
+			files{acceptedFile: ""},
+			"reworded R-1",
+			"R-1",
+		},
 		{
 			"PB-GATE-010: it was a gap, and is proved by losing its entry", files{evidenceFile: stored("skip R-1: adds")},
 			files{matrixFile: reworded, acceptedFile: "", evidenceFile: stored("pass R-1: adds")}, "reworded R-1", "R-1",
@@ -250,32 +391,89 @@ func TestRatchet(t *testing.T) {
 		},
 
 		{
-			"PB-GATE-011: a signed entry is rewritten", files{acceptedFile: entries(`{"id": "R-1", "text": "It adds.", "by": "Ada", "was": "It sums."}`)},
-			files{matrixFile: reworded, acceptedFile: entries(`{"id": "R-1", "text": "It subtracts.", "by": "Ada", "was": "It sums."}`)}, "reworded R-1", "R-1",
+			"PB-GATE-011: a signed entry is rewritten",
+			files{acceptedFile: entries(`{"id": "R-1", "text": "It adds.", "by": "Ada", "was": "It sums."}`)},
+			files{
+				matrixFile:   reworded,
+				acceptedFile: entries(`{"id": "R-1", "text": "It subtracts.", "by": "Ada", "was": "It sums."}`),
+			},
+			"reworded R-1",
+			"R-1",
 		},
 		{
-			"PB-GATE-011: its text was signed, and it is removed", files{acceptedFile: entries(`{"id": "R-1", "text": "It adds.", "by": "Ada"}`)},
-			files{matrixFile: matrix("R-2|It prints.")}, "removed R-1", "R-1",
+			"PB-GATE-011: its text was signed, and it is removed",
+			files{acceptedFile: entries(`{"id": "R-1", "text": "It adds.", "by": "Ada"}`)},
+			files{matrixFile: matrix("R-2|It prints.")},
+			"removed R-1",
+			"R-1",
 		},
 		{
-			"PB-GATE-011: it leaves a second time", files{acceptedFile: entries(`{"id": "R-1", "text": "It adds.", "by": "Ada", "gone": true}`)},
-			files{matrixFile: matrix("R-2|It prints.")}, "removed R-1", "R-1",
+			"PB-GATE-011: it leaves a second time",
+			files{acceptedFile: entries(`{"id": "R-1", "text": "It adds.", "by": "Ada", "gone": true}`)},
+			files{matrixFile: matrix("R-2|It prints.")},
+			"removed R-1",
+			"R-1",
 		},
 		{
-			"PB-GATE-011: it leaves a third time", files{acceptedFile: entries(`{"id": "R-1", "text": "It adds.", "by": "Ada", "was": "It adds.", "gone": true}`)},
-			files{matrixFile: matrix("R-2|It prints.")}, "removed R-1", "R-1",
+			"PB-GATE-011: it leaves a third time",
+			files{acceptedFile: entries(`{"id": "R-1", "text": "It adds.", "by": "Ada", "was": "It adds.", "gone": true}`)},
+			files{matrixFile: matrix("R-2|It prints.")},
+			"removed R-1",
+			"R-1",
 		},
 		{
-			"PB-GATE-011: it returns with another text", files{matrixFile: matrix("R-2|It prints."), acceptedFile: entries(`{"id": "R-1", "text": "It adds.", "by": "Ada", "gone": true}`)},
-			files{matrixFile: reworded}, "suspect R-1", "R-1",
+			"PB-GATE-011: it returns with another text",
+			files{
+				matrixFile:   matrix("R-2|It prints."),
+				acceptedFile: entries(`{"id": "R-1", "text": "It adds.", "by": "Ada", "gone": true}`),
+			},
+			files{matrixFile: reworded},
+			"suspect R-1",
+			"R-1",
 		},
 
-		{"PB-GATE-004: a block differs from its entry", files{"library/text/a.md": block("Safe."), acceptedFile: blockEntry}, nil, "suspect R-2", "R-2"},
-		{"PB-GATE-004: its entry is deleted", files{"library/text/a.md": block("Safe."), acceptedFile: blockEntry}, files{acceptedFile: ""}, "reworded R-2", "R-2"},
-		{"PB-GATE-004: it never had an entry", files{"library/text/a.md": block("Safe.")}, files{"library/text/a.md": block("Unsafe.")}, "reworded R-2", "R-2"},
-		{"PB-GATE-004: it is renamed and changed", files{"library/text/a.md": block("Safe.")}, files{"library/text/a.md": "", "library/text/b.md": block("Unsafe.")}, "reworded R-2", "R-2"},
-		{"PB-GATE-004: it is only renamed", files{"library/text/a.md": block("Safe.")}, files{"library/text/a.md": "", "library/text/b.md": block("Safe.")}, "", ""},
-		{"PB-GATE-004: a second block is approved", files{"library/text/a.md": block("Safe.")}, files{"library/text/b.md": block("Sound.")}, "", ""},
+		{
+			"PB-GATE-004: a block differs from its entry",
+			files{"library/text/a.md": block("Safe."), acceptedFile: blockEntry},
+			nil,
+			"suspect R-2",
+			"R-2",
+		},
+		{
+			"PB-GATE-004: its entry is deleted",
+			files{"library/text/a.md": block("Safe."), acceptedFile: blockEntry},
+			files{acceptedFile: ""},
+			"reworded R-2",
+			"R-2",
+		},
+		{
+			"PB-GATE-004: it never had an entry",
+			files{"library/text/a.md": block("Safe.")},
+			files{"library/text/a.md": block("Unsafe.")},
+			"reworded R-2",
+			"R-2",
+		},
+		{
+			"PB-GATE-004: it is renamed and changed",
+			files{"library/text/a.md": block("Safe.")},
+			files{"library/text/a.md": "", "library/text/b.md": block("Unsafe.")},
+			"reworded R-2",
+			"R-2",
+		},
+		{
+			"PB-GATE-004: it is only renamed",
+			files{"library/text/a.md": block("Safe.")},
+			files{"library/text/a.md": "", "library/text/b.md": block("Safe.")},
+			"",
+			"",
+		},
+		{
+			"PB-GATE-004: a second block is approved",
+			files{"library/text/a.md": block("Safe.")},
+			files{"library/text/b.md": block("Sound.")},
+			"",
+			"",
+		},
 	})
 }
 
@@ -330,7 +528,8 @@ func TestAnnotationsKeepTextInItsPlace(t *testing.T) {
 		{Subject: "a, b: c", File: "m,1.md", Line: 3, Message: "100%\n::warning::##[error]"},
 		{Subject: "R-1", File: "../../elsewhere/app.md", Line: 3, Message: "outside"},
 	}}
-	want := "::error file=shop/m%2C1.md,line=3,title=a%2C b%3A c::100%25%0A::warning::## [error]\n::error title=R-1::outside"
+	want := "::error file=shop/m%2C1.md,line=3,title=a%2C b%3A c::100%25%0A::warning::## [error]\n" +
+		"::error title=R-1::outside"
 	if got := strings.Join(result.Annotations("shop/"), "\n"); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}

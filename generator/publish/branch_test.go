@@ -32,7 +32,12 @@ type world struct {
 }
 
 func newWorld(t *testing.T) *world {
-	w := &world{T: t, dir: gittest.New(t), remote: t.TempDir(), options: publish.Options{Remote: "origin", Branch: "gh-pages"}}
+	w := &world{
+		T:       t,
+		dir:     gittest.New(t),
+		remote:  t.TempDir(),
+		options: publish.Options{Remote: "origin", Branch: "gh-pages"},
+	}
 	gittest.Commit(t, w.dir, files{"README": "source"})
 	gittest.Run(t, w.remote, "init", "--bare", "--initial-branch=main")
 	gittest.Run(t, w.dir, "remote", "add", "origin", w.remote)
@@ -146,7 +151,9 @@ func TestATierReplacesItselfAndNothingElse(t *testing.T) {
 func TestAnEditedListReachesNoOtherTier(t *testing.T) {
 	w := newWorld(t)
 	w.publish(publish.Dev, files{"index.html": "dev"})
-	w.byHand(files{"CNAME": "a", "old.html": "old", ".provedby-files": "old.html\r\ndev/index.html\r\ndev\r\nCNAME\r\n\r\n"})
+	w.byHand(
+		files{"CNAME": "a", "old.html": "old", ".provedby-files": "old.html\r\ndev/index.html\r\ndev\r\nCNAME\r\n\r\n"},
+	)
 	w.publish(publish.Release, files{"index.html": "release"})
 	w.wantBranch(files{"CNAME": "a", "index.html": "release", "dev/index.html": "dev"})
 }
@@ -155,12 +162,24 @@ func TestMovingFromAnotherTool(t *testing.T) {
 	t.Attr("requirement", "PB-PUB-002")
 	w := newWorld(t)
 	w.publish(publish.Preview(9), files{"index.html": "nine"})
-	w.byHand(files{"index.html": "theirs", "talks/a.pdf": "theirs", "dev/index.html": "theirs", "dev/app.js": "theirs", "pr/3/index.html": "theirs"})
+	w.byHand(
+		files{
+			"index.html":      "theirs",
+			"talks/a.pdf":     "theirs",
+			"dev/index.html":  "theirs",
+			"dev/app.js":      "theirs",
+			"pr/3/index.html": "theirs",
+		},
+	)
 	w.wantRefusal(publish.Release, siteOf(files{"talks": "ours"}), "talks/a.pdf on gh-pages")
 	w.wantRefusal(publish.Release, siteOf(files{"index.html/a": "ours"}), "index.html on gh-pages")
 	for _, channel := range []publish.Channel{publish.Release, publish.Dev} {
 		result, name := w.publish(channel, files{"index.html": "ours"}), channel.Folder()+"index.html"
-		if i := slices.IndexFunc(result.Changes, func(c publish.Change) bool { return c.Foreign }); i < 0 || result.Changes[i].Path != name {
+		if i := slices.IndexFunc(
+			result.Changes,
+			func(c publish.Change) bool { return c.Foreign },
+		); i < 0 ||
+			result.Changes[i].Path != name {
 			t.Errorf("the changes %v do not say that %s was another's", result.Changes, name)
 		}
 		if kept := gittest.Run(t, w.remote, "show", result.Previous+":"+name); kept != "theirs" {
@@ -197,8 +216,12 @@ func TestPushesTheBytesAsTheyAre(t *testing.T) {
 	w := newWorld(t)
 	home := t.TempDir()
 	gittest.Write(t, home, files{
-		"ignore": "*\n", "attributes": "* text eol=crlf\n",
-		"config": fmt.Sprintf("[core]\nautocrlf=true\nignoreCase=true\nexcludesFile=%s/ignore\nattributesFile=%[1]s/attributes\n", filepath.ToSlash(home)),
+		"ignore":     "*\n",
+		"attributes": "* text eol=crlf\n",
+		"config": fmt.Sprintf(
+			"[core]\nautocrlf=true\nignoreCase=true\nexcludesFile=%s/ignore\nattributesFile=%[1]s/attributes\n",
+			filepath.ToSlash(home),
+		),
 	})
 	site := files{
 		"crlf.csv": "a\r\nb\r\n", "lf.csv": "a\nb\n", "LF.csv": "upper", "empty": "", "_x/\"größe\" \\1.png": "\x00\xff",
@@ -222,7 +245,15 @@ func TestAnUnchangedSiteAndADryRunMakeNoCommit(t *testing.T) {
 	for _, c := range w.publish(publish.Dev, files{"same": "1", "changed": "2", "added": "1"}).Changes {
 		got = append(got, c.Action+" "+c.Path)
 	}
-	if want := []string{"change dev/.provedby-files", "add dev/added", "change dev/changed", "remove dev/removed"}; !slices.Equal(got, want) {
+	if want := []string{
+		"change dev/.provedby-files",
+		"add dev/added",
+		"change dev/changed",
+		"remove dev/removed",
+	}; !slices.Equal(
+		got,
+		want,
+	) {
 		t.Errorf("dry run = %q, want %q", got, want)
 	}
 	if tip := gittest.Run(t, w.remote, "rev-parse", "gh-pages"); tip != first.Commit {
@@ -254,7 +285,11 @@ func TestTwentyRacingPublishersAllLand(t *testing.T) {
 
 func TestARefusedPushEndsWithTheRemotesReason(t *testing.T) {
 	w := newWorld(t)
-	if err := os.WriteFile(filepath.Join(w.remote, "hooks", "pre-receive"), []byte("#!/bin/sh\necho protected branch >&2\nexit 1\n"), 0o777); err != nil {
+	if err := os.WriteFile(
+		filepath.Join(w.remote, "hooks", "pre-receive"),
+		[]byte("#!/bin/sh\necho protected branch >&2\nexit 1\n"),
+		0o777,
+	); err != nil {
 		t.Fatal(err)
 	}
 	w.wantRefusal(publish.Dev, siteOf(files{"a": "1"}), "protected branch")
@@ -269,9 +304,22 @@ func TestRemovesOnlyTheNamedPreviews(t *testing.T) {
 	for _, n := range []int{10, 1, 2} {
 		w.publish(publish.Preview(n), files{"index.html": "x"})
 	}
-	w.byHand(files{"pr/3/index.html": "older", "pr/1/app.js": "older", "pr/index.html": "theirs", "pr/04/a": "theirs", "5/a": "theirs"})
+	w.byHand(
+		files{
+			"pr/3/index.html": "older",
+			"pr/1/app.js":     "older",
+			"pr/index.html":   "theirs",
+			"pr/04/a":         "theirs",
+			"5/a":             "theirs",
+		},
+	)
 	b := w.open()
-	if got, err := b.Previews(t.Context()); !slices.Equal(got, []publish.Channel{publish.Preview(1), publish.Preview(2), publish.Preview(3), publish.Preview(10)}) {
+	if got, err := b.Previews(
+		t.Context(),
+	); !slices.Equal(
+		got,
+		[]publish.Channel{publish.Preview(1), publish.Preview(2), publish.Preview(3), publish.Preview(10)},
+	) {
 		t.Errorf("Previews = %v, %v, want 1, 2, 3 and 10", got, err)
 	}
 	if _, err := b.Remove(t.Context(), publish.Preview(1), publish.Preview(2), publish.Preview(3)); err != nil {
@@ -329,9 +377,14 @@ func TestReachesTheRemoteAsTheRepositoryDoes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	backend := &cgi.Handler{Path: gitPath, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + w.remote, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=ci"}}
+	backend := &cgi.Handler{
+		Path: gitPath,
+		Args: []string{"http-backend"},
+		Env:  []string{"GIT_PROJECT_ROOT=" + w.remote, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=ci"},
+	}
 	server := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
-		if !slices.Equal(r.Header["Authorization"], []string{"basic local"}) || !slices.Equal(r.Header["X-Team"], []string{"global"}) {
+		if !slices.Equal(r.Header["Authorization"], []string{"basic local"}) ||
+			!slices.Equal(r.Header["X-Team"], []string{"global"}) {
 			http.Error(rw, "forbidden", http.StatusForbidden)
 			return
 		}
@@ -350,7 +403,13 @@ func TestReachesTheRemoteAsTheRepositoryDoes(t *testing.T) {
 	}
 
 	// This is how actions/checkout stores its token.
-	gittest.Run(t, w.dir, "config", "includeIf.gitdir:"+gittest.Run(t, w.dir, "rev-parse", "--absolute-git-dir")+".path", filepath.Join(home, "token"))
+	gittest.Run(
+		t,
+		w.dir,
+		"config",
+		"includeIf.gitdir:"+gittest.Run(t, w.dir, "rev-parse", "--absolute-git-dir")+".path",
+		filepath.Join(home, "token"),
+	)
 	gittest.Run(t, w.dir, "remote", "set-url", "origin", server.URL)
 	w.publish(publish.Dev, files{"a": "1"})
 	w.publish(publish.Dev, files{"b": "2"})

@@ -50,7 +50,8 @@ func TestKeepsOneCommentOfItsOwn(t *testing.T) {
 	}{
 		{"the first is posted", bot, nil, "251 github-actions[bot] new"},
 		{"one on the third page is updated", bot, []string{bot}, "251 github-actions[bot] new"},
-		{"a pasted marker is left alone", bot, []string{"mallory", "other[bot]"}, "251 mallory old; 252 other[bot] old; 253 github-actions[bot] new"},
+		{"a pasted marker is left alone", bot, []string{"mallory", "other[bot]"},
+			"251 mallory old; 252 other[bot] old; 253 github-actions[bot] new"},
 		{"a duplicate from a race goes", bot, []string{bot, bot}, "251 github-actions[bot] new"},
 		{"a personal token finds its own", "ada", []string{bot, "ada"}, "251 github-actions[bot] old; 252 ada new"},
 		{"an app replaces its own", "app[bot]", []string{"app[bot]"}, "252 app[bot] new"},
@@ -77,7 +78,12 @@ func TestKeepsOneCommentOfItsOwn(t *testing.T) {
 func TestAnUnchangedCommentIsNotWritten(t *testing.T) {
 	server, g := newGitHub(t, githubtest.Token)
 	server.Add(bot, marker+"same")
-	if _, err := g.Comment(t.Context(), 7, "same"); err != nil || slices.ContainsFunc(server.Calls, func(call string) bool { return !strings.HasPrefix(call, "GET") }) {
+	if _, err := g.Comment(
+		t.Context(),
+		7,
+		"same",
+	); err != nil ||
+		slices.ContainsFunc(server.Calls, func(call string) bool { return !strings.HasPrefix(call, "GET") }) {
 		t.Errorf("Comment = %v after %q, want only reads", err, server.Calls)
 	}
 }
@@ -88,15 +94,22 @@ func TestTheCommentSurvivesPassingErrors(t *testing.T) {
 	for name, fault := range map[string]githubtest.Fault{
 		"a server error in the list":   {Call: "GET", Status: 500},
 		"a post that timed out landed": {Call: "POST", Status: 504, Late: true},
-		"a secondary limit":            {Call: "POST", Status: 403, Header: now, Message: "You have exceeded a secondary rate limit"},
-		"too many requests":            {Call: "GET", Status: 429, Header: now},
-		"a primary limit that is over": {Call: "POST", Status: 403, Header: map[string]string{"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": "1"}},
+		"a secondary limit": {Call: "POST", Status: 403, Header: now,
+			Message: "You have exceeded a secondary rate limit"},
+		"too many requests": {Call: "GET", Status: 429, Header: now},
+		"a primary limit that is over": {Call: "POST", Status: 403,
+			Header: map[string]string{"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": "1"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			server, g := newGitHub(t, githubtest.Token)
 			server.Faults = []githubtest.Fault{fault}
-			if _, err := g.Comment(t.Context(), 7, "new"); err != nil || marked(server) != "1 "+bot+" new" || len(server.Faults) > 0 {
+			if _, err := g.Comment(
+				t.Context(),
+				7,
+				"new",
+			); err != nil || marked(server) != "1 "+bot+" new" ||
+				len(server.Faults) > 0 {
 				t.Errorf("Comment = %v, with comments %q, want one", err, marked(server))
 			}
 		})
@@ -114,7 +127,10 @@ func TestACommentDeletedMeanwhileIsPostedAgain(t *testing.T) {
 
 func TestOnlyAMissingPermissionIsReadOnly(t *testing.T) {
 	t.Attr("requirement", "PB-PUB-014")
-	spent := map[string]string{"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": fmt.Sprint(time.Now().Add(time.Hour).Unix())}
+	spent := map[string]string{
+		"X-RateLimit-Remaining": "0",
+		"X-RateLimit-Reset":     fmt.Sprint(time.Now().Add(time.Hour).Unix()),
+	}
 	limit := githubtest.Fault{Call: "POST", Status: 429, Header: map[string]string{"Retry-After": "0"}}
 	for _, tt := range []struct {
 		name, token string
@@ -123,10 +139,12 @@ func TestOnlyAMissingPermissionIsReadOnly(t *testing.T) {
 		want        string
 	}{
 		{"no token", "", nil, true, "set GITHUB_TOKEN"},
-		{"a token that only reads", githubtest.Token, []githubtest.Fault{{Call: "POST", Status: 403}}, true, "pull-requests: write"},
+		{"a token that only reads", githubtest.Token, []githubtest.Fault{{Call: "POST", Status: 403}},
+			true, "pull-requests: write"},
 		{"a wrong token", "wrong", nil, false, "Bad credentials"},
 		{"no such pull request", githubtest.Token, []githubtest.Fault{{Call: "GET", Status: 404}}, false, "404"},
-		{"the hour's requests are spent", githubtest.Token, []githubtest.Fault{{Call: "POST", Status: 403, Header: spent}}, false, "the rate limit ends in"},
+		{"the hour's requests are spent", githubtest.Token, []githubtest.Fault{{Call: "POST", Status: 403, Header: spent}},
+			false, "the rate limit ends in"},
 		{"a limit that does not end", githubtest.Token, slices.Repeat([]githubtest.Fault{limit}, 5), false, "429"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

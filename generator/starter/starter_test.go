@@ -55,12 +55,16 @@ func TestFindsTheRunners(t *testing.T) {
 	}{
 		{"nothing", nil, ""},
 		{"Go", files{"go.mod": ""}, "go test -json"},
-		{"Vitest and Playwright", files{"package.json": "\ufeff" + `{"devDependencies": {"vitest": "4", "@playwright/test": "1"}}`}, "npx vitest run, npx playwright test"},
-		{"Jest under pnpm, by its config", files{"package.json": "{", "jest.config.ts": "", "pnpm-lock.yaml": ""}, "pnpm exec jest"},
+		{"Vitest and Playwright",
+			files{"package.json": "\ufeff" + `{"devDependencies": {"vitest": "4", "@playwright/test": "1"}}`},
+			"npx vitest run, npx playwright test"},
+		{"Jest under pnpm, by its config", files{"package.json": "{", "jest.config.ts": "", "pnpm-lock.yaml": ""},
+			"pnpm exec jest"},
 		{"a package that only sounds like one", files{"package.json": `{"dependencies": {"jest-diff": "1"}}`}, ""},
 		{"pytest by its tests", files{"tests/test_a.py": ""}, "python -m pytest"},
 		{"pytest under uv", files{"pyproject.toml": "[tool.pytest.ini_options]", "uv.lock": ""}, "uv run pytest"},
-		{"an R package", files{"DESCRIPTION": "Package: a\nSuggests: testthat\n"}, `Rscript -e "options(testthat.output_file`},
+		{"an R package", files{"DESCRIPTION": "Package: a\nSuggests: testthat\n"},
+			`Rscript -e "options(testthat.output_file`},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			root, result := start(t, ".", tt.existing, starter.Options{})
@@ -94,12 +98,15 @@ func TestWorkflows(t *testing.T) {
 	}{
 		"empty": {".", "v0.0.0-20270101000000-abcdefabcdef", nil},
 		"usual": {".", "v1.2.3", files{
-			"go.mod": "", "package-lock.json": "", "package.json": `{"devDependencies": {"vitest": "4", "@playwright/test": "1"}}`,
+			"go.mod": "", "package-lock.json": "",
+			"package.json":   `{"devDependencies": {"vitest": "4", "@playwright/test": "1"}}`,
 			"pyproject.toml": "[project]", "requirements-dev.txt": "pytest", "DESCRIPTION": "Package: a\nSuggests: testthat",
 		}},
 		"subfolder": {"apps/it's here", "v1.2.3", files{
-			".github/workflows/ci.yml": "name: Theirs", "apps/it's here/jest.config.js": "", "apps/it's here/yarn.lock": "", "apps/it's here/.nvmrc": "",
-			"apps/it's here/conftest.py": "", "apps/it's here/uv.lock": "", "apps/it's here/tests/testthat/test-a.R": "", "apps/it's here/renv.lock": "",
+			".github/workflows/ci.yml": "name: Theirs", "apps/it's here/jest.config.js": "",
+			"apps/it's here/yarn.lock": "", "apps/it's here/.nvmrc": "",
+			"apps/it's here/conftest.py": "", "apps/it's here/uv.lock": "",
+			"apps/it's here/tests/testthat/test-a.R": "", "apps/it's here/renv.lock": "",
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -161,7 +168,8 @@ func checkSafe(t *testing.T, name, text string) {
 			if strings.Contains(step.Run, "${{") {
 				t.Errorf("%s: %s has an expression in the shell line %q", name, id, step.Run)
 			}
-			if strings.Contains(text, "pull_request:") && runsTests.MatchString(step.Run) && job.Permissions["contents"] != "read" {
+			if strings.Contains(text, "pull_request:") && runsTests.MatchString(step.Run) &&
+				job.Permissions["contents"] != "read" {
 				t.Errorf("%s: %s runs the tests with %v", name, id, job.Permissions)
 			}
 		}
@@ -170,14 +178,20 @@ func checkSafe(t *testing.T, name, text string) {
 
 func TestOverwritesNothing(t *testing.T) {
 	t.Attr("requirement", "PB-PUB-017")
-	existing := files{".gitignore": "bin/\n", "matrices/app.md": table, ".github/workflows/ci.yml": "name: Theirs\n", "config.yaml": "port: 80\n"}
+	existing := files{
+		".gitignore":               "bin/\n",
+		"matrices/app.md":          table,
+		".github/workflows/ci.yml": "name: Theirs\n",
+		"config.yaml":              "port: 80\n",
+	}
 	root, result := start(t, ".", existing, starter.Options{})
 	for name, text := range existing {
 		if got := read(t, root, name); got != text {
 			t.Errorf("%s = %q, want it as it was", name, got)
 		}
 	}
-	if !slices.Contains(result.Written, ".github/workflows/provedby-ci.yml") || !slices.Contains(result.Written, "provedby.yaml") {
+	if !slices.Contains(result.Written, ".github/workflows/provedby-ci.yml") ||
+		!slices.Contains(result.Written, "provedby.yaml") {
 		t.Errorf("Written = %q, want a registry, and our CI beside theirs", result.Written)
 	}
 	if len(result.Warnings) != 1 || !strings.Contains(result.Warnings[0].Message, "/_site/") {
@@ -190,7 +204,12 @@ func TestOverwritesNothing(t *testing.T) {
 
 func TestHidesNoRegistry(t *testing.T) {
 	t.Attr("requirement", "PB-PUB-017")
-	root, result := start(t, ".", files{"config.yaml": "modules: [{module: a}]\nsuites: [{id: e2e, tier: smoke, run: 'run {report}'}]\n"}, starter.Options{})
+	root, result := start(
+		t,
+		".",
+		files{"config.yaml": "modules: [{module: a}]\nsuites: [{id: e2e, tier: smoke, run: 'run {report}'}]\n"},
+		starter.Options{},
+	)
 	if result.Registry != "config.yaml" || slices.Contains(result.Written, "provedby.yaml") {
 		t.Errorf("Init = %+v, want config.yaml kept as the registry", result)
 	}
@@ -198,7 +217,12 @@ func TestHidesNoRegistry(t *testing.T) {
 		t.Errorf("Warnings = %v, want one that says where the report must go", result.Warnings)
 	}
 	gittest.Write(t, root, files{"config.yaml": "siteTitle: A\nmoduls: []\n"})
-	if _, err := starter.Init(t.Context(), root, starter.Options{}); err == nil || !strings.Contains(err.Error(), "moduls") {
+	if _, err := starter.Init(
+		t.Context(),
+		root,
+		starter.Options{},
+	); err == nil ||
+		!strings.Contains(err.Error(), "moduls") {
 		t.Errorf("Init over a broken registry = %v, want its fault", err)
 	}
 }
@@ -232,7 +256,14 @@ func TestKeepsCredentialsOutOfTheRegistry(t *testing.T) {
 	if _, err := starter.Init(t.Context(), dir, starter.Options{}); err != nil {
 		t.Fatal(err)
 	}
-	if got := read(t, dir, "provedby.yaml"); !strings.Contains(got, "repoUrl: \"https://github.com/acme/widget\"\nsourceBranch: \"trunk\"\n") {
+	if got := read(
+		t,
+		dir,
+		"provedby.yaml",
+	); !strings.Contains(
+		got,
+		"repoUrl: \"https://github.com/acme/widget\"\nsourceBranch: \"trunk\"\n",
+	) {
 		t.Errorf("the registry lacks the plain address and the branch:\n%s", got)
 	}
 }

@@ -25,7 +25,8 @@ import (
 	"github.com/provedby/provedby/qa/ci/citest"
 )
 
-const vitestReport = `{"numTotalTests": 1, "success": true, "testResults": [{"name": "/home/ci/shop/tests/cart.test.js", "status": "passed",
+const vitestReport = `{"numTotalTests": 1, "success": true,
+	"testResults": [{"name": "/home/ci/shop/tests/cart.test.js", "status": "passed",
 	"assertionResults": [{"ancestorTitles": ["cart"], "title": "adds", "fullName": "cart adds", "status": "passed"}]}]}`
 
 type rig struct {
@@ -67,7 +68,12 @@ func both(t *testing.T, test func(t *testing.T, provider string)) {
 
 func (r rig) dispatch(t *testing.T, id string) ci.Receipt {
 	t.Helper()
-	trigger := &policy.Trigger{Job: "fast", File: ".github/workflows/qa.yml", JobParameter: "qa_job", RequestParameter: "qa_request"}
+	trigger := &policy.Trigger{
+		Job:              "fast",
+		File:             ".github/workflows/qa.yml",
+		JobParameter:     "qa_job",
+		RequestParameter: "qa_request",
+	}
 	return r.Trigger(t.Context(), ci.NewRequest(r.runner, trigger, id, "main", nil))
 }
 
@@ -109,7 +115,8 @@ func TestReadiness(t *testing.T) {
 			change func(*registry.Runner, *ci.Options)
 		}{
 			{want: "", state: func(s *citest.State) {
-				s.Runners = []citest.Runner{{Name: "a", Offline: true}, {Name: "b", Offline: true}, {Name: "c", Organization: name == "circleci"}}
+				s.Runners = []citest.Runner{{Name: "a", Offline: true}, {Name: "b", Offline: true},
+					{Name: "c", Organization: name == "circleci"}}
 			}},
 			{want: "", state: func(s *citest.State) { s.Runners[0].Organization = true }},
 			{want: "", fault: citest.Fault{Status: 502, Times: 2}},
@@ -122,7 +129,8 @@ func TestReadiness(t *testing.T) {
 			{want: name + "_token_refused", change: setenv("TOKEN", "wrong")},
 			{want: name + "_token_refused", fault: citest.Fault{Status: 403, Message: "Resource not accessible"}},
 			{want: name + "_unreachable", fault: citest.Fault{Status: 500}},
-			{want: name + "_unreachable", fault: citest.Fault{Hang: true}, change: func(_ *registry.Runner, o *ci.Options) { o.Timeout = 50 * time.Millisecond }},
+			{want: name + "_unreachable", fault: citest.Fault{Hang: true},
+				change: func(_ *registry.Runner, o *ci.Options) { o.Timeout = 50 * time.Millisecond }},
 		} {
 			if tt.change == nil {
 				tt.change = func(*registry.Runner, *ci.Options) {}
@@ -135,7 +143,8 @@ func TestReadiness(t *testing.T) {
 				r.Fail(tt.fault)
 			}
 			s := r.Status(t.Context())
-			if strings.Join(s.BlockedReasons, " ") != tt.want || s.Ready != (tt.want == "") || s.Ready != (s.AvailableCapacity > 0) {
+			if strings.Join(s.BlockedReasons, " ") != tt.want || s.Ready != (tt.want == "") ||
+				s.Ready != (s.AvailableCapacity > 0) {
 				t.Errorf("got %+v, want the reason %q", s, tt.want)
 			}
 		}
@@ -150,8 +159,10 @@ func TestRateLimitIsWaitedOut(t *testing.T) {
 		fault    citest.Fault
 	}{
 		{"circleci", citest.Fault{Status: 429, Header: map[string]string{"Retry-After": "50"}}},
-		{"circleci", citest.Fault{Status: 429, Header: map[string]string{"RateLimit-Remaining": "0", "RateLimit-Reset": "50"}}},
-		{"github", citest.Fault{Status: 403, Header: map[string]string{"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": fmt.Sprint(start.Unix() + 50)}}},
+		{"circleci", citest.Fault{Status: 429,
+			Header: map[string]string{"RateLimit-Remaining": "0", "RateLimit-Reset": "50"}}},
+		{"github", citest.Fault{Status: 403,
+			Header: map[string]string{"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": fmt.Sprint(start.Unix() + 50)}}},
 		{"github", citest.Fault{Status: 403, Message: "You have exceeded a secondary rate limit."}},
 	} {
 		now := start
@@ -159,7 +170,10 @@ func TestRateLimitIsWaitedOut(t *testing.T) {
 		tt.fault.Times = 1
 		r.Fail(tt.fault)
 		for range 2 {
-			if s := r.Status(t.Context()); !slices.Equal(s.BlockedReasons, []string{tt.provider + "_rate_limited"}) || len(r.Calls()) != 1 {
+			if s := r.Status(
+				t.Context(),
+			); !slices.Equal(s.BlockedReasons, []string{tt.provider + "_rate_limited"}) ||
+				len(r.Calls()) != 1 {
 				t.Errorf("%v: got %v after %d calls, want a rate limit after one", tt.fault, s.BlockedReasons, len(r.Calls()))
 			}
 		}
@@ -232,7 +246,10 @@ func TestFromTriggerToResults(t *testing.T) {
 		if err != nil || len(results.Reports) != 1 || len(results.Artifacts) < 2 {
 			t.Fatalf("got %+v, %v; want one report, and links to all artifacts", results, err)
 		}
-		if got, want := results.Reports[0].Tests[0].Key().ID(), (&trace.Test{Tier: "unit", File: "tests/cart.test.js", Title: "cart > adds"}).Key().ID(); got != want {
+		if got, want := results.Reports[0].Tests[0].Key().
+			ID(),
+			(&trace.Test{Tier: "unit", File: "tests/cart.test.js", Title: "cart > adds"}).Key().
+				ID(); got != want {
 			t.Errorf("%+v has another ID than in a listing", results.Reports[0].Tests[0])
 		}
 	})
@@ -256,7 +273,9 @@ func TestNothingDoubtfulSucceeds(t *testing.T) {
 			}
 		}
 		half := map[string][]byte{"vitest.json": []byte(vitestReport[:150])}
-		for _, result := range []citest.Result{{Reports: half}, {Artifacts: half}, {Reports: map[string][]byte{"empty.json": nil}}} {
+		for _, result := range []citest.Result{
+			{Reports: half}, {Artifacts: half}, {Reports: map[string][]byte{"empty.json": nil}},
+		} {
 			r := newRig(t, name)
 			if _, err := r.Results(t.Context(), r.finished(t, result)); !errors.Is(err, ci.ErrUnusable) {
 				t.Errorf("a broken report gave the error %v", err)
@@ -269,7 +288,12 @@ func TestReportsAmongOtherArtifacts(t *testing.T) {
 	t.Attr("requirement", "PB-RUNNER-008")
 	both(t, func(t *testing.T, name string) {
 		r := newRig(t, name)
-		p := r.finished(t, citest.Result{Artifacts: map[string][]byte{"out/vitest.json": []byte(vitestReport), "coverage.json": []byte(`{"lines": 3}`)}})
+		p := r.finished(
+			t,
+			citest.Result{
+				Artifacts: map[string][]byte{"out/vitest.json": []byte(vitestReport), "coverage.json": []byte(`{"lines": 3}`)},
+			},
+		)
 		if results, err := r.Results(t.Context(), p); err != nil || len(results.Reports) != 1 {
 			t.Errorf("got %+v, %v; want one report", results, err)
 		}
@@ -291,7 +315,13 @@ func TestCircleCIStoredResults(t *testing.T) {
 	for _, test := range results.Reports[0].Tests {
 		got = append(got, test.File+" "+string(test.Status))
 	}
-	want := []string{"tests/cart.test.js pass", "tests/cart.test.js fail", "tests/cart.test.js skip", "tests/cart.test.js fail", "tests/cart.test.js fail"}
+	want := []string{
+		"tests/cart.test.js pass",
+		"tests/cart.test.js fail",
+		"tests/cart.test.js skip",
+		"tests/cart.test.js fail",
+		"tests/cart.test.js fail",
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -299,9 +329,14 @@ func TestCircleCIStoredResults(t *testing.T) {
 
 func TestCircleCIDefinition(t *testing.T) {
 	t.Attr("requirement", "PB-RUNNER-010")
-	r := newRig(t, "circleci", func(r *registry.Runner, _ *ci.Options) { r.DefinitionID, r.ConfigBranch = "def-1", "trusted" })
+	r := newRig(
+		t,
+		"circleci",
+		func(r *registry.Runner, _ *ci.Options) { r.DefinitionID, r.ConfigBranch = "def-1", "trusted" },
+	)
 	p := r.finished(t, citest.Result{})
-	if got := r.Triggers()[0]; got.DefinitionID != "def-1" || got.ConfigBranch != "trusted" || got.Branch != "main" || p.Commit != got.Commit {
+	if got := r.Triggers()[0]; got.DefinitionID != "def-1" || got.ConfigBranch != "trusted" || got.Branch != "main" ||
+		p.Commit != got.Commit {
 		t.Errorf("got %+v at %s", got, p.Commit)
 	}
 }
@@ -338,7 +373,14 @@ func TestTokenNeverShows(t *testing.T) {
 	t.Attr("requirement", "PB-RUNNER-011")
 	both(t, func(t *testing.T, name string) {
 		r := newRig(t, name)
-		p := r.finished(t, citest.Result{Reports: map[string][]byte{"a.xml": []byte(`<testsuite><testcase name="a"><failure>` + citest.Token + `</failure></testcase></testsuite>`)}})
+		p := r.finished(
+			t,
+			citest.Result{
+				Reports: map[string][]byte{
+					"a.xml": []byte(`<testsuite><testcase name="a"><failure>` + citest.Token + `</failure></testcase></testsuite>`),
+				},
+			},
+		)
 		results, err := r.Results(t.Context(), p)
 		if err != nil {
 			t.Fatal(err)
@@ -347,7 +389,10 @@ func TestTokenNeverShows(t *testing.T) {
 		r.Fail(citest.Fault{Status: http.StatusBadRequest, Message: "what is " + citest.Token})
 		_, errPipeline := r.Pipeline(t.Context(), ci.Ref{ID: p.ID})
 		_, errResults := r.Results(t.Context(), p)
-		for _, said := range []any{results.Reports[0].Tests, r.Status(t.Context()), r.dispatch(t, "d-2"), errPipeline, errResults, r.Cancel(t.Context(), p)} {
+		for _, said := range []any{
+			results.Reports[0].Tests, r.Status(t.Context()), r.dispatch(t, "d-2"),
+			errPipeline, errResults, r.Cancel(t.Context(), p),
+		} {
 			if text := fmt.Sprintf("%+v", said); strings.Contains(text, citest.Token) || !strings.Contains(text, "[token]") {
 				t.Errorf("got %s", text)
 			}
@@ -381,7 +426,11 @@ func TestConfigIsTheRemotes(t *testing.T) {
 		t.Fatal(err)
 	}
 	data, err := fs.ReadFile(config.FS, "config.yml")
-	if err := errors.Join(err, config.Close()); err != nil || string(data) != "theirs" || config.Commit != commit || run(r.root, "for-each-ref") != refs {
+	if err := errors.Join(
+		err,
+		config.Close(),
+	); err != nil || string(data) != "theirs" || config.Commit != commit ||
+		run(r.root, "for-each-ref") != refs {
 		t.Errorf("got %q at %s, %v; want what another pushed, and no ref changed", data, config.Commit, err)
 	}
 	for _, branch := range []string{"absent", "ma*", "--upload-pack=x", "", "pull/1/head"} {
@@ -396,7 +445,14 @@ func TestSelectionFitsTheDeclaredParameters(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	tests := func(n, files int) (tests []*trace.Test) {
 		for i := range n {
-			tests = append(tests, &trace.Test{Tier: "unit", File: fmt.Sprintf("t/%x.test.js", uint32(i%files)*2654435761), Title: fmt.Sprintf("$(it's) `%x`; << x >>", random.Uint64())})
+			tests = append(
+				tests,
+				&trace.Test{
+					Tier:  "unit",
+					File:  fmt.Sprintf("t/%x.test.js", uint32(i%files)*2654435761),
+					Title: fmt.Sprintf("$(it's) `%x`; << x >>", random.Uint64()),
+				},
+			)
 		}
 		return tests
 	}
@@ -417,12 +473,21 @@ func TestSelectionFitsTheDeclaredParameters(t *testing.T) {
 	} {
 		r := newRig(t, tt.provider)
 		r.Set(func(s *citest.State) { s.Declared = append([]string{"qa_job"}, tt.declared...) })
-		req := ci.NewRequest(r.runner, &policy.Trigger{Job: "fast", File: "qa.yml", JobParameter: "qa_job", TestsParameters: tt.declared}, "d-1", "main", tt.tests)
+		req := ci.NewRequest(
+			r.runner,
+			&policy.Trigger{Job: "fast", File: "qa.yml", JobParameter: "qa_job", TestsParameters: tt.declared},
+			"d-1",
+			"main",
+			tt.tests,
+		)
 		if got := r.Trigger(t.Context(), req); got.Outcome != ci.Accepted || req.Scope != tt.want {
 			t.Fatalf("%d tests: got %s and %+v, want %s", len(tt.tests), req.Scope, got, tt.want)
 		}
 		sent := r.Triggers()[0].Parameters
-		if got, _ := plan.DecodeSelection(sent[parts[0]] + sent[parts[1]] + sent[parts[2]]); tt.want == ci.ScopeTests && len(got) != len(tt.tests) {
+		if got, _ := plan.DecodeSelection(
+			sent[parts[0]] + sent[parts[1]] + sent[parts[2]],
+		); tt.want == ci.ScopeTests &&
+			len(got) != len(tt.tests) {
 			t.Errorf("%d of %d tests arrived", len(got), len(tt.tests))
 		}
 	}

@@ -24,7 +24,8 @@ func (g *gitHub) results(ctx context.Context, p *Pipeline, into *collector) erro
 	if err != nil {
 		return ErrNotFound
 	}
-	artifacts, err := github.Collect(g.Actions.ListWorkflowRunArtifactsIter(ctx, g.Owner, g.Repo, id, new(github.FullPage)))
+	pages := g.Actions.ListWorkflowRunArtifactsIter(ctx, g.Owner, g.Repo, id, new(github.FullPage))
+	artifacts, err := github.Collect(pages)
 	if err != nil {
 		return err
 	}

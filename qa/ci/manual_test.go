@@ -27,7 +27,11 @@ func TestManualConfigurations(t *testing.T) {
 	}
 	both(t, func(t *testing.T, name string) {
 		r := newRig(t, name)
-		trigger, diags := policy.Resolve(&registry.Registry{Suites: []registry.Suite{{Job: "fast"}}, Runner: r.runner}, files, "fast")
+		trigger, diags := policy.Resolve(
+			&registry.Registry{Suites: []registry.Suite{{Job: "fast"}}, Runner: r.runner},
+			files,
+			"fast",
+		)
 		if len(diags) > 0 || len(trigger.Starts) != 1 {
 			t.Fatalf("got %+v, %v; want the one job", trigger, diags)
 		}
@@ -43,7 +47,10 @@ func TestManualConfigurations(t *testing.T) {
 			selection.WriteString(r.Triggers()[0].Parameters[parameter])
 			used = append(used, parameter)
 		}
-		if got, err := plan.DecodeSelection(selection.String()); err != nil || got[0].Title != tests[0].Title || !slices.Equal(used, trigger.TestsParameters) {
+		if got, err := plan.DecodeSelection(
+			selection.String(),
+		); err != nil || got[0].Title != tests[0].Title ||
+			!slices.Equal(used, trigger.TestsParameters) {
 			t.Errorf("the job gets %v, %v from %v", got, err, used)
 		}
 	})

@@ -43,7 +43,13 @@ func symlinks(t *testing.T, dir string, links map[string]string) {
 
 func TestShowsTheRefAndNotTheWorkTree(t *testing.T) {
 	dir := gittest.New(t)
-	files := map[string]string{"a.md": "old\r\n", "a/b/c.txt": "\x00\xff", "a-b": "", "größe 1\t\"x\".md": "odd", "line\nend\n": "odder"}
+	files := map[string]string{
+		"a.md":              "old\r\n",
+		"a/b/c.txt":         "\x00\xff",
+		"a-b":               "",
+		"größe 1\t\"x\".md": "odd",
+		"line\nend\n":       "odder",
+	}
 	symlinks(t, dir, map[string]string{"link": "a.md"})
 	commit := gittest.Commit(t, dir, files)
 	gittest.Run(t, dir, "tag", "v1")
