@@ -23,6 +23,7 @@ var CommandRules = rest.Rules{
 	UsualWait:    time.Minute,
 	MaxWait:      3 * time.Minute,
 	RepeatWrites: true,
+	Now:          time.Now,
 }
 
 // FullPage asks for as many items a page as GitHub gives.

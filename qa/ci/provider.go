@@ -79,6 +79,8 @@ type Provider struct {
 	opts    Options
 	info    Info
 	token   string
+	// noToken is the error of every call while token is empty.
+	noToken error
 }
 
 // adapter is what differs between the providers. Its errors may hold the token.
@@ -111,6 +113,9 @@ func New(runner *registry.Runner, opts Options) (*Provider, error) {
 		}
 	}
 	p.token = opts.env(p.info.TokenVariable)
+	if p.token == "" {
+		p.noToken = fmt.Errorf("%s is not set; set it where the service runs", p.info.TokenVariable)
+	}
 	if runner.Provider == "circleci" {
 		p.adapter, err = newCircleCI(runner, opts, p.token)
 	} else {
@@ -127,7 +132,7 @@ func (p *Provider) Name() string { return p.info.ID }
 
 // Trigger sends one request to start a pipeline, and never a second.
 func (p *Provider) Trigger(ctx context.Context, req Request) Receipt {
-	err := errors.Join(p.requireToken(), req.validate())
+	err := errors.Join(p.noToken, req.validate())
 	if err != nil {
 		return Receipt{Outcome: Rejected, Message: err.Error()}
 	}
@@ -148,8 +153,8 @@ func (p *Provider) Trigger(ctx context.Context, req Request) Receipt {
 // Pipeline reads what became of a trigger. It returns ErrNotFound while it cannot
 // tell which pipeline a trigger with no ID started.
 func (p *Provider) Pipeline(ctx context.Context, ref Ref) (*Pipeline, error) {
-	if err := p.requireToken(); err != nil {
-		return nil, err
+	if p.noToken != nil {
+		return nil, p.noToken
 	}
 	ctx, cancel := context.WithTimeout(ctx, 4*p.opts.Timeout)
 	defer cancel()
@@ -170,8 +175,8 @@ func (p *Provider) Results(ctx context.Context, pipeline *Pipeline) (*Results, e
 	if slices.ContainsFunc(pipeline.Jobs, func(j Job) bool { return j.OffClass }) {
 		return nil, fmt.Errorf("%w: a job ran outside the approved class", ErrUnusable)
 	}
-	if err := p.requireToken(); err != nil {
-		return nil, err
+	if p.noToken != nil {
+		return nil, p.noToken
 	}
 	ctx, cancel := context.WithTimeout(ctx, 20*p.opts.Timeout)
 	defer cancel()
@@ -195,17 +200,10 @@ func (p *Provider) Results(ctx context.Context, pipeline *Pipeline) (*Results, e
 
 // Cancel stops what is left of a pipeline.
 func (p *Provider) Cancel(ctx context.Context, pipeline *Pipeline) error {
-	if err := p.requireToken(); err != nil {
-		return err
+	if p.noToken != nil {
+		return p.noToken
 	}
 	ctx, cancel := context.WithTimeout(ctx, p.opts.Timeout)
 	defer cancel()
 	return p.safe("cancel the pipeline", p.adapter.cancel(ctx, pipeline))
-}
-
-func (p *Provider) requireToken() error {
-	if p.token == "" {
-		return fmt.Errorf("%s is not set; set it where the service runs", p.info.TokenVariable)
-	}
-	return nil
 }

@@ -72,8 +72,8 @@ func (p *Provider) Status(ctx context.Context) Status {
 		Provider: p.Name(), Class: p.runner.Class, Capacity: cmp.Or(p.runner.Capacity, 1), Ready: true,
 		BlockedReasons: []string{}, Details: []string{}, Runners: []Runner{},
 	}
-	if err := p.requireToken(); err != nil {
-		s.Block(p.Name()+"_"+TokenUnconfigured, err.Error())
+	if p.noToken != nil {
+		s.Block(p.Name()+"_"+TokenUnconfigured, p.noToken.Error())
 		return s
 	}
 	ctx, cancel := context.WithTimeout(ctx, p.opts.Timeout)

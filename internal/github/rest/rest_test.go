@@ -43,6 +43,7 @@ func newAPI(t *testing.T, header http.Header, statuses ...int) *api {
 }
 
 func clientFor(address string, rules rest.Rules) *http.Client {
+	rules.Now = time.Now
 	trusts := func(u *url.URL) bool { return "http://"+u.Host == address }
 	transport := &rest.Transport{Rules: rules, Header: "Token", Credential: "secret", Trusts: trusts}
 	return transport.Client()

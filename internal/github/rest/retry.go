@@ -29,15 +29,8 @@ type Rules struct {
 	// redirect. Leave it off where a write must never happen twice: one that seems
 	// to have failed may have had its effect.
 	RepeatWrites bool
-	// Now is time.Now if it is nil.
+	// Now is the clock by which a rate limit ends.
 	Now func() time.Time
-}
-
-func (r Rules) now() time.Time {
-	if r.Now == nil {
-		return time.Now()
-	}
-	return r.Now()
 }
 
 // retrying marks the context of the work that Retry repeats.

@@ -63,8 +63,8 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = req.Clone(req.Context())
 	if t.Trusts(req.URL) {
 		limit := t.longLimit.Load()
-		if limit != nil && limit.ends.After(t.now()) {
-			return nil, &LimitError{limit.ends.Sub(t.now()), limit.answer}
+		if limit != nil && limit.ends.After(t.Now()) {
+			return nil, &LimitError{limit.ends.Sub(t.Now()), limit.answer}
 		}
 		if t.Header != "" {
 			req.Header.Set(t.Header, t.Credential)
@@ -119,7 +119,7 @@ func (t *Transport) failure(resp *http.Response) error {
 		return answer
 	}
 	if wait > t.MaxWait && t.Trusts(resp.Request.URL) {
-		t.longLimit.Store(&longLimit{t.now().Add(min(wait, time.Hour)), answer})
+		t.longLimit.Store(&longLimit{t.Now().Add(min(wait, time.Hour)), answer})
 	}
 	return &LimitError{max(0, wait), answer}
 }
@@ -136,7 +136,7 @@ func (t *Transport) limitWait(resp *http.Response, message string) (wait time.Du
 	case errAfter == nil:
 		return time.Duration(after) * time.Second, true
 	case spent && t.ResetIsEpoch:
-		return time.Unix(reset+1, 0).Sub(t.now()), true // the limit holds to the end of that second
+		return time.Unix(reset+1, 0).Sub(t.Now()), true // the limit holds to the end of that second
 	case spent:
 		return time.Duration(reset) * time.Second, true
 	case strings.Contains(message, "secondary rate limit"):

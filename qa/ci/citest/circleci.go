@@ -30,47 +30,47 @@ func NewCircleCI(t testing.TB, class string) *Server {
 
 const circleProject = "/api/v2/project/{vcs}/{org}/{repo}"
 
-func circleList[T any](s *Server, w http.ResponseWriter, r *http.Request, items []T) {
-	cut, next := page(items, r.FormValue("page-token"), s.state.PageSize)
+func circleList[T any](c call, items []T) {
+	cut, next := page(items, c.r.FormValue("page-token"))
 	body := object{"items": cut, "next_page_token": nil}
 	if next != 0 {
 		body["next_page_token"] = strconv.Itoa(next)
 	}
-	answer(w, http.StatusOK, body)
+	c.ok(body)
 }
 
 func (s *Server) circleRunners() {
-	s.mux.HandleFunc("GET /api/v3/runner", func(w http.ResponseWriter, r *http.Request) {
+	s.handle("GET /api/v3/runner", func(c call) {
 		var items []object
 		for _, runner := range s.state.Runners {
 			seen := time.Now()
 			if runner.Offline {
 				seen = seen.Add(-5 * time.Minute) // it stays listed for 12 hours
 			}
-			if r.FormValue("resource-class") == s.class {
+			if c.r.FormValue("resource-class") == s.class {
 				items = append(items, object{
 					"resource_class": s.class, "name": runner.Name, "hostname": runner.Name,
 					"ip": "192.0.2.7", "last_connected": seen, "last_used": nil,
 				})
 			}
 		}
-		answer(w, http.StatusOK, object{"items": items})
+		c.ok(object{"items": items})
 	})
-	s.mux.HandleFunc("GET /api/v3/runner/tasks", func(w http.ResponseWriter, _ *http.Request) {
-		answer(w, http.StatusOK, object{"unclaimed_task_count": s.state.Unclaimed})
+	s.handle("GET /api/v3/runner/tasks", func(c call) {
+		c.ok(object{"unclaimed_task_count": s.state.Unclaimed})
 	})
-	s.mux.HandleFunc("GET /api/v3/runner/tasks/running", func(w http.ResponseWriter, _ *http.Request) {
+	s.handle("GET /api/v3/runner/tasks/running", func(c call) {
 		running := s.state.Running
 		for _, p := range s.pipelines {
 			if p.started && p.result == nil && !p.Canceled {
 				running++
 			}
 		}
-		answer(w, http.StatusOK, object{"running_runner_tasks": running})
+		c.ok(object{"running_runner_tasks": running})
 	})
 }
 
-func (s *Server) circleTrigger(w http.ResponseWriter, r *http.Request) {
+func (s *Server) circleTrigger(c call) {
 	type ref struct {
 		Branch string `json:"branch"`
 	}
@@ -81,32 +81,33 @@ func (s *Server) circleTrigger(w http.ResponseWriter, r *http.Request) {
 		Checkout   ref               `json:"checkout"`
 		Parameters map[string]string `json:"parameters"`
 	}
-	err := json.UnmarshalRead(r.Body, &body, json.RejectUnknownMembers(true))
+	err := json.UnmarshalRead(c.r.Body, &body, json.RejectUnknownMembers(true))
 	valid := err == nil && len(body.Parameters) <= 100
 	for _, value := range body.Parameters {
 		valid = valid && len(value) <= 512
 	}
 	if !valid {
-		refuse(w, http.StatusBadRequest, "Invalid request")
+		c.refuse(http.StatusBadRequest, "Invalid request")
 		return
 	}
-	p, err := s.create(r, Trigger{
+	p, err := s.create(c.r, Trigger{
 		Branch:       cmp.Or(body.Checkout.Branch, body.Branch),
 		ConfigBranch: body.Config.Branch,
 		DefinitionID: body.Definition,
 		Parameters:   body.Parameters,
 	})
 	if err != nil {
-		refuse(w, http.StatusBadRequest, err.Error())
+		c.refuse(http.StatusBadRequest, err.Error())
 		return
 	}
-	answer(w, http.StatusCreated, object{"id": p.ID, "number": p.number, "state": "created", "created_at": p.created})
+	c.answer(http.StatusCreated, object{"id": p.ID, "number": p.number, "state": "created", "created_at": p.created})
 }
 
 func (s *Server) circlePipelines() {
-	s.mux.HandleFunc("POST "+circleProject+"/pipeline", s.circleTrigger)
-	s.mux.HandleFunc("POST "+circleProject+"/pipeline/run", s.circleTrigger)
-	s.handle("GET /api/v2/pipeline/{id}", func(w http.ResponseWriter, _ *http.Request, p *pipeline) {
+	s.handle("POST "+circleProject+"/pipeline", s.circleTrigger)
+	s.handle("POST "+circleProject+"/pipeline/run", s.circleTrigger)
+	s.handle("GET /api/v2/pipeline/{id}", func(c call) {
+		p := c.p
 		body := object{"id": p.ID, "number": p.number, "state": "created", "created_at": p.created, "errors": []object{}}
 		if p.ConfigBranch == "" {
 			body["vcs"] = object{"revision": p.Commit, "branch": p.Branch}
@@ -117,9 +118,10 @@ func (s *Server) circlePipelines() {
 			body["state"] = "errored"
 			body["errors"] = []object{{"type": "config", "message": p.ended().Error}}
 		}
-		answer(w, http.StatusOK, body)
+		c.ok(body)
 	})
-	s.handle("GET /api/v2/pipeline/{id}/workflow", func(w http.ResponseWriter, r *http.Request, p *pipeline) {
+	s.handle("GET /api/v2/pipeline/{id}/workflow", func(c call) {
+		p := c.p
 		var items []object
 		for attempt := 1; attempt <= p.attempts && p.ended().Error == ""; attempt++ {
 			workflow := object{
@@ -134,9 +136,10 @@ func (s *Server) circlePipelines() {
 			}
 			items = append(items, workflow)
 		}
-		circleList(s, w, r, items)
+		circleList(c, items)
 	})
-	s.handle("GET /api/v2/workflow/{id}/job", func(w http.ResponseWriter, r *http.Request, p *pipeline) {
+	s.handle("GET /api/v2/workflow/{id}/job", func(c call) {
+		p := c.p
 		job := object{
 			"id": p.ID + "-job", "name": p.job(), "type": "build", "job_number": p.id(), "started_at": nil,
 			"status": p.status("queued", "running", "success", "failed", "canceled"),
@@ -147,11 +150,11 @@ func (s *Server) circlePipelines() {
 		if p.result != nil {
 			job["stopped_at"] = p.created.Add(time.Second)
 		}
-		circleList(s, w, r, []object{job})
+		circleList(c, []object{job})
 	})
-	s.handle("POST /api/v2/workflow/{id}/cancel", func(w http.ResponseWriter, _ *http.Request, p *pipeline) {
-		p.Canceled = true
-		refuse(w, http.StatusAccepted, "Accepted.")
+	s.handle("POST /api/v2/workflow/{id}/cancel", func(c call) {
+		c.p.Canceled = true
+		c.refuse(http.StatusAccepted, "Accepted.")
 	})
 }
 
@@ -164,25 +167,26 @@ func (s *Server) circleResults() {
 		}
 		return all
 	}
-	// A job's details are at /job/{id}. That pattern would conflict with the two below, so it has a mux of its own.
-	details := http.NewServeMux()
-	details.Handle("GET "+circleProject+"/job/{id}", s.about(func(w http.ResponseWriter, _ *http.Request, p *pipeline) {
-		executor := object{"resource_class": cmp.Or(p.ended().RanOn, s.class)}
-		answer(w, http.StatusOK, object{"name": p.job(), "web_url": s.URL + "/jobs/" + p.ID, "executor": executor})
-	}))
-	s.mux.Handle("GET /api/v2/project/", details)
-	s.handle("GET "+circleProject+"/{id}/tests", func(w http.ResponseWriter, r *http.Request, p *pipeline) {
-		circleList(s, w, r, p.ended().Tests)
-	})
-	s.handle("GET "+circleProject+"/{id}/artifacts", func(w http.ResponseWriter, r *http.Request, p *pipeline) {
-		var items []object
-		for _, name := range slices.Sorted(maps.Keys(files(p))) {
-			items = append(items, object{"path": name, "node_index": 0, "url": s.URL + "/output/" + p.ID + "/" + name})
+	// This is /job/{id}. ServeMux refuses that pattern, since it overlaps the two below.
+	s.handle("GET "+circleProject+"/{job}/{id}", func(c call) {
+		p := c.p
+		if c.r.PathValue("job") != "job" {
+			c.refuse(http.StatusNotFound, "Not Found")
+			return
 		}
-		circleList(s, w, r, items)
+		executor := object{"resource_class": cmp.Or(p.ended().RanOn, s.class)}
+		c.ok(object{"name": p.job(), "web_url": s.URL + "/jobs/" + p.ID, "executor": executor})
 	})
-	s.handle("GET /output/{id}/{path...}", func(w http.ResponseWriter, r *http.Request, p *pipeline) {
-		number := s.store(files(p)[r.PathValue("path")])
-		http.Redirect(w, r, s.storage+strconv.Itoa(number), http.StatusFound)
+	s.handle("GET "+circleProject+"/{id}/tests", func(c call) { circleList(c, c.p.ended().Tests) })
+	s.handle("GET "+circleProject+"/{id}/artifacts", func(c call) {
+		var items []object
+		for _, name := range slices.Sorted(maps.Keys(files(c.p))) {
+			items = append(items, object{"path": name, "node_index": 0, "url": s.URL + "/output/" + c.p.ID + "/" + name})
+		}
+		circleList(c, items)
+	})
+	s.handle("GET /output/{id}/{path...}", func(c call) {
+		number := s.store(files(c.p)[c.r.PathValue("path")])
+		s.redirect(c, strconv.Itoa(number))
 	})
 }

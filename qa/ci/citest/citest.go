@@ -12,7 +12,6 @@
 package citest
 
 import (
-	"maps"
 	"net/http"
 	"slices"
 	"sync"
@@ -33,10 +32,6 @@ type State struct {
 	Running, Unclaimed int
 	// Declared lists the parameters that a trigger may have. If it is nil, any may.
 	Declared []string
-	// Commit is what a pipeline tests, if there was no Push.
-	Commit string
-	// PageSize is 2 at first, so that short lists have pages too.
-	PageSize int
 	// NoRunDetails makes GitHub answer a trigger with 204, as an older server does.
 	NoRunDetails bool
 }
@@ -105,7 +100,7 @@ type Server struct {
 	class     string
 	mux       *http.ServeMux
 	env       map[string]string
-	storage   string // the address of a file on the second host, without its number
+	storage   string
 	mu        sync.Mutex
 	state     State
 	remote    string
@@ -115,10 +110,7 @@ type Server struct {
 	blobs     [][]byte
 }
 
-// Env holds the variables that point a provider at the server.
-func (s *Server) Env() map[string]string { return maps.Clone(s.env) }
-
-// Getenv reads Env, for ci.Options.
+// Getenv has the variables that point a provider at the server.
 func (s *Server) Getenv(name string) string { return s.env[name] }
 
 // Set changes the runners and the like.

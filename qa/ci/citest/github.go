@@ -31,18 +31,18 @@ func NewGitHub(t testing.TB, label string) *Server {
 
 const actions = "/repos/{owner}/{repo}/actions"
 
-func (s *Server) gitHubList(w http.ResponseWriter, r *http.Request, key string, items []object) {
-	query := r.URL.Query()
-	cut, next := page(items, query.Get("page"), s.state.PageSize)
+func (s *Server) gitHubList(c call, key string, items []object) {
+	query := c.r.URL.Query()
+	cut, next := page(items, query.Get("page"))
 	if next != 0 {
 		query.Set("page", strconv.Itoa(next))
-		w.Header().Set("Link", fmt.Sprintf(`<%s%s?%s>; rel="next"`, s.URL, r.URL.Path, query.Encode()))
+		c.w.Header().Set("Link", fmt.Sprintf(`<%s%s?%s>; rel="next"`, s.URL, c.r.URL.Path, query.Encode()))
 	}
-	answer(w, http.StatusOK, object{"total_count": len(items), key: cut})
+	c.ok(object{"total_count": len(items), key: cut})
 }
 
 func (s *Server) gitHubRunners() {
-	list := func(w http.ResponseWriter, r *http.Request) {
+	list := func(c call) {
 		items := []object{
 			{"id": 1, "name": "other", "status": "online", "busy": false, "labels": []object{{"name": "self-hosted"}}},
 		}
@@ -51,25 +51,25 @@ func (s *Server) gitHubRunners() {
 			if runner.Offline {
 				status = "offline"
 			}
-			if runner.Organization == (r.PathValue("repo") == "") {
+			if runner.Organization == (c.r.PathValue("repo") == "") {
 				items = append(items, object{
 					"id": i + 2, "name": runner.Name, "status": status, "busy": runner.Busy,
 					"labels": []object{{"name": "self-hosted"}, {"name": "Linux"}, {"name": s.class}},
 				})
 			}
 		}
-		s.gitHubList(w, r, "runners", items)
+		s.gitHubList(c, "runners", items)
 	}
-	s.mux.HandleFunc("GET "+actions+"/runners", list)
-	s.mux.HandleFunc("GET /orgs/{owner}/actions/runners", list)
+	s.handle("GET "+actions+"/runners", list)
+	s.handle("GET /orgs/{owner}/actions/runners", list)
 	// The jobs of State.Unclaimed are those of run 7.
-	s.mux.HandleFunc("GET "+actions+"/runs", func(w http.ResponseWriter, r *http.Request) {
+	s.handle("GET "+actions+"/runs", func(c call) {
 		run := object{"id": 7, "status": "queued"}
-		s.gitHubList(w, r, "workflow_runs", slices.Repeat([]object{run}, min(1, s.state.Unclaimed)))
+		s.gitHubList(c, "workflow_runs", slices.Repeat([]object{run}, min(1, s.state.Unclaimed)))
 	})
-	s.mux.HandleFunc("GET "+actions+"/runs/7/jobs", func(w http.ResponseWriter, r *http.Request) {
+	s.handle("GET "+actions+"/runs/7/jobs", func(c call) {
 		job := object{"status": "queued", "labels": []string{"self-hosted", s.class}}
-		s.gitHubList(w, r, "jobs", slices.Repeat([]object{job}, s.state.Unclaimed))
+		s.gitHubList(c, "jobs", slices.Repeat([]object{job}, s.state.Unclaimed))
 	})
 }
 
@@ -99,43 +99,44 @@ func (s *Server) gitHubRun(p *pipeline) object {
 	})
 }
 
-func (s *Server) gitHubTrigger(w http.ResponseWriter, r *http.Request) {
+func (s *Server) gitHubTrigger(c call) {
 	var body struct {
 		Ref     string            `json:"ref"`
 		Inputs  map[string]string `json:"inputs"`
 		Details bool              `json:"return_run_details"`
 	}
-	err := json.UnmarshalRead(r.Body, &body, json.RejectUnknownMembers(true))
+	err := json.UnmarshalRead(c.r.Body, &body, json.RejectUnknownMembers(true))
 	if err != nil || len(body.Inputs) > 25 || len(fmt.Sprint(body.Inputs)) > 65535 {
-		refuse(w, http.StatusUnprocessableEntity, "Invalid request")
+		c.refuse(http.StatusUnprocessableEntity, "Invalid request")
 		return
 	}
-	p, err := s.create(r, Trigger{Branch: body.Ref, Workflow: r.PathValue("file"), Parameters: body.Inputs})
+	p, err := s.create(c.r, Trigger{Branch: body.Ref, Workflow: c.r.PathValue("file"), Parameters: body.Inputs})
 	switch {
 	case err != nil:
-		refuse(w, http.StatusUnprocessableEntity, strings.Replace(err.Error(), "argument(s)", "inputs provided", 1))
+		c.refuse(http.StatusUnprocessableEntity, strings.Replace(err.Error(), "argument(s)", "inputs provided", 1))
 	case body.Details && !s.state.NoRunDetails:
-		answer(w, http.StatusOK, object{"workflow_run_id": p.id(), "html_url": s.URL + "/runs/" + p.ID})
+		c.ok(object{"workflow_run_id": p.id(), "html_url": s.URL + "/runs/" + p.ID})
 	default:
-		w.WriteHeader(http.StatusNoContent)
+		c.w.WriteHeader(http.StatusNoContent)
 	}
 }
 
 func (s *Server) gitHubRuns() {
-	s.mux.HandleFunc("POST "+actions+"/workflows/{file}/dispatches", s.gitHubTrigger)
-	s.mux.HandleFunc("GET "+actions+"/workflows/{file}/runs", func(w http.ResponseWriter, r *http.Request) {
+	s.handle("POST "+actions+"/workflows/{file}/dispatches", s.gitHubTrigger)
+	s.handle("GET "+actions+"/workflows/{file}/runs", func(c call) {
 		var items []object
 		for _, p := range slices.Backward(s.pipelines) {
-			if p.Workflow == r.PathValue("file") {
+			if p.Workflow == c.r.PathValue("file") {
 				items = append(items, s.gitHubRun(p))
 			}
 		}
-		s.gitHubList(w, r, "workflow_runs", items)
+		s.gitHubList(c, "workflow_runs", items)
 	})
-	s.handle("GET "+actions+"/runs/{id}", func(w http.ResponseWriter, _ *http.Request, p *pipeline) {
-		answer(w, http.StatusOK, s.gitHubRun(p))
+	s.handle("GET "+actions+"/runs/{id}", func(c call) {
+		c.ok(s.gitHubRun(c.p))
 	})
-	s.handle("GET "+actions+"/runs/{id}/jobs", func(w http.ResponseWriter, r *http.Request, p *pipeline) {
+	s.handle("GET "+actions+"/runs/{id}/jobs", func(c call) {
+		p := c.p
 		labels := strings.Split(cmp.Or(p.ended().RanOn, "self-hosted,"+s.class), ",")
 		items := []object{
 			{"id": 1, "name": "another", "status": "completed", "conclusion": "skipped", "labels": []string{}},
@@ -144,20 +145,20 @@ func (s *Server) gitHubRuns() {
 		if p.ended().Error != "" {
 			items = nil
 		}
-		s.gitHubList(w, r, "jobs", items)
+		s.gitHubList(c, "jobs", items)
 	})
-	s.handle("POST "+actions+"/runs/{id}/cancel", func(w http.ResponseWriter, _ *http.Request, p *pipeline) {
-		if p.result != nil {
-			refuse(w, http.StatusConflict, "Cannot cancel a workflow run that is completed.")
+	s.handle("POST "+actions+"/runs/{id}/cancel", func(c call) {
+		if c.p.result != nil {
+			c.refuse(http.StatusConflict, "Cannot cancel a workflow run that is completed.")
 			return
 		}
-		p.Canceled = true
-		answer(w, http.StatusAccepted, object{})
+		c.p.Canceled = true
+		c.answer(http.StatusAccepted, object{})
 	})
 }
 
 func (s *Server) gitHubArtifacts() {
-	s.handle("GET "+actions+"/runs/{id}/artifacts", func(w http.ResponseWriter, r *http.Request, p *pipeline) {
+	s.handle("GET "+actions+"/runs/{id}/artifacts", func(c call) {
 		var items []object
 		add := func(name string, files map[string][]byte) {
 			if len(files) > 0 {
@@ -168,13 +169,11 @@ func (s *Server) gitHubArtifacts() {
 				})
 			}
 		}
-		add("provedby-reports", p.ended().Reports)
-		add("output", p.ended().Artifacts)
-		s.gitHubList(w, r, "artifacts", items)
+		add("provedby-reports", c.p.ended().Reports)
+		add("output", c.p.ended().Artifacts)
+		s.gitHubList(c, "artifacts", items)
 	})
-	s.mux.HandleFunc("GET "+actions+"/artifacts/{id}/zip", func(w http.ResponseWriter, r *http.Request) {
-		http.Redirect(w, r, s.storage+r.PathValue("id"), http.StatusFound)
-	})
+	s.handle("GET "+actions+"/artifacts/{number}/zip", func(c call) { s.redirect(c, c.r.PathValue("number")) })
 }
 
 func zipped(files map[string][]byte) []byte {

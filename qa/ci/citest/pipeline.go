@@ -43,7 +43,7 @@ func (s *Server) create(r *http.Request, t Trigger) (*pipeline, error) {
 			return nil, errors.New("Unexpected argument(s): " + name)
 		}
 	}
-	t.Commit = s.state.Commit
+	t.Commit = "c0ffee12c0ffee12c0ffee12c0ffee12c0ffee12" // until there is a Push
 	if s.remote != "" {
 		commit, err := git.Resolve(r.Context(), s.remote, "refs/heads/"+t.Branch)
 		if err != nil {

@@ -16,12 +16,12 @@ import (
 // start starts a server with no routes, which wants the credential in a header.
 func start(t testing.TB, class, header, credential string) *Server {
 	t.Helper()
-	s := &Server{class: class, mux: http.NewServeMux()}
-	s.state = State{Runners: []Runner{{Name: "lab-1"}}, Commit: strings.Repeat("c0ffee12", 5), PageSize: 2}
+	s := &Server{class: class, mux: http.NewServeMux(), state: State{Runners: []Runner{{Name: "lab-1"}}}}
 	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		c := call{w: w, r: r}
 		if r.Header.Get(header) != credential {
-			refuse(w, http.StatusUnauthorized, "Bad credentials")
-		} else if s.serve(w, r) {
+			c.refuse(http.StatusUnauthorized, "Bad credentials")
+		} else if s.serve(c) {
 			_ = json.UnmarshalRead(r.Body, new(any)) // the server sees a caller leave only after the body
 			<-r.Context().Done()
 		}
@@ -38,12 +38,13 @@ func start(t testing.TB, class, header, credential string) *Server {
 	t.Cleanup(storage.Close)
 	t.Cleanup(api.Close)
 	s.URL = api.URL
-	s.storage = storage.URL + "/blob?signature="
+	s.storage = storage.URL
 	return s
 }
 
 // serve answers a call, unless a fault says that it should hang.
-func (s *Server) serve(w http.ResponseWriter, r *http.Request) (hang bool) {
+func (s *Server) serve(c call) (hang bool) {
+	r := c.r
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.calls = append(s.calls, r.Method+" "+r.URL.Path)
@@ -51,7 +52,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) (hang bool) {
 		return cmp.Or(f.Method, r.Method) == r.Method && strings.Contains(r.URL.Path, f.Path)
 	})
 	if i < 0 {
-		s.mux.ServeHTTP(w, r)
+		s.mux.ServeHTTP(c.w, r)
 		return false
 	}
 	fault := s.faults[i]
@@ -64,30 +65,31 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) (hang bool) {
 	}
 	if !fault.Hang {
 		for name, value := range fault.Header {
-			w.Header().Set(name, value)
+			c.w.Header().Set(name, value)
 		}
-		refuse(w, fault.Status, fault.Message)
+		c.refuse(fault.Status, fault.Message)
 	}
 	return fault.Hang
 }
 
-type pipelineHandler func(http.ResponseWriter, *http.Request, *pipeline)
-
-func (s *Server) handle(pattern string, handler pipelineHandler) {
-	s.mux.Handle(pattern, s.about(handler))
+// call is one request, and the means to answer it.
+type call struct {
+	w http.ResponseWriter
+	r *http.Request
+	// p is the pipeline whose ID the path's {id} starts with, if the route has that.
+	p *pipeline
 }
 
-// about gives a handler the pipeline whose ID the path's {id} starts with.
-func (s *Server) about(handler pipelineHandler) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
+func (s *Server) handle(pattern string, handler func(call)) {
+	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		id, _, _ := strings.Cut(r.PathValue("id"), "-")
-		p := s.find(id)
-		if p != nil {
-			handler(w, r, p)
-		} else {
-			refuse(w, http.StatusNotFound, "Not Found")
+		c := call{w, r, s.find(id)}
+		if id != "" && c.p == nil {
+			c.refuse(http.StatusNotFound, "Not Found")
+			return
 		}
-	}
+		handler(c)
+	})
 }
 
 // store keeps a file on the other host, and returns the number that ends its address.
@@ -97,7 +99,8 @@ func (s *Server) store(data []byte) int {
 }
 
 // page cuts the numbered page, from 1, out of a list. next is 0 after the last.
-func page[T any](items []T, number string, size int) (cut []T, next int) {
+func page[T any](items []T, number string) (cut []T, next int) {
+	const size = 2 // so that short lists have pages too
 	n, _ := strconv.Atoi(cmp.Or(number, "1"))
 	later := items[min((n-1)*size, len(items)):]
 	if len(later) > size {
@@ -108,12 +111,17 @@ func page[T any](items []T, number string, size int) (cut []T, next int) {
 
 type object = map[string]any
 
-func answer(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.MarshalWrite(w, body) // the caller may have left
+func (c call) answer(status int, body any) {
+	c.w.Header().Set("Content-Type", "application/json")
+	c.w.WriteHeader(status)
+	_ = json.MarshalWrite(c.w, body) // the caller may have left
 }
 
-func refuse(w http.ResponseWriter, status int, message string) {
-	answer(w, status, object{"message": message})
+func (c call) ok(body any) { c.answer(http.StatusOK, body) }
+
+func (c call) refuse(status int, message string) { c.answer(status, object{"message": message}) }
+
+// redirect sends the caller to the other host for a file that store has kept.
+func (s *Server) redirect(c call, number string) {
+	http.Redirect(c.w, c.r, s.storage+"/blob?signature="+number, http.StatusFound)
 }
