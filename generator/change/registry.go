@@ -54,7 +54,9 @@ func byName(list any, key string) map[string]any {
 // treeEdits lists the values that differ, under keys such as "paths.matrices".
 func treeEdits(prefix string, before, after map[string]any) []Edit {
 	var edits []Edit
-	for _, key := range keysOf(before, after) {
+	both := maps.Clone(before)
+	maps.Copy(both, after)
+	for _, key := range slices.Sorted(maps.Keys(both)) {
 		old, wasMap := before[key].(map[string]any)
 		now, isMap := after[key].(map[string]any)
 		if wasMap && isMap {
@@ -67,13 +69,6 @@ func treeEdits(prefix string, before, after map[string]any) []Edit {
 		}
 	}
 	return edits
-}
-
-// keysOf returns the keys that either map has, in order.
-func keysOf(a, b map[string]any) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	return slices.Compact(keys)
 }
 
 func shown(value any) string {

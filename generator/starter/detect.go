@@ -11,25 +11,17 @@ import (
 	"github.com/provedby/provedby/internal/textfile"
 )
 
-// stack is what a repository tests with, and so what a workflow must install.
+// stack is what a repository tests with, and so what a workflow must install. The
+// templates ask its folder about lock files and the like.
 type stack struct {
+	folder
 	Suites []registry.Suite
 
-	Go bool
-	// Node is the package manager: npm, pnpm, yarn or bun.
-	Node       string
-	NodeExec   string
-	NodeLock   bool
-	NodeFile   string
-	Playwright bool
+	Go, Playwright, R bool
+	// Node is the package manager: npm, pnpm, yarn or bun. NodeExec runs a package's program.
+	Node, NodeExec string
 	// Python is the package manager: pip, uv or poetry.
-	Python       string
-	PythonFile   string
-	Installable  bool
-	Requirements bool
-	R            bool
-	Renv         bool
-	RDescription bool
+	Python string
 }
 
 // folder answers questions about a project's files. One that cannot be read counts as absent.
@@ -43,17 +35,17 @@ func (f folder) glob(patterns ...string) (names []string) {
 	return names
 }
 
-func (f folder) has(patterns ...string) bool { return len(f.glob(patterns...)) > 0 }
+func (f folder) Has(patterns ...string) bool { return len(f.glob(patterns...)) > 0 }
 
-// first returns the first of the names that exists, or "".
-func (f folder) first(names ...string) string { return cmp.Or(f.glob(names...)...) }
+// First returns the first of the names that exists, or "".
+func (f folder) First(names ...string) string { return cmp.Or(f.glob(names...)...) }
 
 func (f folder) text(name string) string {
 	data, _ := textfile.Read(f.FS, name)
 	return string(data)
 }
 
-func (f folder) mentions(word string, patterns ...string) bool {
+func (f folder) Mentions(word string, patterns ...string) bool {
 	hasWord := func(name string) bool { return strings.Contains(f.text(name), word) }
 	return slices.ContainsFunc(f.glob(patterns...), hasWord)
 }
@@ -67,35 +59,35 @@ func (s *stack) add(suite registry.Suite, extension string) {
 }
 
 func detect(f folder) stack {
-	var s stack
-	s.Go = f.has("go.mod")
+	s := stack{folder: f}
+	s.Go = s.Has("go.mod")
 	if s.Go {
 		// Without -count=1, Go replays cached results as if they had just run.
 		const run = "go test -json -count=1 ./... > {report}"
 		s.add(registry.Suite{ID: "go", Label: "Go tests", Tier: "unit", Run: run}, ".jsonl")
 	}
-	s.detectNode(f)
-	s.detectPython(f)
-	s.detectR(f)
+	s.detectNode()
+	s.detectPython()
+	s.detectR()
 	return s
 }
 
-func (s *stack) detectNode(f folder) {
+func (s *stack) detectNode() {
 	var manifest struct{ Dependencies, DevDependencies map[string]any }
-	_ = json.Unmarshal([]byte(f.text("package.json")), &manifest) // without it, the config files still show the runners
+	_ = json.Unmarshal([]byte(s.text("package.json")), &manifest) // without it, the config files still show the runners
 	uses := func(dependency, config string) bool {
-		return manifest.Dependencies[dependency] != nil || manifest.DevDependencies[dependency] != nil || f.has(config)
+		return manifest.Dependencies[dependency] != nil || manifest.DevDependencies[dependency] != nil || s.Has(config)
 	}
 	manager := "npm"
 	exec := "npx"
 	switch {
-	case f.has("pnpm-lock.yaml"):
+	case s.Has("pnpm-lock.yaml"):
 		manager = "pnpm"
 		exec = "pnpm exec"
-	case f.has("yarn.lock"):
+	case s.Has("yarn.lock"):
 		manager = "yarn"
 		exec = "yarn"
-	case f.has("bun.lock", "bun.lockb"):
+	case s.Has("bun.lock", "bun.lockb"):
 		manager = "bun"
 	}
 	before := len(s.Suites)
@@ -124,27 +116,22 @@ func (s *stack) detectNode(f folder) {
 	if len(s.Suites) > before {
 		s.Node = manager
 		s.NodeExec = exec
-		s.NodeLock = f.has("package-lock.json", "npm-shrinkwrap.json")
-		s.NodeFile = f.first(".nvmrc", ".node-version")
 	}
 }
 
-func (s *stack) detectPython(f folder) {
-	hasTests := f.has(
+func (s *stack) detectPython() {
+	hasTests := s.Has(
 		"pytest.ini", "conftest.py", "test*/conftest.py",
 		"test_*.py", "test*/test_*.py", "test*/*/test_*.py", "test*/*_test.py")
-	if !hasTests && !f.mentions("pytest", "pyproject.toml", "setup.cfg", "tox.ini", "requirements*.txt") {
+	if !hasTests && !s.Mentions("pytest", "pyproject.toml", "setup.cfg", "tox.ini", "requirements*.txt") {
 		return
 	}
-	s.PythonFile = f.first(".python-version")
-	s.Requirements = f.has("requirements*.txt")
-	s.Installable = f.has("setup.py") || f.mentions("[project]", "pyproject.toml")
 	s.Python = "pip"
 	run := "python -m pytest"
-	if f.has("uv.lock") {
+	if s.Has("uv.lock") {
 		s.Python = "uv"
 		run = "uv run pytest"
-	} else if f.has("poetry.lock") {
+	} else if s.Has("poetry.lock") {
 		s.Python = "poetry"
 		run = "poetry run pytest"
 	}
@@ -153,15 +140,13 @@ func (s *stack) detectPython(f folder) {
 	s.add(registry.Suite{ID: "pytest", Label: "pytest", Tier: "unit", Run: run}, ".xml")
 }
 
-func (s *stack) detectR(f folder) {
-	s.R = f.has("tests/testthat") || f.mentions("testthat", "DESCRIPTION")
+func (s *stack) detectR() {
+	s.R = s.Has("tests/testthat") || s.Mentions("testthat", "DESCRIPTION")
 	if !s.R {
 		return
 	}
-	s.Renv = f.has("renv.lock")
-	s.RDescription = f.has("DESCRIPTION")
 	test := "test_dir('tests/testthat', "
-	if f.mentions("Package:", "DESCRIPTION") {
+	if s.Mentions("Package:", "DESCRIPTION") {
 		test = "test_local("
 	}
 	s.add(registry.Suite{

@@ -58,9 +58,8 @@ func Init(ctx context.Context, dir string, opts Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	project := folder{os.DirFS(dir)}
 	f := survey(ctx, dir, opts.Version)
-	r := &Result{Registry: existingRegistry(project)}
+	r := &Result{Registry: existingRegistry(f.folder)}
 	switch {
 	case r.Registry == "":
 		if err := r.startRegistry(dir, f, opts.Matrix); err != nil {
@@ -73,7 +72,7 @@ func Init(ctx context.Context, dir string, opts Options) (*Result, error) {
 		r.Kept = []string{r.Registry}
 	}
 	var diags trace.Diagnostics
-	f.Registry, diags = registry.Read(project.FS, r.Registry)
+	f.Registry, diags = registry.Read(f.FS, r.Registry)
 	if f.Registry == nil {
 		return nil, diags.Err()
 	}
@@ -85,7 +84,7 @@ func Init(ctx context.Context, dir string, opts Options) (*Result, error) {
 		return nil, err
 	}
 	_, err = git.Run(ctx, dir, "check-ignore", "--quiet", "_site/")
-	if err != nil && !project.mentions("_site", ".gitignore") {
+	if err != nil && !f.Mentions("_site", ".gitignore") {
 		r.Warnings.Warnf("init", ".gitignore", 0, "git would offer to commit the built site; add the line /_site/")
 	}
 	return r, nil
@@ -121,7 +120,7 @@ var registryKey = regexp.MustCompile(`(?m)^\W*(siteTitle|module)"?\s*:`)
 // because config.yaml and site/config.json may well be another program's.
 func existingRegistry(f folder) string {
 	for i, name := range registry.Names {
-		if !f.has(name) {
+		if !f.Has(name) {
 			continue
 		}
 		reg, _ := registry.Read(f.FS, name)

@@ -20,7 +20,7 @@ func (f *facts) workflows(dir string) map[string]string {
 	files := map[string]string{}
 	for _, usual := range []string{"ci.yml", "pages.yml", "evidence-update.yml"} {
 		name := usual
-		if existing.has("provedby-"+name) || (existing.has(name) && !existing.mentions("provedby", name)) {
+		if existing.Has("provedby-"+name) || (existing.Has(name) && !existing.Mentions("provedby", name)) {
 			name = "provedby-" + name
 		}
 		files[path.Join(place, name)] = usual

@@ -64,9 +64,6 @@ func CheckBranchName(ctx context.Context, dir, name string) error {
 	return err
 }
 
-// ErrUnknownRef is the cause of an error where a ref names no commit.
-var ErrUnknownRef = errors.New("no such commit")
-
 // Resolve returns the commit that ref names, or an error that says how to get it.
 func Resolve(ctx context.Context, dir, ref string) (string, error) {
 	commit, found := findCommit(ctx, dir, ref)
@@ -88,7 +85,7 @@ func Resolve(ctx context.Context, dir, ref string) (string, error) {
 			"`git fetch --unshallow --tags origin '+refs/heads/*:refs/remotes/origin/*'`, " +
 			"or give actions/checkout `fetch-depth: 0`"
 	}
-	return "", fmt.Errorf("read %q: %w; %s", ref, ErrUnknownRef, remedy)
+	return "", fmt.Errorf("read %q: no such commit; %s", ref, remedy)
 }
 
 func findCommit(ctx context.Context, dir, ref string) (commit string, found bool) {
