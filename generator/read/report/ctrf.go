@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/textfile"
 )
 
 // ctrfResults is the body of a Common Test Report Format document.
@@ -17,7 +18,7 @@ type ctrfResults struct {
 	Summary struct {
 		Start moment `json:"start"`
 	} `json:"summary"`
-	Tests stream[ctrfTest] `json:"tests"`
+	Tests textfile.Stream[ctrfTest] `json:"tests"`
 }
 
 type ctrfTest struct {
@@ -43,15 +44,16 @@ func (r *reader) ctrfTest(c *ctrfTest) {
 	r.begin("ctrf", trace.TierUnit)
 	t := trace.Test{
 		Title: c.Name, File: c.File, Status: trace.Skip, Tags: c.Tags.tags(), Annotations: labels(c.Labels),
-		Failure: paragraphs(c.Message, c.Trace), Duration: span(c.Duration, time.Millisecond),
+		Failure: paragraphs(c.Message, c.Trace), Duration: durationOf(c.Duration, time.Millisecond),
 	}
 	if c.Status != "other" {
-		t.Status = r.status(c.Status, c.Name)
+		t.Status = r.knownStatus(c.Status, c.Name)
 	}
 	retried := c.Flaky || c.Retries > 0
 	for _, attempt := range c.Attempts {
 		if attempt.Status == "failed" {
-			retried, t.Failure = true, paragraphs(attempt.Message, t.Failure)
+			retried = true
+			t.Failure = paragraphs(attempt.Message, t.Failure)
 		}
 	}
 	if c.RawStatus == "interrupted" {
@@ -73,7 +75,8 @@ func (c *ctrfTest) place() (groups, parts []string) {
 			}
 		}
 	}
-	if own, ok := strings.CutPrefix(c.Name, strings.Join(groups, " ")+" "); ok && groups != nil {
+	own, ok := strings.CutPrefix(c.Name, strings.Join(groups, " ")+" ")
+	if ok && groups != nil {
 		return nil, append(groups, own)
 	}
 	return groups, nil

@@ -63,9 +63,9 @@ func (r *reader) cucumber(f *cucumberFeature, status string) {
 	}
 	isOwnFailure := status == "hook_error" || status == "cleanup_error" || !failed && statusOf(status) == trace.Fail
 	if rest.Status == trace.Fail {
-		r.broke(file, "", rest.Failure)
+		r.failOutside(file, "", rest.Failure)
 	} else if isOwnFailure {
-		r.broke(file, "", "the feature ended as "+status)
+		r.failOutside(file, "", "the feature ended as "+status)
 	}
 }
 
@@ -81,7 +81,7 @@ func (r *reader) cucumberScenarios(f *cucumberFeature) (scenarios []trace.Test, 
 			continue
 		}
 		if status := f.statusAt(i); status != "" {
-			t.Status = worst(t.Status, r.status(status, e.Name))
+			t.Status = worst(t.Status, r.knownStatus(status, e.Name))
 		}
 		t.Tags = slices.Concat(f.Tags, e.Tags).tags()
 		// behave writes each try of a scenario.
@@ -128,10 +128,11 @@ func (r *reader) cucumberStep(t *trace.Test, step cucumberStep) {
 	if step.Result == nil {
 		return
 	}
-	status := r.status(step.Result.Status, t.Title)
+	status := r.knownStatus(step.Result.Status, t.Title)
 	t.Status = worst(t.Status, status)
-	t.Duration += span(step.Result.Duration, time.Nanosecond)
+	t.Duration += durationOf(step.Result.Duration, time.Nanosecond)
 	if status == trace.Fail {
-		t.Failure = paragraphs(t.Failure, cmp.Or(strings.Join(step.Result.Message, "\n"), "a step ended as "+step.Result.Status))
+		message := cmp.Or(strings.Join(step.Result.Message, "\n"), "a step ended as "+step.Result.Status)
+		t.Failure = paragraphs(t.Failure, message)
 	}
 }

@@ -45,27 +45,32 @@ type Note struct {
 	Value string `json:"value"`
 }
 
+func lineOf(t *trace.Test) *Line {
+	line := &Line{Title: t.Title, File: t.File, Status: t.Status, Groups: t.Groups}
+	if len(t.Tags) > 0 || len(t.Annotations) > 0 || t.Failure != "" {
+		line.Detail = &Detail{Tags: t.Tags, Failure: t.Failure}
+		for _, a := range t.Annotations {
+			line.Annotations = append(line.Annotations, Note(a))
+		}
+	}
+	return line
+}
+
 // FullTitle is the title with all of its enclosing groups.
 func (l *Line) FullTitle() string {
-	return (&trace.Test{Title: l.Title, Groups: l.Groups}).FullTitle()
+	t := trace.Test{Title: l.Title, Groups: l.Groups}
+	return t.FullTitle()
 }
 
 // Summarize reads the reports that Load would. A file that dir has is given
 // from there, and any other as the runner wrote it.
 func Summarize(dir string, args []string) (*Digest, error) {
 	sources, faults := Expand(dir, args)
-	reports, lines, errs := make([]*Report, len(sources)), make([][]*Line, len(sources)), make([]error, len(sources))
+	reports := make([]*Report, len(sources))
+	lines := make([][]*Line, len(sources))
+	errs := make([]error, len(sources))
 	parallel.For(len(sources), func(i int) {
-		reports[i], errs[i] = sources[i].Scan(func(t *trace.Test) {
-			line := &Line{Title: t.Title, File: t.File, Status: t.Status, Groups: t.Groups}
-			if len(t.Tags)+len(t.Annotations)+len(t.Failure) > 0 {
-				line.Detail = &Detail{Tags: t.Tags, Failure: t.Failure}
-				for _, a := range t.Annotations {
-					line.Annotations = append(line.Annotations, Note(a))
-				}
-			}
-			lines[i] = append(lines[i], line)
-		})
+		reports[i], errs[i] = sources[i].Scan(func(t *trace.Test) { lines[i] = append(lines[i], lineOf(t)) })
 	})
 	d := &Digest{Tests: slices.Concat(lines...)}
 	here := newTree(os.DirFS(dir))
@@ -79,7 +84,8 @@ func Summarize(dir string, args []string) (*Digest, error) {
 			continue
 		}
 		if r.Listing {
-			d.Warnings.Warnf("listing", r.Name, 0, "none of the tests in this report was run, as in a listing; give the report of a run")
+			d.Warnings.Warnf("listing", r.Name, 0,
+				"none of the tests in this report was run, as in a listing; give the report of a run")
 		}
 		for _, e := range r.Errors {
 			e.File = here.shorten(e.File)

@@ -17,11 +17,12 @@ type goPackage struct {
 	path   string
 	byName map[string]*goResult
 	tests  []*goResult
+	// broken says why the package failed outside any test.
 	broken string
 	// ended says that a run has ended.
 	ended bool
 
-	// The rest describes the present run.
+	// The rest describes the present run. It is open until its last event.
 	started, open, failed bool
 	// crashed says that the go command printed the package's failure under a test.
 	crashed bool
@@ -196,6 +197,6 @@ func (r *reader) addGoPackage(p *goPackage) {
 		})
 	}
 	if p.broken != "" {
-		r.broke(file, "", p.broken)
+		r.failOutside(file, "", p.broken)
 	}
 }

@@ -30,7 +30,9 @@ type goTest struct {
 	*reader
 	byPath map[string]*goPackage
 	order  []*goPackage
-	seen   int
+	// seen counts the tests, and current is the event that is being read.
+	seen    int
+	current goEvent
 	// builds holds the compiler's output by import path, and stray the last
 	// lines that were not JSON.
 	builds map[string]tail
@@ -42,18 +44,19 @@ type goTest struct {
 }
 
 // tail is the end of some output, where a test says why it failed. After a panic
-// it is what follows, up to the limit.
+// it is the start of the panic instead.
 type tail []byte
 
 func (t tail) add(text string) tail {
 	if len(t) > MaxFailure {
-		if i := bytes.Index(t, []byte("panic: ")); i == 0 {
+		start := bytes.Index(t, []byte("panic: "))
+		if start == 0 {
 			return t
-		} else if i > 0 {
-			t = t[:copy(t, t[i:])]
-		} else {
-			t = t[:copy(t, t[len(t)-MaxFailure/2:])]
 		}
+		if start < 0 {
+			start = len(t) - MaxFailure/2
+		}
+		t = slices.Delete(t, 0, start)
 	}
 	return append(t, text[:min(len(text), MaxFailure)]...)
 }
@@ -68,52 +71,57 @@ func isGoEvent(line []byte) bool {
 
 func (g *goTest) read() error {
 	g.begin("gotest", trace.TierUnit)
-	var e goEvent
-	err := g.eachLine(func(line []byte) bool {
-		// Text from standard error can land in front of an event.
-		start := bytes.Index(line, []byte(`{"Time"`))
-		if trimmed := bytes.TrimSpace(line); isGoEvent(trimmed) || bytes.HasPrefix(trimmed, []byte("{")) && !bytes.HasSuffix(line, []byte("\n")) {
-			start = 0
-		}
-		if start < 0 {
-			g.plain(line)
-			return true
-		}
-		e = goEvent{}
-		if err := json.Unmarshal(line[start:], &e, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)); err != nil {
-			if bytes.HasSuffix(line, []byte("\n")) {
-				g.line--
-				g.refuse(g.at(errEvent))
-			}
-			g.refuse(g.at(errCutOff))
-			return false
-		}
-		if e.Action == "start" || len(g.order) == 0 {
-			g.noteTime(line[start:])
-		}
-		g.event(&e)
-		return true
-	})
-	if err != nil {
+	if err := g.eachLine(g.take); err != nil {
 		return err
 	}
 	return g.finish()
 }
 
-// noteTime reads an event's time, which would be a waste to read of every event.
+func (g *goTest) take(line []byte) bool {
+	isWhole := bytes.HasSuffix(line, []byte("\n"))
+	trimmed := bytes.TrimSpace(line)
+	mayBeCutEvent := !isWhole && bytes.HasPrefix(trimmed, []byte("{"))
+	if !isGoEvent(trimmed) && !mayBeCutEvent {
+		// Text from standard error can land in front of an event.
+		start := bytes.Index(line, []byte(`{"Time"`))
+		if start < 0 {
+			g.textLine(line)
+			return true
+		}
+		line = line[start:]
+	}
+	g.current = goEvent{}
+	err := json.Unmarshal(line, &g.current, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	switch {
+	case err != nil && isWhole:
+		g.line-- // its line end has been counted
+		g.refuse(g.atLine(errEvent))
+	case err != nil:
+		g.refuse(g.atLine(errCutOff))
+	default:
+		if g.current.Action == "start" || len(g.order) == 0 {
+			g.noteTime(line)
+		}
+		g.event(&g.current)
+	}
+	return err == nil
+}
+
+// noteTime reads an event's time. It is no field of goEvent, since few events need it.
 func (g *goTest) noteTime(event []byte) {
 	var e struct{ Time moment }
 	_ = json.Unmarshal(event, &e, jsontext.AllowInvalidUTF8(true)) // with no time, it stays zero
 	g.ranAt(e.Time.time)
 }
 
-// plain takes a line that is not JSON. Before Go 1.24, that is how a failed build
-// is told.
-func (g *goTest) plain(line []byte) {
+// textLine takes a line that is not JSON. Before Go 1.24, a failed build is told
+// by one: "FAIL PACKAGE [build failed]".
+func (g *goTest) textLine(line []byte) {
 	g.stray = g.stray.add(string(line))
 	fields := bytes.Fields(line[:min(len(line), 1024)])
 	if len(fields) == 4 && string(fields[0]) == "FAIL" && string(fields[3]) == "failed]" {
-		g.pkg(string(fields[1])).broken, g.stray = string(g.stray), nil
+		g.pkg(string(fields[1])).broken = string(g.stray)
+		g.stray = nil
 	}
 }
 
@@ -167,8 +175,8 @@ func (g *goTest) endRun(p *goPackage, e *goEvent) {
 func (g *goTest) testEvent(p *goPackage, e *goEvent) {
 	t := p.byName[e.Test]
 	if e.Action == "output" {
-		rest, isVerdict := strings.CutPrefix(e.Output, "FAIL\t")
-		p.crashed = isVerdict && strings.HasPrefix(rest, p.path)
+		rest, isFailure := strings.CutPrefix(e.Output, "FAIL\t")
+		p.crashed = isFailure && strings.HasPrefix(rest, p.path)
 	}
 	if e.Action == "output" && (t == nil || !t.running) {
 		// A panic is printed under a test that has ended.
@@ -199,7 +207,7 @@ func (g *goTest) testEvent(p *goPackage, e *goEvent) {
 			t.annotations = append(t.annotations, trace.Annotation{Type: e.Key, Value: e.Value})
 		}
 	case "pass", "fail", "skip":
-		t.duration = span(e.Elapsed, time.Second)
+		t.duration = durationOf(e.Elapsed, time.Second)
 		p.end(t, trace.Status(e.Action))
 	case "bench":
 		p.end(t, trace.Pass)
@@ -208,14 +216,14 @@ func (g *goTest) testEvent(p *goPackage, e *goEvent) {
 
 func (g *goTest) finish() error {
 	if g.building {
-		return g.at(errCutOff)
+		return g.atLine(errCutOff)
 	}
 	for _, p := range g.order {
 		p.stop(false)
 		// Before Go 1.20 there is no start event, and after a crash no last event either.
 		isOldCrash := !p.started && p.crashed && p.failed
 		if p.open && !isOldCrash {
-			return g.at(fmt.Errorf("package %s has no result: %w", plain(p.path), errCutOff))
+			return g.atLine(fmt.Errorf("package %s has no result: %w", plain(p.path), errCutOff))
 		}
 		p.link()
 		g.addGoPackage(p)
@@ -223,11 +231,11 @@ func (g *goTest) finish() error {
 	for _, importPath := range slices.Sorted(maps.Keys(g.unbuilt)) {
 		path, _, _ := strings.Cut(importPath, " ")
 		if g.pkg(path).broken == "" {
-			g.broke(g.goPackage(path), "", string(g.builds[importPath]))
+			g.failOutside(g.goPackage(path), "", string(g.builds[importPath]))
 		}
 	}
 	if len(g.order) == 0 {
-		return g.at(errCutOff)
+		return g.atLine(errCutOff)
 	}
 	return nil
 }

@@ -2,21 +2,21 @@ package report
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/textfile"
 )
 
 // jestRun is the JSON of Jest, which Vitest writes too.
 type jestRun struct {
-	Files       stream[jestFile] `json:"testResults"`
-	Success     *bool            `json:"success"`
-	Interrupted bool             `json:"wasInterrupted"`
+	Files       textfile.Stream[jestFile] `json:"testResults"`
+	Success     *bool                     `json:"success"`
+	Interrupted bool                      `json:"wasInterrupted"`
 
-	// red says that a test or a file has failed.
-	red bool
+	// failed says that a test or a file has failed.
+	failed bool
 }
 
 type jestFile struct {
@@ -49,47 +49,50 @@ func (r *reader) jest(run *jestRun) {
 	r.begin("jest", trace.TierUnit)
 	switch {
 	case run.Interrupted:
-		r.broke("", "", "the run was interrupted")
-	case run.Success != nil && !*run.Success && !run.red && r.count > 0:
-		r.broke("", "", "the run failed, though none of its tests did")
+		r.failOutside("", "", "the run was interrupted")
+	case run.Success != nil && !*run.Success && !run.failed && r.count > 0:
+		r.failOutside("", "", "the run failed, though none of its tests did")
 	}
 }
 
-// jestFile adds the tests of one file, and reports whether anything failed.
-func (r *reader) jestFile(f *jestFile) bool {
+// jestFile adds the tests of one file.
+func (r *reader) jestFile(run *jestRun, f *jestFile) {
 	r.begin("jest", trace.TierUnit)
-	file, message := cmp.Or(f.Name, f.RawName), cmp.Or(f.Message, f.RawMessage)
+	file := cmp.Or(f.Name, f.RawName)
 	if file == "" && f.Tests == nil {
 		r.refuse(errUnknown)
 	}
-	failed, vitest := false, false
-	for _, tests := range [][]jestTest{f.Tests, f.RawTests} {
-		for i := range tests {
-			if tests[i].Status == "error" && tests[i].Title == "" {
-				continue // jest-junit plants the file's own failure here
-			}
-			t := r.jestTest(&tests[i])
-			t.File = file
-			failed, vitest = failed || t.Status == trace.Fail, vitest || tests[i].Meta != nil
-			r.add(t)
+	var testFailed, isVitest bool
+	for _, test := range append(f.Tests, f.RawTests...) {
+		if test.Status == "error" && test.Title == "" {
+			continue // jest-junit puts the file's own failure here
 		}
+		t := r.jestTest(&test)
+		t.File = file
+		testFailed = testFailed || t.Status == trace.Fail
+		isVitest = isVitest || test.Meta != nil
+		r.add(t)
 	}
-	// Jest's message repeats the failures of tests. Vitest's is the file's own.
-	broken := !failed && (f.Status == "failed" || f.RawMessage != "") ||
-		failed && (vitest && message != "" || strings.Contains(message, "Test suite failed to run"))
-	if broken {
-		r.broke(file, "", message)
+	message := cmp.Or(f.Message, f.RawMessage)
+	fileFailed := f.Status == "failed" || f.RawMessage != ""
+	if testFailed {
+		// Jest's message repeats the failures of tests. Vitest's is the file's own.
+		fileFailed = (isVitest && message != "") || strings.Contains(message, "Test suite failed to run")
 	}
-	return failed || broken
+	if fileFailed {
+		r.failOutside(file, "", message)
+	}
+	run.failed = run.failed || testFailed || fileFailed
 }
 
 func (r *reader) jestTest(j *jestTest) trace.Test {
 	t := trace.Test{
 		Title: j.FullName, Tags: j.Tags.tags(), Annotations: labels(j.Meta),
-		Failure: paragraphs(append(j.Failures, j.RetryReasons...)...), Duration: span(j.Duration, time.Millisecond),
+		Failure:  paragraphs(append(j.Failures, j.RetryReasons...)...),
+		Duration: durationOf(j.Duration, time.Millisecond),
 	}
 	// Older Vitest has an unnamed group around each file.
-	parts := append(slices.DeleteFunc(j.Ancestors, func(group string) bool { return group == "" }), j.Title)
+	parts := append(named(j.Ancestors), j.Title)
 	if t.Title == "" {
 		t.Title = strings.Join(parts, " ")
 	}
@@ -99,12 +102,13 @@ func (r *reader) jestTest(j *jestTest) trace.Test {
 	if r.catalog {
 		return t
 	}
-	switch t.Status = r.status(j.Status, t.Title); {
+	t.Status = r.knownStatus(j.Status, t.Title)
+	switch {
 	case t.Status != trace.Pass:
-	case j.Failing:
+	case j.Failing: // it is expected to fail, and does
 		t.Status = trace.Skip
-	case j.Invocations > 1 || len(j.Failures) > 0 || len(j.RetryReasons) > 0: // Vitest keeps the errors of earlier tries
-		t.Status = trace.Flaky
+	case j.Invocations > 1 || len(j.Failures) > 0 || len(j.RetryReasons) > 0:
+		t.Status = trace.Flaky // Vitest keeps the errors of earlier tries
 	}
 	return t
 }

@@ -45,13 +45,23 @@ type junitSuite struct {
 type junitCase struct {
 	name, class, file string
 	named             bool
-	// words are the status and result attributes.
-	words            [2]string
-	status           trace.Status
-	retried          bool
-	message, failure string
-	duration         time.Duration
-	annotations      []trace.Annotation
+	// statusWord and resultWord are the attributes status and result.
+	statusWord, resultWord string
+	status                 trace.Status
+	retried                bool
+	message, failure       string
+	duration               time.Duration
+	annotations            []trace.Annotation
+}
+
+// fail adds a failure. The first one replaces the texts of the tries before it.
+func (c *junitCase) fail(message, text string) {
+	if c.status != trace.Fail {
+		c.status = trace.Fail
+		c.message = message
+		c.failure = ""
+	}
+	c.failure = paragraphs(c.failure, message, text)
 }
 
 func (j *junit) suite() *junitSuite { return &j.suites[len(j.suites)-1] }
@@ -62,9 +72,7 @@ func (j *junit) open(name, parent string, attrs xmlscan.Attributes) bool {
 		j.verdicts = j.verdicts || (name == "testsuites" && attrs.Get("name") == VerdictsName)
 		j.openSuite(name == "testsuite", attrs)
 	case "testcase":
-		if j.inCase {
-			j.closeCase()
-		}
+		j.closeCase()
 		j.openCase(attrs)
 	case "property", "trait":
 		j.property = trace.Annotation{Type: attrs.Get("name"), Value: attrs.Get("value")}
@@ -95,23 +103,19 @@ func (j *junit) close(name, parent, text string) {
 		j.end()
 		j.suites = j.suites[:len(j.suites)-1]
 	case "testcase":
-		if j.inCase {
-			j.closeCase()
-		}
+		j.closeCase()
 	case "property", "trait":
 		j.property.Value = cmp.Or(j.property.Value, strings.TrimSpace(text))
 		j.addProperty(j.property)
 	case "failure", "error", "rerunFailure", "rerunError":
 		if j.inCase {
-			if j.c.status != trace.Fail {
-				j.c.status, j.c.message, j.c.failure = trace.Fail, j.message, ""
-			}
-			j.c.failure = paragraphs(j.c.failure, j.message, text)
+			j.c.fail(j.message, text)
 		} else if strings.HasPrefix(parent, "test") { // a suite, or a case that holds cases
-			j.brokeSuite(paragraphs(j.message, text))
+			j.failSuite(paragraphs(j.message, text))
 		}
 	case "flakyFailure", "flakyError":
-		if j.c.retried = true; j.c.failure == "" {
+		j.c.retried = true
+		if j.c.failure == "" {
 			j.c.failure = paragraphs(j.message, text)
 		}
 	}
@@ -123,7 +127,8 @@ func (j *junit) end() {
 	j.endPytestCases()
 }
 
-func (j *junit) openSuite(named bool, attrs xmlscan.Attributes) {
+// openSuite opens a <testsuite>, or the <testsuites> around some, whose name is no group.
+func (j *junit) openSuite(isSuite bool, attrs xmlscan.Attributes) {
 	var s junitSuite
 	if len(j.suites) > 0 {
 		outer := j.suite()
@@ -133,12 +138,12 @@ func (j *junit) openSuite(named bool, attrs xmlscan.Attributes) {
 	s.pytest = s.pytest || isPytestSuite(attrs)
 	s.numbered = attrs.Get("id") != ""
 	j.ranAt(parseTime(attrs.Get("timestamp")))
-	if named {
+	if isSuite {
 		s.name = plain(attrs.Get("name"))
 		s.file = cmp.Or(attrs.Get("file"), attrs.Get("filepath"), s.file)
 		if isFile(s.name) {
 			s.file = cmp.Or(attrs.Get("file"), s.name)
-		} else if !placeholder(s.name) {
+		} else if !isPlaceholder(s.name) {
 			s.groups = append(slices.Clip(s.groups), s.name)
 		}
 	}
@@ -146,8 +151,8 @@ func (j *junit) openSuite(named bool, attrs xmlscan.Attributes) {
 	j.suites = append(j.suites, s)
 }
 
-// placeholder reports whether a runner gives that name for want of a real one.
-func placeholder(name string) bool {
+// isPlaceholder reports whether a runner gives that name for want of a real one.
+func isPlaceholder(name string) bool {
 	switch name {
 	case "", "pytest", "test", "undefined", "Root Suite", "Mocha Tests", "rspec", "nosetests", "default", "(empty)":
 		return true
@@ -167,9 +172,9 @@ func (j *junit) addProperty(p trace.Annotation) {
 		j.suite().requirements = append(j.suite().requirements, p)
 	case "goversion":
 		j.suite().golang = true
-		j.version("go", p.Value)
+		j.noteVersion("go", p.Value)
 	case "javaversion":
-		j.version("java", p.Value)
+		j.noteVersion("java", p.Value)
 	}
 }
 
@@ -178,18 +183,19 @@ func (j *junit) openCase(attrs xmlscan.Attributes) {
 	for _, a := range attrs {
 		switch string(a.Name) {
 		case "name":
-			c.name, c.named = plain(a.Text()), true
+			c.name = plain(a.Text())
+			c.named = true
 		case "classname":
 			c.class = a.TextLike(j.c.class)
 		case "file":
 			c.file = a.TextLike(j.c.file)
 		case "status":
-			c.words[0] = a.TextLike(j.c.words[0])
+			c.statusWord = a.TextLike(j.c.statusWord)
 		case "result":
-			c.words[1] = a.TextLike(j.c.words[1])
+			c.resultWord = a.TextLike(j.c.resultWord)
 		case "time":
 			seconds, _ := strconv.ParseFloat(strings.ReplaceAll(string(a.Value), ",", ""), 64)
-			c.duration = span(seconds, time.Second)
+			c.duration = durationOf(seconds, time.Second)
 		case "timestamp":
 			if j.Time.IsZero() {
 				j.ranAt(parseTime(a.Text()))
@@ -203,24 +209,33 @@ func (j *junit) openCase(attrs xmlscan.Attributes) {
 			}
 		}
 	}
-	j.c, j.inCase = c, true
+	j.c = c
+	j.inCase = true
 }
 
+// closeCase adds the case that is open, if there is one.
 func (j *junit) closeCase() {
+	if !j.inCase {
+		return
+	}
 	j.inCase = false
-	c, s := &j.c, j.suite()
-	t := trace.Test{Title: c.name, Status: j.caseStatus(), Failure: c.failure, Duration: c.duration, Annotations: c.annotations}
+	c := &j.c
+	s := j.suite()
+	t := trace.Test{
+		Title: c.name, File: cmp.Or(c.file, s.file), Status: j.caseStatus(),
+		Failure: c.failure, Duration: c.duration, Annotations: c.annotations,
+	}
 	class := plain(c.class)
-	t.File = cmp.Or(c.file, s.file)
 	switch {
 	case isFile(class):
-		t.File, class = cmp.Or(c.file, class), ""
+		t.File = cmp.Or(c.file, class)
+		class = ""
 	case t.File == "" && (s.golang || isGoTest(cmp.Or(class, s.name), c.name)):
 		j.addGoCase(cmp.Or(s.name, class), t.Status)
 		return
 	}
 	if !c.named && t.Status != trace.Fail {
-		j.broke("", "", "a test has no name and no result, as when the run is interrupted")
+		j.failOutside("", "", "a test has no name and no result, as when the run is interrupted")
 		return
 	}
 	if t.Status == trace.Fail && j.standIn(class, t.File) {
@@ -238,67 +253,21 @@ func (j *junit) closeCase() {
 }
 
 func (j *junit) caseStatus() trace.Status {
-	status := j.c.status
-	for _, word := range j.c.words {
-		if word != "" && !strings.EqualFold(word, "run") && !strings.EqualFold(word, "completed") && status != trace.Fail {
-			status = worst(status, j.status(word, j.c.name))
+	c := &j.c
+	status := c.status
+	for _, word := range []string{c.statusWord, c.resultWord} {
+		saysNothing := word == "" || strings.EqualFold(word, "run") || strings.EqualFold(word, "completed")
+		if !saysNothing && status != trace.Fail {
+			status = worst(status, j.knownStatus(word, c.name))
 		}
 	}
 	// Playwright marks an expected failure with this annotation alone.
-	if isFile(j.c.class) && slices.ContainsFunc(j.c.annotations, func(a trace.Annotation) bool { return a.Type == "fail" }) {
+	isExpectedFailure := func(a trace.Annotation) bool { return a.Type == "fail" }
+	if isFile(c.class) && slices.ContainsFunc(c.annotations, isExpectedFailure) {
 		status = worst(status, trace.Skip)
 	}
-	if status = cmp.Or(status, trace.Pass); status == trace.Pass && j.c.retried {
+	if c.retried && (status == "" || status == trace.Pass) {
 		return trace.Flaky
 	}
-	return status
-}
-
-// place returns the groups that a case's name leaves out, and the parts that it
-// joins.
-func (s *junitSuite) place(class, name string) (groups, parts []string) {
-	if parts = split(name, " › "); parts == nil {
-		parts = split(name, " > ")
-		for _, describe := range parts[:max(0, len(parts)-1)] {
-			if s.describes == nil {
-				s.describes = map[string]bool{}
-			}
-			s.describes[describe] = true
-		}
-	}
-	// jest-junit has the full title as the class too. It names the suite after the
-	// file's first describe, which need not hold this test.
-	if name == class {
-		if rest, ok := strings.CutPrefix(name, s.name+" "); ok && parts == nil {
-			parts = []string{s.name, rest}
-		}
-		return nil, parts
-	}
-	// Mocha has the test's own title as the class.
-	if before, ok := strings.CutSuffix(name, " "+class); ok && class != "" {
-		if parts == nil {
-			parts = []string{before, class}
-		}
-		class = ""
-	}
-	if class != s.class {
-		s.class, s.classGroups = class, withClass(s.groups, class)
-	}
-	groups = s.classGroups
-	if n := len(groups); n > 0 && name != groups[n-1] && within(name, groups[n-1]) && !strings.HasPrefix(name[len(groups[n-1]):], ":") {
-		if rest := name[len(groups[n-1]):]; parts == nil && rest[0] == ' ' {
-			parts = []string{groups[n-1], rest}
-		}
-		groups = groups[:n-1]
-	}
-	return slices.Clip(groups), parts
-}
-
-// withClass adds a class to the suites around it, unless one of them spells it.
-func withClass(suites []string, class string) []string {
-	if placeholder(class) || slices.ContainsFunc(suites, func(suite string) bool { return trace.Fold(suite) == trace.Fold(class) }) {
-		return suites
-	}
-	groups := slices.DeleteFunc(slices.Clone(suites), func(suite string) bool { return within(class, suite) })
-	return append(groups, strings.Split(class, " › ")...)
+	return cmp.Or(status, trace.Pass)
 }

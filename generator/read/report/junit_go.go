@@ -37,7 +37,7 @@ func goLikeParts(name string) []string {
 func (j *junit) addGoCase(path string, status trace.Status) {
 	c := &j.c
 	if status == trace.Fail && (c.name == "TestMain" || !isGoName(c.name)) {
-		j.broke(j.goPackage(path), "", c.failure)
+		j.failOutside(j.goPackage(path), "", c.failure)
 		return
 	}
 	if j.golang == nil || j.golang.path != path {

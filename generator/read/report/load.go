@@ -30,10 +30,11 @@ type Source struct {
 // a glob, and is relative to dir. The error is a trace.Diagnostics that holds the
 // faults of all of the files.
 func Load(dir string, args []string) ([]*Report, error) {
-	sources, ds := Expand(dir, args)
+	sources, diags := Expand(dir, args)
 	reports, err := ReadAll(sources)
 	more, _ := errors.AsType[trace.Diagnostics](err)
-	if err := append(ds, more...).Err(); err != nil {
+	diags = append(diags, more...)
+	if err := diags.Err(); err != nil {
 		return nil, err
 	}
 	return reports, nil
@@ -55,26 +56,29 @@ func ReadAll(sources []Source) ([]*Report, error) {
 }
 
 // Expand lists the files that the arguments of Load name, each once.
-func Expand(dir string, args []string) (sources []Source, ds trace.Diagnostics) {
-	seen := map[[2]string]bool{}
+func Expand(dir string, args []string) (sources []Source, diags trace.Diagnostics) {
+	seen := map[Source]bool{}
 	for _, arg := range args {
 		tier, pattern := cutTier(dir, arg)
 		if tier == trace.TierReview {
-			ds.Errorf("bad-tier", pattern, 0, "the tier %s comes from text blocks and the reviews table; give the report another tier", tier)
+			diags.Errorf("bad-tier", pattern, 0,
+				"the tier %s comes from text blocks and the reviews table; give the report another tier", tier)
 			continue
 		}
 		names, err := match(dir, pattern)
 		if err != nil {
-			ds.Errorf("no-report", pattern, 0, "%v", err)
+			diags.Errorf("no-report", pattern, 0, "%v", err)
 		}
 		for _, name := range names {
 			source := Source{Name: filepath.ToSlash(name), Path: inside(dir, name), Tier: tier}
-			if key := [2]string{source.Path, tier}; !seen[key] {
-				sources, seen[key] = append(sources, source), true
+			key := Source{Path: source.Path, Tier: tier}
+			if !seen[key] {
+				seen[key] = true
+				sources = append(sources, source)
 			}
 		}
 	}
-	return sources, ds
+	return sources, diags
 }
 
 // cutTier splits TIER=FILE, unless the whole is the name of a file.
@@ -99,19 +103,22 @@ func inside(dir, name string) string {
 	return filepath.Join(dir, name)
 }
 
+// match returns the one file of that name, or else those that fit it as a glob.
 func match(dir, pattern string) ([]string, error) {
-	if _, err := os.Stat(inside(dir, pattern)); pattern == Stdin || err == nil && pattern != "" {
+	_, err := os.Stat(inside(dir, pattern))
+	if pattern == Stdin || (err == nil && pattern != "") {
 		return []string{pattern}, nil
 	}
 	if !strings.ContainsAny(pattern, "*?[{") {
 		return nil, errors.New("there is no such report; run the tests first, or correct the path")
 	}
 	base, rest := doublestar.SplitPattern(filepath.ToSlash(pattern))
-	names, err := doublestar.Glob(os.DirFS(inside(dir, filepath.FromSlash(base))), rest, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+	folder := os.DirFS(inside(dir, filepath.FromSlash(base)))
+	names, err := doublestar.Glob(folder, rest, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 	if err != nil {
 		return nil, fmt.Errorf("this is no valid pattern (%w); close its brackets", err)
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, endingSuffix) })
+	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, noteSuffix) })
 	if len(names) == 0 {
 		return nil, errors.New("no report matches this pattern; run the tests first, or correct the pattern")
 	}
@@ -133,18 +140,21 @@ func (s Source) Scan(emit func(*trace.Test)) (*Report, error) {
 	if err != nil {
 		return nil, refusal(s.Name, err)
 	}
-	report := &Report{Name: s.Name}
-	report.Fail(noted)
-	return (&reader{Report: report, tier: s.Tier, emit: emit}).run(f)
+	r := reader{Report: &Report{Name: s.Name}, tier: s.Tier, emit: emit}
+	r.Fail(noted)
+	return r.run(f)
 }
 
 func (s Source) open() (*os.File, error) {
 	if s.Path == Stdin {
 		return os.Stdin, nil
 	}
-	if info, err := os.Stat(s.Path); err == nil && info.IsDir() {
-		return nil, fmt.Errorf("this is a folder; name the reports in it, as in '%s/*.xml'", strings.TrimSuffix(s.Name, "/"))
-	} else if err == nil && info.Size() > MaxSize {
+	info, err := os.Stat(s.Path)
+	if err == nil && info.IsDir() {
+		folder := strings.TrimSuffix(s.Name, "/")
+		return nil, fmt.Errorf("this is a folder; name the reports in it, as in '%s/*.xml'", folder)
+	}
+	if err == nil && info.Size() > MaxSize {
 		return nil, errSize
 	}
 	f, err := os.Open(s.Path)

@@ -23,9 +23,8 @@ func Locate(fsys fs.FS, root string, known func(file string) bool, reports ...*R
 	var manifest struct {
 		Name string `json:"name"`
 	}
-	if data, err := fs.ReadFile(fsys, "package.json"); err == nil {
-		_ = json.Unmarshal(data, &manifest) // the name is only a hint
-	}
+	data, _ := fs.ReadFile(fsys, "package.json")
+	_ = json.Unmarshal(data, &manifest) // the name is only a hint
 	l.names = []string{path.Base(l.root), path.Base(manifest.Name)}
 	for _, r := range reports {
 		l.locate(r)
@@ -40,19 +39,36 @@ type locator struct {
 	known func(string) bool
 }
 
-func isAbsolute(file string) bool {
-	return strings.HasPrefix(file, "/") || len(file) > 2 && file[1] == ':' && file[2] == '/'
+func (l *locator) locate(r *Report) {
+	moved := l.localFiles(r)
+	byClass := r.Format == "junit" || r.Format == "trx"
+	for i := range r.Tests {
+		t := &r.Tests[i]
+		t.File = moved[t.File]
+		if t.File == "" && byClass && len(t.Groups) > 0 {
+			t.File = l.classFile(t.Groups[len(t.Groups)-1])
+		}
+	}
+	for i := range r.Errors {
+		e := &r.Errors[i]
+		e.File = moved[e.File]
+		if e.File == "" && byClass {
+			e.File = l.classFile(e.Group)
+		}
+	}
+	r.packages = nil
 }
 
-func (l *locator) locate(r *Report) {
-	moved := map[string]string{"": ""}
+// localFiles maps each file that a report names to its path in the project.
+func (l *locator) localFiles(r *Report) map[string]string {
+	moved := map[string]string{}
 	for i := range r.Tests {
 		moved[r.Tests[i].File] = ""
 	}
 	for _, e := range r.Errors {
 		moved[e.File] = ""
 	}
-	var foreign []string
+	var foreign []string // absolute paths of another machine
 	for _, file := range slices.Sorted(maps.Keys(moved)) {
 		rest, local := under(file, l.root)
 		switch {
@@ -67,68 +83,54 @@ func (l *locator) locate(r *Report) {
 			foreign = append(foreign, file)
 		}
 	}
-	for len(foreign) > 0 {
-		root := l.guessRoot(foreign, r.configDir)
-		for len(foreign) > 0 { // sorted, so the files under one root are together
-			rest, ok := under(foreign[0], root)
-			if !ok {
-				break
-			}
-			moved[foreign[0]], foreign = rest, foreign[1:]
+	root := ""
+	for i, file := range foreign { // sorted, so the files under one root are together
+		if _, ok := under(file, root); !ok {
+			root = l.guessRoot(foreign[i:], r.configDir)
 		}
+		moved[file], _ = under(file, root)
 	}
-	byClass := r.Format == "junit" || r.Format == "trx"
-	for i := range r.Tests {
-		t := &r.Tests[i]
-		if t.File = moved[t.File]; t.File == "" && byClass && len(t.Groups) > 0 {
-			t.File = l.classFile(t.Groups[len(t.Groups)-1])
-		}
-	}
-	for i := range r.Errors {
-		e := &r.Errors[i]
-		if e.File = moved[e.File]; e.File == "" && byClass {
-			e.File = l.classFile(e.Group)
-		}
-	}
-	r.packages = nil
-}
-
-func under(file, dir string) (rest string, ok bool) {
-	if dir == "" {
-		return "", false
-	}
-	return strings.CutPrefix(file, strings.TrimSuffix(dir, "/")+"/")
+	return moved
 }
 
 // guessRoot returns the folder above the first of files that is most likely to
-// have been the project's.
+// have been the project's. With no sign of that, it is the deepest that holds the most.
 func (l *locator) guessRoot(files []string, configDir string) string {
-	sample := files[:1]
-	for i := 1; i < len(files); i += 1 + len(files)/32 {
-		sample = append(slices.Clip(sample), files[i])
+	const sampleSize, maxPath = 32, 1024
+	first := files[0]
+	sample := []string{first}
+	for i := 1; i < len(files); i += 1 + len(files)/sampleSize {
+		sample = append(sample, files[i])
 	}
-	best, most, shared := "", 0, 0
+	var best string
+	var bestScore, commonCount int
 	common := "/"
-	for i := range min(len(files[0]), 1024) {
-		if files[0][i] != '/' {
+	for i := range min(len(first), maxPath) {
+		if first[i] != '/' {
 			continue
 		}
-		dir := files[0][:i+1]
-		score, count := 0, 0
+		dir := first[:i+1]
+		var score, count int
 		for _, file := range sample {
 			if rest, ok := under(file, dir); ok {
-				score, count = score+l.likelihood(path.Clean(dir), rest, configDir), count+1
+				score += l.likelihood(path.Clean(dir), rest, configDir)
+				count++
 			}
 		}
-		if score > most {
-			best, most = dir, score
+		if score > bestScore {
+			best = dir
+			bestScore = score
 		}
-		if count >= shared || common == "/" {
-			common, shared = dir, count
+		if count >= commonCount || common == "/" {
+			common = dir
+			commonCount = count
 		}
 	}
 	return cmp.Or(best, common)
 }
+
+// systemFolders hold the folders of users and of the system, so none of them is a project.
+var systemFolders = []string{"/", "/home", "/Users", "/usr", "/var", "/tmp"}
 
 // likelihood weighs the signs that file is a path in the project, and that the
 // project was at dir.
@@ -145,8 +147,8 @@ func (l *locator) likelihood(dir, file, configDir string) (score int) {
 	if dir == configDir {
 		score += 2
 	}
-	if slices.Contains([]string{"/", "/home", "/Users", "/usr", "/var", "/tmp"}, dir) || strings.HasSuffix(dir, ":/Users") {
-		return score // what follows is a user's or a system's folder
+	if slices.Contains(systemFolders, dir) || strings.HasSuffix(dir, ":/Users") {
+		return score
 	}
 	if slices.Contains(l.names, path.Base(dir)) {
 		score += 2

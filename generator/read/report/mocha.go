@@ -28,14 +28,11 @@ type mochaTest struct {
 	} `json:"err"`
 }
 
-func (run *mochaRun) found() bool { return run.Passes.found && run.Pending.found && run.Failures.found }
+func (run *mochaRun) found() bool { return run.Passes.Found && run.Pending.Found && run.Failures.Found }
 
 // mochaTests returns the function that adds each test of a list.
 func (r *reader) mochaTests(status trace.Status) func(*mochaTest) error {
-	return func(m *mochaTest) error {
-		r.mochaTest(m, status)
-		return r.err
-	}
+	return each(r, func(m *mochaTest) { r.mochaTest(m, status) })
 }
 
 func (r *reader) mochaTest(m *mochaTest, status trace.Status) {
@@ -49,10 +46,11 @@ func (r *reader) mochaTest(m *mochaTest, status trace.Status) {
 	}
 	t := trace.Test{
 		Title: m.Title, File: m.File, Status: status,
-		Failure: failure, Duration: span(m.Duration, time.Millisecond),
+		Failure: failure, Duration: durationOf(m.Duration, time.Millisecond),
 	}
 	// One group holds all of the describes, as in Mocha's XML.
-	if describes := strings.TrimSpace(strings.TrimSuffix(m.FullTitle, m.Title)); describes != "" {
+	describes := strings.TrimSpace(strings.TrimSuffix(m.FullTitle, m.Title))
+	if describes != "" {
 		t.Groups = []string{describes}
 	}
 	r.add(t)
@@ -64,12 +62,12 @@ func (r *reader) mochaStandIn(file, title, class, failure string) bool {
 	describe, isHook := cutMochaHook(title)
 	describe = cmp.Or(describe, class)
 	switch {
-	case title == "Uncaught error outside test suite", isHook && placeholder(describe):
-		r.broke("", "", failure) // the hooks of the root run for every file
+	case title == "Uncaught error outside test suite", isHook && isPlaceholder(describe):
+		r.failOutside("", "", failure) // the hooks of the root run for every file
 	case isHook && file != "":
-		r.broke(file, "", failure)
+		r.failOutside(file, "", failure)
 	case isHook:
-		r.broke("", describe, failure)
+		r.failOutside("", describe, failure)
 	default:
 		return false
 	}
@@ -79,7 +77,7 @@ func (r *reader) mochaStandIn(file, title, class, failure string) bool {
 // cutMochaHook returns what stands before a hook's name in a title of Mocha's.
 func cutMochaHook(title string) (describe string, ok bool) {
 	for _, hook := range []string{`"before all" hook`, `"after all" hook`, `"before each" hook`, `"after each" hook`} {
-		if describe, _, ok = strings.Cut(title, hook); ok {
+		if describe, _, ok := strings.Cut(title, hook); ok {
 			return strings.TrimSpace(describe), true
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/textfile"
 )
 
 // playwrightRun is what Playwright's json reporter writes.
@@ -17,11 +18,11 @@ type playwrightRun struct {
 		ConfigFile string `json:"configFile"`
 		Version    string `json:"version"`
 	} `json:"config"`
-	Suites stream[playwrightSuite] `json:"suites"`
-	Errors []playwrightError       `json:"errors"`
+	Suites textfile.Stream[playwrightSuite] `json:"suites"`
+	Errors []playwrightError                `json:"errors"`
 
 	// early are the files that came before the configuration, which locates them.
-	early []*playwrightSuite
+	early []playwrightSuite
 	// files are those that hold a test, and ran says whether any has a result.
 	files map[string]bool
 	ran   bool
@@ -74,7 +75,7 @@ func (e *playwrightError) text() string { return paragraphs(e.Value, e.Message, 
 // playwright ends a run whose files have been read.
 func (r *reader) playwright(run *playwrightRun) {
 	r.begin("playwright", trace.TierBrowser)
-	r.version("playwright", run.Config.Version)
+	r.noteVersion("playwright", run.Config.Version)
 	if run.Config.ConfigFile != "" {
 		r.configDir = path.Dir(slashed(run.Config.ConfigFile))
 	}
@@ -87,14 +88,14 @@ func (r *reader) playwright(run *playwrightRun) {
 		if !run.files[file] && !strings.Contains(file, ".spec.") && !strings.Contains(file, ".test.") {
 			file = ""
 		}
-		r.broke(file, "", e.text())
+		r.failOutside(file, "", e.text())
 	}
-	r.Listing = r.Listing || !run.ran && len(run.files) > 0 && len(run.Errors) == 0
+	r.Listing = r.Listing || (!run.ran && len(run.files) > 0 && len(run.Errors) == 0)
 }
 
 // playwrightFile adds the tests of an outermost suite, which is their file. A spec's
 // own file is where test() was called, which may be a helper.
-func (r *reader) playwrightFile(run *playwrightRun, s *playwrightSuite) {
+func (r *reader) playwrightFile(run *playwrightRun, s playwrightSuite) {
 	if run.Config == nil {
 		run.early = append(run.early, s)
 		return
@@ -104,11 +105,12 @@ func (r *reader) playwrightFile(run *playwrightRun, s *playwrightSuite) {
 	if s.Title != "" && slashed(s.Title) != slashed(s.File) && !isFile(s.Title) {
 		groups = []string{s.Title}
 	}
-	r.playwrightSuite(run, s, s.File, groups, 0)
+	r.playwrightSuite(run, &s, s.File, groups, 0)
 }
 
 func (run *playwrightRun) locate(file string) string {
-	if file = slashed(file); file == "" || isAbsolute(file) {
+	file = slashed(file)
+	if file == "" || isAbsolute(file) {
 		return file
 	}
 	return path.Join(slashed(run.Config.RootDir), file)
@@ -124,7 +126,9 @@ func (r *reader) playwrightSuite(run *playwrightRun, s *playwrightSuite, file st
 		run.files[located] = true
 		for i := range spec.Tests {
 			t := r.playwrightTest(&spec.Tests[i], spec.Title)
-			t.File, t.Groups, t.Tags = located, slices.Clip(groups), spec.Tags.tags()
+			t.File = located
+			t.Groups = slices.Clip(groups)
+			t.Tags = spec.Tags.tags()
 			run.ran = run.ran || len(spec.Tests[i].Results) > 0
 			r.add(t)
 		}
@@ -141,12 +145,13 @@ func (r *reader) playwrightSuite(run *playwrightRun, s *playwrightSuite, file st
 func (r *reader) playwrightTest(p *playwrightTest, title string) trace.Test {
 	t := trace.Test{Title: title, Project: p.Project}
 	annotations := p.Annotations
-	last, failedBefore := trace.Skip, false
+	last := trace.Skip
+	failedBefore := false
 	for _, result := range p.Results {
 		failedBefore = failedBefore || last == trace.Fail
-		last = r.status(result.Status, title)
+		last = r.knownStatus(result.Status, title)
 		r.ranAt(result.Start.time)
-		t.Duration = span(result.Duration, time.Millisecond)
+		t.Duration = durationOf(result.Duration, time.Millisecond)
 		annotations = append(annotations, result.Annotations...)
 		if last == trace.Fail {
 			t.Failure = ""
@@ -158,23 +163,27 @@ func (r *reader) playwrightTest(p *playwrightTest, title string) trace.Test {
 	}
 	seen := map[trace.Annotation]bool{}
 	for _, a := range annotations {
-		if annotation := (trace.Annotation{Type: a.Type, Value: a.Description.String()}); !seen[annotation] {
-			t.Annotations, seen[annotation] = append(t.Annotations, annotation), true
+		annotation := trace.Annotation{Type: a.Type, Value: a.Description.String()}
+		if !seen[annotation] {
+			seen[annotation] = true
+			t.Annotations = append(t.Annotations, annotation)
 		}
 	}
 	// An interrupted test has the status "skipped", though it started.
 	interrupted := len(p.Results) > 0 && p.Results[len(p.Results)-1].Status == "interrupted"
 	switch {
 	case p.Status == "unexpected" || interrupted:
-		t.Status, t.Failure = trace.Fail, cmp.Or(t.Failure, "the test passed, and was expected to fail")
+		t.Status = trace.Fail
+		t.Failure = cmp.Or(t.Failure, "the test passed, and was expected to fail")
 	case p.Expected == "failed":
 		t.Status = trace.Skip
 	case p.Status == "expected" || p.Status == "":
-		if t.Status = last; failedBefore && last == trace.Pass {
+		t.Status = last
+		if failedBefore && last == trace.Pass {
 			t.Status = trace.Flaky
 		}
 	default:
-		t.Status = worst(last, r.status(p.Status, title))
+		t.Status = worst(last, r.knownStatus(p.Status, title))
 	}
 	return t
 }

@@ -71,8 +71,8 @@ type Error struct {
 	Message string `json:"message"`
 }
 
-// within reports whether name is outer, or a name that is qualified by it.
-func within(name, outer string) bool {
+// isWithin reports whether name is outer, or a name that is qualified by it.
+func isWithin(name, outer string) bool {
 	rest, ok := strings.CutPrefix(name, outer)
 	return ok && (rest == "" || strings.ContainsRune(`.$+\/: `, rune(rest[0])))
 }

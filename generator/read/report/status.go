@@ -27,8 +27,8 @@ func statusOf(word string) trace.Status {
 	return ""
 }
 
-// status translates a runner's word for a result, and refuses an unknown one.
-func (r *reader) status(word, title string) trace.Status {
+// knownStatus translates a runner's word for a result, and refuses an unknown one.
+func (r *reader) knownStatus(word, title string) trace.Status {
 	status := statusOf(word)
 	if status == "" {
 		const format = "the test %q has the unknown status %q; give the report as the runner wrote it"
@@ -40,7 +40,7 @@ func (r *reader) status(word, title string) trace.Status {
 
 // worst returns the worse of two results, of which either may be none.
 func worst(a, b trace.Status) trace.Status {
-	if a == "" || b != "" && slices.Index(trace.Statuses, b) < slices.Index(trace.Statuses, a) {
+	if a == "" || (b != "" && slices.Index(trace.Statuses, b) < slices.Index(trace.Statuses, a)) {
 		return b
 	}
 	return a

@@ -4,22 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/provedby/provedby/generator/trace"
 )
 
-var (
-	tapPlan      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^1\.\.(\d+)\s*(?:#.*)?$`) })
-	tapDirective = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:^|\s)#\s*(skip|todo|expected failure|time=)`)
-	})
-	tapEscapes = strings.NewReplacer(`\#`, "#", `\\`, `\`)
-)
+var tapPlan = regexp.MustCompile(`^1\.\.(\d+)\s*(?:#.*)?$`)
 
 var (
 	errNoPlan    = fmt.Errorf("the TAP has no plan (1..N), so %w", errCutOff)
@@ -28,12 +19,13 @@ var (
 
 func opensTAP(first []byte) bool {
 	line := strings.TrimSpace(string(first))
-	// Plain go test prints "ok", spaces and a tab.
 	_, _, isPoint := cutPoint(line)
-	return isPoint && !strings.Contains(line, " \t") || strings.HasPrefix(line, "TAP version ") || strings.HasPrefix(line, "Bail out!") ||
-		strings.HasPrefix(line, "1..") && tapPlan().MatchString(line)
+	isGoOutput := strings.Contains(line, " \t") // go test prints "ok", spaces and a tab
+	return (isPoint && !isGoOutput) || tapPlan.MatchString(line) ||
+		strings.HasPrefix(line, "TAP version ") || strings.HasPrefix(line, "Bail out!")
 }
 
+// cutPoint returns what follows "ok" or "not ok", and whether the line opens with either.
 func cutPoint(line string) (rest string, ok, found bool) {
 	rest, not := strings.CutPrefix(line, "not ")
 	rest, found = strings.CutPrefix(rest, "ok")
@@ -55,6 +47,7 @@ type tap struct {
 	openPoint bool
 }
 
+// tapLevel is the points at one indentation.
 type tapLevel struct {
 	indent int
 	// plans has one count for each stream, since streams may follow one another.
@@ -62,17 +55,6 @@ type tapLevel struct {
 	points []*tapPoint
 	// subtest is the name that a comment gave to the point that is to come.
 	subtest string
-}
-
-type tapPoint struct {
-	title string
-	// number is -1 where the point has none.
-	number   int
-	status   trace.Status
-	detail   []byte
-	duration time.Duration
-	braced   bool
-	inner    *tapLevel
 }
 
 func (r *reader) readTAP() error {
@@ -95,11 +77,11 @@ func (t *tap) finish() {
 	switch {
 	case t.bailed:
 	case top.plans == nil:
-		t.refuse(t.at(errNoPlan))
+		t.refuse(t.atLine(errNoPlan))
 	case t.openPoint:
-		t.refuse(t.at(errOpenPoint))
+		t.refuse(t.atLine(errOpenPoint))
 	case unnamed != nil:
-		t.broke("", "", "the report ends among subtests")
+		t.failOutside("", "", "the report ends among subtests")
 	}
 	t.flatten(top, nil, false)
 	t.levels[0] = &tapLevel{}
@@ -132,21 +114,21 @@ func (t *tap) take(raw []byte) bool {
 	case text == "{" && t.last != nil:
 		t.last.braced = true
 		t.openPoint = t.openPoint || indent == 0
-	case strings.HasPrefix(text, "1..") && tapPlan().MatchString(text):
+	case strings.HasPrefix(text, "1..") && tapPlan.MatchString(text):
 		level := t.enter(indent)
-		planned, _ := strconv.Atoi(tapPlan().FindStringSubmatch(text)[1])
+		planned, _ := strconv.Atoi(tapPlan.FindStringSubmatch(text)[1])
 		level.plans = append(level.plans, planned)
 		t.openPoint = t.openPoint && indent > 0
 	case len(text) >= 9 && strings.EqualFold(text[:9], "Bail out!"):
 		t.bailed = true
-		t.broke("", "", text)
+		t.failOutside("", "", text)
 		return false
 	case strings.HasPrefix(line, "TAP version ") && len(t.levels[0].points) > 0:
 		t.finish()
 	case strings.HasPrefix(text, "# Subtest:"):
 		t.last = nil
-		if level := t.levels[len(t.levels)-1]; level.indent == indent {
-			level.subtest = strings.TrimSpace(text[len("# Subtest:"):])
+		if level := t.innermost(); level.indent == indent {
+			level.subtest = strings.TrimSpace(strings.TrimPrefix(text, "# Subtest:"))
 		}
 	case strings.HasPrefix(text, "#") && t.last != nil && t.last.status == trace.Fail:
 		t.last.describe(text[1:])
@@ -155,65 +137,25 @@ func (t *tap) take(raw []byte) bool {
 }
 
 func (t *tap) point(indent int, rest string, ok bool) {
-	p := &tapPoint{status: trace.Fail, number: -1}
-	if ok {
-		p.status = trace.Pass
-	}
-	if before, braced := strings.CutSuffix(rest, " {"); braced {
-		rest, p.braced = before, true
-	}
-	rest = p.cutNumber(p.cutDirectives(rest))
+	p := parsePoint(rest, ok)
 	p.inner = t.leave(indent)
 	level := t.enter(indent)
-	if rest == "-" {
-		rest = ""
-	}
-	p.title = cmp.Or(tapEscapes.Replace(strings.TrimPrefix(rest, "- ")), "test "+strconv.Itoa(len(level.points)+1))
-	level.points, level.subtest, t.last = append(level.points, p), "", p
+	level.points = append(level.points, p)
+	level.subtest = ""
+	p.title = cmp.Or(p.title, "test "+strconv.Itoa(len(level.points)))
+	t.last = p
 	t.checkCount(len(level.points))
 }
 
-// cutDirectives applies the directives that end a point's line, and returns what
-// stands before them.
-func (p *tapPoint) cutDirectives(line string) string {
-	if !strings.Contains(line, "#") {
-		return line
-	}
-	directives := tapDirective().FindAllStringSubmatchIndex(line, -1)
-	for _, at := range directives {
-		switch strings.ToLower(line[at[2]:at[3]]) {
-		case "time=":
-			p.duration, _ = time.ParseDuration(strings.TrimSpace(line[at[3]:]))
-		case "expected failure": // node:test says "ok" where the test did fail
-			p.status = worst(p.status, trace.Skip)
-		default:
-			p.status = trace.Skip
-		}
-	}
-	if directives == nil {
-		return line
-	}
-	return line[:directives[0][0]]
-}
-
-// cutNumber takes the number that opens a point's line, and returns the rest.
-func (p *tapPoint) cutNumber(line string) string {
-	line = strings.TrimSpace(line)
-	number, rest, _ := strings.Cut(line, " ")
-	if number == "" || strings.Trim(number, "0123456789") != "" {
-		return line
-	}
-	p.number, _ = strconv.Atoi(number) // one that is too large becomes the largest
-	return strings.TrimSpace(rest)
-}
+func (t *tap) innermost() *tapLevel { return t.levels[len(t.levels)-1] }
 
 // enter returns the level of an indentation, and opens it if it is new.
 func (t *tap) enter(indent int) *tapLevel {
 	unnamed := t.leave(indent)
-	level := t.levels[len(t.levels)-1]
+	level := t.innermost()
 	if level.indent < indent {
 		if len(t.levels) > MaxDepth {
-			t.refuse(t.at(errDepth))
+			t.refuse(t.atLine(errDepth))
 		}
 		level = &tapLevel{indent: indent}
 		t.levels = append(t.levels, level)
@@ -227,15 +169,19 @@ func (t *tap) enter(indent int) *tapLevel {
 // leave closes the levels that are deeper than indent. It returns the outermost
 // of them, unless a braced point has taken it.
 func (t *tap) leave(indent int) (closed *tapLevel) {
-	for t.levels[len(t.levels)-1].indent > indent {
-		level := t.levels[len(t.levels)-1]
+	for t.innermost().indent > indent {
 		if closed != nil {
-			level.adopt(closed)
+			t.innermost().adopt(closed)
 		}
-		t.levels, closed = t.levels[:len(t.levels)-1], level
-		outer := t.levels[len(t.levels)-1]
-		if n := len(outer.points); n > 0 && outer.points[n-1].braced && outer.points[n-1].inner == nil {
-			outer.points[n-1].inner, closed = closed, nil
+		closed = t.innermost()
+		t.levels = t.levels[:len(t.levels)-1]
+		points := t.innermost().points
+		if len(points) == 0 {
+			continue
+		}
+		if last := points[len(points)-1]; last.braced && last.inner == nil {
+			last.inner = closed
+			closed = nil
 		}
 	}
 	return closed
@@ -247,78 +193,4 @@ func (l *tapLevel) adopt(inner *tapLevel) {
 		title: l.subtest, number: -1, status: trace.Fail, inner: inner,
 		detail: []byte("the subtests started and never ended"),
 	})
-}
-
-func (p *tapPoint) describe(line string) {
-	if ms, ok := strings.CutPrefix(line, "duration_ms: "); ok {
-		count, _ := strconv.ParseFloat(ms, 64)
-		p.duration = span(count, time.Millisecond)
-	} else if line == "type: 'suite'" && p.status == trace.Pass && (p.inner == nil || len(p.inner.points) == 0) {
-		p.status = trace.Skip // an empty describe of node:test proves nothing
-	} else if p.status == trace.Fail && len(p.detail) < MaxFailure {
-		p.detail = append(append(p.detail, line...), '\n')
-	}
-}
-
-// flatten adds the leaves below a level, and reports whether anything failed.
-func (t *tap) flatten(level *tapLevel, groups []string, skipped bool) (failed bool) {
-	if len(groups) > MaxDepth {
-		t.refuse(errDepth)
-		return true
-	}
-	for _, p := range level.points {
-		status, detail := p.status, string(p.detail)
-		if skipped {
-			status = trace.Skip
-		}
-		failed = failed || status == trace.Fail
-		if status == trace.Fail && t.mochaStandIn("", p.title, "", paragraphs(p.title, detail)) {
-			continue
-		}
-		switch {
-		case p.inner != nil && len(p.inner.points) > 0:
-			innerFailed := t.flatten(p.inner, append(slices.Clip(groups), p.title), status == trace.Skip)
-			if status == trace.Fail && (!innerFailed || strings.Contains(detail, "failureType: 'hookFailed'")) {
-				t.brokeGroup(p.title, detail)
-			}
-			failed = failed || innerFailed
-		case status == trace.Fail && groups == nil && strings.Contains(detail, "\nexitCode: "):
-			// A file of node:test crashed. Its passing tests never name their file.
-			t.broke("", "", p.title+"\n"+detail)
-		case status == trace.Fail && groups == nil && isScriptPath(p.title) && isFile(p.title):
-			t.broke(p.title, "", detail) // a file of Vitest's did not load
-		case status == trace.Pass && groups == nil && isScriptPath(p.title): // a file with no tests
-		default:
-			if p.inner != nil && p.inner.plans != nil {
-				status = worst(status, trace.Skip)
-			}
-			test := trace.Test{
-				Title: p.title, Parts: split(p.title, " > "), Status: status, Failure: detail, Duration: max(0, p.duration),
-				Groups: slices.DeleteFunc(slices.Clone(groups), func(group string) bool { return group == "" }),
-			}
-			if len(test.Groups) > 0 && isFile(test.Groups[0]) {
-				test.File, test.Groups = test.Groups[0], test.Groups[1:]
-			}
-			t.add(test)
-		}
-	}
-	if fault := level.planFault(); fault != "" && !t.bailed && !skipped {
-		group := ""
-		if groups != nil {
-			group = groups[len(groups)-1]
-		}
-		t.brokeGroup(group, fault)
-		return true
-	}
-	return failed
-}
-
-// brokeGroup records the failure of a point with subtests, which node-tap and
-// Vitest write for each file too.
-func (t *tap) brokeGroup(title, message string) {
-	if isFile(title) {
-		t.broke(title, "", message)
-	} else {
-		t.broke("", title, message)
-	}
 }

@@ -6,12 +6,13 @@ import (
 	"time"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/textfile"
 )
 
 // testthatRun has one record for each test_that block.
 type testthatRun struct {
-	Records     stream[testthatRecord] `json:"records"`
-	Environment map[string]words       `json:"environment"`
+	Records     textfile.Stream[testthatRecord] `json:"records"`
+	Environment map[string]words                `json:"environment"`
 	// Module is a key of evidence sets, which have records too.
 	Module string `json:"module"`
 }
@@ -32,7 +33,7 @@ func (r *reader) testthat(run *testthatRun) {
 	}
 	r.begin("testthat", trace.TierRUnit)
 	for tool, version := range run.Environment {
-		r.version(tool, version.String())
+		r.noteVersion(tool, version.String())
 	}
 }
 
@@ -40,12 +41,13 @@ func (r *reader) testthatRecord(record *testthatRecord) {
 	r.begin("testthat", trace.TierRUnit)
 	status := trace.Pass // a warning does not fail a test
 	if record.Status != "warning" {
-		status = r.status(record.Status, record.Test)
+		status = r.knownStatus(record.Status, record.Test)
 	}
 	message := paragraphs(record.Message...)
 	if status == trace.Fail && (record.Test == "" || strings.Contains(record.Test, "code run outside of")) {
-		r.broke(record.File, "", message)
+		r.failOutside(record.File, "", message)
 		return
 	}
-	r.add(trace.Test{Title: record.Test, File: record.File, Status: status, Failure: message, Duration: span(record.Duration, time.Second)})
+	duration := durationOf(record.Duration, time.Second)
+	r.add(trace.Test{Title: record.Test, File: record.File, Status: status, Failure: message, Duration: duration})
 }

@@ -36,7 +36,7 @@ func parseTime(text string) time.Time {
 	if count < 1e11 { // as milliseconds, it would be before 1974
 		unit = time.Second
 	}
-	return time.UnixMilli(span(count, unit).Milliseconds()).UTC()
+	return time.UnixMilli(durationOf(count, unit).Milliseconds()).UTC()
 }
 
 // earlier returns the earlier of two times. It passes over the placeholders that
@@ -61,4 +61,13 @@ type moment struct{ time time.Time }
 func (m *moment) UnmarshalJSON(data []byte) error {
 	m.time = parseTime(string(bytes.Trim(data, `"`)))
 	return nil
+}
+
+// durationOf is a count of some unit as a duration, or 0 where it makes no sense.
+func durationOf[N ~float64](count N, unit time.Duration) time.Duration {
+	d := float64(count) * float64(unit)
+	if d > 0 && d < 1<<62 {
+		return time.Duration(d)
+	}
+	return 0
 }

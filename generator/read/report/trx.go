@@ -21,7 +21,8 @@ type trx struct {
 	outcome          string
 	inRunError       bool
 	runErrors        []string
-	key              string
+	// key is the name of the property whose value comes next.
+	key string
 }
 
 type trxDefinition struct {
@@ -84,9 +85,12 @@ func (x *trx) result(attrs xmlscan.Attributes) trxResult {
 	case "Warning", "Completed":
 		result.status = trace.Skip
 	default:
-		result.status = x.status(outcome, result.title)
+		result.status = x.knownStatus(outcome, result.title)
 	}
-	result.duration, _ = time.ParseDuration(strings.Replace(strings.Replace(attrs.Get("duration"), ":", "h", 1), ":", "m", 1) + "s")
+	// 01:02:03.5 becomes 01h02m03.5s.
+	duration := strings.Replace(attrs.Get("duration"), ":", "h", 1)
+	duration = strings.Replace(duration, ":", "m", 1) + "s"
+	result.duration, _ = time.ParseDuration(duration)
 	return result
 }
 
@@ -95,13 +99,13 @@ func (x *trx) close(name, parent, text string) {
 	switch {
 	case isTRXResult(parent):
 		result := x.running[last]
-		if x.running = x.running[:last]; last > 0 {
-			x.running[last-1].rows = worst(x.running[last-1].rows, worst(result.rows, result.status))
+		x.running = x.running[:last]
+		if last > 0 {
+			outer := &x.running[last-1]
+			outer.rows = worst(outer.rows, worst(result.rows, result.status))
 		}
 		x.results = append(x.results, result)
-		if len(x.results) > MaxTests {
-			x.refuse(errTests)
-		}
+		x.checkCount(len(x.results))
 	case parent == "TestDefinitions":
 		x.definition = nil
 	case parent == "ErrorInfo" && last >= 0:
@@ -111,8 +115,8 @@ func (x *trx) close(name, parent, text string) {
 	case parent == "Property" && name == "Value" && x.definition != nil:
 		property := asCategory(trace.Annotation{Type: x.key, Value: text})
 		x.definition.annotations = append(x.definition.annotations, property)
-	case parent == "RunInfo" && x.inRunError && !strings.Contains(text, "[FAIL]"): // xUnit repeats each failed test here
-		x.runErrors = append(x.runErrors, text)
+	case parent == "RunInfo" && x.inRunError && !strings.Contains(text, "[FAIL]"):
+		x.runErrors = append(x.runErrors, text) // with [FAIL], xUnit only repeats a failed test
 	}
 }
 
@@ -123,7 +127,7 @@ func (x *trx) end() {
 		failed = failed || result.status == trace.Fail
 		if result.rows != "" {
 			if result.status == trace.Fail && result.rows != trace.Fail {
-				x.broke("", cmp.Or(d.class, result.title), result.failure)
+				x.failOutside("", cmp.Or(d.class, result.title), result.failure)
 			}
 			continue
 		}
@@ -131,7 +135,7 @@ func (x *trx) end() {
 			Title: result.title, Status: result.status, Failure: result.failure, Duration: max(0, result.duration),
 			Tags: slices.Clip(d.tags), Annotations: slices.Clip(d.annotations),
 		}
-		if d.class != "" && !within(t.Title, d.class) {
+		if d.class != "" && !isWithin(t.Title, d.class) {
 			t.Groups = []string{d.class}
 		}
 		x.add(t)
@@ -140,7 +144,7 @@ func (x *trx) end() {
 	case "", "Completed", "Passed", "Warning", "Inconclusive", "NotExecuted":
 	default:
 		if x.outcome != "Failed" || !failed || len(x.runErrors) > 0 {
-			x.broke("", "", cmp.Or(paragraphs(x.runErrors...), "the run ended with the outcome "+x.outcome))
+			x.failOutside("", "", cmp.Or(paragraphs(x.runErrors...), "the run ended with the outcome "+x.outcome))
 		}
 	}
 }

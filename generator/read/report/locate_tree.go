@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"slices"
@@ -15,19 +16,25 @@ import (
 // tree finds test files in a project. It walks the project only when a name
 // cannot be found directly.
 type tree struct {
-	fsys    fs.FS
-	present map[string]bool
-	classes map[string]string
-	modules map[string]string
+	fsys fs.FS
+	// These remember answers: whether a path exists, the file of a class, and the module of a go.mod.
+	present          map[string]bool
+	classes, modules map[string]string
 	// byStem lists the project's source files and go.mod files by stem.
 	byStem func() map[string][]string
 }
 
 func newTree(fsys fs.FS) *tree {
-	t := &tree{fsys: fsys, present: map[string]bool{}, classes: map[string]string{"": ""}, modules: map[string]string{}}
+	t := &tree{
+		fsys: fsys, present: map[string]bool{},
+		classes: map[string]string{"": ""}, modules: map[string]string{},
+	}
 	t.byStem = sync.OnceValue(t.walk)
 	return t
 }
+
+// skippedFolders hold libraries and built files, and no test of the project.
+var skippedFolders = []string{"node_modules", "vendor", "venv", "renv", "target", "build", "dist", "_site"}
 
 func (t *tree) walk() map[string][]string {
 	files := map[string][]string{}
@@ -36,7 +43,7 @@ func (t *tree) walk() map[string][]string {
 		switch {
 		case d == nil || name == ".":
 		case d.IsDir():
-			if d.Name()[0] == '.' || slices.Contains([]string{"node_modules", "vendor", "venv", "renv", "target", "build", "dist", "_site"}, d.Name()) {
+			if d.Name()[0] == '.' || slices.Contains(skippedFolders, d.Name()) {
 				return fs.SkipDir
 			}
 		case isFile("/"+d.Name()) || declaresClass(name) || d.Name() == "go.mod":
@@ -47,6 +54,7 @@ func (t *tree) walk() map[string][]string {
 	return files
 }
 
+// stem is a file's folded name, less its folder and its extension.
 func stem(file string) string {
 	return trace.Fold(strings.TrimSuffix(path.Base(file), path.Ext(file)))
 }
@@ -68,9 +76,12 @@ func (t *tree) exists(name string) bool {
 // shorten returns the longest end of an absolute path that the tree has, or else
 // the path.
 func (t *tree) shorten(file string) string {
-	for rest, more := file, isAbsolute(file); more; {
-		if _, rest, more = strings.Cut(rest, "/"); more && t.exists(rest) {
-			return rest
+	if !isAbsolute(file) {
+		return file
+	}
+	for i := range len(file) {
+		if file[i] == '/' && t.exists(file[i+1:]) {
+			return file[i+1:]
 		}
 	}
 	return file
@@ -99,10 +110,8 @@ func (t *tree) find(file string) string {
 	for strings.HasPrefix(end, "../") {
 		end = end[len("../"):]
 	}
-	if found := t.only(stem(file), func(f string) bool { return strings.HasSuffix("/"+f, "/"+end) }); found != "" {
-		return found
-	}
-	return file
+	found := t.only(stem(file), func(f string) bool { return strings.HasSuffix("/"+f, "/"+end) })
+	return cmp.Or(found, file)
 }
 
 // classFile returns the file of a class such as com.shop.CartTest$Empty or
@@ -113,13 +122,15 @@ func (t *tree) classFile(class string) string {
 		return file
 	}
 	names := strings.FieldsFunc(strings.ToLower(class), func(r rune) bool { return strings.ContainsRune(`.$+\`, r) })
+	// The last names may be classes inside the file, so they are dropped one by one.
 	for n := min(len(names), MaxDepth); n > 0 && file == ""; n-- {
 		end := "/" + strings.Join(names[:n], "/")
 		if !strings.Contains(end, "test") && !strings.Contains(end, "spec") && n == 1 {
 			break
 		}
 		file = t.only(trace.Fold(names[n-1]), func(f string) bool {
-			return declaresClass(f) && strings.HasSuffix("/"+strings.ReplaceAll(strings.ToLower(strings.TrimSuffix(f, path.Ext(f))), ".", "/"), end)
+			name := strings.ToLower(strings.TrimSuffix(f, path.Ext(f)))
+			return declaresClass(f) && strings.HasSuffix("/"+strings.ReplaceAll(name, ".", "/"), end)
 		})
 	}
 	if file == "" {
@@ -131,23 +142,28 @@ func (t *tree) classFile(class string) string {
 
 // packageFolder returns the folder of a Go import path.
 func (t *tree) packageFolder(importPath string) string {
-	if folder, ok := t.inModule("go.mod", importPath); ok && t.exists(folder) {
+	folder, ok := t.inModule("go.mod", importPath)
+	if ok && t.exists(folder) {
 		return folder
 	}
-	best, longest := "", ""
+	var best, longest string
 	for _, file := range t.byStem()["go"] {
-		if folder, ok := t.inModule(file, importPath); ok && len(t.modules[file]) > len(longest) {
-			best, longest = folder, t.modules[file]
+		folder, ok := t.inModule(file, importPath)
+		if ok && len(t.modules[file]) > len(longest) {
+			best = folder
+			longest = t.modules[file]
 		}
 	}
 	if best != "" {
 		return best
 	}
 	// The project may be a folder inside a module.
-	for rest, more := importPath, true; more; _, rest, more = strings.Cut(rest, "/") {
-		if tests, _ := fs.Glob(t.fsys, rest+"/*_test.go"); len(tests) > 0 {
+	for rest := importPath; rest != ""; {
+		tests, _ := fs.Glob(t.fsys, rest+"/*_test.go")
+		if len(tests) > 0 {
 			return rest
 		}
+		_, rest, _ = strings.Cut(rest, "/")
 	}
 	return importPath
 }

@@ -16,9 +16,9 @@ import (
 // A runner can exit with an error and leave a green report. A note beside the
 // report keeps that, so that no later command takes the report for green. The
 // note holds the report's digest, and so says nothing of a later run's report.
-const endingSuffix = ".provedby-failed"
+const noteSuffix = ".provedby-failed"
 
-func (s Source) endingFile() string { return s.Path + endingSuffix }
+func (s Source) noteFile() string { return s.Path + noteSuffix }
 
 func (s Source) digest() (string, error) {
 	f, err := os.Open(s.Path)
@@ -36,12 +36,13 @@ func (s Source) MarkFailed(message string) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(s.endingFile(), []byte(digest+" "+message+"\n"))
+	return atomicfile.Write(s.noteFile(), []byte(digest+" "+message+"\n"))
 }
 
 // Unmark removes the note of an earlier run, whose report may have had the same bytes.
 func (s Source) Unmark() error {
-	if err := os.Remove(s.endingFile()); !errors.Is(err, fs.ErrNotExist) {
+	err := os.Remove(s.noteFile())
+	if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
@@ -49,14 +50,15 @@ func (s Source) Unmark() error {
 
 // NotedFailure returns the message that is noted beside the report, or "".
 func (s Source) NotedFailure() (string, error) {
-	note, err := os.ReadFile(s.endingFile())
+	note, err := os.ReadFile(s.noteFile())
 	if errors.Is(err, fs.ErrNotExist) || s.Path == Stdin {
 		return "", nil
 	} else if err != nil {
-		return "", fmt.Errorf("%w; check or delete %s", err, filepath.Base(s.endingFile()))
+		return "", fmt.Errorf("%w; check or delete %s", err, filepath.Base(s.noteFile()))
 	}
 	digest, err := s.digest()
-	if message, ok := strings.CutPrefix(string(note), digest+" "); ok && err == nil {
+	message, ok := strings.CutPrefix(string(note), digest+" ")
+	if ok && err == nil {
 		return strings.TrimSpace(message), nil
 	}
 	return "", err
