@@ -19,8 +19,8 @@ func ReadJSON(fsys fs.FS, name string, v any) error {
 }
 
 // JSON decodes data into v. Its error is a LineError in a user's words.
-func JSON(data []byte, v any, options ...json.Options) error {
-	err := json.Unmarshal(data, v, options...)
+func JSON(data []byte, v any) error {
+	err := json.Unmarshal(data, v)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		line := LineAt(data, int(syntax.ByteOffset))
 		if errors.Is(err, io.ErrUnexpectedEOF) {

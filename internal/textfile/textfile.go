@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -62,4 +63,9 @@ func Read(fsys fs.FS, name string) ([]byte, error) {
 		return nil, err
 	}
 	return data, nil
+}
+
+// WithLineFeeds returns a text with "\n" for each of its line ends.
+func WithLineFeeds(text []byte) string {
+	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n")
 }

@@ -58,8 +58,8 @@ func yamlFault(message string) error {
 // it refuses the escape \/ and surrogate pairs.
 func ParseJSON(data []byte) (*yaml.Node, error) {
 	twice := jsontext.AllowDuplicateNames(true) // Members reports them, as it does in YAML
-	if err := JSON(data, new(jsontext.Value), twice); err != nil {
-		return nil, err
+	if !jsontext.Value(data).IsValid(twice) {
+		return nil, JSON(data, new(any)) // it finds the fault, and its line
 	}
 	p := jsonParser{dec: jsontext.NewDecoder(bytes.NewBuffer(data), twice), lines: LineCounter{Text: data}}
 	return p.value(), nil

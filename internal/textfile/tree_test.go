@@ -28,7 +28,8 @@ func drawValue(t *rapid.T, depth int) any {
 	case 1:
 		return rapid.SliceOfN(inner, 0, 3).Draw(t, "list")
 	case 2:
-		return rapid.MapOfN(rapid.SampledFrom([]string{"a", "1", "<<"}), inner, 0, 3).Draw(t, "object")
+		return rapid.MapOfN(rapid.SampledFrom([]string{"a", "1", "<<"}), inner, 0, 3).
+			Draw(t, "object")
 	}
 	return scalar.Draw(t, "scalar")
 }

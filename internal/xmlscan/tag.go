@@ -71,7 +71,7 @@ func (s *Scanner) start(tag []byte) error {
 
 func (s *Scanner) end(name string) error {
 	if len(s.open) == 0 || s.innermost() != name {
-		return fmt.Errorf("%w: </%.40s> closes nothing that is open", ErrBroken, name)
+		return fmt.Errorf("%w: </%.40s> closes nothing that is open", ErrBroken, strings.TrimSpace(name))
 	}
 	s.open = s.open[:len(s.open)-1]
 	s.IsStart = false

@@ -27,7 +27,15 @@ func scan(text string, maxText int) (string, error) {
 			return fmt.Sprint(s.Line), err
 		}
 		if s.IsStart {
-			fmt.Fprintf(&out, "%s<%s/%s %s@%d>", s.Text, s.Parent, s.Name, s.Attributes.Get("k"), s.Line)
+			fmt.Fprintf(
+				&out,
+				"%s<%s/%s %s@%d>",
+				s.Text,
+				s.Parent,
+				s.Name,
+				s.Attributes.Get("k"),
+				s.Line,
+			)
 		} else {
 			fmt.Fprintf(&out, "%s</%s>", s.Text, s.Name)
 		}

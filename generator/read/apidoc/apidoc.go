@@ -2,7 +2,6 @@
 package apidoc
 
 import (
-	"fmt"
 	"io/fs"
 	"strings"
 
@@ -71,31 +70,34 @@ const CodeUndocumented = "undocumented-api"
 
 // Undocumented reports each item that has no description.
 func (a *API) Undocumented() (diags trace.Diagnostics) {
-	need := func(description, file string, line int, format string, args ...any) {
+	const message = "%s has no description; document it in the source"
+	need := func(description, item string) {
 		if strings.TrimSpace(description) == "" {
-			diags.Errorf(CodeUndocumented, file, line, "%s has no description; document it in the source", fmt.Sprintf(format, args...))
+			diags.Errorf(CodeUndocumented, a.File, 0, message, item)
 		}
 	}
-	function := func(kind string, f *Function) {
-		need(f.Description, a.File, 0, "the %s %s", kind, f.Name)
+	function := func(kind string, f Function) {
+		need(f.Description, "the "+kind+" "+f.Name)
 		for _, p := range f.Params {
-			need(p.Description, a.File, 0, "the parameter %s of %s", p.Name, f.Name)
+			need(p.Description, "the parameter "+p.Name+" of "+f.Name)
 		}
 	}
 	for _, item := range a.Missing {
-		need("", a.File, 0, "%s", Text(item))
+		need("", Text(item))
 	}
 	if a.Factory != nil {
-		function("factory", a.Factory)
+		function("factory", *a.Factory)
 	}
-	for i := range a.Methods {
-		function("method", &a.Methods[i])
+	for _, method := range a.Methods {
+		function("method", method)
 	}
 	for _, s := range a.Settings {
-		need(s.Description, a.File, 0, "the setting %s", s.Name)
+		need(s.Description, "the setting "+s.Name)
 	}
 	for _, d := range a.Declarations {
-		need(d.Description, d.file, d.line, "%s", d.Name)
+		if strings.TrimSpace(d.Description) == "" {
+			diags.Errorf(CodeUndocumented, d.file, d.line, message, d.Name)
+		}
 	}
 	return diags
 }

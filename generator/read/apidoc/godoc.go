@@ -70,7 +70,8 @@ func (r *goReader) parse(fsys fs.FS, dir string) ([]*ast.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !strings.Contains(string(source[:r.positions.Position(file.Package).Offset]), "//go:build ignore") {
+		head := source[:r.positions.Position(file.Package).Offset]
+		if !strings.Contains(string(head), "//go:build ignore") {
 			files = append(files, file)
 		}
 	}
@@ -84,14 +85,16 @@ func (r *goReader) values(lists ...[]*doc.Value) {
 	for _, v := range slices.Concat(lists...) {
 		text := v.Doc
 		// A group may describe each of its values in place of itself.
-		if text == "" && !slices.ContainsFunc(v.Decl.Specs, func(s ast.Spec) bool {
-			value, ok := s.(*ast.ValueSpec)
-			return ok && value.Doc == nil && value.Comment == nil
-		}) {
+		if text == "" && !slices.ContainsFunc(v.Decl.Specs, lacksComment) {
 			text = "Each is described where it is declared."
 		}
 		r.add(strings.Join(v.Names, ", "), text, v.Decl)
 	}
+}
+
+func lacksComment(spec ast.Spec) bool {
+	value, ok := spec.(*ast.ValueSpec)
+	return ok && value.Doc == nil && value.Comment == nil
 }
 
 func (r *goReader) functions(lists ...[]*doc.Func) {
@@ -106,8 +109,9 @@ func (r *goReader) add(name, text string, decl ast.Node) {
 	style := printer.Config{Mode: printer.UseSpaces, Tabwidth: 4}
 	_ = style.Fprint(&signature, r.positions, decl) // it was parsed, and a Builder takes all
 	at := r.positions.Position(decl.Pos())
-	r.api.Declarations = append(r.api.Declarations,
-		Function{Name: name, Signature: signature.String(), Description: r.markdown(text), file: at.Filename, line: at.Line})
+	r.api.Declarations = append(r.api.Declarations, Function{
+		Name: name, Signature: signature.String(), Description: r.markdown(text), file: at.Filename, line: at.Line,
+	})
 }
 
 func (r *goReader) markdown(text string) string {

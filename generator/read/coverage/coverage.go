@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/provedby/provedby/generator/read/table"
@@ -24,10 +25,11 @@ type Document struct {
 	// Rows are the hand-written rows.
 	Rows []trace.CoverageRow
 	*table.Document
-	// generated is the bytes of Source from one marker through the other.
+	// generated is the part of Source from one marker through the other.
 	generated span
 }
 
+// span is a range of byte offsets.
 type span struct{ start, end int }
 
 func (s span) holds(offset int) bool { return s.start <= offset && offset < s.end }
@@ -51,7 +53,8 @@ func Read(fsys fs.FS, name, module string) (*Document, trace.Diagnostics) {
 		return nil, diags
 	}
 	doc := &Document{File: name, Document: tables}
-	start, end := strings.Index(doc.Source, beginGenerated), strings.LastIndex(doc.Source, endGenerated)
+	start := strings.Index(doc.Source, beginGenerated)
+	end := strings.LastIndex(doc.Source, endGenerated)
 	if start >= 0 && end > start {
 		doc.generated = span{start, end + len(endGenerated)}
 	} else if start >= 0 || end >= 0 {
@@ -59,35 +62,36 @@ func Read(fsys fs.FS, name, module string) (*Document, trace.Diagnostics) {
 			"the generated tables have lost a marker; keep them between %s and %s", beginGenerated, endGenerated)
 		return nil, diags
 	}
-	most := 0
-	for _, t := range doc.Tables {
-		most += len(t.Rows)
-	}
-	doc.Rows = make([]trace.CoverageRow, 0, most)
 	tiers := doc.tiers()
 	for _, t := range doc.Tables {
-		if doc.generated.holds(t.Start) {
-			continue
-		}
-		ids, sources := table.Column(t.Header, idHeaders...), table.Column(t.Header, sourceHeaders...)
-		issue, title, file := table.Column(t.Header, "Issue", "Issues"), table.Column(t.Header, titleHeaders...), table.Column(t.Header, fileHeaders...)
-		tier := cmp.Or(tiers[t.Section], trace.TierUnit)
-		for _, row := range t.Rows {
-			doc.Rows = append(doc.Rows, trace.CoverageRow{
-				Module: module, Tier: tier, File: name, Line: row.Line,
-				IDs: table.Plain(row.Cell(ids)), Sources: table.Plain(row.Cell(sources)),
-				Issue: row.Cell(issue), Test: row.Cell(title), TestFile: row.Cell(file),
-			})
+		if !doc.generated.holds(t.Start) {
+			doc.addRows(t, module, cmp.Or(tiers[t.Section], trace.TierUnit))
 		}
 	}
 	return doc, diags
 }
 
+func (d *Document) addRows(t *table.Table, module, tier string) {
+	ids := table.Column(t.Header, idHeaders...)
+	sources := table.Column(t.Header, sourceHeaders...)
+	issue := table.Column(t.Header, "Issue", "Issues")
+	title := table.Column(t.Header, titleHeaders...)
+	file := table.Column(t.Header, fileHeaders...)
+	d.Rows = slices.Grow(d.Rows, len(t.Rows))
+	for _, row := range t.Rows {
+		d.Rows = append(d.Rows, trace.CoverageRow{
+			Module: module, Tier: tier, File: d.File, Line: row.Line,
+			IDs: table.Plain(row.Cell(ids)), Sources: table.Plain(row.Cell(sources)),
+			Issue: row.Cell(issue), Test: row.Cell(title), TestFile: row.Cell(file),
+		})
+	}
+}
+
 // tierWord finds the words of a heading that tell a tier.
 var tierWord = regexp.MustCompile(`(?i)\b(?:(playwright|browser)|(testthat|r[ -]unit)|unit)\b`)
 
-// tiers reads the tier of each section from its heading, or from those that
-// enclose it, short of the title. It is empty where none of them says.
+// tiers returns the tier of each heading's section: the one that the heading names,
+// or else that of the heading around it. The title passes none on.
 func (d *Document) tiers() map[int]string {
 	tiers := map[int]string{}
 	var enclosing [7]string // by level
@@ -98,9 +102,10 @@ func (d *Document) tiers() map[int]string {
 		}
 		tiers[i] = cmp.Or(tierIn(h.Text), enclosing[h.Level-1])
 		for level := h.Level; level < len(enclosing); level++ {
-			if enclosing[level] = ""; h.Level > 1 {
-				enclosing[level] = tiers[i]
-			}
+			enclosing[level] = tiers[i]
+		}
+		if h.Level == 1 {
+			clear(enclosing[:])
 		}
 	}
 	return tiers
@@ -108,7 +113,7 @@ func (d *Document) tiers() map[int]string {
 
 // tierIn returns the tier that a heading names, or "".
 func tierIn(heading string) (tier string) {
-	words, _, _ := strings.Cut(heading, "`") // a path says nothing of the tier
+	words, _, _ := strings.Cut(heading, "`") // the words before a path come first
 	matches := tierWord.FindAllStringSubmatch(words, -1)
 	if matches == nil {
 		matches = tierWord.FindAllStringSubmatch(heading, -1)

@@ -13,37 +13,46 @@ func (d *Document) Text() (intro, notes string) {
 	for _, t := range d.Tables {
 		cuts = append(cuts, span{t.Start, t.End})
 	}
-	slices.SortFunc(cuts, func(a, b span) int { return a.start - b.start })
-	ahead := cuts // those that do not end before the heading in hand
-	isEmpty := func(s span) bool {
-		for len(ahead) > 0 && ahead[0].end <= s.start {
-			ahead = ahead[1:]
-		}
-		return strings.TrimSpace(blank(d.Source, s, ahead)) == ""
-	}
-
-	split := len(d.Source)
-	var headings []span
+	slices.SortFunc(cuts, byStart)
+	cuts = append(cuts, d.bareHeadings(cuts)...)
+	slices.SortFunc(cuts, byStart)
+	introEnd := len(d.Source)
 	for i, h := range d.Headings {
-		body, over := span{h.End, len(d.Source)}, false
-		if i+1 < len(d.Headings) {
-			body.end, over = d.Headings[i+1].Start, d.Headings[i+1].Level > h.Level
-		}
-		isTitle := i == 0 && h.Level == 1
-		if isTitle || (!over && isEmpty(body)) {
-			headings = append(headings, span{h.Start, h.End})
-		}
-		if !isTitle {
-			split = min(split, h.Start)
+		if !d.isTitle(i) {
+			introEnd = h.Start
+			break
 		}
 	}
-	cuts = append(cuts, headings...)
-	slices.SortFunc(cuts, func(a, b span) int { return a.start - b.start })
-	intro = blank(d.Source, span{0, split}, cuts)
-	return intro, strings.Repeat("\n", strings.Count(intro, "\n")) + blank(d.Source, span{split, len(d.Source)}, cuts)
+	intro = blank(d.Source, span{0, introEnd}, cuts)
+	return intro, lineEnds(intro) + blank(d.Source, span{introEnd, len(d.Source)}, cuts)
 }
 
-// blank returns a part of source with only the line ends of the sorted cuts.
+func byStart(a, b span) int { return a.start - b.start }
+
+func (d *Document) isTitle(heading int) bool { return heading == 0 && d.Headings[0].Level == 1 }
+
+// bareHeadings returns the title, and the headings that stand over nothing but the sorted cuts.
+func (d *Document) bareHeadings(cuts []span) (bare []span) {
+	for i, h := range d.Headings {
+		body := span{h.End, len(d.Source)}
+		hasSubheading := false
+		if i+1 < len(d.Headings) {
+			body.end = d.Headings[i+1].Start
+			hasSubheading = d.Headings[i+1].Level > h.Level
+		}
+		for len(cuts) > 0 && cuts[0].end <= body.start {
+			cuts = cuts[1:]
+		}
+		if d.isTitle(i) || (!hasSubheading && strings.TrimSpace(blank(d.Source, body, cuts)) == "") {
+			bare = append(bare, span{h.Start, h.End})
+		}
+	}
+	return bare
+}
+
+func lineEnds(text string) string { return strings.Repeat("\n", strings.Count(text, "\n")) }
+
+// blank returns a part of source, in which each of the sorted cuts is reduced to its line ends.
 func blank(source string, part span, cuts []span) string {
 	var out strings.Builder
 	at := part.start
@@ -51,9 +60,11 @@ func blank(source string, part span, cuts []span) string {
 		if cut.start >= part.end {
 			break
 		}
-		if start, end := max(cut.start, at), min(cut.end, part.end); start < end {
+		start := max(cut.start, at)
+		end := min(cut.end, part.end)
+		if start < end {
 			out.WriteString(source[at:start])
-			out.WriteString(strings.Repeat("\n", strings.Count(source[start:end], "\n")))
+			out.WriteString(lineEnds(source[start:end]))
 			at = end
 		}
 	}

@@ -16,17 +16,18 @@ type Distinct struct {
 
 	// places holds, for each record of a set, the place of its test in Tests, or noTest.
 	places map[*Set][]int32
-	// copied marks the places whose tests are no longer the records themselves.
+	// copied marks the places that hold a copy of a record, which may be changed.
 	copied map[int32]bool
 }
 
-// noTest is the place of a review's copy. Its source counts, and once that is gone, nothing does.
+// noTest is the place of a review's stored copy. Only the review itself counts, so
+// that deleting it takes its proof away.
 const noTest = -1
 
-// NewDistinct finds the tests of the sets. A test of the set named shared belongs
-// to no module; nor, where scaffold is copied, does one that every set holds. The
-// sets stay as they are.
-func NewDistinct(sets []*Set, shared string, scaffoldCopied bool) *Distinct {
+// NewDistinct finds the tests of the sets, which stay as they are. A test in the set
+// named shared belongs to no module. sharedCopied says that such tests are instead
+// repeated in every set, so that one which every set holds belongs to no module.
+func NewDistinct(sets []*Set, shared string, sharedCopied bool) *Distinct {
 	total := 0
 	for _, set := range sets {
 		total += len(set.Tests)
@@ -44,14 +45,14 @@ func NewDistinct(sets []*Set, shared string, scaffoldCopied bool) *Distinct {
 	}
 	for i, t := range d.Tests {
 		inEverySet := len(t.Modules) > 1 && len(t.Modules) == len(sets)
-		if slices.Contains(t.Modules, shared) || (scaffoldCopied && inEverySet) {
+		if slices.Contains(t.Modules, shared) || (sharedCopied && inEverySet) {
 			d.editable(int32(i)).Modules = nil
 		}
 	}
 	return d
 }
 
-// TestOf returns the test that a set's record is of. It is nil for the copy of a review.
+// TestOf returns the test that a set's record stands for. It is nil for a review's copy.
 func (d *Distinct) TestOf(set *Set, record int) *trace.Test {
 	place := d.places[set][record]
 	if place == noTest {
@@ -108,8 +109,13 @@ type alikeTests struct {
 	more map[uint64][]int32
 }
 
-// use is the place of the first test of a fingerprint, and how many such tests the last set has taken.
-type use struct{ place, set, taken int32 }
+// use says how the tests of one fingerprint have been matched so far.
+type use struct {
+	// place is that of the first such test.
+	place int32
+	// set is the last set that had such records, and taken how many it had.
+	set, taken int32
+}
 
 // take returns the place of an alike test that the set has not taken yet. If
 // there is none, the record is a new test, at the place next.

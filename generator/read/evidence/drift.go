@@ -82,16 +82,18 @@ func differences(stored, fresh *trace.Test) (found []string) {
 	if len(stored.Groups) > 0 && !slices.Equal(stored.Groups, fresh.Groups) {
 		found = append(found, "was in "+strings.Join(stored.Groups, " › "))
 	}
-	if len(stored.Tags) > 0 && (len(lacking(stored.Tags, fresh.Tags)) > 0 || len(lacking(fresh.Tags, stored.Tags)) > 0) {
+	changedTags := slices.Concat(lacking(stored.Tags, fresh.Tags), lacking(fresh.Tags, stored.Tags))
+	if len(stored.Tags) > 0 && len(changedTags) > 0 {
 		found = append(found, "had the tags "+strings.Join(stored.Tags, ", "))
 	}
-	if lost := lacking(stored.IDs, fresh.IDs); len(lost) > 0 {
+	lost := lacking(stored.IDs, fresh.IDs)
+	if len(lost) > 0 {
 		found = append(found, "no longer names "+strings.Join(lost, ", "))
 	}
 	return found
 }
 
-// lacking returns those of wanted that have does not hold.
+// lacking returns the names in wanted that are not in have.
 func lacking(wanted, have []string) []string {
 	if slices.Equal(wanted, have) {
 		return nil

@@ -61,7 +61,9 @@ func mergeTests(base, ours, theirs *Set) []trace.Test {
 func mergeRecord(base, ours, theirs *trace.Test) trace.Test {
 	base = cmp.Or(base, &trace.Test{})
 	merged := *ours
-	merged.Status = worseOf(ours.Status, theirs.Status)
+	if slices.Index(trace.Statuses, theirs.Status) < slices.Index(trace.Statuses, ours.Status) {
+		merged.Status = theirs.Status // the worse one
+	}
 	merged.File = changedOf(base.File, ours.File, theirs.File)
 	merged.Groups = changedOf(base.Groups, ours.Groups, theirs.Groups)
 	merged.Chain = changedOf(base.Chain, ours.Chain, theirs.Chain)
@@ -75,10 +77,6 @@ func mergeRecord(base, ours, theirs *trace.Test) trace.Test {
 	merged.Tags = mergeNames(base.Tags, ours.Tags, theirs.Tags)
 	merged.IDs = mergeNames(base.IDs, ours.IDs, theirs.IDs)
 	return merged
-}
-
-func worseOf(a, b trace.Status) trace.Status {
-	return trace.Statuses[min(slices.Index(trace.Statuses, a), slices.Index(trace.Statuses, b))]
 }
 
 // changedOf returns theirs where only they have changed a value, and otherwise ours.

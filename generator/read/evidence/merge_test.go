@@ -28,7 +28,9 @@ func setOf(text string) *Set {
 func describe(set *Set) string {
 	var items []string
 	for _, t := range set.Tests {
-		words := append([]string{t.Tier, string(t.Status), t.Title}, slices.Sorted(slices.Values(t.IDs))...)
+		words := append(
+			[]string{t.Tier, string(t.Status), t.Title},
+			slices.Sorted(slices.Values(t.IDs))...)
 		items = append(items, strings.Join(words, " "))
 	}
 	slices.Sort(items)
@@ -50,7 +52,9 @@ func TestMergeKeepsTheWorse(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			for _, sides := range [][2]string{{tt.ours, tt.theirs}, {tt.theirs, tt.ours}} {
-				if got := describe(Merge(setOf(tt.base), setOf(sides[0]), setOf(sides[1]))); got != tt.want {
+				if got := describe(
+					Merge(setOf(tt.base), setOf(sides[0]), setOf(sides[1])),
+				); got != tt.want {
 					t.Errorf("with ours %q, got %q, want %q", sides[0], got, tt.want)
 				}
 			}
@@ -71,8 +75,18 @@ func TestMergeKeepsWhatEachSideChanged(t *testing.T) {
 	theirs.Chain = &trace.Chain{DocumentFile: "report.pdf"}
 
 	merged := Merge(base, ours, theirs)
-	got := []any{merged.Of("u").GeneratedAt, merged.Of("e").GeneratedAt, merged.Hashes, merged.Chain}
-	want := []any{"2027-02", "2027-03", map[string]string{"a.png": "1", "b.png": "2", "c.png": "3"}, theirs.Chain}
+	got := []any{
+		merged.Of("u").GeneratedAt,
+		merged.Of("e").GeneratedAt,
+		merged.Hashes,
+		merged.Chain,
+	}
+	want := []any{
+		"2027-02",
+		"2027-03",
+		map[string]string{"a.png": "1", "b.png": "2", "c.png": "3"},
+		theirs.Chain,
+	}
 	if diff := cmp.Diff(got, want); diff != "" {
 		t.Errorf("(-got +want)\n%s", diff)
 	}

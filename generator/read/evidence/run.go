@@ -9,7 +9,8 @@ func CurrentRun(getenv func(string) string) *Run {
 	case getenv("GITHUB_RUN_ID") != "":
 		run := &Run{ID: getenv("GITHUB_RUN_ID")}
 		if repository := getenv("GITHUB_REPOSITORY"); repository != "" {
-			run.URL = cmp.Or(getenv("GITHUB_SERVER_URL"), "https://github.com") + "/" + repository + "/actions/runs/" + getenv("GITHUB_RUN_ID")
+			server := cmp.Or(getenv("GITHUB_SERVER_URL"), "https://github.com")
+			run.URL = server + "/" + repository + "/actions/runs/" + getenv("GITHUB_RUN_ID")
 		}
 		return run
 	case getenv("CIRCLE_BUILD_NUM") != "" || getenv("CIRCLE_WORKFLOW_ID") != "":

@@ -55,28 +55,14 @@ func (s *Set) Of(tier string) Provenance {
 	return s.Provenance
 }
 
-// record is a test as evidence.json holds it.
-type record struct {
-	Test           string         `json:"test"`
-	Suite          string         `json:"suite"`
-	Status         trace.Status   `json:"status"`
-	RequirementIDs []string       `json:"requirementIds"`
-	IssueRefs      []int          `json:"issueRefs"`
-	Screenshots    []string       `json:"screenshots"`
-	File           string         `json:"file,omitempty"`
-	Groups         []string       `json:"groups,omitempty"`
-	Tags           []string       `json:"tags,omitempty"`
-	Artifacts      []string       `json:"artifacts,omitempty"`
-	Traceability   jsontext.Value `json:"traceability,omitzero"`
-	ReviewedBy     string         `json:"reviewedBy,omitempty"`
-	ReviewedAt     string         `json:"reviewedAt,omitempty"`
-	Outside        bool           `json:"outside,omitzero"`
-	// Copied marks the copy of a review whose source is in the project.
-	Copied bool `json:"copied,omitzero"`
-
-	// Title and Passed stand for Test and Status in the other shape, which is only read.
-	Title  string `json:"title,omitempty"`
-	Passed *bool  `json:"passed,omitzero"`
-
-	Other jsontext.Value `json:",embed"` //nolint:staticcheck // an option of JSON v2
+// head is all of evidence.json but its records.
+type head struct {
+	// Module is only written. The registry says whose a set is.
+	Module any `json:"module"`
+	Provenance
+	Tiers    map[string]Provenance     `json:"tiers,omitempty"`
+	Chain    jsontext.Value            `json:"traceability,omitzero"`
+	Hashes   map[string]string         `json:"artifactHashes,omitempty"`
+	External []string                  `json:"externalFiles,omitzero"`
+	Other    map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // an option of JSON v2
 }

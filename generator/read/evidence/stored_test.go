@@ -24,7 +24,13 @@ func TestEachStoredFormatIsReadWhole(t *testing.T) {
 			t.Fatal(diags, err)
 		}
 		if len(set.Hashes) != want.hashes || !cmp.Equal(set.External, want.external) {
-			t.Errorf("%s has the hashes %v and the external files %v, want %v", version, set.Hashes, set.External, want)
+			t.Errorf(
+				"%s has the hashes %v and the external files %v, want %v",
+				version,
+				set.Hashes,
+				set.External,
+				want,
+			)
 		}
 		if diff := cmp.Diff(string(encode(t, set)), string(text)); diff != "" {
 			t.Errorf("%s (-written again +stored)\n%s", version, diff)

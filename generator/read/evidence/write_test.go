@@ -37,9 +37,18 @@ func TestASetReadsBackAsItWasWritten(t *testing.T) {
 	word := rapid.StringMatching(`[aA"\\<é\n]{1,2}`)
 	tests := rapid.SliceOf(rapid.Custom(func(t *rapid.T) trace.Test {
 		return trace.Test{
-			Tier: word.Draw(t, "tier"), Title: word.Draw(t, "title"), Status: rapid.SampledFrom(trace.Statuses).Draw(t, "status"),
-			Groups: rapid.SliceOfN(word, 0, 2).Draw(t, "groups"), Tags: rapid.SliceOfN(word, 0, 2).Draw(t, "tags"),
-			IDs: rapid.SliceOfN(word, 0, 2).Draw(t, "ids"), Outside: rapid.Bool().Draw(t, "outside"),
+			Tier: word.Draw(
+				t,
+				"tier",
+			),
+			Title:  word.Draw(t, "title"),
+			Status: rapid.SampledFrom(trace.Statuses).Draw(t, "status"),
+			Groups: rapid.SliceOfN(word, 0, 2).
+				Draw(t, "groups"),
+			Tags: rapid.SliceOfN(word, 0, 2).Draw(t, "tags"),
+			IDs: rapid.SliceOfN(word, 0, 2).
+				Draw(t, "ids"),
+			Outside: rapid.Bool().Draw(t, "outside"),
 		}
 	}))
 	for seed := range 50 {
@@ -62,13 +71,23 @@ func TestASetReadsBackAsItWasWritten(t *testing.T) {
 }
 
 func FuzzRewrite(f *testing.F) {
-	f.Add([]byte(`{"x":1,"tiers":{"a":{}},"traceability":{},"records":[{"title":"a","passed":true,"reviewedBy":"b","traceability":{"y":[]}}]}`))
+	f.Add(
+		[]byte(
+			`{"x":1,"tiers":{"a":{}},"traceability":{},"records":[{"title":"a","passed":true,"reviewedBy":"b",` +
+				`"traceability":{"y":[]}}]}`,
+		),
+	)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		set, _ := Read(fstest.MapFS{"e.json": {Data: data}}, "e.json", "app")
 		if set == nil {
 			return
 		}
-		if back, diags := Read(fstest.MapFS{"e.json": {Data: encode(t, set)}}, "e.json", "app"); back == nil || len(back.Tests) != len(set.Tests) {
+		if back, diags := Read(
+			fstest.MapFS{"e.json": {Data: encode(t, set)}},
+			"e.json",
+			"app",
+		); back == nil ||
+			len(back.Tests) != len(set.Tests) {
 			t.Errorf("the rewritten set lost tests: %v", diags)
 		}
 	})
@@ -116,8 +135,15 @@ func TestCurrentRun(t *testing.T) {
 	if got := CurrentRun(func(name string) string { return env[name] }); got != nil {
 		t.Errorf("got %v outside a known service, want nil", got)
 	}
-	env = map[string]string{"GITLAB_CI": "true", "CI_PIPELINE_ID": "4", "CI_PIPELINE_URL": "https://example.org/4"}
-	if diff := cmp.Diff(&Run{"4", "https://example.org/4"}, CurrentRun(func(name string) string { return env[name] })); diff != "" {
+	env = map[string]string{
+		"GITLAB_CI":       "true",
+		"CI_PIPELINE_ID":  "4",
+		"CI_PIPELINE_URL": "https://example.org/4",
+	}
+	if diff := cmp.Diff(
+		&Run{"4", "https://example.org/4"},
+		CurrentRun(func(name string) string { return env[name] }),
+	); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
 }

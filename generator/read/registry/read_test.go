@@ -31,7 +31,8 @@ suites: {id: x}
 		`provedby.yaml:5: error: "done" is no status; use available or planned`,
 		`provedby.yaml:6: error: ../x.png leads out of its folder; write a relative path with no ".."`,
 		`provedby.yaml:6: error: module App is already listed on line 3; give one of the two a new name`,
-		`provedby.yaml:7: error: "../up" cannot name a module; set ` + "`module:`" + ` to letters, digits, dots, dashes and underscores`,
+		`provedby.yaml:7: error: "../up" cannot name a module; set ` + "`module:`" +
+			` to letters, digits, dots, dashes and underscores`,
 		`provedby.yaml:7: error: modules.2.experimental has the wrong kind of value; write true or false`,
 		`provedby.yaml:8: error: suites has the wrong kind of value; write a list, each item after a dash`,
 	}
@@ -42,15 +43,25 @@ suites: {id: x}
 
 func TestDefaultsDependOnTheFile(t *testing.T) {
 	for name, tt := range map[string][2]string{
-		"provedby.yaml":    {"version: 1.10\nx-base: &b {matrix: a.md}\nmodules: [{module: a, <<: *b, prefixes: A}]", "1.10 once docs/site [] a.md [A]"},
-		"config.yaml":      {"\ufeffcomponents:\r\n- module: a\r\n  matrix: sub\\a.md\r\n", " once . [] sub/a.md []"},
-		"site/config.json": {"{\n\t\"version\": \"\\ud83d\\ude00\\/\",\n\t\"other\": 1,\n\t\"displays\": [{\"module\": \"a\", \"paths\": [], \"hero\": null}]}", "😀/ copy docs/site [hero demo api]  []"},
+		"provedby.yaml": {"version: 1.10\nx-base: &b {matrix: a.md}\nmodules: [{module: a, <<: *b, prefixes: A}]",
+			"1.10 once docs/site [] a.md [A]"},
+		"config.yaml": {"\ufeffcomponents:\r\n- module: a\r\n  matrix: sub\\a.md\r\n", " once . [] sub/a.md []"},
+		"site/config.json": {"{\n\t\"version\": \"\\ud83d\\ude00\\/\",\n\t\"other\": 1,\n" +
+			"\t\"displays\": [{\"module\": \"a\", \"paths\": [], \"hero\": null}]}", "😀/ copy docs/site [hero demo api]  []"},
 	} {
 		r, faults := readText(name, tt[0])
 		if r == nil {
 			t.Fatalf("%s: %s", name, faults)
 		}
-		if got := fmt.Sprintf("%s %s %s %v %s %v", r.Version, r.Shared, r.Paths.Site, r.Done, r.Modules[0].Matrix, r.Modules[0].Prefixes); got != tt[1] {
+		if got := fmt.Sprintf(
+			"%s %s %s %v %s %v",
+			r.Version,
+			r.Shared,
+			r.Paths.Site,
+			r.Done,
+			r.Modules[0].Matrix,
+			r.Modules[0].Prefixes,
+		); got != tt[1] {
 			t.Errorf("%s: got %q, want %q", name, got, tt[1])
 		}
 	}
@@ -73,7 +84,13 @@ func TestJSONAsPeopleTypeIt(t *testing.T) {
 
 func TestUnusableRegistries(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-024")
-	wide := "x-a: &a [" + strings.Repeat("a,", 2000) + "]\nx-m: &m {module: a, prefixes: *a}\nmodules: [" + strings.Repeat("*m,", 2000) + "]"
+	wide := "x-a: &a [" + strings.Repeat(
+		"a,",
+		2000,
+	) + "]\nx-m: &m {module: a, prefixes: *a}\nmodules: [" + strings.Repeat(
+		"*m,",
+		2000,
+	) + "]"
 	for content, want := range map[string]string{
 		"":                         "is empty",
 		"siteTitle: a":             "lists no module",
@@ -82,17 +99,27 @@ func TestUnusableRegistries(t *testing.T) {
 		"repoUrl: https://me:secret@example.org/a": "no credentials",
 		wide: "over 1000000 values",
 	} {
-		if r, got := readText("config.yaml", content); r != nil || !strings.Contains(got, want) || strings.Contains(got, "secret") {
+		if r, got := readText(
+			"config.yaml",
+			content,
+		); r != nil || !strings.Contains(got, want) ||
+			strings.Contains(got, "secret") {
 			t.Errorf("%.40q: got %.200q, want %q", content, got, want)
 		}
 	}
 }
 
 func FuzzRead(f *testing.F) {
-	f.Add("modules: [&a {module: a, tests: [x/**], api: {go: .}}]\ntags: {a: [b]}\nrunner: {provider: github}")
+	f.Add(
+		"modules: [&a {module: a, tests: [x/**], api: {go: .}}]\ntags: {a: [b]}\nrunner: {provider: github}",
+	)
 	f.Fuzz(func(t *testing.T, content string) {
 		for _, name := range Names[1:] {
-			if r, faults := readText(name, content); (r == nil) != strings.Contains(faults, "error") || (r != nil && len(r.Modules) == 0) {
+			if r, faults := readText(
+				name,
+				content,
+			); (r == nil) != strings.Contains(faults, "error") ||
+				(r != nil && len(r.Modules) == 0) {
 				t.Errorf("%s: got %v with %q", name, r, faults)
 			}
 		}

@@ -19,7 +19,10 @@ func TestTheCommittedSchemaIsFresh(t *testing.T) {
 	}
 	got, err := os.ReadFile("../../../static/schema/registry.json")
 	if strings.ReplaceAll(string(got), "\r\n", "\n") != string(want) {
-		t.Errorf("the schema is stale (%v); run `go run ./cmd/provedby schema > static/schema/registry.json`", err)
+		t.Errorf(
+			"the schema is stale (%v); run `go run ./cmd/provedby schema > static/schema/registry.json`",
+			err,
+		)
 	}
 }
 

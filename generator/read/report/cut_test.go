@@ -16,7 +16,14 @@ import (
 type drawnRun [][]trace.Status
 
 var drawnRuns = rapid.SliceOfN(
-	rapid.SliceOfN(rapid.SampledFrom([]trace.Status{trace.Pass, trace.Fail, trace.Skip}), 1, 2), 1, 2)
+	rapid.SliceOfN(
+		rapid.SampledFrom([]trace.Status{trace.Pass, trace.Fail, trace.Skip}),
+		1,
+		2,
+	),
+	1,
+	2,
+)
 
 // spelling is how a format writes a test that passes, fails or is skipped. In each,
 // NAME stands for the test's name.
@@ -37,7 +44,10 @@ func (run drawnRun) write(test spelling, group, sep string) string {
 		var tests []string
 		for i, status := range statuses {
 			text := map[trace.Status]string{trace.Pass: test.pass, trace.Fail: test.fail, trace.Skip: test.skip}[status]
-			tests = append(tests, strings.ReplaceAll(text, "NAME", fmt.Sprintf("TestR-%d%d", g+1, i)))
+			tests = append(
+				tests,
+				strings.ReplaceAll(text, "NAME", fmt.Sprintf("TestR-%d%d", g+1, i)),
+			)
 		}
 		ending, not := "pass", ""
 		if slices.Contains(statuses, trace.Fail) {
@@ -64,18 +74,38 @@ func (run drawnRun) reports() map[string]string {
 	groupPlan := fmt.Sprintf("1..%d\n", len(run))
 	mocha := `{"title":"NAME"},`
 	mochaList := func(only spelling) string { return strings.TrimSuffix(run.write(only, "TESTS", ""), ",") }
-	junitCase := sameSpelling(`<testcase name="NAME">STATUS</testcase>`, "", "<failure/>", "<skipped/>")
-	trxResult := sameSpelling(`<UnitTestResult testName="NAME" outcome="STATUS"/>`, "Passed", "Failed", "NotExecuted")
+	junitCase := sameSpelling(
+		`<testcase name="NAME">STATUS</testcase>`,
+		"",
+		"<failure/>",
+		"<skipped/>",
+	)
+	trxResult := sameSpelling(
+		`<UnitTestResult testName="NAME" outcome="STATUS"/>`,
+		"Passed",
+		"Failed",
+		"NotExecuted",
+	)
 	return map[string]string{
-		"JUnit": "<testsuites>" + run.write(junitCase, "<testsuite>TESTS</testsuite>", "\n") + "</testsuites>",
-		"TRX":   "<TestRun><Results>" + run.write(trxResult, "TESTS", "\n") + "</Results></TestRun>",
+		"JUnit": "<testsuites>" + run.write(
+			junitCase,
+			"<testsuite>TESTS</testsuite>",
+			"\n",
+		) + "</testsuites>",
+		"TRX": "<TestRun><Results>" + run.write(
+			trxResult,
+			"TESTS",
+			"\n",
+		) + "</Results></TestRun>",
 		"Jest": `{"testResults":[{"name":"a","assertionResults":[` +
 			list(`{"title":"NAME","status":"STATUS"}`) + "]}]}",
 		"Playwright": `{"config":{},"suites":[{"specs":[` +
 			list(`{"title":"NAME","tests":[{"results":[{"status":"STATUS"}]}]}`) + "]}]}",
 		"CTRF":     `{"results":{"tests":[` + list(`{"name":"NAME","status":"STATUS"}`) + "]}}",
 		"testthat": "[" + list(`{"test":"NAME","status":"STATUS"}`) + "]",
-		"Cucumber": "[" + list(`{"elements":[{"name":"NAME","steps":[{"result":{"status":"STATUS"}}]}]}`) + "]",
+		"Cucumber": "[" + list(
+			`{"elements":[{"name":"NAME","steps":[{"result":{"status":"STATUS"}}]}]}`,
+		) + "]",
 		"Mocha": mochaWith(mochaList(spelling{skip: mocha}), mochaList(spelling{fail: mocha}),
 			mochaList(spelling{pass: mocha})),
 		"go test":             run.write(testEvents, event("start")+"TESTS"+event("ENDING"), ""),
@@ -86,8 +116,16 @@ func (run drawnRun) reports() map[string]string {
 		"TAP, plan last":  run.write(point, "TESTS", "") + testPlan,
 		"TAP, subtests, plan first": groupPlan + run.write(inner,
 			"# Subtest: GROUP\nTESTS    1..COUNT\nNOT ok - GROUP\n", ""),
-		"TAP, subtests, plan last": run.write(inner, "TESTS    1..COUNT\nNOT ok - GROUP\n", "") + groupPlan,
-		"TAP, braces":              groupPlan + run.write(inner, "NOT ok - GROUP {\n    1..COUNT\nTESTS}\n", ""),
+		"TAP, subtests, plan last": run.write(
+			inner,
+			"TESTS    1..COUNT\nNOT ok - GROUP\n",
+			"",
+		) + groupPlan,
+		"TAP, braces": groupPlan + run.write(
+			inner,
+			"NOT ok - GROUP {\n    1..COUNT\nTESTS}\n",
+			"",
+		),
 	}
 }
 
@@ -96,7 +134,8 @@ func (run drawnRun) reports() map[string]string {
 func endsAGoPackage(text string) bool {
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 	last := lines[len(lines)-1]
-	isResult := strings.HasPrefix(last, `{"Action":"pass"`) || strings.HasPrefix(last, `{"Action":"fail"`)
+	isResult := strings.HasPrefix(last, `{"Action":"pass"`) ||
+		strings.HasPrefix(last, `{"Action":"fail"`)
 	return isResult && strings.HasSuffix(last, "}") && !strings.Contains(last, `"Test"`)
 }
 
@@ -111,7 +150,8 @@ func TestACutReportIsNoGreener(t *testing.T) {
 				continue
 			}
 			whole, err := Read(format, strings.NewReader(text))
-			if err != nil || len(whole.Errors) > 0 || len(whole.Tests) != len(slices.Concat(run...)) {
+			if err != nil || len(whole.Errors) > 0 ||
+				len(whole.Tests) != len(slices.Concat(run...)) {
 				t.Fatalf("%s: got %+v and %v from\n%s", format, whole, err, text)
 			}
 			for end := range len(text) {
@@ -127,8 +167,17 @@ func checkCut(t *rapid.T, whole *Report, text string) {
 	if err != nil || endsAGoPackage(text) {
 		return
 	}
-	failsWhole := slices.ContainsFunc(cut.Errors, func(e Error) bool { return e.File == "" && e.Group == "" })
+	failsWhole := slices.ContainsFunc(
+		cut.Errors,
+		func(e Error) bool { return e.File == "" && e.Group == "" },
+	)
 	if !failsWhole && !slices.Equal(outline(cut), outline(whole)) {
-		t.Fatalf("%s: got %q, want %q or an error, from\n%s", whole.Name, outline(cut), outline(whole), text)
+		t.Fatalf(
+			"%s: got %q, want %q or an error, from\n%s",
+			whole.Name,
+			outline(cut),
+			outline(whole),
+			text,
+		)
 	}
 }

@@ -27,16 +27,23 @@ func TestLocate(t *testing.T) {
 		{"absent files under the project's name", "", "/ci/shop/checks/cart/a.js", "checks/cart/a.js"},
 		{"a file of the stored evidence", "", "/ci/known/a.js /ci/known/b.js", "known/a.js known/b.js"},
 		{"no sign at all", "", "/ci/w/x/a.js /ci/w/y/b.js", "x/a.js y/b.js"},
-		{"a path from the runner's folder", "r/tests/testthat/test-a.R x/a.js y/a.js", "test-a.R a.js", "r/tests/testthat/test-a.R a.js"},
-		{"classes", "src/test/java/shop/CartTest.java tests/test_a.py app.py tests/test-ard-build.R", "class:shop.CartTest$Empty class:tests.test_a.TestB class:app class:ard_build",
+		{"a path from the runner's folder", "r/tests/testthat/test-a.R x/a.js y/a.js", "test-a.R a.js",
+			"r/tests/testthat/test-a.R a.js"},
+		{"classes", "src/test/java/shop/CartTest.java tests/test_a.py app.py tests/test-ard-build.R",
+			"class:shop.CartTest$Empty class:tests.test_a.TestB class:app class:ard_build",
 			"src/test/java/shop/CartTest.java tests/test_a.py  tests/test-ard-build.R"},
-		{"Go packages", "go.mod a/a_test.go tools/go.mod", "go:example.org/m go:example.org/m/a go:example.org/tools/b go:example.org/mm", ". a tools/b example.org/mm"},
+		{"Go packages", "go.mod a/a_test.go tools/go.mod",
+			"go:example.org/m go:example.org/m/a go:example.org/tools/b go:example.org/mm", ". a tools/b example.org/mm"},
 		{"a project inside a Go module", "a/a_test.go", "go:example.org/m/sub/a", "a"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			fsys := fstest.MapFS{}
 			for name := range strings.FieldsSeq(tt.project) {
-				fsys[name] = &fstest.MapFile{Data: []byte(map[string]string{"go.mod": "module example.org/m", "tools/go.mod": "module example.org/tools"}[name])}
+				fsys[name] = &fstest.MapFile{
+					Data: []byte(
+						map[string]string{"go.mod": "module example.org/m", "tools/go.mod": "module example.org/tools"}[name],
+					),
+				}
 			}
 			r := &Report{Format: "junit", packages: map[string]bool{}}
 			for given := range strings.FieldsSeq(tt.given) {

@@ -32,7 +32,8 @@ func TestRefusals(t *testing.T) {
 		{"cut JSON", "{\"testResults\":\n[", "r:2: error: the report is cut off"},
 		{"output inside JSON", "{\"testResults\":\n[\nhello\n\n]}", "r:3: error: the JSON is broken"},
 		{"a cut event", goEvents("run TestA") + `{"Act`, "r:2: error: the report is cut off"},
-		{"a broken event", goEvents("run TestA") + `{"Action":"fa` + "\n" + goEvents("pass"), "r:2: error: this event is broken"},
+		{"a broken event", goEvents("run TestA") + `{"Action":"fa` + "\n" + goEvents("pass"),
+			"r:2: error: this event is broken"},
 		{"a package with no end", goEvents("start", "run TestA", "pass TestA"), "package p has no result"},
 		{"TAP with no plan", "ok 1\n", "no plan"},
 		{"TAP that ends inside a line", "1..1\nok 1 - R-1", "lacks its line end"},
@@ -45,13 +46,17 @@ func TestRefusals(t *testing.T) {
 		{"no status", jestWith("", `"duration":1`), `unknown status ""`},
 		{"a Vitest listing", `[{"name":"a","file":"a.js"}]`, "holds no results"},
 		{"an evidence set", `{"module":"a","records":[]}`, "stored evidence set"},
-		{"an evidence set that names its module last", `{"records":[{"test":"a","status":"pass"}],"module":"a"}`, "stored evidence set"},
+		{"an evidence set that names its module last", `{"records":[{"test":"a","status":"pass"}],"module":"a"}`,
+			"stored evidence set"},
 		{"JSON and XML", jestWith("", `"status":"passed"`) + "\n<testsuite/>", "both a jest and a junit"},
 		{"two formats", jestWith("", `"status":"passed"`) + `{"records":[]}`, "both a jest and a testthat"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			_, err := Read("r", strings.NewReader(tt.text))
-			if _, ok := errors.AsType[trace.Diagnostics](err); !ok || !strings.Contains(err.Error(), tt.want) {
+			if _, ok := errors.AsType[trace.Diagnostics](
+				err,
+			); !ok ||
+				!strings.Contains(err.Error(), tt.want) {
 				t.Errorf("got %v, want diagnostics with %q", err, tt.want)
 			}
 		})
@@ -79,7 +84,11 @@ func TestLimits(t *testing.T) {
 		{"tests", "<testsuite>", "<testcase name=''/>", errTests},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			_, err := Scan("r", io.MultiReader(strings.NewReader(tt.start), tt.rest), func(*trace.Test) {})
+			_, err := Scan(
+				"r",
+				io.MultiReader(strings.NewReader(tt.start), tt.rest),
+				func(*trace.Test) {},
+			)
 			if err == nil || !strings.Contains(err.Error(), tt.want.Error()) {
 				t.Errorf("got %v, want %v", err, tt.want)
 			}
@@ -92,20 +101,32 @@ func TestJSONIsHandedOnBeforeItsEndIsRead(t *testing.T) {
 	const length = 10_000
 	for _, tt := range []struct{ name, start, element, end string }{
 		{"Jest", `{"testResults":[`, `{"name":"a.js","assertionResults":[{"title":"a","status":"passed"}]}`, `]}`},
-		{"Playwright", `{"config":{},"suites":[`, `{"file":"a.js","specs":[{"title":"a","tests":[{"results":[{"status":"passed"}]}]}]}`, `]}`},
+		{"Playwright", `{"config":{},"suites":[`,
+			`{"file":"a.js","specs":[{"title":"a","tests":[{"results":[{"status":"passed"}]}]}]}`, `]}`},
 		{"testthat", `{"records":[`, `{"test":"a","status":"pass"}`, `]}`},
 		{"CTRF", `{"results":{"tests":[`, `{"name":"a","status":"passed"}`, `]}}`},
 		{"Mocha", `{"pending":[],"failures":[],"passes":[`, `{"title":"a"}`, `]}`},
 		{"Cucumber", `[`, `{"elements":[{"name":"a","steps":[{"result":{"status":"passed"}}]}]}`, `]`},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			in := strings.NewReader(tt.start + strings.Repeat(tt.element+",\n", length-1) + tt.element + tt.end)
+			in := strings.NewReader(
+				tt.start + strings.Repeat(tt.element+",\n", length-1) + tt.element + tt.end,
+			)
 			var unread []int
-			if _, err := Scan("r", in, func(*trace.Test) { unread = append(unread, in.Len()) }); err != nil || len(unread) != length {
+			if _, err := Scan(
+				"r",
+				in,
+				func(*trace.Test) { unread = append(unread, in.Len()) },
+			); err != nil ||
+				len(unread) != length {
 				t.Fatalf("got %d tests and %v, want %d", len(unread), err, length)
 			}
 			if int64(unread[0]) < in.Size()/2 {
-				t.Errorf("the first test came with only %d of %d bytes unread", unread[0], in.Size())
+				t.Errorf(
+					"the first test came with only %d of %d bytes unread",
+					unread[0],
+					in.Size(),
+				)
 			}
 		})
 	}
@@ -117,7 +138,9 @@ func TestEncodingsAndLineEndsChangeNothing(t *testing.T) {
 		if !utf8.ValidString(tt.text) {
 			continue
 		}
-		wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(tt.text)
+		wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).
+			NewEncoder().
+			String(tt.text)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -146,7 +169,10 @@ func TestJUnitRoundTrip(t *testing.T) {
 	text := rapid.StringMatching(`a[a-z<>&"'\]= é/]{0,12}z`)
 	property := rapid.Custom(func(t *rapid.T) (suite testsuite) {
 		for _, name := range rapid.SliceOf(text).Draw(t, "names") {
-			suite.Cases = append(suite.Cases, testcase{name, rapid.Ptr(text, true).Draw(t, "failure")})
+			suite.Cases = append(
+				suite.Cases,
+				testcase{name, rapid.Ptr(text, true).Draw(t, "failure")},
+			)
 		}
 		return suite
 	})
@@ -187,7 +213,8 @@ func FuzzRead(f *testing.F) {
 		Locate(fstest.MapFS{"tests/a.py": {}}, "/ci", nil, r)
 		for _, test := range r.Tests {
 			if !test.Status.Valid() || test.Tier == "" || len(test.Failure) > MaxFailure || !utf8.ValidString(test.Title) ||
-				strings.ContainsRune(test.FullTitle()+test.Failure, '\x1b') || strings.HasPrefix(test.File, "/") {
+				strings.ContainsRune(test.FullTitle()+test.Failure, '\x1b') ||
+				strings.HasPrefix(test.File, "/") {
 				t.Errorf("got %+v", test)
 			}
 		}
@@ -199,7 +226,10 @@ func TestLoad(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{"out/1/a.xml", "out/b.xml", "x=[1].xml"} {
 		name = filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(`<testsuite><testcase name="a"/></testsuite>`), 0o666)); err != nil {
+		if err := errors.Join(
+			os.MkdirAll(filepath.Dir(name), 0o777),
+			os.WriteFile(name, []byte(`<testsuite><testcase name="a"/></testsuite>`), 0o666),
+		); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -211,7 +241,10 @@ func TestLoad(t *testing.T) {
 	for _, r := range reports {
 		got = append(got, r.Tier+" "+r.Tests[0].Tier+" "+r.Name)
 	}
-	if diff := cmp.Diff([]string{"api api out/1/a.xml", "api api out/b.xml", "unit unit x=[1].xml"}, got); diff != "" {
+	if diff := cmp.Diff(
+		[]string{"api api out/1/a.xml", "api api out/b.xml", "unit unit x=[1].xml"},
+		got,
+	); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
 	_, err = Load(dir, []string{"none/*.xml", "gone.xml", "out", "text-review=out/b.xml"})

@@ -42,7 +42,14 @@ func TestSharedManifest(t *testing.T) {
 			continue
 		}
 		if r.Format != format || (len(r.Errors) > 0) != (expect == "broken-run") {
-			t.Errorf("%s: got %s with errors %v, want %s, %s", name, r.Format, r.Errors, format, expect)
+			t.Errorf(
+				"%s: got %s with errors %v, want %s, %s",
+				name,
+				r.Format,
+				r.Errors,
+				format,
+				expect,
+			)
 		}
 		counts := map[trace.Status]int{}
 		for _, test := range r.Tests {
@@ -58,11 +65,17 @@ func TestSharedManifest(t *testing.T) {
 
 func TestSharedCatalogsHaveTheTitlesOfARun(t *testing.T) {
 	for _, runner := range []string{"vitest", "playwright"} {
-		listed, err := ReadCatalog(runner, bytes.NewReader(readShared(t, "projects/storefront/reports/"+runner+"-list.json")))
+		listed, err := ReadCatalog(
+			runner,
+			bytes.NewReader(readShared(t, "projects/storefront/reports/"+runner+"-list.json")),
+		)
 		if err != nil {
 			t.Fatal(err)
 		}
-		ran, err := Read(runner, bytes.NewReader(readShared(t, "projects/storefront/reports/"+runner+".json")))
+		ran, err := Read(
+			runner,
+			bytes.NewReader(readShared(t, "projects/storefront/reports/"+runner+".json")),
+		)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -15,7 +15,7 @@ import (
 
 const acceptedVersion = 2
 
-// ReadAccepted reads the named file, of any format. Where there is none, nothing is
+// ReadAccepted reads accepted.json, of any version. Where there is none, nothing is
 // accepted. The maps of the result are never nil.
 func ReadAccepted(fsys fs.FS, name string) (trace.Accepted, trace.Diagnostics) {
 	var file struct {

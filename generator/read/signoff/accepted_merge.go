@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/provedby/provedby/generator/trace"
 )
@@ -39,34 +38,29 @@ func mergeLogs(base, ours, theirs map[string]trace.Log) map[string]trace.Log {
 
 // logsOf sorts entries, in any order, into a log for each ID.
 func logsOf(entries []trace.Acceptance) map[string]trace.Log {
-	entries = ordered(entries)
 	logs := make(map[string]trace.Log, len(entries))
-	start := 0
-	for i := range entries {
-		end := i + 1
-		if end == len(entries) || entries[end].ID != entries[i].ID {
-			logs[entries[i].ID] = entries[start:end:end]
-			start = end
-		}
+	for _, entry := range entries {
+		logs[entry.ID] = append(logs[entry.ID], entry)
+	}
+	for id, log := range logs {
+		logs[id] = ordered(log)
 	}
 	return logs
 }
 
-// ordered sorts entries in place, and drops repeats. The result is the same for
-// any order of the lines, so it does not matter which side of a merge came first.
-func ordered(entries []trace.Acceptance) []trace.Acceptance {
-	slices.SortFunc(entries, func(a, b trace.Acceptance) int {
-		if a.ID != b.ID {
-			return strings.Compare(a.ID, b.ID)
-		}
-		return cmp.Or(cmp.Compare(a.Number, b.Number), slices.Compare(orderOfTwins(a), orderOfTwins(b)))
+// ordered sorts a log in place, and drops repeats. The result is the same for any
+// order of the lines, so it does not matter which side of a merge came first.
+func ordered(log trace.Log) trace.Log {
+	slices.SortFunc(log, func(a, b trace.Acceptance) int {
+		return cmp.Or(cmp.Compare(a.Number, b.Number), slices.Compare(tieBreaker(a), tieBreaker(b)))
 	})
-	return slices.CompactFunc(entries, func(a, b trace.Acceptance) bool { return a.Same(b) })
+	log = slices.CompactFunc(log, func(a, b trace.Acceptance) bool { return a.Same(b) })
+	return slices.Clip(log)
 }
 
-// orderOfTwins orders the entries of one number: by day, and an unsigned one first.
-// Of two that are the same, the one that is not Narrow comes first, and is kept.
-func orderOfTwins(a trace.Acceptance) []string {
+// tieBreaker orders the entries that have one number: by day, and an unsigned one first.
+// Of two that are otherwise the same, the one that is not Narrow comes first, and is kept.
+func tieBreaker(a trace.Acceptance) []string {
 	return []string{
 		a.Date, a.By, a.Text, a.Reason, a.Was, a.Demand, strconv.FormatBool(a.Gone), strconv.FormatBool(a.Narrow),
 	}

@@ -59,9 +59,18 @@ func TestMerge(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			merged := signoff.MergeAccepted(tt.base, tt.ours, tt.theirs)
 			if got := verifiedFor(merged); got != tt.want || len(merged.Logs["R-1"]) != tt.entries {
-				t.Errorf("%v verifies %q, want %d entries that verify %q", merged.Logs, got, tt.entries, tt.want)
+				t.Errorf(
+					"%v verifies %q, want %d entries that verify %q",
+					merged.Logs,
+					got,
+					tt.entries,
+					tt.want,
+				)
 			}
-			if diff := cmp.Diff(merged, signoff.MergeAccepted(tt.base, tt.theirs, tt.ours)); diff != "" {
+			if diff := cmp.Diff(
+				merged,
+				signoff.MergeAccepted(tt.base, tt.theirs, tt.ours),
+			); diff != "" {
 				t.Errorf("the order of the sides matters: %s", diff)
 			}
 			if got := verifiedFor(signing(merged, "Eve", "d")); got != "d" {

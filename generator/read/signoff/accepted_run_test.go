@@ -16,8 +16,12 @@ func traced(all trace.Accepted, text, body string, status trace.Status) *trace.M
 		r.Columns = []trace.Column{{Name: "Statement", Value: body, InStatement: true}}
 	}
 	return trace.Link(trace.Input{
-		Requirements: []trace.Requirement{r}, Declared: trace.Declare([]string{"R-1"}), Accepted: all,
-		Tests: []*trace.Test{{Tier: trace.TierUnit, Title: "R-1", Status: status}},
+		Requirements: []trace.Requirement{
+			r,
+		},
+		Declared: trace.Declare([]string{"R-1"}),
+		Accepted: all,
+		Tests:    []*trace.Test{{Tier: trace.TierUnit, Title: "R-1", Status: status}},
 	})
 }
 

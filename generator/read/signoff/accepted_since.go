@@ -6,7 +6,7 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// SignedSince returns the entries of a log that were signed after it was base.
+// SignedSince returns the signed entries that a log has gained since base, its earlier state.
 //
 // A search and replace over all files changes an entry and keeps its signature.
 // So it is not enough that base lacks the entry: the log must also have more
@@ -37,18 +37,18 @@ func overwrote(base trace.Log, entry trace.Acceptance) bool {
 	return entry.Gone != base[0].Gone || (entry.Was != "" && trace.SameText(entry.Was, base[0].Text))
 }
 
-// Without returns the entries of a log that another lacks.
+// Without returns the entries of a log that another lacks. Both are in order of number.
 func Without(log, other trace.Log) trace.Log {
 	var rest trace.Log
 	for _, entry := range log {
 		for len(other) > 0 && other[0].Number < entry.Number {
 			other = other[1:]
 		}
-		twins := 0
-		for twins < len(other) && other[twins].Number == entry.Number {
-			twins++
+		sameNumber := 0
+		for sameNumber < len(other) && other[sameNumber].Number == entry.Number {
+			sameNumber++
 		}
-		if !slices.ContainsFunc(other[:twins], entry.Same) {
+		if !slices.ContainsFunc(other[:sameNumber], entry.Same) {
 			rest = append(rest, entry)
 		}
 	}

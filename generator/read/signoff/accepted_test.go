@@ -38,7 +38,12 @@ func TestFormat1IsMigrated(t *testing.T) {
 			t.Errorf("version %s: %v %s", version, diags, diff)
 		}
 		if got.Requirements["R-1"] != want[0] || got.Blocks["a.md"].Hash != "0" {
-			t.Errorf("version %s: the latest entries are %v and %v", version, got.Requirements, got.Blocks)
+			t.Errorf(
+				"version %s: the latest entries are %v and %v",
+				version,
+				got.Requirements,
+				got.Blocks,
+			)
 		}
 	}
 }
@@ -46,12 +51,17 @@ func TestFormat1IsMigrated(t *testing.T) {
 // What is read is written with one entry a line, and reads back the same.
 func FuzzRoundTrip(f *testing.F) {
 	f.Add(`{"version": 1}`)
-	f.Add("\ufeff" + `{"version": 1, "requirements": [{"id": "R-2", "text": "a\nb", "by": "Zoë", "was": "\"a\""}, {"id": "R-1", "gone": true}],
-		"blocks": [{"file": "a.md", "hash": "sha256:00"}]}`)
-	f.Add(`{"version": 2, "requirements": [{"id": "R-1", "number": 2, "text": "b", "by": "Ada", "date": "2027-03-31",
+	f.Add(
+		"\ufeff" + `{"version": 1, "requirements": [{"id": "R-2", "text": "a\nb", "by": "Zoë", "was": "\"a\""}, {"id": ` +
+			`"R-1", "gone": true}],
+		"blocks": [{"file": "a.md", "hash": "sha256:00"}]}`,
+	)
+	f.Add(
+		`{"version": 2, "requirements": [{"id": "R-1", "number": 2, "text": "b", "by": "Ada", "date": "2027-03-31",
 		"reason": "Clearer", "demand": "unit"}, {"id": "R-1", "number": 1, "text": "a", "narrow": true}],
 		"blocks": [{"file": "a.md", "number": 2, "hash": "1", "by": "Ada"},
-		{"file": "a.md", "number": 1, "hash": "0"}]}`)
+		{"file": "a.md", "number": 1, "hash": "0"}]}`,
+	)
 	f.Fuzz(func(t *testing.T, text string) {
 		want, diags := read(text)
 		if len(diags) > 0 {

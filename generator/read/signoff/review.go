@@ -25,10 +25,11 @@ type Review struct {
 	status trace.Status
 	// outcome is the word that a title shows.
 	outcome string
+	by      string
 	// day is YYYY-MM-DD, or empty.
-	by, day string
-	file    string
-	line    int
+	day  string
+	file string
+	line int
 	// block and hash are the title and the digest of a text block. A row has neither.
 	block, hash string
 }
@@ -69,7 +70,7 @@ func (r *Review) setOutcome(outcome, date string) error {
 	return nil
 }
 
-// reviewer is the same for each way to write one name. It is empty for nobody.
+// reviewer returns the name in one spelling, however it was typed. It is empty for nobody.
 func (r *Review) reviewer() string {
 	if isBlank(r.by) {
 		return ""
@@ -77,7 +78,7 @@ func (r *Review) reviewer() string {
 	return trace.Fold(norm.NFKC.String(table.Plain(r.by)))
 }
 
-// isBlank reports whether a cell is empty, or only holds the place of its value.
+// isBlank reports whether a cell is empty, or holds a placeholder such as TBD.
 func isBlank(cell string) bool {
 	return slices.Contains([]string{"", "tbd", "todo", "none"}, trace.Fold(cell)) || strings.EqualFold(cell, "n/a")
 }

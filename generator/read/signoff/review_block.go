@@ -27,7 +27,7 @@ func ReadBlock(fsys fs.FS, name string, declared *trace.Declared) ([]Review, tra
 		diags.Errorf("review", name, textfile.LineOf(err), "%v", err)
 		return nil, diags
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+	text := textfile.WithLineFeeds(data)
 	parts := frontMatter.FindStringSubmatch(text)
 	if parts == nil {
 		if strings.HasPrefix(text, "---") {
@@ -87,8 +87,8 @@ func parseFront(text string) (*front, error) {
 	if err := root.Decode(f); err != nil {
 		return nil, err
 	}
-	if state := f.Approval.State; state.Kind == yaml.AliasNode {
-		f.Approval.State = *state.Alias
+	if alias := f.Approval.State.Alias; alias != nil {
+		f.Approval.State = *alias
 	}
 	if f.Requirements.Decode(&f.listed) == nil {
 		return f, nil

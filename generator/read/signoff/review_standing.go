@@ -6,14 +6,15 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// Standing returns the reviews as tests, each of the IDs for which it is still its
-// reviewer's latest outcome. On one date, the worse outcome stands. A review with
-// no reviewer or no date cannot be put in order, and always stands.
+// Standing returns the reviews as tests. For each requirement, a reviewer's latest
+// review replaces their earlier ones, and on one date the worse outcome stands. A review
+// with no reviewer or no date cannot be put in order, and always stands.
 //
-// A text block is a text of its own. So no other block replaces its review, and
-// nothing replaces its approval, which holds the hash that shows an edit.
+// Text blocks are different texts, so one block's review never replaces another's. A row
+// can replace it, unless it is an approval: that holds the hash which shows an edit.
 func Standing(reviews []Review) []*trace.Test {
-	ofAll, ofRows := latest{}, latest{}
+	ofAll := latest{}
+	ofRows := latest{}
 	for i := range reviews {
 		r := &reviews[i]
 		ofAll.add(r)

@@ -13,17 +13,24 @@ import (
 // text blocks of R-1. It returns the tests that stand, and then the errors.
 func standing(rows string, approvals ...string) string {
 	declared := trace.Declare([]string{"R-1", "R-2"})
-	files := fstest.MapFS{"r.md": {Data: []byte("ID | Reviewer | Date | Outcome\n-|-|-|-\n" + rows)}}
+	files := fstest.MapFS{
+		"r.md": {Data: []byte("ID | Reviewer | Date | Outcome\n-|-|-|-\n" + rows)},
+	}
 	reviews, diags := ReadReviews(files, "r.md", declared)
 	for _, approval := range approvals {
-		files["b.md"] = &fstest.MapFile{Data: []byte("---\nrequirements: R-1\n" + approval + "\n---\nText.\n")}
+		files["b.md"] = &fstest.MapFile{
+			Data: []byte("---\nrequirements: R-1\n" + approval + "\n---\nText.\n"),
+		}
 		found, faults := ReadBlock(files, "b.md", declared)
 		reviews = append(reviews, found...)
 		diags = append(diags, faults...)
 	}
 	var lines []string
 	for _, t := range Standing(reviews) {
-		lines = append(lines, strings.TrimSpace(fmt.Sprint(t.IDs, " ", t.Outcome(), " ", t.Review.At)))
+		lines = append(
+			lines,
+			strings.TrimSpace(fmt.Sprint(t.IDs, " ", t.Outcome(), " ", t.Review.At)),
+		)
 	}
 	for _, d := range diags {
 		lines = append(lines, fmt.Sprintf("%s:%d", d.File, d.Line))
@@ -118,6 +125,22 @@ func TestTheLatestOutcomeStands(t *testing.T) {
 	} {
 		if got := standing(tt.rows, tt.blocks...); got != tt.want {
 			t.Errorf("%s: got %s, want %s", tt.name, got, tt.want)
+		}
+	}
+}
+
+func TestUnusableReviewTables(t *testing.T) {
+	for text, want := range map[string]string{
+		"ID,Reviewed by,Date,Outcome\n,Ann,2026-01-02,ok": "r.csv:2: error: this review lacks an ID",
+		"ID,Reviewer,Outcome\nR-1,Ann,ok":                 "r.csv:1: error: no row of this file is the header",
+	} {
+		reviews, diags := ReadReviews(
+			fstest.MapFS{"r.csv": {Data: []byte(text)}},
+			"r.csv",
+			trace.Declare(nil),
+		)
+		if len(reviews) > 0 || !strings.HasPrefix(diags.Error(), want) {
+			t.Errorf("%q: got %v and %v, want %s", text, reviews, diags, want)
 		}
 	}
 }

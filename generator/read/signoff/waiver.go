@@ -2,7 +2,6 @@ package signoff
 
 import (
 	"io/fs"
-	"slices"
 
 	"github.com/provedby/provedby/generator/read/source"
 	"github.com/provedby/provedby/generator/read/table"
@@ -16,22 +15,38 @@ func ReadWaivers(fsys fs.FS, name string, declared *trace.Declared) ([]trace.Wai
 	var waivers []trace.Waiver
 	lines := map[string]int{}
 	for _, row := range rows {
-		ids, reason, owner := declared.Listed(table.Plain(row.Cells[0])), row.Cells[1], row.Cells[2]
-		if i := slices.Index([]bool{len(ids) == 0, reason == "", owner == "", row.Cells[3] == ""}, true); i >= 0 {
-			diags.Errorf("waiver", name, row.Line, "this waiver has no %s; fill in its ID, reason, owner and expiry", [...]string{"ID", "reason", "owner", "expiry"}[i])
+		ids := declared.Listed(table.Plain(row.Cells[0]))
+		w := trace.Waiver{Reason: row.Cells[1], Owner: row.Cells[2], File: name, Line: row.Line}
+		missing := ""
+		switch {
+		case len(ids) == 0:
+			missing = "ID"
+		case w.Reason == "":
+			missing = "reason"
+		case w.Owner == "":
+			missing = "owner"
+		case row.Cells[3] == "":
+			missing = "expiry"
+		}
+		if missing != "" {
+			diags.Errorf("waiver", name, row.Line,
+				"this waiver has no %s; fill in its ID, reason, owner and expiry", missing)
 			continue
 		}
-		expires, err := table.Date(row.Cells[3])
+		var err error
+		w.Expires, err = table.Date(row.Cells[3])
 		if err != nil {
 			diags.Errorf("waiver", name, row.Line, "%v", err)
 			continue
 		}
 		for _, id := range ids {
 			if line, taken := lines[id]; taken {
-				diags.Errorf("waiver", name, row.Line, "%s already has a waiver on line %d; keep one of the two", id, line)
+				diags.Errorf("waiver", name, row.Line,
+					"%s already has a waiver on line %d; keep one of the two", id, line)
 			}
 			lines[id] = row.Line
-			waivers = append(waivers, trace.Waiver{ID: id, Reason: reason, Owner: owner, Expires: expires, File: name, Line: row.Line})
+			w.ID = id
+			waivers = append(waivers, w)
 		}
 	}
 	return waivers, diags

@@ -33,9 +33,8 @@ func (c *collector) addTables(fsys fs.FS) *table.Document {
 	for _, t := range doc.Tables {
 		c.useHeader(t.Header) // it counts even with no row under it
 		c.requirements = slices.Grow(c.requirements, len(t.Rows))
-		where := t.Where()
 		for _, row := range t.Rows {
-			c.add(declaration{file: c.name, line: row.Line, where: where, names: t.Header, values: row.Cells})
+			c.add(declaration{file: c.name, line: row.Line, where: t.Where, names: t.Header, values: row.Cells})
 		}
 	}
 	return doc

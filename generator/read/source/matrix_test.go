@@ -21,7 +21,18 @@ func readLines(name, content string, named registry.Columns) (lines []string) {
 		for _, c := range r.Columns {
 			columns = append(columns, "{"+c.Name+" "+c.Value+"}")
 		}
-		lines = append(lines, fmt.Sprintf("%d %s: %s [%s|%s] %v", r.Line, r.ID, r.Text, r.EvidenceType, r.Status, columns))
+		lines = append(
+			lines,
+			fmt.Sprintf(
+				"%d %s: %s [%s|%s] %v",
+				r.Line,
+				r.ID,
+				r.Text,
+				r.EvidenceType,
+				r.Status,
+				columns,
+			),
+		)
 	}
 	for _, d := range diags {
 		lines = append(lines, fmt.Sprintf("%d %s %s", d.Line, d.Severity, d.Code))
@@ -61,9 +72,10 @@ func TestTables(t *testing.T) {
 			want:    []string{"3 R-1: a [|] []"},
 		},
 		{
-			name:    "rows that have lost their header",
-			content: "| ID | Text |\n|-|-|\n| R-1 | a |\n\n| R-2 | b |\n|-|-|\n| R-3 | c |\n\n| R-1 | In detail |\n|-|-|\n| Owner | Ann |",
-			want:    []string{"3 R-1: a [|] []", "5 error not-a-matrix"},
+			name: "rows that have lost their header",
+			content: "| ID | Text |\n|-|-|\n| R-1 | a |\n\n| R-2 | b |\n|-|-|\n| R-3 | c |\n\n| R-1 | In detail |\n|-|-|\n" +
+				"| Owner | Ann |",
+			want: []string{"3 R-1: a [|] []", "5 error not-a-matrix"},
 		},
 		{
 			name:    "a struck ID, and a dated heading",
@@ -73,7 +85,8 @@ func TestTables(t *testing.T) {
 		{
 			name:    "slips in the headings of stories",
 			content: "### S-1: a\n\n### S-2 b\n\n###S-3: c\n\n### S-4\n\n### S-1 in detail\n\n### Q3 plans",
-			want:    []string{"1 S-1: a [|] [{Statement in detail}]", "3 error bad-story", "7 error bad-story", "5 error bad-story"},
+			want: []string{"1 S-1: a [|] [{Statement in detail}]", "3 error bad-story", "7 error bad-story",
+				"5 error bad-story"},
 		},
 		{name: "no rows", content: "| ID | Text |\n|-|-|\n", want: []string{"1 error empty-matrix"}},
 		{name: "nothing", want: []string{"1 error empty-matrix"}},
@@ -111,7 +124,9 @@ Given time, more will come.
 func TestStories(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-013")
 	want := []string{
-		"5 P1-G1-S1: A shopper searches [|] [{Persona First-time shopper} {Severity high} {Given a catalog that holds a kettle} {When the shopper searches} {Then it is listed and it has a price} {Statement Status updates are prose.}]",
+		"5 P1-G1-S1: A shopper searches [|] [{Persona First-time shopper} {Severity high}" +
+			" {Given a catalog that holds a kettle} {When the shopper searches} {Then it is listed and it has a price}" +
+			" {Statement Status updates are prose.}]",
 		"18 P1-G1-S2: Gone [|withdrawn] [{Status withdrawn}]",
 	}
 	if diff := cmp.Diff(readLines("m.md", catalog, registry.Columns{}), want); diff != "" {
@@ -129,13 +144,23 @@ func TestASheetWithAMisspeltHeader(t *testing.T) {
 	book := excelize.NewFile()
 	_, err := book.NewSheet("More")
 	var out strings.Builder
-	if err := errors.Join(err,
-		book.SetSheetRow("Sheet1", "A1", &[]any{"ID", "Text"}), book.SetSheetRow("Sheet1", "A2", &[]any{"R-1", "a"}),
-		book.SetSheetRow("More", "A3", &[]any{"ID", "Reqirement"}), book.Write(&out),
+	if err := errors.Join(
+		err,
+		book.SetSheetRow(
+			"Sheet1",
+			"A1",
+			&[]any{"ID", "Text"},
+		),
+		book.SetSheetRow("Sheet1", "A2", &[]any{"R-1", "a"}),
+		book.SetSheetRow("More", "A3", &[]any{"ID", "Reqirement"}),
+		book.Write(&out),
 	); err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(readLines("m.xlsx", out.String(), registry.Columns{}), []string{"2 R-1: a [|] []", "3 error not-a-matrix"}); diff != "" {
+	if diff := cmp.Diff(
+		readLines("m.xlsx", out.String(), registry.Columns{}),
+		[]string{"2 R-1: a [|] []", "3 error not-a-matrix"},
+	); diff != "" {
 		t.Errorf("(-got +want):\n%s", diff)
 	}
 }
@@ -146,12 +171,17 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content string) {
 		for _, name := range []string{"m.md", "m.csv"} {
-			requirements, diags := Read(fstest.MapFS{name: {Data: []byte(content)}}, name, registry.Columns{})
+			requirements, diags := Read(
+				fstest.MapFS{name: {Data: []byte(content)}},
+				name,
+				registry.Columns{},
+			)
 			if len(requirements) == 0 && diags.Err() == nil {
 				t.Errorf("%s has no rows and no error", name)
 			}
 			for _, r := range requirements {
-				if r.ID == "" || r.Line < 1 || r.Line > 1+strings.Count(content, "\n")+strings.Count(content, "\r") {
+				if r.ID == "" || r.Line < 1 ||
+					r.Line > 1+strings.Count(content, "\n")+strings.Count(content, "\r") {
 					t.Errorf("%s declares %q on line %d", name, r.ID, r.Line)
 				}
 			}

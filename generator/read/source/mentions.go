@@ -66,11 +66,11 @@ func mentionsOf(doc *table.Document, named registry.Columns, own map[int]int) (m
 		add(line.Text, mention{line: line.Number, what: "this line", needsColon: !isMarked})
 	}
 	for _, row := range doc.Strays {
-		add(firstWithLetter(row.Cells), mention{line: row.Line, what: row.Where() + "this row"})
+		add(firstWithLetter(row.Cells), mention{line: row.Line, what: row.Where + "this row"})
 	}
 	for _, t := range doc.Tables {
 		id, _ := columnsOf(t.Header, named)
-		what := t.Where() + "this row"
+		what := t.Where + "this row"
 		for _, row := range t.Rows {
 			add(firstWithLetter(row.Cells[:id]), mention{line: row.Line, what: what})
 		}

@@ -42,15 +42,29 @@ func TestUnreadRequirements(t *testing.T) {
 			t.Errorf("%q gives %q", rest, got)
 		}
 	}
-	if got := unread("m.csv", "\"SYS-2\";b\nID;Text\nREQ-1;a\n"); !strings.HasPrefix(got, "m.csv:1: warning") {
+	if got := unread(
+		"m.csv",
+		"\"SYS-2\";b\nID;Text\nREQ-1;a\n",
+	); !strings.HasPrefix(
+		got,
+		"m.csv:1: warning",
+	) {
 		t.Errorf("a row above the header gives %q", got)
 	}
 	book := excelize.NewFile()
 	_, err := book.NewSheet("More")
 	var out strings.Builder
-	err = errors.Join(err,
-		book.SetSheetRow("Sheet1", "A1", &[]any{"ID", "Text"}), book.SetSheetRow("Sheet1", "A2", &[]any{"REQ-1", "a"}),
-		book.SetSheetRow("More", "B3", &[]any{"SYS-2", "b"}), book.Write(&out))
+	err = errors.Join(
+		err,
+		book.SetSheetRow(
+			"Sheet1",
+			"A1",
+			&[]any{"ID", "Text"},
+		),
+		book.SetSheetRow("Sheet1", "A2", &[]any{"REQ-1", "a"}),
+		book.SetSheetRow("More", "B3", &[]any{"SYS-2", "b"}),
+		book.Write(&out),
+	)
 	got := unread("m.xlsx", out.String())
 	if err != nil || !strings.HasPrefix(got, "m.xlsx:3: warning: in the sheet More") {
 		t.Errorf("another sheet gives %q, %v", got, err)

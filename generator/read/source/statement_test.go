@@ -15,7 +15,11 @@ import (
 )
 
 // first returns the first requirement of a Markdown matrix, and holds its extract to the same.
-func first(t interface{ Fatalf(string, ...any) }, content string, more ...string) *trace.Requirement {
+func first(
+	t interface{ Fatalf(string, ...any) },
+	content string,
+	more ...string,
+) *trace.Requirement {
 	named := registry.Columns{Statement: more}
 	rows, diags := Read(fstest.MapFS{"m.md": {Data: []byte(content)}}, "m.md", named)
 	if diags.Err() != nil {
@@ -81,13 +85,35 @@ func TestLayoutIsNoChange(t *testing.T) {
 func TestNoWordEscapesTheStatement(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-043")
 	shapes := rapid.SampledFrom([]string{
-		"%s", "%s\n", "\n%s", "- %s", "  1. %s", "> %s", "    %s",
-		"\n#### %s", "%s\n---", "\n```\n%s\n```", "<!-- %s -->",
-		"\n| %s | b |\n|-|-|", "| c | %s |", "a | b | %s", "<p>%s</p>", "Given %s", "when %s", "**And** %s", "But %s",
-		"Then\n%s", "Status: draft\n%s", "Goal:\n%s", "Evidence Type:\n- %s", "Type: %s", "[x]: %s",
+		"%s",
+		"%s\n",
+		"\n%s",
+		"- %s",
+		"  1. %s",
+		"> %s",
+		"    %s",
+		"\n#### %s",
+		"%s\n---",
+		"\n```\n%s\n```",
+		"<!-- %s -->",
+		"\n| %s | b |\n|-|-|",
+		"| c | %s |",
+		"a | b | %s",
+		"<p>%s</p>",
+		"Given %s",
+		"when %s",
+		"**And** %s",
+		"But %s",
+		"Then\n%s",
+		"Status: draft\n%s",
+		"Goal:\n%s",
+		"Evidence Type:\n- %s",
+		"Type: %s",
+		"[x]: %s",
 	})
 	seeded.Check(t, func(t *rapid.T) {
-		content := rapid.SampledFrom([]string{dose, doseRow + "| x |\n|-|\n\n" + dose}).Draw(t, "head")
+		content := rapid.SampledFrom([]string{dose, doseRow + "| x |\n|-|\n\n" + dose}).
+			Draw(t, "head")
 		lines := rapid.SliceOfN(shapes, 1, 8).Draw(t, "lines")
 		for i, shape := range lines {
 			content += fmt.Sprintf(shape, "word"+string(rune('a'+i))) + "\n"
@@ -116,8 +142,19 @@ func TestStatementColumns(t *testing.T) {
 		{"Text | Text", "a | b", "a", "a\n\nText 3:\nb"},
 		{"Text | Story points | Test description", "a | b | c", "a", "a"},
 	} {
-		if r := first(t, oneRow(tt.headers, tt.cells)); r.Text != tt.text || r.Statement() != tt.want {
-			t.Errorf("%s: got %q of %q, want %q of %q", tt.headers, r.Text, r.Statement(), tt.text, tt.want)
+		if r := first(
+			t,
+			oneRow(tt.headers, tt.cells),
+		); r.Text != tt.text ||
+			r.Statement() != tt.want {
+			t.Errorf(
+				"%s: got %q of %q, want %q of %q",
+				tt.headers,
+				r.Text,
+				r.Statement(),
+				tt.text,
+				tt.want,
+			)
 		}
 	}
 	limited := oneRow("Text | Safe limit", "a | b")

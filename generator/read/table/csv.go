@@ -7,11 +7,8 @@ import (
 	"strings"
 )
 
-// maxTitleRows is how many rows may stand above a header.
-const maxTitleRows = 1000
-
-// separated reads CSV or TSV. The separator is the one that yields a wanted header.
-func (r *reader) separated() {
+// readSeparated reads CSV or TSV. The separator is the one that yields a wanted header.
+func (r *reader) readSeparated() {
 	lines := strings.SplitAfterN(r.Source, "\n", maxTitleRows+1)
 	offset := 0
 	for n, line := range lines[:min(len(lines), maxTitleRows)] {
@@ -19,11 +16,12 @@ func (r *reader) separated() {
 			if !strings.ContainsRune(line, comma) {
 				continue
 			}
-			// A header may hold a line break, so it is read from the rest of the file.
-			rows := newCSV(r.Source[offset:min(len(r.Source), offset+len(line)+4096)], comma)
-			if header, err := rows.Read(); err == nil && r.wanted(sheetCells(header)) {
-				r.titleRows(lines[:n], comma)
-				r.records(r.Source[offset:], comma, n)
+			// A header may hold a line break, so it is read with some of the text after it.
+			end := min(len(r.Source), offset+len(line)+4096)
+			header, err := newCSV(r.Source[offset:end], comma).Read()
+			if err == nil && r.wanted(sheetCells(header)) {
+				r.readTitleRows(lines[:n], comma)
+				r.readRows(r.Source[offset:], comma, n)
 				return
 			}
 		}
@@ -31,12 +29,10 @@ func (r *reader) separated() {
 	}
 }
 
-// titleRows keeps the lines above the header as strays.
-func (r *reader) titleRows(lines []string, comma rune) {
+// readTitleRows keeps the lines above the header as strays.
+func (r *reader) readTitleRows(lines []string, comma rune) {
 	for i, line := range lines {
-		row := newCSV(line, comma)
-		row.LazyQuotes = true
-		if cells, err := row.Read(); err == nil {
+		if cells, err := readLeniently(line, comma); err == nil {
 			r.Strays = append(r.Strays, Stray{Row: Row{i + 1, sheetCells(cells)}})
 		}
 	}
@@ -44,37 +40,49 @@ func (r *reader) titleRows(lines []string, comma rune) {
 
 func newCSV(text string, comma rune) *csv.Reader {
 	rows := csv.NewReader(strings.NewReader(text))
-	rows.Comma, rows.FieldsPerRecord, rows.TrimLeadingSpace = comma, -1, comma != '\t'
+	rows.Comma = comma
+	rows.FieldsPerRecord = -1
+	rows.TrimLeadingSpace = comma != '\t'
 	return rows
 }
 
-// records reads text that starts with the header, below a number of title rows.
-func (r *reader) records(text string, comma rune, above int) {
+// readLeniently reads one row, in which a quote inside a cell is text, as in 5" screen.
+func readLeniently(text string, comma rune) ([]string, error) {
+	row := newCSV(text, comma)
+	row.LazyQuotes = true
+	return row.Read()
+}
+
+// readRows reads text that starts with the header, below a number of title rows.
+func (r *reader) readRows(text string, comma rune, above int) {
 	var t *Table
-	for rows := newCSV(text, comma); r.excess == nil; {
+	rows := newCSV(text, comma)
+	for r.overLimit == nil {
 		start := rows.InputOffset()
 		cells, err := rows.Read()
 		if errors.Is(err, io.EOF) {
 			return
 		}
 		var line int
-		if fault, ok := errors.AsType[*csv.ParseError](err); !ok {
+		if fault, ok := errors.AsType[*csv.ParseError](err); ok {
+			line = fault.StartLine
+		} else {
 			line, _ = rows.FieldPos(0)
-		} else if line = fault.StartLine; errors.Is(err, csv.ErrBareQuote) {
-			// A quote inside a cell, as in 5" screen, is text. Only this row is
-			// read leniently, so that a stray quote cannot swallow later ones.
-			lenient := newCSV(text[start:rows.InputOffset()], comma)
-			lenient.LazyQuotes = true
-			cells, err = lenient.Read()
+		}
+		line += above
+		if errors.Is(err, csv.ErrBareQuote) {
+			// Only this row is read so, or a stray quote could swallow later ones.
+			cells, err = readLeniently(text[start:rows.InputOffset()], comma)
 		}
 		switch {
 		case err != nil:
-			r.diags.Errorf("table", r.name, above+line, `a quoted cell is not closed where it ends; put the whole cell in quotes, and write a quote inside it as ""`)
+			r.fault(line, "a quoted cell is not closed where it ends; "+
+				`put the whole cell in quotes, and write a quote inside it as ""`)
 		case t == nil:
-			t = &Table{Header: sheetCells(cells), Line: above + line, Section: -1}
+			t = &Table{Header: sheetCells(cells), Line: line, Section: -1}
 			r.Tables = append(r.Tables, t)
 		default:
-			r.addRow(t, above+line, sheetCells(cells), "put a cell that holds the separator in quotes")
+			r.addRow(t, line, sheetCells(cells), "put a cell that holds the separator in quotes")
 		}
 	}
 }
@@ -93,9 +101,11 @@ func needsGuard(cell string) bool {
 	return rest != "" && strings.ContainsAny(rest[:1], "=+-@")
 }
 
+// sheetCells trims cells in place, and takes their guards off.
 func sheetCells(cells []string) []string {
 	for i, cell := range cells {
-		if cell = strings.TrimSpace(cell); strings.HasPrefix(cell, "'") && needsGuard(cell) {
+		cell = strings.TrimSpace(cell)
+		if strings.HasPrefix(cell, "'") && needsGuard(cell) {
 			cell = cell[1:]
 		}
 		cells[i] = cell

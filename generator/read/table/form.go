@@ -30,8 +30,11 @@ func ReadForm(fsys fs.FS, name string, columns ...[]string) ([]Row, trace.Diagno
 	}
 	remedy := "give it the columns " + strings.Join(names, ", ")
 	for _, other := range doc.Others {
-		if found := places(other.Header); len(doc.Tables) == 0 || found[0] >= 0 {
-			diags.Errorf("table", name, other.Line, "%sthis table has no %s column; %s", other.Where(), names[slices.Index(found, -1)], remedy)
+		// Beside a good table, only one that has the first column is meant as another.
+		found := places(other.Header)
+		if len(doc.Tables) == 0 || found[0] >= 0 {
+			missing := names[slices.Index(found, -1)]
+			diags.Errorf("table", name, other.Line, "%sthis table has no %s column; %s", other.Where, missing, remedy)
 		}
 	}
 	if len(doc.Tables) == 0 && !strings.EqualFold(path.Ext(name), ".md") && len(diags) == 0 {

@@ -14,15 +14,16 @@ import (
 // MaxWorkbook is the most that a workbook may unpack to.
 const MaxWorkbook = 200 << 20
 
-// workbook reads the wanted table of every sheet, hidden ones too.
-func (r *reader) workbook(data []byte) (err error) {
+// readWorkbook reads the wanted table of every sheet, hidden ones too.
+func (r *reader) readWorkbook(data []byte) (err error) {
 	defer func() {
 		// excelize indexes without checks where a file is damaged.
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("%v", fault)
 		}
 		if err != nil {
-			err = fmt.Errorf("the workbook cannot be read (%w); save it again as XLSX, with no password and under %d MiB unpacked", err, MaxWorkbook>>20)
+			err = fmt.Errorf("the workbook cannot be read (%w); "+
+				"save it again as XLSX, with no password and under %d MiB unpacked", err, MaxWorkbook>>20)
 		}
 	}()
 	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{
@@ -37,14 +38,15 @@ func (r *reader) workbook(data []byte) (err error) {
 		return err
 	}
 	for _, sheet := range book.WorkBook.Sheets.Sheet {
-		if err := r.sheet(book, sheet.Name, parts[sheet.ID]); err != nil || r.excess != nil {
+		err := r.readSheet(book, sheet.Name, parts[sheet.ID])
+		if err != nil || r.overLimit != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *reader) sheet(book *excelize.File, name string, part []byte) error {
+func (r *reader) readSheet(book *excelize.File, name string, part []byte) error {
 	// excelize ends a sheet silently at broken XML, so the XML is checked beside it.
 	var scan sheetScan
 	var check errgroup.Group
@@ -53,23 +55,25 @@ func (r *reader) sheet(book *excelize.File, name string, part []byte) error {
 		return err
 	})
 	rows, err := r.sheetRows(book, name)
-	if err != nil || r.excess != nil {
+	if err != nil || r.overLimit != nil {
 		return err
 	}
 	if err := check.Wait(); err != nil {
 		return fmt.Errorf("the sheet %s is damaged: %w", name, err)
 	}
+	where := "in the sheet " + name + ", "
 	top := slices.IndexFunc(rows, func(row Row) bool { return row.Line > maxTitleRows || r.wanted(row.Cells) })
 	if top < 0 || rows[top].Line > maxTitleRows {
 		// The first row of several cells is the header of some other table.
-		if i := slices.IndexFunc(rows, func(row Row) bool { return filled(row.Cells) > 1 }); i >= 0 {
-			r.Others = append(r.Others, &Table{Header: rows[i].Cells, Line: rows[i].Line, Sheet: name, Section: -1})
+		i := slices.IndexFunc(rows, func(row Row) bool { return filled(row.Cells) > 1 })
+		if i >= 0 {
+			r.Others = append(r.Others, &Table{Header: rows[i].Cells, Line: rows[i].Line, Where: where, Section: -1})
 		}
-		r.addStrays(name, rows)
+		r.addStrays(where, rows)
 		return nil
 	}
-	r.addStrays(name, rows[:top])
-	t := &Table{Header: rows[top].Cells, Line: rows[top].Line, Sheet: name, Section: -1}
+	r.addStrays(where, rows[:top])
+	t := &Table{Header: rows[top].Cells, Line: rows[top].Line, Where: where, Section: -1}
 	r.Tables = append(r.Tables, t)
 	for _, row := range rows[top+1:] {
 		r.cells -= len(row.Cells) // addRow counts them again
@@ -80,9 +84,9 @@ func (r *reader) sheet(book *excelize.File, name string, part []byte) error {
 	return nil
 }
 
-func (r *reader) addStrays(sheet string, rows []Row) {
+func (r *reader) addStrays(where string, rows []Row) {
 	for _, row := range rows {
-		r.Strays = append(r.Strays, Stray{Row: row, Sheet: sheet})
+		r.Strays = append(r.Strays, Stray{Row: row, Where: where})
 	}
 }
 
@@ -91,8 +95,11 @@ func (r *reader) addStrays(sheet string, rows []Row) {
 func (r *reader) refuseUncomputed(t *Table, cells []string) {
 	for _, cell := range cells {
 		// A cell with no name could be anywhere, so it counts.
-		if column, line, err := excelize.CellNameToCoordinates(cell); err != nil || (line >= t.Line && column <= len(t.Header)) {
-			r.diags.Errorf("formula", r.name, max(line, 0), "%sthe formula in %s has no saved value; open the workbook in a spreadsheet program and save it, or write values in place of formulas", t.Where(), cmp.Or(cell, "a cell"))
+		column, line, err := excelize.CellNameToCoordinates(cell)
+		if err != nil || (line >= t.Line && column <= len(t.Header)) {
+			r.diags.Errorf("formula", r.name, max(line, 0), "%sthe formula in %s has no saved value; "+
+				"open the workbook in a spreadsheet program and save it, or write values in place of formulas",
+				t.Where, cmp.Or(cell, "a cell"))
 			return
 		}
 	}
@@ -106,7 +113,7 @@ func (r *reader) sheetRows(book *excelize.File, name string) (found []Row, err e
 	}
 	for line := 1; rows.Next(); line++ {
 		cells, err := rows.Columns()
-		if err != nil || !r.fits(line, len(cells)) {
+		if err != nil || !r.count(line, len(cells)) {
 			return nil, err
 		}
 		for i, cell := range cells {
@@ -127,7 +134,7 @@ func (r *reader) fillDown(t *Table, merged []area) {
 		if !ok || a.column >= len(t.Header) {
 			continue
 		}
-		for below := i + 1; below < len(t.Rows) && t.Rows[below].Line <= a.bottom && r.fits(a.top, 1); below++ {
+		for below := i + 1; below < len(t.Rows) && t.Rows[below].Line <= a.bottom && r.count(a.top, 1); below++ {
 			t.Rows[below].Cells[a.column] = t.Rows[i].Cells[a.column]
 		}
 	}

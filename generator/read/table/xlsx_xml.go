@@ -60,9 +60,10 @@ type sheetScan struct {
 // scanSheet reads a sheet's XML to its end.
 func scanSheet(sheet []byte) (scan sheetScan, err error) {
 	var cell xml.StartElement
-	var element string
-	var formula, value bool
-	for dec := newXML(sheet); ; {
+	var element string // the one whose text comes next
+	var hasFormula, hasValue bool
+	dec := newXML(sheet)
+	for {
 		token, err := dec.Token()
 		if errors.Is(err, io.EOF) {
 			return scan, nil
@@ -71,22 +72,26 @@ func scanSheet(sheet []byte) (scan sheetScan, err error) {
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
-			switch element = token.Name.Local; element {
+			element = token.Name.Local
+			switch element {
 			case "c":
-				cell, formula, value = token, false, false
+				cell = token
+				hasFormula = false
+				hasValue = false
 			case "f":
-				formula = true
-			case "v", "is": // a text may be empty, and a number may not
-				value = element == "is" || attribute(cell, "t") == "str"
+				hasFormula = true
+			case "v", "is": // a saved value, or an inline text. A text may be empty, and a number may not.
+				hasValue = element == "is" || attribute(cell, "t") == "str"
 			case "mergeCell":
 				if err := scan.addMerged(attribute(token, "ref")); err != nil {
 					return scan, err
 				}
 			}
 		case xml.CharData:
-			value = value || element == "v"
+			hasValue = hasValue || element == "v"
 		case xml.EndElement:
-			if element = ""; token.Name.Local == "c" && formula && !value {
+			element = ""
+			if token.Name.Local == "c" && hasFormula && !hasValue {
 				scan.uncomputed = append(scan.uncomputed, attribute(cell, "r"))
 			}
 		}
