@@ -21,6 +21,6 @@ func NewDraft(dir string) *Draft { return &Draft{site.Output{Dir: dir}} }
 // Build brings the draft up to date. Its warnings and errors are those of the function Build.
 func (d *Draft) Build(ctx context.Context, p *project.Project) (trace.Diagnostics, error) {
 	planned := site.Start(p, p.Gatherer())
-	planned.Plan(Options{FailureText: true}.site(p.Tree(ctx)))
+	planned.Plan(site.Options{FailureText: true, Tree: p.Tree(ctx)})
 	return write(&d.output, planned)
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/provedby/provedby/generator/change"
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/site"
+	"github.com/provedby/provedby/generator/site/staging"
 	"github.com/provedby/provedby/generator/trace"
 )
 
@@ -37,8 +38,8 @@ type Options struct {
 	Emit string
 	// Change adds the Changes page. Its base must be open.
 	Change *change.Change
-	// Tier is "release", "dev" or "pr" for a site that is published, and PR is
-	// the pull request's number.
+	// Tier is the channel of a site that is published: "release", "dev" or "pr".
+	// PR is the pull request's number.
 	Tier string
 	PR   int
 	// FailureText shows why tests failed. That text can hold secrets.
@@ -70,15 +71,18 @@ var ErrBroken = errors.New("the site is broken")
 func Build(ctx context.Context, p *project.Project, opts Options) (*Result, error) {
 	planned := site.Start(p, p.Gatherer())
 	result := &Result{Tree: p.Tree(ctx)}
-	out, err := stage(ctx, opts.Out)
+	out, err := staging.Start(ctx, opts.Out)
 	if err != nil {
 		return nil, err
 	}
-	defer out.discard()
-	planned.Plan(opts.site(result.Tree))
+	defer out.Discard()
+	planned.Plan(site.Options{
+		Channel: opts.Tier, PR: opts.PR, FailureText: opts.FailureText, Tree: result.Tree, Change: opts.Change,
+	})
 	result.Change = planned.Change()
-	output := &site.Output{Dir: out.dir, Progress: opts.Progress}
-	if result.Warnings, err = write(output, planned); err != nil {
+	output := &site.Output{Dir: out.Dir, Progress: opts.Progress}
+	result.Warnings, err = write(output, planned)
+	if err != nil {
 		return nil, err
 	}
 	if opts.Emit != "" {
@@ -90,11 +94,7 @@ func Build(ctx context.Context, p *project.Project, opts Options) (*Result, erro
 		return nil, fmt.Errorf("build the site: %w", err)
 	}
 	result.Files = output.Files()
-	return result, out.swap(result.Files)
-}
-
-func (o Options) site(tree project.Tree) site.Options {
-	return site.Options{Tier: o.Tier, PR: o.PR, FailureText: o.FailureText, Tree: tree, Change: o.Change}
+	return result, out.Swap(result.Files)
 }
 
 // write returns the warnings of a site, or an error with all that is wrong.
@@ -109,18 +109,19 @@ func write(output *site.Output, planned *site.Site) (trace.Diagnostics, error) {
 	return nil, errors.Join(ErrBroken, diags)
 }
 
-func emit(ctx context.Context, planned *site.Site, dir string, beside *staging) error {
-	if target, err := resolve(dir); err == nil && (within(target, beside.target) || within(beside.target, target)) {
+// emit replaces the folder dir with the Hugo project of a site.
+func emit(ctx context.Context, planned *site.Site, dir string, siteFolder *staging.Folder) error {
+	if siteFolder.Overlaps(dir) {
 		return fmt.Errorf("%s and the site's folder are one within the other; give --emit a folder of its own", dir)
 	}
-	out, err := stage(ctx, dir)
+	out, err := staging.Start(ctx, dir)
 	if err != nil {
 		return err
 	}
-	defer out.discard()
-	output := &site.Output{Dir: out.dir}
+	defer out.Discard()
+	output := &site.Output{Dir: out.Dir}
 	if err := output.Emit(planned); err != nil {
 		return fmt.Errorf("write the Hugo project: %w", err)
 	}
-	return out.swap(output.Files())
+	return out.Swap(output.Files())
 }

@@ -20,10 +20,10 @@ import (
 
 // Options say what a site shows beside its project.
 type Options struct {
-	// Tier is "release", "dev" or "pr" for a site that is published, and PR the
+	// Channel is "release", "dev" or "pr" for a site that is published, and PR the
 	// pull request's number.
-	Tier string
-	PR   int
+	Channel string
+	PR      int
 	// FailureText shows why tests failed. That text can hold secrets.
 	FailureText bool
 	Tree        project.Tree
@@ -117,7 +117,7 @@ func (s *Site) describe(live []*project.Module) {
 	_, version := s.p.Package()
 	s.view = siteView{
 		Title: reg.SiteTitle, Description: reg.Description, Version: cmp.Or(reg.Version, version),
-		RepoURL: reg.RepoURL, Tier: s.opts.Tier, PR: s.opts.PR, Results: s.p.ResultsFrom(), HasChanges: s.opts.Change != nil,
+		RepoURL: reg.RepoURL, Tier: s.opts.Channel, PR: s.opts.PR, Results: s.p.ResultsFrom(), HasChanges: s.opts.Change != nil,
 	}
 	if isWeb(reg.HubURL) {
 		s.view.HubURL = reg.HubURL

@@ -1,4 +1,4 @@
-package generator
+package staging
 
 import (
 	"os"
@@ -20,18 +20,18 @@ func TestBuildsTakeTurnsAtOneFolder(t *testing.T) {
 	var builds sync.WaitGroup
 	for range 12 {
 		builds.Go(func() {
-			s, err := stage(t.Context(), filepath.Join(dir, "site"))
+			s, err := Start(t.Context(), filepath.Join(dir, "site"))
 			if err != nil {
 				t.Error(err)
 				return
 			}
-			defer s.discard()
+			defer s.Discard()
 			if inside.Add(1) > 1 {
 				t.Error("two builds hold the folder")
 			}
 			defer inside.Add(-1)
 			time.Sleep(5 * time.Millisecond)
-			if err := s.swap(nil); err != nil {
+			if err := s.Swap(nil); err != nil {
 				t.Error(err)
 			}
 		})
@@ -45,14 +45,18 @@ func TestBuildsTakeTurnsAtOneFolder(t *testing.T) {
 func TestABuildIsUnseenByGitAndWriters(t *testing.T) {
 	t.Attr("requirement", "PB-SITE-020")
 	dir := gittest.New(t)
-	s, err := stage(t.Context(), filepath.Join(dir, "site"))
-	must(t, err)
-	defer s.discard()
-	fixture.Write(t, s.dir, "-- index.html --\n")
+	s, err := Start(t.Context(), filepath.Join(dir, "site"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Discard()
+	fixture.Write(t, s.Dir, "-- index.html --\n")
 	if status := gittest.Run(t, dir, "status", "--porcelain"); status != "" {
 		t.Errorf("git sees %s", status)
 	}
 	unlock, err := project.Lock(t.Context(), dir)
-	must(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	unlock()
 }

@@ -1,6 +1,6 @@
 //go:build !linux && !darwin
 
-package generator
+package staging
 
 import "errors"
 
