@@ -9,12 +9,10 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-
-	"github.com/provedby/provedby/internal/gcpace/ballast"
 )
 
-// The heap may grow by as much as is live before the next collection, within
-// these bounds, and always by leastPercent.
+// Between two collections the heap may grow by as much as is live, but by no less
+// than leastRoom and no more than mostRoom. A very large heap grows by leastPercent.
 const (
 	leastRoom    = 80 << 20
 	mostRoom     = 220 << 20
@@ -22,22 +20,23 @@ const (
 )
 
 func init() {
-	ballast.Ballast = nil
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		pace(struct{}{})
 	}
 }
 
+// pace sets when the next collection starts, and runs again after it.
 func pace(struct{}) {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	debug.SetGCPercent(percent(sample[0].Value.Uint64()))
-	// The next collection frees this, and so calls pace again.
+	// Nothing refers to this object, so the next collection frees it and runs its cleanup.
 	runtime.AddCleanup(new([64]byte), pace, struct{}{})
 }
 
+// percent returns the GOGC that gives a heap its room.
 func percent(live uint64) int {
-	const smallestHeap = 4 << 20 // the runtime scales this by the percentage too
+	const smallestHeap = 4 << 20 // the runtime takes a smaller heap to be of this size
 	room := min(max(live, leastRoom), mostRoom)
 	return max(leastPercent, int(100*room/max(live, smallestHeap)))
 }
