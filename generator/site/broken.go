@@ -2,6 +2,7 @@ package site
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"net/url"
 	"path"
@@ -14,44 +15,51 @@ import (
 
 // brokenLinks reports each broken link at the line of the project that has it.
 func (s *Site) brokenLinks(broken []linkcheck.Broken) (diags trace.Diagnostics) {
-	texts, sources := map[string][]byte{}, map[string][]string{}
+	texts := map[string][]byte{}
+	documents := map[string][]string{}
 	for _, b := range broken {
-		if _, listed := sources[b.Page]; !listed {
-			sources[b.Page] = s.sourcesOf(b.Page)
+		if _, known := documents[b.Page]; !known {
+			documents[b.Page] = s.documentsOf(b.Page)
 		}
-		file, line := b.Page, 0
-		plain, _ := url.PathUnescape(b.Link)
-	search:
-		for _, written := range []string{b.Link, plain, path.Base(plain)} {
-			for _, source := range sources[b.Page] {
-				if _, read := texts[source]; !read {
-					texts[source], _ = textfile.Bytes(s.p.FS, source) // it was read once, and only gives a line
-				}
-				if at := bytes.Index(texts[source], []byte(written)); at >= 0 && len(written) > 1 {
-					file, line = source, textfile.LineAt(texts[source], at)
-					break search
-				}
-			}
-		}
-		diags.Errorf("broken-link", file, line, "the link %s on %s is broken: %s", b.Link, b.Page, b.Fault)
+		file, line := s.findLink(b.Link, documents[b.Page], texts)
+		diags.Errorf("broken-link", cmp.Or(file, b.Page), line,
+			"the link %s on %s is broken: %s", b.Link, b.Page, b.Fault)
 	}
 	return diags
 }
 
-// sourcesOf returns the project's files that a page's links can come from.
-func (s *Site) sourcesOf(name string) (sources []string) {
-	if p, ok := s.pages[name]; ok {
-		sources = slices.Clone(p.sources)
+// findLink returns the first place in the documents that has a link: as it is,
+// else decoded, else by its last part. texts keeps the documents that were read.
+func (s *Site) findLink(link string, documents []string, texts map[string][]byte) (file string, line int) {
+	decoded, _ := url.PathUnescape(link)
+	for _, written := range []string{link, decoded, path.Base(decoded)} {
+		for _, file := range documents {
+			if _, known := texts[file]; !known {
+				texts[file], _ = textfile.Bytes(s.p.FS, file) // without it, only the line is unknown
+			}
+			at := bytes.Index(texts[file], []byte(written))
+			if at >= 0 && len(written) > 1 {
+				return file, textfile.LineAt(texts[file], at)
+			}
+		}
+	}
+	return "", 0
+}
+
+// documentsOf returns the project's files that a page's links can come from, the likeliest first.
+func (s *Site) documentsOf(name string) (documents []string) {
+	if p := s.pages[name]; p != nil && p.document != "" {
+		documents = append(documents, p.document)
 	}
 	for _, file := range slices.Sorted(maps.Keys(s.published)) {
 		if s.published[file] == name {
-			sources = append(sources, file)
+			documents = append(documents, file)
 		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(s.own)) {
 		if path.Ext(file) == ".html" || isMarkdown(file) {
-			sources = append(sources, path.Join(s.p.Registry.Paths.Site, file))
+			documents = append(documents, path.Join(s.p.Registry.Paths.Site, file))
 		}
 	}
-	return sources
+	return documents
 }

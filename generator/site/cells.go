@@ -15,12 +15,14 @@ type cells struct {
 	resolve markdown.Resolver
 	// plain is set for a spreadsheet, whose cells are not Markdown.
 	plain bool
-	// known holds the short cells, which repeat from row to row.
+	// known holds the cells that repeated has rendered.
 	known map[string]string
 }
 
 func (s *Site) cellsOf(pagePath string, m *project.Matrix) *cells {
-	return &cells{s.requirementLinks(pagePath, m), m != nil && !isMarkdown(m.Name), map[string]string{}}
+	return &cells{
+		resolve: s.requirementLinks(pagePath, m), plain: m != nil && !isMarkdown(m.Name), known: map[string]string{},
+	}
 }
 
 func (c *cells) html(cell string) string {
@@ -30,6 +32,7 @@ func (c *cells) html(cell string) string {
 	return markdown.Cell(cell, c.resolve)
 }
 
+// repeated is html for a cell that many rows are likely to have.
 func (c *cells) repeated(cell string) string {
 	rendered, ok := c.known[cell]
 	if !ok {
@@ -79,4 +82,31 @@ func (c *cells) steps(r *trace.Requirement) (steps []columnView) {
 		}
 	}
 	return steps
+}
+
+// maxBrief is the longest line of other columns that is shown unfolded.
+const maxBrief = 100
+
+// others returns the columns that a row does not show elsewhere: as one line if
+// that is short and has no markup, and otherwise as a list.
+func (c *cells) others(r *trace.Requirement) (brief string, list []columnView) {
+	// Most rows need no list, so this one stays on the stack and is copied only if they do.
+	columns := make([]columnView, 0, 8)
+	parts := make([]string, 0, 8)
+	plain := true
+	for _, column := range r.Columns {
+		isStatus := column.Value == r.Status && strings.EqualFold(column.Name, "Status")
+		if column.InStatement || column.Step() != "" || isStatus {
+			continue
+		}
+		rendered := c.repeated(column.Value)
+		columns = append(columns, columnView{column.Name, rendered})
+		parts = append(parts, column.Name+": "+column.Value)
+		plain = plain && rendered == column.Value
+	}
+	brief = strings.Join(parts, " · ")
+	if plain && len(brief) <= maxBrief {
+		return brief, nil
+	}
+	return "", slices.Clone(columns)
 }

@@ -9,34 +9,34 @@ import (
 
 // Emit writes the Hugo project that stock Hugo builds to the same site.
 func (o *Output) Emit(s *Site) error {
-	o.files, o.dirs = map[string]*linkcheck.Page{}, map[string]bool{}
+	o.files = map[string]*linkcheck.Page{}
 	files, err := s.frame()
-	if err == nil {
-		err = s.addStubs(files, func(string) bool { return true })
+	if err != nil {
+		return err
+	}
+	const data = "data/provedby/"
+	err = errors.Join(
+		files.addStubs(s.pages),
+		files.encode(data+"site.json", s.view),
+		files.encode(data+"home.json", s.pages[homePage].view),
+	)
+	for key, view := range s.views() {
+		err = errors.Join(err, files.encode(data+"views/"+key+".json", view))
 	}
 	if err != nil {
 		return err
 	}
-	data := map[string]any{"site": s.view, "home": s.pages["index.html"].view}
-	for name, p := range s.pages {
-		data["views/"+viewKey(name)] = p.view
-	}
-	for name, view := range data {
-		if err := files.encode("data/provedby/"+name+".json", view); err != nil {
-			return err
-		}
-	}
 	for name, content := range files {
-		if err := o.put(name, bytes.NewBuffer(content)); err != nil {
+		if err := o.stream(name, bytes.NewReader(content)); err != nil {
 			return err
 		}
 	}
-	for name, from := range s.files {
-		content, _, err := from.open()
+	for name, file := range s.files {
+		content, err := file.open(s.p.FS)
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(o.put("static/"+name, content), content.Close()); err != nil {
+		if err := errors.Join(o.stream("static/"+name, content), content.Close()); err != nil {
 			return err
 		}
 	}

@@ -2,7 +2,6 @@ package site
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -31,16 +30,22 @@ type engine struct {
 	pages  *pageWriter
 	sites  *hugolib.HugoSites
 	log    bytes.Buffer
-	err    error
+	// err says why it did not start.
+	err error
 }
 
 // startHugo compiles the templates. That needs no view, so it can run while the
 // views are worked out.
 func (s *Site) startHugo() *engine {
 	e := &engine{memory: afero.NewMemMapFs(), pages: &pageWriter{Fs: afero.NewMemMapFs()}}
+	e.err = e.start(s)
+	return e
+}
+
+func (e *engine) start(s *Site) error {
 	files, err := s.frame()
-	if e.err = cmp.Or(err, e.add(files)); e.err != nil {
-		return e
+	if err := errors.Join(err, e.add(files)); err != nil {
+		return err
 	}
 	flags := config.New()
 	flags.Set("workingDir", hugoRoot)
@@ -49,39 +54,55 @@ func (s *Site) startHugo() *engine {
 		Flags: flags, Fs: e.memory, Environ: []string{"HUGO_ENVIRONMENT=production"},
 		Logger: loggers.New(loggers.Options{StdOut: &e.log, StdErr: &e.log, Level: logg.LevelWarn}),
 	})
-	if e.err = err; err != nil {
-		return e
+	if err != nil {
+		return err
 	}
 	filesystems := hugofs.NewFrom(e.memory, configs.LoadingInfo.BaseConfig)
 	filesystems.PublishDir = e.pages
-	e.sites, e.err = hugolib.NewHugoSites(deps.DepsCfg{Configs: configs, Fs: filesystems, LogLevel: logg.LevelWarn, StdOut: &e.log, StdErr: &e.log})
-	return e
+	e.sites, err = hugolib.NewHugoSites(deps.DepsCfg{
+		Configs: configs, Fs: filesystems, LogLevel: logg.LevelWarn, StdOut: &e.log, StdErr: &e.log,
+	})
+	return err
 }
 
 func (e *engine) add(files hugoFiles) error {
 	for name, data := range files {
-		if err := afero.WriteFile(e.memory, filepath.Join(hugoRoot, filepath.FromSlash(name)), data, 0o644); err != nil {
+		if err := afero.WriteFile(e.memory, filepath.Join(hugoRoot, name), data, 0o644); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// render renders the wanted pages, and the project's own, to out. The warnings are Hugo's.
-func (s *Site) render(out *Output, wanted func(pagePath string) bool) (trace.Diagnostics, error) {
-	e, files := s.engine(), hugoFiles{}
-	s.engine = nil // so that Hugo's memory is not kept with the site
-	err := cmp.Or(e.err, s.addStubs(files, wanted), e.add(files))
-	if err == nil {
-		// The views go in as they are: a round trip through JSON would take
-		// longer than the rendering.
-		data := e.sites.Data()
-		e.pages.out, data["provedby"] = out, s.hugoData()
-		err = errors.Join(e.sites.Build(hugolib.BuildCfg{NoBuildLock: true}), e.sites.Close())
-		// Hugo's package variables keep the last build alive, and would keep the model with it.
-		clear(data)
-		e.pages.out = nil
+// build renders the pages, and the project's own, to out. Templates find data
+// under hugo.Data.provedby.
+func (e *engine) build(out *Output, pages map[string]*page, data object) error {
+	if e.err != nil {
+		return e.err
 	}
+	files := hugoFiles{}
+	if err := files.addStubs(pages); err != nil {
+		return err
+	}
+	if err := e.add(files); err != nil {
+		return err
+	}
+	// The views go in as they are: a round trip through JSON would take longer than the rendering.
+	hugoData := e.sites.Data()
+	hugoData["provedby"] = data
+	e.pages.out = out
+	err := errors.Join(e.sites.Build(hugolib.BuildCfg{NoBuildLock: true}), e.sites.Close())
+	// Hugo's package variables keep the last build alive, and would keep the model with it.
+	clear(hugoData)
+	e.pages.out = nil
+	return err
+}
+
+// render renders some of the site's pages to out. The warnings are Hugo's.
+func (s *Site) render(out *Output, pages map[string]*page) (trace.Diagnostics, error) {
+	e := s.engine()
+	s.engine = nil // so that Hugo's memory is not kept with the site
+	err := e.build(out, pages, object{"site": s.view, "home": s.pages[homePage].view, "views": s.views()})
 	if e.pages.err != nil {
 		return nil, e.pages.err
 	}
@@ -105,7 +126,8 @@ func (s *Site) hugoDiagnostics(log string, err error) (diags trace.Diagnostics, 
 		return diags, diags.Err()
 	}
 	if at := herrors.UnwrapFileError(err); at != nil {
-		diags.Errorf("hugo", local(at.Position().Filename), at.Position().LineNumber, "%s; mend the page or the template", local(herrors.Cause(err).Error()))
+		diags.Errorf("hugo", local(at.Position().Filename), at.Position().LineNumber,
+			"%s; mend the page or the template", local(herrors.Cause(err).Error()))
 		return diags, diags.Err()
 	}
 	return diags, fmt.Errorf("render the site: %s", local(err.Error()))

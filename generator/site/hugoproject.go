@@ -1,12 +1,11 @@
 package site
 
 import (
-	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
-	"math/bits"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,21 +13,25 @@ import (
 	"github.com/provedby/provedby/themes"
 )
 
+// object is a JSON object.
+type object = map[string]any
+
 // hugoConfig is the configuration of the Hugo project. It lets a template run
 // no program, make no request and read no variable.
-func (s *Site) hugoConfig() map[string]any {
+func (s *Site) hugoConfig() object {
 	none := []string{"none"}
-	return map[string]any{
+	return object{
 		"title": s.p.Registry.SiteTitle, "baseURL": "/", "theme": "provedby",
 		"uglyURLs": true, "disablePathToLower": true, "noBuildLock": true, "disableHugoGeneratorInject": true,
 		"disableKinds": []string{"taxonomy", "term", "rss", "sitemap", "robotstxt", "404"},
 		// A page with a date is built whatever today's date is.
 		"buildFuture": true, "buildExpired": true, "timeout": "30m",
-		"minify": map[string]any{"minifyOutput": true, "tdewolff": map[string]any{"html": map[string]any{"keepEndTags": false}}},
-		"markup": map[string]any{"highlight": map[string]any{"codeFences": false}},
-		"security": map[string]any{
-			"exec": map[string]any{"allow": none, "osEnv": none}, "funcs": map[string]any{"getenv": none},
-			"http": map[string]any{"urls": none, "methods": none},
+		"minify": object{"minifyOutput": true, "tdewolff": object{"html": object{"keepEndTags": false}}},
+		"markup": object{"highlight": object{"codeFences": false}},
+		"security": object{
+			"exec":  object{"allow": none, "osEnv": none},
+			"funcs": object{"getenv": none},
+			"http":  object{"urls": none, "methods": none},
 		},
 	}
 }
@@ -45,6 +48,9 @@ func (f hugoFiles) encode(name string, v any) error {
 	return err
 }
 
+// stubs is the folder of the content files that stand for our pages.
+const stubs = "content/_provedby/"
+
 // frame returns the part of the Hugo project that does not depend on the model:
 // the configuration, the theme, and the project's own files.
 func (s *Site) frame() (hugoFiles, error) {
@@ -55,36 +61,34 @@ func (s *Site) frame() (hugoFiles, error) {
 		}
 		return err
 	})
-	return files, cmp.Or(err, files.encode("hugo.json", s.hugoConfig()),
-		files.encode(stubs+"_index.md", map[string]any{"build": map[string]any{"render": "never", "list": "never"}}))
+	noPage := object{"build": object{"render": "never", "list": "never"}}
+	return files, errors.Join(err, files.encode("hugo.json", s.hugoConfig()), files.encode(stubs+"_index.md", noPage))
 }
 
-const stubs = "content/_provedby/"
-
-// addStubs adds a content file for each wanted page, which names its layout and its view.
-func (s *Site) addStubs(files hugoFiles, wanted func(pagePath string) bool) error {
-	for name, p := range s.pages {
-		if name == "index.html" || !wanted(name) {
+// addStubs adds a content file for each of the pages, which names its layout and
+// its view. Hugo makes the home page without one.
+func (f hugoFiles) addStubs(pages map[string]*page) error {
+	for name, p := range pages {
+		if name == homePage {
 			continue
 		}
-		// Hugo renders in the order of these names. With the long pages first, no
-		// core is left with one at the end.
-		stub := fmt.Sprintf("%s%02d-%s.md", stubs, bits.LeadingZeros64(uint64(p.rows)), viewKey(name))
-		if err := files.encode(stub, map[string]any{
-			"title": p.Title, "layout": p.Layout, "url": "/" + name,
-			"build": map[string]any{"list": "never"}, "params": map[string]any{"view": viewKey(name)},
-		}); err != nil {
+		key := viewKey(name)
+		frontMatter := object{
+			"title": p.title, "layout": p.layout, "url": "/" + name,
+			"build": object{"list": "never"}, "params": object{"view": key},
+		}
+		if err := f.encode(stubs+key+".md", frontMatter); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// hugoData is what the theme finds under hugo.Data.provedby.
-func (s *Site) hugoData() map[string]any {
-	views := make(map[string]any, len(s.pages))
+// views returns the view of each page, by its key.
+func (s *Site) views() object {
+	views := make(object, len(s.pages))
 	for name, p := range s.pages {
 		views[viewKey(name)] = p.view
 	}
-	return map[string]any{"site": s.view, "home": s.pages["index.html"].view, "views": views}
+	return views
 }

@@ -4,128 +4,100 @@ import (
 	"io/fs"
 	"net/url"
 	"path"
-	"strconv"
 	"strings"
 
+	"github.com/yuin/goldmark/ast"
+
 	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/site/linkcheck"
 	"github.com/provedby/provedby/internal/markdown"
 )
 
-// repoURL links a file of the project on its forge, or is "" with no repoUrl.
-func (s *Site) repoURL(file string) string {
-	if s.p.Registry.RepoURL == "" || !fs.ValidPath(file) {
-		return ""
-	}
-	return s.p.Registry.RepoURL + "/blob/" + escapePath(s.p.Registry.SourceBranch) + "/" + escapePath(file)
-}
-
-// documentURL links a file on its forge or, with no repoUrl, publishes it. It is
-// "" for a file that is left out.
-func (s *Site) documentURL(pagePath, file string) string {
-	if url := s.repoURL(file); url != "" && s.gatherer.Admits(file) {
-		return url
-	}
-	return urlOf(pagePath, s.publishInert("files/"+file, file))
-}
-
-func (s *Site) fileLink(file string) *link { return &link{Text: file, URL: s.repoURL(file)} }
-
-func (s *Site) issueLink(number int) link {
-	issue := link{Text: "#" + strconv.Itoa(number)}
-	if base := s.p.Registry.RepoURL; base != "" {
-		issue.URL = base + "/issues/" + issue.Text[1:]
-	}
-	return issue
-}
-
-// matrixLink links a module's matrix, or is nil if it names none.
-func (s *Site) matrixLink(m *project.Module) *link {
-	name := m.Module.Matrix
-	switch {
-	case name == "":
-		return nil
-	case s.p.Registry.MatrixBaseURL != "":
-		return &link{Text: name, URL: s.p.Registry.MatrixBaseURL + "/" + escapePath(name)}
-	case m.Matrix != nil && m.Matrix.File != "" && !m.Matrix.Outside:
-		return &link{Text: name, URL: s.repoURL(m.Matrix.File)}
-	default:
-		return &link{Text: name}
-	}
-}
-
-// target is a Markdown link's destination, taken apart.
+// target is the destination of a relative Markdown link.
 type target struct {
 	// file is decoded. rest is the query and the anchor, as they were written.
 	file, rest string
 }
 
-// parseTarget takes a relative destination apart. For any other it returns the
-// URL to use, which is empty for a scheme that could run code.
-func parseTarget(destination string) (t target, external string, relative bool) {
-	if i := strings.IndexAny(destination, ":/?#"); (i > 0 && destination[i] == ':') || strings.HasPrefix(destination, "//") {
-		if scheme := strings.ToLower(destination[:i]); scheme == "" || scheme == "mailto" || scheme == "tel" || isWeb(destination) {
-			external = destination
-		}
-		return t, external, false
+func parseTarget(destination string) target {
+	end := strings.IndexAny(destination, "?#")
+	if end < 0 {
+		end = len(destination)
 	}
-	t.file = destination
-	if i := strings.IndexAny(destination, "?#"); i >= 0 {
-		t.file, t.rest = destination[:i], destination[i:]
-	}
-	if plain, err := url.PathUnescape(t.file); err == nil {
-		t.file = plain
-	}
-	return t, "", true
+	return target{linkcheck.Unescape(destination[:end]), destination[end:]}
 }
 
-// from returns the project's file that the target names, seen from a source file.
-func (t target) from(source string) string {
-	if strings.HasPrefix(t.file, "/") {
-		return path.Clean(t.file[1:])
+// from returns the project's file that the target names in a document.
+func (t target) from(document string) string {
+	if fromRoot, ok := strings.CutPrefix(t.file, "/"); ok {
+		return path.Clean(fromRoot)
 	}
-	return path.Join(path.Dir(source), t.file)
+	return path.Join(path.Dir(document), t.file)
 }
 
-// locate resolves a relative link in a document. It is tried from the published
-// page, then from the source file. A link that is right as it stands, or that
-// leads nowhere, is not moved; the link check reports the second kind. One that
-// is moved to neither Path nor URL is a file with no address, or one that is left
-// out, and becomes text.
-func (s *Site) locate(pagePath, source string, t target, image bool) (to link, moved bool) {
+// safeURL returns an external link, or "" if its scheme could run code.
+func safeURL(destination string) string {
+	scheme, _, _ := strings.Cut(strings.ToLower(destination), ":")
+	if strings.HasPrefix(destination, "//") || scheme == "mailto" || scheme == "tel" {
+		return destination
+	}
+	return webURL(destination)
+}
+
+// locate finds where a relative link of a document leads, when the document is
+// shown on a page. The link is tried from the page, and then from the document's file.
+//
+// A link that is right as it stands is not moved. Nor is one that leads nowhere,
+// which the link check reports. A link that is moved and has neither Path nor URL
+// becomes text: its file has no address, or is left out.
+func (s *Site) locate(pagePath, document string, t target, image bool) (to link, moved bool) {
 	fromPage := path.Join(path.Dir(pagePath), t.file)
-	if t.file == "" || (!strings.HasPrefix(t.file, "/") && s.willHave(fromPage)) {
-		return to, false
+	if t.file == "" || (!strings.HasPrefix(t.file, "/") && hasPath(s.expected, fromPage)) {
+		return link{}, false
 	}
-	file := t.from(source)
+	file := t.from(document)
 	if name, ok := s.published[file]; ok {
 		return link{Path: name}, true
 	}
 	if _, err := fs.Stat(s.p.FS, file); err != nil {
-		return to, !s.keepLinked(fromPage)
+		return link{}, !s.keepLinked(fromPage)
 	}
 	if image && project.IsImage(file) {
-		return link{Path: s.publishInert("files/"+file, file)}, true
+		return link{Path: s.publishFile(file)}, true
 	}
-	if to.URL = s.repoURL(file); to.URL != "" {
-		to.URL += t.rest
+	if address := s.repoURL(file); address != "" {
+		return link{URL: address + t.rest}, true
 	}
-	return to, true
+	return link{}, true
 }
 
-// willHave reports whether the site has a page or a file at a path, as far as
-// that is known before any page is planned.
-func (s *Site) willHave(name string) bool {
-	return s.foreseen[name] || s.foreseen[path.Join(name, "index.html")]
+// hasPath reports whether a set holds a path or, if that is a folder, its index page.
+func hasPath(set map[string]bool, name string) bool {
+	return set[name] || set[path.Join(name, "index.html")]
+}
+
+// keepLinked reports whether a link to a path of the site may stay, which it may
+// not if the file is left out. It publishes a linked file of an evidence folder,
+// since no test need name that file.
+func (s *Site) keepLinked(name string) bool {
+	module, rest, ok := strings.Cut(name, "/evidence/")
+	if ok && s.p.Module(module) != nil {
+		file := s.p.ArtifactFile(project.Artifact{Set: module, Name: rest})
+		if s.isFile(file) {
+			return s.publishInert(name, file) != ""
+		}
+	}
+	return !hasPath(s.withheld, name)
 }
 
 // documentLinks resolves the links of a document that is shown on a page.
-func (s *Site) documentLinks(pagePath, source string) markdown.Resolver {
+func (s *Site) documentLinks(pagePath, document string) markdown.Resolver {
 	return func(destination string, image bool) (string, bool) {
-		t, external, relative := parseTarget(destination)
-		if !relative {
-			return external, false
+		if linkcheck.IsExternal(destination) {
+			return safeURL(destination), false
 		}
-		to, moved := s.locate(pagePath, source, t, image)
+		t := parseTarget(destination)
+		to, moved := s.locate(pagePath, document, t, image)
 		switch {
 		case !moved:
 			return destination, image
@@ -138,15 +110,18 @@ func (s *Site) documentLinks(pagePath, source string) markdown.Resolver {
 }
 
 // requirementLinks resolves the links in a matrix's cells. An image in the
-// project is published. Any other relative link is the matrix's own affair.
+// project is published. Any other relative link goes, unchecked, below matrixBaseUrl.
 func (s *Site) requirementLinks(pagePath string, m *project.Matrix) markdown.Resolver {
 	return func(destination string, image bool) (string, bool) {
-		t, external, relative := parseTarget(destination)
-		if !relative || m == nil {
-			return external, false
+		if linkcheck.IsExternal(destination) {
+			return safeURL(destination), false
 		}
-		if file := t.from(m.File); image && m.File != "" && !m.Outside && project.IsImage(file) && s.isFile(file) {
-			picture := urlOf(pagePath, s.publishInert("files/"+file, file))
+		if m == nil {
+			return "", false
+		}
+		file := parseTarget(destination).from(m.File)
+		if image && isInProject(m) && project.IsImage(file) && s.isFile(file) {
+			picture := urlOf(pagePath, s.publishFile(file))
 			return picture, picture != ""
 		}
 		base, err := url.Parse(s.p.Registry.MatrixBaseURL + "/" + escapePath(m.Name))
@@ -159,4 +134,40 @@ func (s *Site) requirementLinks(pagePath string, m *project.Matrix) markdown.Res
 		}
 		return resolved.String(), false
 	}
+}
+
+// contentLinks tells the theme's render hooks where the links of the project's
+// own pages lead, by content file and then by destination. It lists those that are moved.
+func (s *Site) contentLinks() map[string]map[string]link {
+	all := map[string]map[string]link{}
+	for name, data := range s.own {
+		content, ok := strings.CutPrefix(name, "content/")
+		if !ok || !isMarkdown(name) {
+			continue
+		}
+		moves := map[string]link{}
+		add := func(destination string, image bool) {
+			if linkcheck.IsExternal(destination) {
+				return
+			}
+			t := parseTarget(destination)
+			to, moved := s.locate(contentPage(content), path.Join(s.p.Registry.Paths.Site, name), t, image)
+			if to.Path != "" {
+				to.Path = escapePath(to.Path) + t.rest
+			}
+			if moved {
+				moves[destination] = to
+			}
+		}
+		for _, node := range markdown.Find[ast.Node](markdown.Parse(string(data)).Root) {
+			switch n := node.(type) {
+			case *ast.Link:
+				add(string(n.Destination), false)
+			case *ast.Image:
+				add(string(n.Destination), true)
+			}
+		}
+		all[content] = moves
+	}
+	return all
 }

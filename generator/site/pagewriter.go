@@ -30,7 +30,8 @@ func (w *pageWriter) Create(name string) (afero.File, error) {
 	if !fs.ValidPath(name) {
 		return nil, &fs.PathError{Op: "publish outside the site", Path: name, Err: fs.ErrInvalid}
 	}
-	return &pageFile{File: mem.NewFileHandle(mem.CreateFile(name)), writer: w, name: name, content: contents.Get().(*bytes.Buffer)}, nil //nolint:errcheck // the pool holds nothing else
+	content, _ := buffers.Get().(*bytes.Buffer) // the pool holds nothing else
+	return &pageFile{File: mem.NewFileHandle(mem.CreateFile(name)), writer: w, name: name, content: content}, nil
 }
 
 // OpenFile starts a file too: Hugo only writes here.
@@ -38,8 +39,9 @@ func (w *pageWriter) OpenFile(name string, _ int, _ fs.FileMode) (afero.File, er
 	return w.Create(name)
 }
 
-var contents = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
+// pageFile collects what Hugo writes to one file. File is only there for the other methods of afero.File.
 type pageFile struct {
 	afero.File
 	writer  *pageWriter
@@ -51,11 +53,12 @@ type pageFile struct {
 func (f *pageFile) Write(p []byte) (int, error)       { return f.content.Write(p) }
 func (f *pageFile) WriteString(s string) (int, error) { return f.content.WriteString(s) }
 
+// Close hands the file to the Output once, however often it is called.
 func (f *pageFile) Close() (err error) {
 	f.once.Do(func() {
-		err = f.writer.out.put(f.name, f.content)
+		err = f.writer.out.put(f.name, f.content.Bytes())
 		f.content.Reset()
-		contents.Put(f.content)
+		buffers.Put(f.content)
 		f.writer.mu.Lock()
 		defer f.writer.mu.Unlock()
 		f.writer.err = cmp.Or(f.writer.err, err)

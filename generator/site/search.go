@@ -1,13 +1,14 @@
 package site
 
 import (
+	"bytes"
 	"fmt"
 	"hash/crc32"
 	"slices"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/parallel"
 )
@@ -18,65 +19,45 @@ const searchIndex = "assets/search-index.js"
 // page that is opened from disk can load one but cannot fetch. It lists pages,
 // each as its title, its URL and then its entries: [ID, verdict, text, titles...].
 // A test that traces to nothing is an entry with no ID, and its outcome for a verdict.
-func (s *Site) addSearch(live []*project.Module) {
-	parts := make([][]byte, len(live)+3)
-	parts[0], parts[len(parts)-1] = []byte("window.provedbyIndex=["), []byte("]\n")
-	parallel.For(len(live), func(i int) {
-		m := live[i]
-		own := slices.DeleteFunc(slices.Concat(m.Requirements, m.Undeclared), func(r *trace.Requirement) bool { return r.Modules[0] != m.Name })
-		tests := m.Tests
-		if len(live) == 1 {
-			tests = slices.Concat(tests, s.p.Shared)
-		}
-		parts[i+1] = indexPage(m.Title, EvidencePage(m.Name), own, slices.Concat(m.Requirements, m.Undeclared), tests)
+func (s *Site) addSearch() {
+	pages := make([][]byte, len(s.live))
+	parallel.For(len(s.live), func(i int) {
+		m := s.live[i]
+		// A requirement that several modules show is found in the first.
+		isElsewhere := func(r *trace.Requirement) bool { return r.Modules[0] != m.Name }
+		requirements := slices.DeleteFunc(slices.Concat(m.Requirements, m.Undeclared), isElsewhere)
+		_, unlinked := s.testsOf(m)
+		pages[i] = indexPage(m.Title, EvidencePage(m.Name), requirements, unlinked)
 	})
-	if len(live) != 1 {
-		parts[len(live)+1] = indexPage("Shared tests", sharedPage, nil, nil, s.p.Shared)
+	if s.hasSharedPage() {
+		pages = append(pages, indexPage("Shared tests", sharedPage, nil, s.p.Shared))
 	}
-	sum := crc32.NewIEEE()
-	for _, part := range parts {
-		sum.Write(part)
-	}
-	s.addFile(searchIndex, source{data: parts})
-	s.addPage("search.html", page{Layout: "search", Title: "Search", view: searchView{fmt.Sprintf("%s?v=%08x", searchIndex, sum.Sum32())}})
+	pages = slices.Insert(pages, 0, []byte("window.provedbyIndex=["))
+	pages = append(pages, []byte("]\n"))
+	index := bytes.Join(pages, nil)
+	s.addFile(searchIndex, "", index)
+	// With the checksum, a browser does not use the index of an earlier build.
+	url := fmt.Sprintf("%s?v=%08x", searchIndex, crc32.ChecksumIEEE(index))
+	s.addPage(searchPage, page{layout: "search", title: "Search", view: searchView{url}})
 }
 
-// indexPage lists a page's own requirements, and the tests that none of those it shows has.
-func indexPage(title, url string, own, shown []*trace.Requirement, tests []*trace.Test) []byte {
-	size, long := 0, titles{}
-	traced := make(map[*trace.Test]bool, len(tests))
-	for _, r := range shown {
-		size += len(r.Text) + 48
-		for _, t := range r.Traces {
-			traced[t.Test], size = true, size+min(len(t.Test.Title), maxTitle)+3
-		}
-	}
-	out := append(make([]byte, 0, size), '[')
-	add := func(texts ...string) {
-		for _, text := range texts {
-			out, _ = jsontext.AppendQuote(out, text) // it replaces what is not UTF-8
-			out = append(out, ',')
-		}
-	}
-	add(title, url)
-	for _, r := range own {
-		out = append(out, '[')
+// indexPage returns the line of the index for one page.
+func indexPage(title, url string, requirements []*trace.Requirement, unlinked []*trace.Test) []byte {
+	line := []any{title, url}
+	shown := titles{}
+	for _, r := range requirements {
+		entry := []string{r.ID, string(r.Verdict), r.Statement()}
 		if r.File == "" {
-			add(r.ID, "not counted", "Its text is missing.")
-		} else {
-			add(r.ID, string(r.Verdict), r.Statement())
+			entry = []string{r.ID, "not counted", "Its text is missing."}
 		}
-		for _, t := range r.Traces {
-			add(long.of(t.Test))
+		for _, tr := range r.Traces {
+			entry = append(entry, shown.of(tr.Test))
 		}
-		out = append(out[:len(out)-1], "],"...)
+		line = append(line, entry)
 	}
-	for _, t := range tests {
-		if !traced[t] {
-			out = append(out, '[')
-			add("", t.Outcome(), t.FullTitle())
-			out = append(out[:len(out)-1], "],"...)
-		}
+	for _, t := range unlinked {
+		line = append(line, []string{"", t.Outcome(), t.FullTitle()})
 	}
-	return append(out[:len(out)-1], "],\n"...)
+	data, _ := json.Marshal(line, jsontext.AllowInvalidUTF8(true)) // lists of strings always encode
+	return append(data, ",\n"...)
 }

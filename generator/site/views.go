@@ -5,13 +5,14 @@ package site
 // methods and no tags: a template must not be able to tell the two apart.
 // A field whose name ends in HTML is rendered Markdown, with users' HTML
 // escaped. A field named URL is relative to the page, or absolute; one named
-// Path is relative to the site's root.
+// Path is relative to the site's root. A word diff is a list of runs of words,
+// each with Text, Removed and Added.
 
 // siteView is what every page knows.
 type siteView struct {
 	Title, Description, Version string
 	RepoURL, HubURL             string
-	// Tier is release, dev, pr or empty, and PR the pull request's number.
+	// Tier is the channel: release, dev, pr or empty. PR is the pull request's number.
 	Tier string
 	PR   int
 	// Results says where the results come from. Tree is clean, dirty or empty.

@@ -1,5 +1,7 @@
 package site
 
+import "github.com/provedby/provedby/generator/trace"
+
 // The views of an evidence page. views.go has the rules that all views follow.
 
 type evidenceView struct {
@@ -27,9 +29,14 @@ type evidenceView struct {
 	Commands    []string
 }
 
-// runView is the tiers that share one provenance.
+// runView is the tiers whose results come from the same place.
 type runView struct {
-	Tiers                   []tierView
+	Tiers []tierView
+	provenanceView
+}
+
+type provenanceView struct {
+	// Given results are from reports, and Reviews from people. Any others are stored evidence.
 	Given, Reviews, Dirty   bool
 	At, Environment, Commit string
 	RunID, RunURL           string
@@ -42,8 +49,8 @@ type tierView struct {
 	NotRun, Pending int
 }
 
-// rowView is a requirement. What few rows have is under More, so that the
-// template passes over it in one step.
+// rowView is a requirement. The fields that few rows have are under More,
+// which is nil where all are empty, so that the template skips them in one step.
 type rowView struct {
 	ID, Verdict string
 	Verified    bool
@@ -62,26 +69,22 @@ type rowView struct {
 
 type moreView struct {
 	// Steps are a story's given, when and then.
-	Steps      []columnView
+	Steps []columnView
+	// Unapproved says that only a model reviewed the requirement.
 	Unapproved bool
 	// Unpinned says that no accepted text holds what a reviewer approved.
 	Unpinned   bool
 	RemedyHTML string
 	Waiver     *waiverView
-	Changed    []wordsView
+	Changed    []trace.Words
 	AcceptedBy string
-	Accepted   []wordsView
+	Accepted   []trace.Words
 	Shots      []figureView
 	Files      []link
 }
 
 type columnView struct {
 	Name, HTML string
-}
-
-type wordsView struct {
-	Text           string
-	Removed, Added bool
 }
 
 type waiverView struct {

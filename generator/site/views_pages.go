@@ -1,5 +1,7 @@
 package site
 
+import "github.com/provedby/provedby/generator/trace"
+
 // The views of the other pages. views.go has the rules that all views follow.
 
 type gapsView struct {
@@ -116,7 +118,7 @@ type changeGroupView struct {
 type changeView struct {
 	ID, URL, Before, After string
 	Text, RemedyHTML       string
-	Words                  []wordsView
+	Words                  []trace.Words
 	Waiver                 *waiverView
 }
 
@@ -132,5 +134,5 @@ type listView struct {
 type itemView struct {
 	Name  link
 	Text  string
-	Words []wordsView
+	Words []trace.Words
 }

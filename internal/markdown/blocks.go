@@ -9,7 +9,6 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
-	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
@@ -39,12 +38,7 @@ func Blocks(document string, resolve Resolver) string {
 	if len(document) > maxCell {
 		return "<pre>" + html.EscapeString(document) + "</pre>"
 	}
-	source := []byte(document)
-	doc := blockMarkdown().Parser().Parse(text.NewReader(source))
-	ResolveLinks(doc, source, resolve)
-	var out Buffer
-	_ = blockMarkdown().Renderer().Render(&out, source, doc) // a buffer takes all
-	return out.String()
+	return parse(blockMarkdown(), document).Render(resolve)
 }
 
 // boldHeadings writes a heading as a bold paragraph, since it is no part of the page's outline.

@@ -14,57 +14,58 @@ type Resolver func(destination string, image bool) (url string, embed bool)
 // NoLinks is the Resolver that leaves only the text of each link.
 func NoLinks(string, bool) (url string, embed bool) { return "", false }
 
-// ResolveLinks points each link and image of a document where resolve says.
-func ResolveLinks(doc ast.Node, source []byte, resolve Resolver) {
-	var nodes []ast.Node
-	_ = ast.Walk(doc, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
-		if kind := n.Kind(); entering && (kind == ast.KindLink || kind == ast.KindImage || kind == ast.KindAutoLink) {
-			nodes = append(nodes, n)
-		}
-		return ast.WalkContinue, nil
-	})
-	for _, node := range nodes {
-		var replacement ast.Node
+// ResolveLinks points each link and image of the document where resolve says.
+func (d Document) ResolveLinks(resolve Resolver) {
+	for _, node := range Find[ast.Node](d.Root) {
 		switch n := node.(type) {
 		case *ast.AutoLink:
-			if url, _ := resolve(string(n.URL(source)), false); url != "" || n.AutoLinkType == ast.AutoLinkEmail {
-				continue
+			url, _ := resolve(string(n.URL(d.data)), false)
+			if url == "" && n.AutoLinkType != ast.AutoLinkEmail {
+				replace(n, ast.NewString([]byte("<"+string(n.Label(d.data))+">")))
 			}
-			replacement = ast.NewString([]byte("<" + string(n.Label(source)) + ">"))
 		case *ast.Link:
-			if url, _ := resolve(Unescape(n.Destination), false); url != "" {
-				n.Destination = []byte(url)
-				continue
+			url, _ := resolve(Unescape(n.Destination), false)
+			n.Destination = []byte(url)
+			if url == "" {
+				unwrap(n)
 			}
 		case *ast.Image:
-			url, embed := resolve(Unescape(n.Destination), true)
-			if n.Destination = []byte(url); embed {
-				continue
-			}
-			if !n.HasChildren() {
-				n.AppendChild(n, ast.NewString([]byte("image")))
-			}
-			if url != "" && n.Parent().Kind() != ast.KindLink {
-				asLink := ast.NewLink()
-				asLink.Destination, replacement = n.Destination, asLink
-			}
+			resolveImage(n, resolve)
 		}
-		replace(node, replacement)
 	}
 }
 
-// replace puts a node's children under another node in its place or, with none, in its place.
+func resolveImage(image *ast.Image, resolve Resolver) {
+	url, embed := resolve(Unescape(image.Destination), true)
+	image.Destination = []byte(url)
+	if embed {
+		return
+	}
+	if !image.HasChildren() {
+		image.AppendChild(image, ast.NewString([]byte("image")))
+	}
+	if url == "" || image.Parent().Kind() == ast.KindLink {
+		unwrap(image)
+		return
+	}
+	link := ast.NewLink()
+	link.Destination = image.Destination
+	replace(image, link)
+}
+
+// replace puts another node in a node's place, and gives it that node's children.
 func replace(node, with ast.Node) {
+	for node.HasChildren() {
+		with.AppendChild(with, node.FirstChild())
+	}
+	node.Parent().ReplaceChild(node.Parent(), node, with)
+}
+
+// unwrap puts a node's children in its place.
+func unwrap(node ast.Node) {
 	parent := node.Parent()
 	for node.HasChildren() {
-		if with != nil {
-			with.AppendChild(with, node.FirstChild())
-		} else {
-			parent.InsertBefore(parent, node, node.FirstChild())
-		}
-	}
-	if with != nil {
-		parent.InsertBefore(parent, node, with)
+		parent.InsertBefore(parent, node, node.FirstChild())
 	}
 	parent.RemoveChild(parent, node)
 }

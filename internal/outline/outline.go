@@ -3,7 +3,10 @@
 package outline
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -51,42 +54,61 @@ func Text(sections []Section) string {
 	return out.String()
 }
 
+// The lines that open and close a section in Markdown.
+const (
+	titleLine = "\n#### %s (%d)\n\n"
+	moreLine  = "- and %d more\n"
+)
+
+// excerpt is a section with the lines of its first items.
+type excerpt struct {
+	Section
+	lines []string
+}
+
 // Markdown lays the sections out after head, which is Markdown already, in at
-// most limit bytes, or in full for a limit of 0. The sections take turns, so that
-// a long one cannot crowd out a short one, and each says how much it leaves out.
+// most limit bytes, or in full for a limit of 0. Each section says how much it leaves out.
 func Markdown(head string, sections []Section, limit int) string {
-	const title, more = "\n#### %s (%d)\n\n", "- and %d more\n"
-	room := limit - len(head)
-	var shown []Section
-	for _, s := range sections {
-		frame := len(fmt.Sprintf(title+more, s.Title, len(s.Items), len(s.Items)))
-		if len(s.Items) > 0 && (limit == 0 || frame <= room) {
-			shown, room = append(shown, s), room-frame
-		}
-	}
-	lines := make([][]string, len(shown))
-	for n, grew := 0, true; grew; n++ {
-		grew = false
-		for i, s := range shown {
-			if len(lines[i]) < n || n >= len(s.Items) {
-				continue
-			}
-			if line := s.Items[n].markdown(); limit == 0 || len(line) <= room {
-				lines[i], room, grew = append(lines[i], line), room-len(line), true
-			}
-		}
-	}
 	var out strings.Builder
 	out.WriteString(head)
-	for i, s := range shown {
-		fmt.Fprintf(&out, title+"%s", s.Title, len(s.Items), strings.Join(lines[i], ""))
-		if rest := len(s.Items) - len(lines[i]); rest > 0 {
-			fmt.Fprintf(&out, more, rest)
+	for _, e := range excerpts(sections, cmp.Or(limit, math.MaxInt)-len(head)) {
+		fmt.Fprintf(&out, titleLine, e.Title, len(e.Items))
+		out.WriteString(strings.Join(e.lines, ""))
+		if rest := len(e.Items) - len(e.lines); rest > 0 {
+			fmt.Fprintf(&out, moreLine, rest)
 		}
 	}
 	return out.String()
 }
 
+// excerpts returns as much of the sections as fits in room bytes. They take turns
+// to add a line, so that a long one cannot crowd out a short one.
+func excerpts(sections []Section, room int) (shown []*excerpt) {
+	for _, s := range sections {
+		frame := len(fmt.Sprintf(titleLine+moreLine, s.Title, len(s.Items), len(s.Items)))
+		if len(s.Items) > 0 && frame <= room {
+			shown = append(shown, &excerpt{Section: s})
+			room -= frame
+		}
+	}
+	queue := slices.Clone(shown)
+	for len(queue) > 0 {
+		e := queue[0]
+		queue = queue[1:]
+		line := e.Items[len(e.lines)].markdown()
+		if len(line) > room {
+			continue
+		}
+		e.lines = append(e.lines, line)
+		room -= len(line)
+		if len(e.lines) < len(e.Items) {
+			queue = append(queue, e)
+		}
+	}
+	return shown
+}
+
+// linkEnds escapes the characters that would end a link's address.
 var linkEnds = strings.NewReplacer("<", "%3C", ">", "%3E", " ", "%20", `\`, "%5C", "\n", "%0A", "\r", "%0D")
 
 func (item Item) markdown() string {
@@ -101,7 +123,8 @@ func (item Item) markdown() string {
 	if item.Before != "" || item.After != "" {
 		line += "<br>"
 		for _, run := range trace.WordDiff(item.Before, item.After) {
-			switch text := Escape(run.Text); {
+			text := Escape(run.Text)
+			switch {
 			case run.Removed:
 				line += " <del>" + text + "</del>"
 			case run.Added:
@@ -116,7 +139,7 @@ func (item Item) markdown() string {
 
 // Escape makes text one short line of Markdown that shows it as it is. GitHub
 // finds mentions, issue numbers, addresses and emoji after it has undone any
-// escapes, so an invisible word joiner parts those.
+// escapes, so an invisible word joiner is put inside each of those.
 func Escape(text string) string {
 	const joiner = "\u2060"
 	var out strings.Builder
@@ -140,5 +163,6 @@ func Escape(text string) string {
 
 // squeeze puts text on one line.
 func squeeze(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	isBlank := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+	return strings.Join(strings.FieldsFunc(text, isBlank), " ")
 }

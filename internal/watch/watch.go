@@ -3,8 +3,8 @@ package watch
 
 import (
 	"context"
+	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,7 +13,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
-// quiet is how long the files must rest, since an editor saves in several steps.
+// quiet is how long no file must change before a change is told, since an editor saves in several steps.
 const quiet = 15 * time.Millisecond
 
 // ignored are the folders that are large, and hold no input. Hidden ones are ignored too.
@@ -33,7 +33,7 @@ func New(dirs ...string) (*Watcher, error) {
 	}
 	w := &Watcher{events}
 	for _, dir := range dirs {
-		if err := w.add(dir); err != nil {
+		if err := w.addTree(dir); err != nil {
 			_ = events.Close() // the first error says more
 			return nil, err
 		}
@@ -45,7 +45,11 @@ func isIgnored(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") || slices.Contains(ignored, name)
 }
 
-func (w *Watcher) add(root string) error {
+// Sees reports whether a Watcher tells of a file, given as a slash path from its folder.
+func Sees(file string) bool { return !slices.ContainsFunc(strings.Split(file, "/"), isIgnored) }
+
+// addTree watches a folder, and those below it that are not ignored.
+func (w *Watcher) addTree(root string) error {
 	return filepath.WalkDir(root, func(dir string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
 			return nil //nolint:nilerr // what cannot be listed cannot be an input
@@ -53,10 +57,11 @@ func (w *Watcher) add(root string) error {
 		if dir != root && isIgnored(entry.Name()) {
 			return fs.SkipDir
 		}
-		if err := w.events.Add(dir); !os.IsNotExist(err) {
-			return err
+		err = w.events.Add(dir)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil // it was removed meanwhile
 		}
-		return nil
+		return err
 	})
 }
 
@@ -73,7 +78,7 @@ func (w *Watcher) Run(ctx context.Context, changed func()) error {
 				continue
 			}
 			if event.Has(fsnotify.Create) {
-				_ = w.add(event.Name) // past the system's limit, the rest is still watched
+				_ = w.addTree(event.Name) // past the system's limit, the rest is still watched
 			}
 			rested = time.After(quiet)
 		case <-w.events.Errors: // events were lost, so anything may have changed

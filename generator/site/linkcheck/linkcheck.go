@@ -37,36 +37,38 @@ func Parse(r io.Reader) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	doc := goquery.NewDocumentFromNode(root)
 	page := &Page{anchors: map[string]bool{}}
-	page.base = doc.Children().ChildrenFiltered("head").ChildrenFiltered("base").AttrOr("href", "")
-	links := map[string]bool{}
-	add := func(link string) {
-		if link = strings.TrimSpace(link); !isExternal(link) {
-			links[link] = true
-		}
-	}
-	for node := range doc.Get(0).Descendants() {
+	head := goquery.NewDocumentFromNode(root).Children().ChildrenFiltered("head")
+	page.base = head.ChildrenFiltered("base").AttrOr("href", "")
+	var links []string
+	for node := range root.Descendants() {
 		for _, attr := range node.Attr {
-			switch key := attr.Key; {
-			case key == "id" || (key == "name" && node.Data == "a"):
+			key := attr.Key
+			switch {
+			case key == "id", key == "name" && node.Data == "a":
 				page.anchors[attr.Val] = true
-			case key == "href" || key == "src" || key == "poster" || key == "action" || (key == "data" && node.Data == "object"):
-				add(attr.Val)
-			case key == "srcset" || key == "imagesrcset":
-				for _, link := range splitSrcset(attr.Val) {
-					add(link)
-				}
+			case key == "href", key == "src", key == "poster", key == "action", key == "data" && node.Data == "object":
+				links = append(links, attr.Val)
+			case key == "srcset", key == "imagesrcset":
+				links = append(links, splitSrcset(attr.Val)...)
 			}
 		}
 	}
-	maps.DeleteFunc(links, func(link string, _ bool) bool { return strings.HasPrefix(link, "#") && page.anchors[link[1:]] })
-	page.links = slices.Sorted(maps.Keys(links))
+	toCheck := map[string]bool{}
+	for _, link := range links {
+		link = strings.TrimSpace(link)
+		anchor, isAnchor := strings.CutPrefix(link, "#")
+		isOnPage := isAnchor && page.anchors[anchor]
+		if !isOnPage && !IsExternal(link) {
+			toCheck[link] = true
+		}
+	}
+	page.links = slices.Sorted(maps.Keys(toCheck))
 	return page, nil
 }
 
-// isExternal reports whether a link has a scheme or a host.
-func isExternal(link string) bool {
+// IsExternal reports whether a link has a scheme or a host.
+func IsExternal(link string) bool {
 	i := strings.IndexAny(link, ":/?#")
 	return (i > 0 && link[i] == ':') || strings.HasPrefix(link, "//")
 }
@@ -74,13 +76,15 @@ func isExternal(link string) bool {
 // splitSrcset returns the URLs of a srcset, where a URL may itself hold commas.
 func splitSrcset(srcset string) (links []string) {
 	for {
-		if srcset = strings.TrimLeft(srcset, ", \t\r\n"); srcset == "" {
+		srcset = strings.TrimLeft(srcset, ", \t\r\n")
+		if srcset == "" {
 			return links
 		}
 		link := strings.Fields(srcset)[0]
-		links, srcset = append(links, strings.TrimRight(link, ",")), srcset[len(link):]
+		links = append(links, strings.TrimRight(link, ","))
+		srcset = srcset[len(link):]
 		if !strings.HasSuffix(link, ",") {
-			_, srcset, _ = strings.Cut(srcset, ",")
+			_, srcset, _ = strings.Cut(srcset, ",") // skip the width or density
 		}
 	}
 }
@@ -113,6 +117,7 @@ func Check(site map[string]*Page) []Broken {
 	return broken
 }
 
+// resolve says what is wrong with a link on the page from, or returns "".
 func resolve(site map[string]*Page, from, link string) (fault string) {
 	file, anchor, _ := strings.Cut(link, "#")
 	file, _, _ = strings.Cut(file, "?")
@@ -121,7 +126,7 @@ func resolve(site map[string]*Page, from, link string) (fault string) {
 		return "it starts at the host's root, which is not the site's under /dev/ or on disk; make it relative"
 	}
 	if file != "" {
-		target = path.Join(path.Dir(from), unescape(file))
+		target = path.Join(path.Dir(from), Unescape(file))
 		if target == ".." || strings.HasPrefix(target, "../") {
 			return "it leads out of the site; link a published file, or give a full URL"
 		}
@@ -134,14 +139,15 @@ func resolve(site map[string]*Page, from, link string) (fault string) {
 		}
 	}
 	anchor, _, _ = strings.Cut(anchor, ":~:") // a text fragment
-	if page := site[target]; page != nil && anchor != "" && anchor != "top" && !page.anchors[anchor] && !page.anchors[unescape(anchor)] {
-		return fmt.Sprintf("%s has no anchor %s; mend the link, or add the heading or row", target, unescape(anchor))
+	page := site[target]
+	if page == nil || anchor == "" || anchor == "top" || page.anchors[anchor] || page.anchors[Unescape(anchor)] {
+		return ""
 	}
-	return ""
+	return fmt.Sprintf("%s has no anchor %s; mend the link, or add the heading or row", target, Unescape(anchor))
 }
 
-// unescape decodes percent signs, and leaves a stray one as a browser does.
-func unescape(s string) string {
+// Unescape decodes percent signs, and leaves a stray one as a browser does.
+func Unescape(s string) string {
 	if plain, err := url.PathUnescape(s); err == nil {
 		return plain
 	}

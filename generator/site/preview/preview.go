@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"path"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -23,12 +22,16 @@ import (
 //go:embed reload.js
 var reloadScript string
 
+const notFoundPage = `<!doctype html><html lang="en"><title>Not found</title>` +
+	`<p>The site has no such page. <a href="/">Go to its front page.</a>`
+
 // Server serves the site in a folder.
 type Server struct {
 	site fs.FS
 
 	// mu is held for writing during a build, so that no page is read half written.
-	mu    sync.RWMutex
+	mu sync.RWMutex
+	// build counts the builds, and fault is the error of the last one.
 	build int
 	fault string
 	// next is closed when another build has ended.
@@ -43,7 +46,8 @@ func (s *Server) Rebuild(build func() error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	err := build()
-	if s.fault = ""; err != nil {
+	s.fault = ""
+	if err != nil {
 		s.fault = err.Error()
 	}
 	s.build++
@@ -89,9 +93,9 @@ func (s *Server) serveFile(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	if err != nil {
 		w.WriteHeader(http.StatusNotFound)
-		page = []byte(`<!doctype html><html lang="en"><title>Not found</title><p>The site has no such page. <a href="/">Go to its front page.</a>`)
+		page = []byte(notFoundPage)
 	}
-	_, _ = w.Write(append(page, `<script src="/.provedby/reload.js" data-build="`+strconv.Itoa(build)+`"></script>`...))
+	_, _ = fmt.Fprintf(w, `%s<script src="/.provedby/reload.js" data-build="%d"></script>`, page, build)
 }
 
 // streamBuilds sends the present build, and then each new one, as server-sent events.
@@ -99,9 +103,10 @@ func (s *Server) streamBuilds(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	for {
 		s.mu.RLock()
-		event, err := json.Marshal(map[string]any{"build": s.build, "fault": s.fault}, jsontext.AllowInvalidUTF8(true))
+		state := map[string]any{"build": s.build, "fault": s.fault}
 		next := s.next
 		s.mu.RUnlock()
+		event, err := json.Marshal(state, jsontext.AllowInvalidUTF8(true))
 		if err == nil {
 			_, err = fmt.Fprintf(w, "data: %s\n\n", event)
 		}

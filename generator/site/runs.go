@@ -1,0 +1,90 @@
+package site
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/read/apidoc"
+	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
+)
+
+// runs groups the tiers of an evidence page by where their results come from.
+func (s *Site) runs(m *project.Module, tests []*trace.Test) (runs []runView) {
+	// After a partial run, one tier has both stored results and given ones.
+	var stored, others []*trace.Test
+	for _, t := range tests {
+		if s.p.IsStored(t) {
+			stored = append(stored, t)
+		} else {
+			others = append(others, t)
+		}
+	}
+	for _, tier := range append(byTier(stored), byTier(others)...) {
+		provenance := s.provenanceOf(m, tier[0])
+		i := slices.IndexFunc(runs, func(run runView) bool { return run.provenanceView == provenance })
+		if i < 0 {
+			i = len(runs)
+			runs = append(runs, runView{provenanceView: provenance})
+		}
+		runs[i].Tiers = append(runs[i].Tiers, countTier(tier))
+	}
+	return runs
+}
+
+// provenanceOf says where the result of a test on a module's page comes from.
+func (s *Site) provenanceOf(m *project.Module, t *trace.Test) provenanceView {
+	if t.Review != nil && t.Review.Live {
+		return provenanceView{Reviews: true}
+	}
+	if !s.p.IsStored(t) {
+		environment := map[string]string{}
+		for _, r := range s.p.Options.Reports {
+			if r.Tier == t.Tier {
+				maps.Copy(environment, r.Environment)
+			}
+		}
+		return provenanceView{
+			Given: true, Environment: environmentText(environment),
+			Commit: s.opts.Tree.Commit, Dirty: s.opts.Tree.Dirty(),
+		}
+	}
+	set := s.p.Sets[m.Name]
+	if !t.In(m.Name) {
+		set = s.p.Sets[t.Modules[0]]
+	} else if len(t.Modules) == 0 {
+		set = cmp.Or(s.p.Sets[registry.SharedSet], set)
+	}
+	if set == nil {
+		return provenanceView{}
+	}
+	stored := set.Of(t.Tier)
+	provenance := provenanceView{
+		At: stored.GeneratedAt, Environment: environmentText(stored.Environment),
+		Commit: stored.Commit, Dirty: stored.Dirty,
+	}
+	if at, err := time.Parse(time.RFC3339, stored.GeneratedAt); err == nil {
+		provenance.At = at.UTC().Format("2006-01-02 15:04 UTC")
+	}
+	if stored.Run != nil {
+		provenance.RunID = apidoc.Text(stored.Run.ID)
+		provenance.RunURL = webURL(stored.Run.URL)
+	}
+	return provenance
+}
+
+// environmentText lists the operating system, and then each tool with its version.
+func environmentText[V any](environment map[string]V) string {
+	parts := []string{apidoc.Text(environment["os"])}
+	for _, name := range slices.Sorted(maps.Keys(environment)) {
+		version := apidoc.Text(environment[name])
+		if version != "" && name != "os" {
+			parts = append(parts, name+" "+version)
+		}
+	}
+	return view.Join(", ", parts...)
+}
