@@ -34,7 +34,9 @@ type lab struct {
 
 func (l *lab) open(t *testing.T) *qa.Service {
 	t.Helper()
-	return qatest.Open(t, qa.Options{Dir: l.dir, Getenv: l.ci.Getenv, Now: func() time.Time { return time.Now().Add(time.Duration(l.ahead.Load())) }})
+	return qatest.Open(t, qa.Options{
+		Dir: l.dir, Getenv: l.ci.Getenv, Now: func() time.Time { return time.Now().Add(time.Duration(l.ahead.Load())) },
+	})
 }
 
 func onBothProviders(t *testing.T, proves string, test func(*testing.T, *lab)) {
@@ -51,7 +53,8 @@ func onBothProviders(t *testing.T, proves string, test func(*testing.T, *lab)) {
 			}
 			l.ci.Set(func(s *citest.State) { s.Runners = []citest.Runner{{Name: "lab-1"}, {Name: "lab-2"}, {Name: "lab-3"}} })
 			l.commit, l.Service = l.ci.Push(t, l.dir), l.open(t)
-			ingest(t, l.Service, run("fail"+tax, "pass"+rounds, "pass"+coupon, "pass farm/a.spec.js on a phone"), qa.IngestRequest{Catalogs: []qa.ReportFile{{Content: storyListing}}})
+			ingest(t, l.Service, run("fail"+tax, "pass"+rounds, "pass"+coupon, "pass farm/a.spec.js on a phone"),
+				qa.IngestRequest{Catalogs: []qa.ReportFile{{Content: storyListing}}})
 			test(t, l)
 		})
 	}
@@ -76,14 +79,18 @@ func (l *lab) end(result citest.Result, tests ...string) {
 
 func (l *lab) untouched(t *testing.T) {
 	t.Helper()
-	equal(t, "triggers and dispatches", []int{len(l.ci.Triggers()), must(l.ListDispatches(t.Context(), dispatch.DispatchQuery{})).Total}, []int{0, 0})
+	equal(t, "triggers and dispatches", []int{
+		len(l.ci.Triggers()), must(l.ListDispatches(t.Context(), dispatch.DispatchQuery{})).Total,
+	}, []int{0, 0})
 }
 
 func TestADispatchEndsInEvidence(t *testing.T) {
 	onBothProviders(t, "PB-QA-019", func(t *testing.T, l *lab) {
 		d := must(l.fast(t))
 		trigger := l.ci.Triggers()[0]
-		equal(t, "the trigger", []any{d.Status, d.PipelineID, trigger.Branch, trigger.Parameters["qa_job"], trigger.Parameters["qa_tests"]},
+		equal(t, "the trigger", []any{
+			d.Status, d.PipelineID, trigger.Branch, trigger.Parameters["qa_job"], trigger.Parameters["qa_tests"],
+		},
 			[]any{dispatch.Accepted, trigger.ID, "main", "fast", ""})
 		l.ci.Start(trigger.ID)
 		equal(t, "while it runs", l.inspect(t, d).PipelineState, ci.Running)
@@ -97,14 +104,17 @@ func TestADispatchEndsInEvidence(t *testing.T) {
 		equal(t, "at its end", []any{done.Status, done.Done, done.Commit, done.EvidenceURL, newest.DispatchID, newest.Commit},
 			[]any{dispatch.Completed, true, l.commit, "/queue/" + newest.ID, d.ID, l.commit})
 		stored := must(l.InspectRun(t.Context(), qa.RunQuery{ByID: reply.ByID{ID: done.RunID}}))
-		equal(t, "its run", []any{stored.Status, stored.Jobs[len(stored.Jobs)-1].Name, stored.ArtifactCount}, []any{ledger.RunPassed, "fast", 2})
+		equal(t, "its run", []any{
+			stored.Status, stored.Jobs[len(stored.Jobs)-1].Name, stored.ArtifactCount,
+		}, []any{ledger.RunPassed, "fast", 2})
 		equal(t, "verdicts, with a file that did not run", verdicts(t, l.Service, ""), "verified skipped skipped")
 
 		lint := must(l.DispatchJob(t.Context(), dispatch.JobSelection{Job: "lint"}))
 		l.end(citest.Result{})
 		equal(t, "a job with no tests", l.inspect(t, lint).Status, dispatch.Completed)
 		page := must(l.ListDispatches(t.Context(), dispatch.DispatchQuery{Page: reply.Page{Limit: 1}}))
-		equal(t, "the second page", must(l.ListDispatches(t.Context(), dispatch.DispatchQuery{Page: reply.Page{Cursor: *page.NextCursor}})).Items[0].ID, d.ID)
+		equal(t, "the second page", must(l.ListDispatches(t.Context(),
+			dispatch.DispatchQuery{Page: reply.Page{Cursor: *page.NextCursor}})).Items[0].ID, d.ID)
 	})
 }
 
@@ -120,7 +130,8 @@ func TestWhatFailsADispatch(t *testing.T) {
 			{citest.Result{}, nil, "no result", "failing verified"},
 			{citest.Result{}, []string{"pass" + coupon}, "1 of the 1 selected tests have no result", "failing verified"},
 			{citest.Result{}, []string{"skip" + tax, "skip" + coupon}, "were skipped", "partial verified"},
-			{citest.Result{Reports: map[string][]byte{"cut.xml": []byte("<testsuite><testcase")}}, nil, "cut off", "partial verified"},
+			{citest.Result{Reports: map[string][]byte{"cut.xml": []byte("<testsuite><testcase")}}, nil, "cut off",
+				"partial verified"},
 			{citest.Result{}, []string{"fail" + tax}, "tests failed", "failing verified"},
 			{citest.Result{Failed: true}, []string{"pass" + tax}, "ended as failed", "failing verified"},
 		} {
@@ -137,7 +148,9 @@ func TestWhatFailsADispatch(t *testing.T) {
 
 		d = must(l.fast(t))
 		l.ahead.Store(int64(ci.QueueDeadline + time.Minute))
-		equal(t, "a job that no runner takes", []any{l.inspect(t, d).Status, l.ci.Triggers()[8].Canceled}, []any{dispatch.Failed, true})
+		equal(t, "a job that no runner takes", []any{
+			l.inspect(t, d).Status, l.ci.Triggers()[8].Canceled,
+		}, []any{dispatch.Failed, true})
 	})
 }
 
@@ -148,7 +161,9 @@ func TestAJobOffTheClassIsStopped(t *testing.T) {
 		l.ci.Fail(citest.Fault{Path: "cancel", Status: http.StatusForbidden, Times: 1})
 		equal(t, "done while it cannot be stopped", l.inspect(t, d).Done, false)
 		done := l.inspect(t, d)
-		equal(t, "its end", []any{done.Status, l.ci.Triggers()[0].Canceled, strings.Contains(done.Message, "not the approved class")}, []any{dispatch.Failed, true, true})
+		equal(t, "its end", []any{
+			done.Status, l.ci.Triggers()[0].Canceled, strings.Contains(done.Message, "not the approved class"),
+		}, []any{dispatch.Failed, true, true})
 	})
 }
 
@@ -182,7 +197,9 @@ func TestBehavioursNeedAJobEach(t *testing.T) {
 
 		d := must(l.DispatchTests(t.Context(), selection))
 		stories := d.Others[0]
-		equal(t, "the dispatches", []any{d.Job, d.Scope, d.BehaviourIDs, stories.Job}, []any{"fast", ci.ScopeTests, []string{"REQ-2"}, "stories"})
+		equal(t, "the dispatches", []any{d.Job, d.Scope, d.BehaviourIDs, stories.Job}, []any{
+			"fast", ci.ScopeTests, []string{"REQ-2"}, "stories",
+		})
 		// JUnit has neither the story's ID, nor its tier, nor its whole path.
 		l.end(citest.Result{}, "pass find.spec.js finds by name")
 		equal(t, "the second", must(l.InspectDispatch(t.Context(), reply.ByID{ID: stories.ID})).Status, dispatch.Completed)
@@ -197,11 +214,15 @@ func TestOnlyWhatIsAllowedIsDispatched(t *testing.T) {
 		refused(l.DispatchJob(ctx, dispatch.JobSelection{Job: "farm"}))(t, reply.SuiteBlocked, "allowPaid")
 		refused(l.DispatchSuite(ctx, "farm", dispatch.DispatchOptions{}))(t, reply.SuiteBlocked, "allowPaid")
 		refused(l.DispatchSuite(ctx, "off", dispatch.DispatchOptions{}))(t, reply.SuiteBlocked, "disabled")
-		refused(l.DispatchTests(ctx, dispatch.TestSelection{TestIDs: []string{testID(t, l.Service, "phone"), testID(t, l.Service, "tax")}}))(t, reply.SuiteBlocked, "allowPaid")
+		refused(l.DispatchTests(ctx, dispatch.TestSelection{
+			TestIDs: []string{testID(t, l.Service, "phone"), testID(t, l.Service, "tax")},
+		}))(t, reply.SuiteBlocked, "allowPaid")
 		refused(l.DispatchTests(ctx, dispatch.TestSelection{TestIDs: []string{"t0"}}))(t, reply.NotFound, "t0")
 		refused(l.DispatchTests(ctx, dispatch.TestSelection{}))(t, reply.InvalidRequest, "test_ids")
 
-		file, class, needs := ".circleci/config.yml", "acme/lab", []string{"jobs: [fast]", "jobs: [farm, {fast: {requires: [farm]}}]"}
+		file, class, needs := ".circleci/config.yml", "acme/lab", []string{
+			"jobs: [fast]", "jobs: [farm, {fast: {requires: [farm]}}]",
+		}
 		if l.github {
 			file, class, needs = ".github/workflows/qa.yml", "self-hosted", []string{"== 'farm'", "!= 'lint'"}
 		}
@@ -216,7 +237,8 @@ func TestOnlyWhatIsAllowedIsDispatched(t *testing.T) {
 		equal(t, "the policy of the tree", must(l.RunnerPolicy(ctx)).Compliant, false)
 		gittest.Write(t, l.dir, map[string]string{file: good})
 		equal(t, "the policy of the mended tree", must(l.RunnerPolicy(ctx)).Compliant, true)
-		refused(l.DispatchSuite(ctx, "fast", dispatch.DispatchOptions{Branch: "main"}))(t, reply.PolicyViolation, "main on the remote")
+		refused(l.DispatchSuite(ctx, "fast", dispatch.DispatchOptions{Branch: "main"}))(t, reply.PolicyViolation,
+			"main on the remote")
 		l.untouched(t)
 	})
 }
@@ -241,8 +263,10 @@ func TestNothingRunsUnlessReadyAndPushed(t *testing.T) {
 		d := must(l.fast(t))
 		l.end(citest.Result{}, "pass"+tax)
 		equal(t, "the branch", l.inspect(t, d).Branch, "fix")
-		equal(t, "verdicts", []string{verdicts(t, l.Service, ""), verdicts(t, l.Service, "fix")}, []string{"failing verified skipped", "verified untested untested"})
-		equal(t, "the commit of a named branch", must(l.DispatchSuite(t.Context(), "fast", dispatch.DispatchOptions{Branch: "main"})).Commit, l.commit)
+		equal(t, "verdicts", []string{verdicts(t, l.Service, ""), verdicts(t, l.Service, "fix")},
+			[]string{"failing verified skipped", "verified untested untested"})
+		equal(t, "the commit of a named branch",
+			must(l.DispatchSuite(t.Context(), "fast", dispatch.DispatchOptions{Branch: "main"})).Commit, l.commit)
 	})
 }
 
@@ -263,10 +287,13 @@ func TestRequestsAtOnce(t *testing.T) {
 	onBothProviders(t, "PB-QA-023", func(t *testing.T, l *lab) {
 		equal(t, "outcomes of one key", atOnce(t, l, func(int) string { return "same" }), map[reply.Code]int{"": 6})
 		equal(t, "triggers", len(l.ci.Triggers()), 1)
-		refused(l.DispatchSuite(t.Context(), "stories", dispatch.DispatchOptions{IdempotencyKey: "same"}))(t, reply.IdempotencyConflict, "new key")
+		refused(l.DispatchSuite(t.Context(), "stories", dispatch.DispatchOptions{IdempotencyKey: "same"}))(t,
+			reply.IdempotencyConflict, "new key")
 		l.ci.Start(l.ci.Triggers()[0].ID)
-		equal(t, "outcomes of six keys", atOnce(t, l, func(i int) string { return fmt.Sprint(i) }), map[reply.Code]int{"": 1, reply.RunnerNotReady: 5})
-		equal(t, "a repeat while there is no place", must(l.DispatchSuite(t.Context(), "fast", dispatch.DispatchOptions{IdempotencyKey: "same"})).Replayed, true)
+		equal(t, "outcomes of six keys", atOnce(t, l, func(i int) string { return fmt.Sprint(i) }),
+			map[reply.Code]int{"": 1, reply.RunnerNotReady: 5})
+		equal(t, "a repeat while there is no place",
+			must(l.DispatchSuite(t.Context(), "fast", dispatch.DispatchOptions{IdempotencyKey: "same"})).Replayed, true)
 		equal(t, "triggers", len(l.ci.Triggers()), 2)
 	})
 }
@@ -286,7 +313,9 @@ func atOnce(t *testing.T, l *lab, key func(int) string) map[reply.Code]int {
 	for _, err := range errs {
 		if refusal := qa.Refusal(err); refusal != nil {
 			codes[refusal.Code]++
-		} else if codes[""]++; err != nil {
+		} else if err == nil {
+			codes[""]++
+		} else {
 			t.Error(err)
 		}
 	}
@@ -295,9 +324,14 @@ func atOnce(t *testing.T, l *lab, key func(int) string) map[reply.Code]int {
 
 func TestATriggerIsNeverRepeated(t *testing.T) {
 	onBothProviders(t, "PB-QA-024", func(t *testing.T, l *lab) {
-		l.ci.Fail(citest.Fault{Method: http.MethodPost, Status: http.StatusUnprocessableEntity, Message: "no such parameter, " + citest.Token, Times: 1})
+		l.ci.Fail(citest.Fault{
+			Method: http.MethodPost, Status: http.StatusUnprocessableEntity, Message: "no such parameter, " + citest.Token,
+			Times: 1,
+		})
 		rejected := refused(l.fast(t))(t, reply.ProviderRefused, "no such parameter")
-		equal(t, "a rejected one", []any{rejected.Dispatch.Done, strings.Contains(rejected.Message, citest.Token)}, []any{true, false})
+		equal(t, "a rejected one", []any{
+			rejected.Dispatch.Done, strings.Contains(rejected.Message, citest.Token),
+		}, []any{true, false})
 
 		l.ci.Fail(citest.Fault{Method: http.MethodPost, Status: http.StatusBadGateway, Applied: true, Times: 1})
 		opts := dispatch.DispatchOptions{IdempotencyKey: "once"}
@@ -308,7 +342,9 @@ func TestATriggerIsNeverRepeated(t *testing.T) {
 		// Only GitHub can find a pipeline by the dispatch's own ID.
 		l.end(citest.Result{}, "pass"+tax)
 		l.ahead.Store(int64(ci.QueueDeadline + time.Minute))
-		equal(t, "its end", must(l.InspectDispatch(t.Context(), reply.ByID{ID: d.ID})).Status, map[bool]dispatch.Status{true: dispatch.Completed, false: dispatch.Failed}[l.github])
+		equal(t, "its end", must(l.InspectDispatch(t.Context(), reply.ByID{ID: d.ID})).Status, map[bool]dispatch.Status{
+			true: dispatch.Completed, false: dispatch.Failed,
+		}[l.github])
 	})
 }
 

@@ -42,7 +42,8 @@ func ingest(t *testing.T, s *qa.Service, reqs ...qa.IngestRequest) (last *qa.Ing
 	t.Helper()
 	for _, req := range reqs {
 		var err error
-		if last, err = s.Ingest(t.Context(), req); err != nil {
+		last, err = s.Ingest(t.Context(), req)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -110,14 +111,16 @@ func browsers(results ...string) qa.IngestRequest {
 		project, status, _ := strings.Cut(result, " ")
 		tests = append(tests, fmt.Sprintf(`{"projectName": %q, "results": [{"status": %q}]}`, project, status))
 	}
-	return qa.IngestRequest{Reports: []qa.ReportFile{{Content: `{"config": {"rootDir": "/ci/shop/e2e"}, "suites": [{"title": "find.spec.js", "file": "find.spec.js",
-		"specs": [{"title": "REQ-1: finds", "tests": [` + strings.Join(tests, ",") + `]}]}]}`}}}
+	content := `{"config": {"rootDir": "/ci/shop/e2e"}, "suites": [{"title": "find.spec.js", "file": "find.spec.js",
+		"specs": [{"title": "REQ-1: finds", "tests": [` + strings.Join(tests, ",") + `]}]}]}`
+	return qa.IngestRequest{Reports: []qa.ReportFile{{Content: content}}}
 }
 
 // unloadable is a run in which a test file failed to load.
 func unloadable(file string) qa.IngestRequest {
-	return qa.IngestRequest{Reports: []qa.ReportFile{{Content: `{"numTotalTests": 0, "success": false, "testResults": [{"name": "` + file +
-		`", "status": "failed", "message": "SyntaxError", "assertionResults": []}]}`}}}
+	content := `{"numTotalTests": 0, "success": false, "testResults": [{"name": "` + file +
+		`", "status": "failed", "message": "SyntaxError", "assertionResults": []}]}`
+	return qa.IngestRequest{Reports: []qa.ReportFile{{Content: content}}}
 }
 
 // evidence is an evidence set of the tests, which are given as for qatest.JUnit.
@@ -125,8 +128,10 @@ func evidence(generatedAt time.Time, tests ...string) map[string]string {
 	var records []string
 	for _, test := range tests {
 		fields := strings.SplitN(test, " ", 3)
-		records = append(records, fmt.Sprintf(`{"test": %q, "suite": "unit", "status": %q, "file": %q}`, fields[2], fields[0], strings.TrimPrefix(fields[1], "-")))
+		records = append(records, fmt.Sprintf(`{"test": %q, "suite": "unit", "status": %q, "file": %q}`, fields[2],
+			fields[0], strings.TrimPrefix(fields[1], "-")))
 	}
-	return map[string]string{"docs/evidence/shop/evidence.json": fmt.Sprintf(`{"module": "shop", "generatedAt": %q, "records": [%s]}`,
-		generatedAt.Format(time.RFC3339), strings.Join(records, ","))}
+	set := fmt.Sprintf(`{"module": "shop", "generatedAt": %q, "records": [%s]}`,
+		generatedAt.Format(time.RFC3339), strings.Join(records, ","))
+	return map[string]string{"docs/evidence/shop/evidence.json": set}
 }

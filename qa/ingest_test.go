@@ -22,7 +22,8 @@ func TestARunIsStoredOnce(t *testing.T) {
 	t.Attr("requirement", "PB-QA-008")
 	s, _ := open(t)
 	first := ingest(t, s, run("pass"+tax))
-	again := ingest(t, s, with(run("pass"+tax), func(r *qa.IngestRequest) { r.Reports[0].Name, r.FinishedAt = "copy.xml", monday }))
+	again := ingest(t, s, with(run("pass"+tax),
+		func(r *qa.IngestRequest) { r.Reports[0].Name, r.FinishedAt = "copy.xml", monday }))
 	equal(t, "the same reports", []any{first.Duplicate, again.Duplicate, again.ID}, []any{false, true, first.ID})
 
 	shard := func(tests ...string) qa.IngestRequest {
@@ -90,16 +91,26 @@ func TestTwoServicesShareADatabase(t *testing.T) {
 func TestARunShowsWhatHappened(t *testing.T) {
 	t.Attr("requirement", "PB-QA-010")
 	const token = "s3cr3t-token"
-	s := qatest.Open(t, qa.Options{Dir: qatest.Project(t, ""), Getenv: func(name string) string { return map[string]string{"PROVEDBY_TOKEN": token}[name] }})
-	progress := ledger.Progress{Jobs: []ledger.Job{{Name: "fast", Status: ledger.RunPassed}}, Artifacts: []ledger.Artifact{{Path: "trace.zip"}}}
+	s := qatest.Open(t, qa.Options{
+		Dir:    qatest.Project(t, ""),
+		Getenv: func(name string) string { return map[string]string{"PROVEDBY_TOKEN": token}[name] },
+	})
+	progress := ledger.Progress{
+		Jobs: []ledger.Job{{Name: "fast", Status: ledger.RunPassed}}, Artifacts: []ledger.Artifact{{Path: "trace.zip"}},
+	}
 	stored := ingest(t, s, with(run("pass"+tax, "fail"+coupon+" # overflow with "+token), func(r *qa.IngestRequest) {
-		r.Origin, r.Progress = ledger.Origin{Commit: "c0ffee12", StartedAt: monday, FinishedAt: monday.Add(90 * time.Second)}, progress
+		r.Origin = ledger.Origin{Commit: "c0ffee12", StartedAt: monday, FinishedAt: monday.Add(90 * time.Second)}
+		r.Progress = progress
 	}))
 	got := must(s.InspectRun(t.Context(), qa.RunQuery{ByID: reply.ByID{ID: stored.ID}}))
-	equal(t, "the run", []any{got.Status, got.DurationSeconds, got.Jobs, got.Artifacts, got.SuiteIDs, got.Behaviours[0].ID, got.BehaviourCount},
+	equal(t, "the run", []any{
+		got.Status, got.DurationSeconds, got.Jobs, got.Artifacts, got.SuiteIDs, got.Behaviours[0].ID, got.BehaviourCount,
+	},
 		[]any{ledger.RunFailed, 90.0, progress.Jobs, progress.Artifacts, []string{"fast"}, "REQ-2", 1})
 	equal(t, "its failure", got.Results[0].Failure, "overflow with [token]")
-	equal(t, "all results", must(s.InspectRun(t.Context(), qa.RunQuery{ByID: reply.ByID{ID: stored.ID}, Status: "all"})).ResultCount, 2)
+	equal(t, "all results", must(s.InspectRun(t.Context(), qa.RunQuery{
+		ByID: reply.ByID{ID: stored.ID}, Status: "all",
+	})).ResultCount, 2)
 
 	gated := ingest(t, s, with(run("pass"+tax), func(r *qa.IngestRequest) {
 		r.Status, r.GateEvents = ledger.RunPassed, []ledger.GateEvent{{Gate: "coverage", Status: ledger.RunFailed}}
@@ -122,7 +133,8 @@ func TestHistory(t *testing.T) {
 	}
 	id := testID(t, s, "adds")
 	test := must(s.InspectTest(t.Context(), lookup(id)))
-	equal(t, "the test", fmt.Sprint(test.Recent, test.Flakiness, test.UsualSeconds, test.RunID == ids[4]), "[skip flaky fail pass fail] 0.5 0.25 true")
+	equal(t, "the test", fmt.Sprint(test.Recent, test.Flakiness, test.UsualSeconds, test.RunID == ids[4]),
+		"[skip flaky fail pass fail] 0.5 0.25 true")
 	equal(t, "the latest proving run", must(s.BehaviourProof(t.Context(), lookup("REQ-1"))).LatestRun.ID, ids[1])
 	suite := must(s.InspectSuite(t.Context(), lookup("fast")))
 	equal(t, "the suite's estimate", []any{suite.EstimatedSeconds, suite.Measured}, []any{0.5, true})
@@ -141,12 +153,16 @@ func TestOrigin(t *testing.T) {
 	for variables, want := range map[string]ledger.Origin{
 		"": {Branch: checkout.Detached, Commit: head, CommittedAt: monday},
 		"GITHUB_RUN_ID=9 GITHUB_RUN_ATTEMPT=2 GITHUB_REPOSITORY=a/b GITHUB_SHA=abc GITHUB_REF=refs/heads/main": {
-			Provider: "github", CIRunID: "9", Attempt: 2, URL: "https://github.com/a/b/actions/runs/9", Branch: "main", Commit: "abc"},
+			Provider: "github", CIRunID: "9", Attempt: 2, URL: "https://github.com/a/b/actions/runs/9", Branch: "main",
+			Commit: "abc"},
 		"GITHUB_RUN_ID=9 GITHUB_SHA=abc GITHUB_REF=refs/pull/7/merge GITHUB_REF_NAME=7/merge GITHUB_HEAD_REF=main": {
 			Provider: "github", CIRunID: "9", Branch: "main", Commit: "abc", PullRequest: "7"},
-		"GITHUB_RUN_ID=9 GITHUB_SHA=abc GITHUB_REF=refs/tags/main GITHUB_REF_NAME=main": {Provider: "github", CIRunID: "9", Branch: "refs/tags/main", Commit: "abc"},
-		"CIRCLE_BUILD_NUM=3 CIRCLE_WORKFLOW_ID=w CIRCLE_SHA1=abc CIRCLE_BRANCH=fix":     {Provider: "circleci", CIRunID: "w", Branch: "fix", Commit: "abc"},
-		"GITLAB_CI=true CI_PIPELINE_ID=5 CI_COMMIT_SHA=abc CI_COMMIT_REF_NAME=fix":      {Provider: "gitlab", CIRunID: "5", Branch: "fix", Commit: "abc"},
+		"GITHUB_RUN_ID=9 GITHUB_SHA=abc GITHUB_REF=refs/tags/main GITHUB_REF_NAME=main": {
+			Provider: "github", CIRunID: "9", Branch: "refs/tags/main", Commit: "abc"},
+		"CIRCLE_BUILD_NUM=3 CIRCLE_WORKFLOW_ID=w CIRCLE_SHA1=abc CIRCLE_BRANCH=fix": {
+			Provider: "circleci", CIRunID: "w", Branch: "fix", Commit: "abc"},
+		"GITLAB_CI=true CI_PIPELINE_ID=5 CI_COMMIT_SHA=abc CI_COMMIT_REF_NAME=fix": {
+			Provider: "gitlab", CIRunID: "5", Branch: "fix", Commit: "abc"},
 	} {
 		equal(t, variables, must(qa.Options{Dir: dir, Getenv: func(name string) string {
 			_, rest, _ := strings.Cut(" "+variables, " "+name+"=")
@@ -188,11 +204,16 @@ func TestAnOldDatabaseOpensWhole(t *testing.T) {
 	dir := qatest.Project(t, "")
 	gittest.Write(t, dir, map[string]string{".provedby/qa.db": string(must(os.ReadFile("testdata/schema3.db")))})
 	s := qatest.Open(t, qa.Options{Dir: dir})
-	equal(t, "verdicts", []string{verdicts(t, s, ""), verdicts(t, s, "fix")}, []string{"verified failing untested verified", "failing untested untested failing"})
+	equal(t, "verdicts", []string{verdicts(t, s, ""), verdicts(t, s, "fix")}, []string{
+		"verified failing untested verified", "failing untested untested failing",
+	})
 	old := must(s.ListQueue(t.Context(), qa.QueueQuery{Q: "overflow"})).Items[0]
 	got := must(s.InspectRun(t.Context(), qa.RunQuery{ByID: reply.ByID{ID: old.ID}}))
-	equal(t, "the run", fmt.Sprintln(got.CIRunID, got.Commit, got.DurationSeconds, got.Counts, got.Jobs[0].Name, got.Results[0].Failure), "412 c0ffee12 90 {3 2 1 0 0 0} fast overflow\n")
-	d := must(s.DispatchJob(t.Context(), dispatch.JobSelection{Job: "lint", DispatchOptions: dispatch.DispatchOptions{IdempotencyKey: "k"}}))
+	equal(t, "the run", fmt.Sprintln(got.CIRunID, got.Commit, got.DurationSeconds, got.Counts, got.Jobs[0].Name,
+		got.Results[0].Failure), "412 c0ffee12 90 {3 2 1 0 0 0} fast overflow\n")
+	d := must(s.DispatchJob(t.Context(), dispatch.JobSelection{
+		Job: "lint", DispatchOptions: dispatch.DispatchOptions{IdempotencyKey: "k"},
+	}))
 	equal(t, "the dispatch", []any{d.Replayed, d.Status}, []any{true, dispatch.Completed})
 	ingest(t, s, run("pass"+coupon))
 	equal(t, "verdicts after a new run of an old test", verdicts(t, s, ""), "verified verified untested verified")

@@ -16,15 +16,19 @@ import (
 	"github.com/provedby/provedby/qa/reply"
 )
 
-const storyListing = `{"config": {"rootDir": "/ci/shop/e2e"}, "suites": [{"title": "find.spec.js", "file": "find.spec.js", "specs": [
-	{"title": "finds by name", "tags": ["smoke"], "file": "find.spec.js", "tests": [{"status": "skipped", "expectedStatus": "passed", "results": [], "annotations": [
-		{"type": "story-id", "description": "REQ-10"}, {"type": "persona", "description": "A newcomer"}, {"type": "given", "description": "a catalog"},
+const storyListing = `{"config": {"rootDir": "/ci/shop/e2e"},
+	"suites": [{"title": "find.spec.js", "file": "find.spec.js", "specs": [
+	{"title": "finds by name", "tags": ["smoke"], "file": "find.spec.js",
+	"tests": [{"status": "skipped", "expectedStatus": "passed", "results": [], "annotations": [
+		{"type": "story-id", "description": "REQ-10"}, {"type": "persona", "description": "A newcomer"},
+		{"type": "given", "description": "a catalog"},
 		{"type": "then[0]", "description": "it is listed"}, {"type": "then[1]", "description": "it has a price"}]}]}]}]}`
 
 func seeded(t *testing.T) *qa.Service {
 	t.Helper()
 	s, _ := open(t)
-	ingest(t, s, run("fail"+tax+" # RangeError: divisor is zero", "pass"+rounds), run("pass"+tax, "fail"+coupon+" # expected a refusal"),
+	ingest(t, s, run("fail"+tax+" # RangeError: divisor is zero", "pass"+rounds),
+		run("pass"+tax, "fail"+coupon+" # expected a refusal"),
 		qa.IngestRequest{Reports: []qa.ReportFile{{Content: storyListing}}})
 	return s
 }
@@ -47,10 +51,13 @@ func TestSearchAndFilters(t *testing.T) {
 		}
 	}
 	for want, filters := range map[string][]qa.TestFilter{
-		"REQ-1: adds tax, REQ-1: rounds once": {{Q: "REQ-1"}, {Q: "cart.test.js"}, {Status: "pass", Suite: "fast", Workspace: ".", Folder: "tests"}},
-		"REQ-2: refuses last year's":          {{Q: "expected refusal"}},
-		"finds by name":                       {{Q: "REQ-10"}, {Q: "smoke"}, {Tags: []string{"@smoke", "layer:l1"}}, {Status: catalog.NeverRun}, {Tier: "browser"}},
-		"":                                    {{Tags: []string{"layer"}}, {Q: "divisor"}},
+		"REQ-1: adds tax, REQ-1: rounds once": {{Q: "REQ-1"}, {Q: "cart.test.js"},
+			{Status: "pass", Suite: "fast", Workspace: ".", Folder: "tests"}},
+		"REQ-2: refuses last year's": {{Q: "expected refusal"}},
+		"finds by name": {
+			{Q: "REQ-10"}, {Q: "smoke"}, {Tags: []string{"@smoke", "layer:l1"}}, {Status: catalog.NeverRun}, {Tier: "browser"},
+		},
+		"": {{Tags: []string{"layer"}}, {Q: "divisor"}},
 	} {
 		for _, filter := range filters {
 			equal(t, fmt.Sprintf("%+v", filter), strings.Join(titles(t, s, filter), ", "), want)
@@ -58,8 +65,11 @@ func TestSearchAndFilters(t *testing.T) {
 	}
 	equal(t, "suites", must(s.ListSuites(t.Context(), qa.SuiteQuery{Q: "loop"})).Total, 1)
 	equal(t, "facets", fmt.Sprint(*must(s.TestFacets(t.Context(), qa.FacetQuery{}))),
-		"{4 [{. 4}] [{fast 3} {stories 1}] [{pass 2} {fail 1} {never-run 1}] [{layer:l1 1} {smoke 1}] [{tests 3} {e2e 1}] [{unit 3} {browser 1}] false}")
-	equal(t, "facets of a search", fmt.Sprint(*must(s.TestFacets(t.Context(), qa.FacetQuery{TestFilter: qa.TestFilter{Suite: "fast"}, Limit: 1}))),
+		"{4 [{. 4}] [{fast 3} {stories 1}] [{pass 2} {fail 1} {never-run 1}] "+
+			"[{layer:l1 1} {smoke 1}] [{tests 3} {e2e 1}] [{unit 3} {browser 1}] false}")
+	equal(t, "facets of a search", fmt.Sprint(*must(s.TestFacets(t.Context(), qa.FacetQuery{
+		TestFilter: qa.TestFilter{Suite: "fast"}, Limit: 1,
+	}))),
 		"{3 [{. 3}] [{fast 3}] [{pass 2}] [] [{tests 3}] [{unit 3}] true}")
 }
 
@@ -90,11 +100,16 @@ func TestProofAndGraph(t *testing.T) {
 	t.Attr("requirement", "PB-QA-016")
 	s := seeded(t)
 	b := must(s.InspectBehaviour(t.Context(), lookup("REQ-10")))
-	equal(t, "the story", []string{b.Persona, b.Given, b.Then}, []string{"A newcomer", "a catalog", "it is listed and it has a price"})
+	equal(t, "the story", []string{b.Persona, b.Given, b.Then}, []string{
+		"A newcomer", "a catalog", "it is listed and it has a price",
+	})
 	suite := b.Proof.Suites[0]
-	equal(t, "the proof", fmt.Sprint(suite.ID, suite.Tests[0].LastStatus, suite.Tests[0].Via, b.Proof.LatestRun), "stories<nil>tag<nil>")
+	equal(t, "the proof", fmt.Sprint(suite.ID, suite.Tests[0].LastStatus, suite.Tests[0].Via, b.Proof.LatestRun),
+		"stories<nil>tag<nil>")
 	proof := must(s.SuiteProof(t.Context(), qa.Lookup{ByID: reply.ByID{ID: "fast"}, Limit: 1}))
-	equal(t, "a suite's worst", []any{proof.Behaviours[0].ID, proof.Tests[0].File, proof.Truncated}, []any{"REQ-2", "tests/coupon.test.js", true})
+	equal(t, "a suite's worst", []any{
+		proof.Behaviours[0].ID, proof.Tests[0].File, proof.Truncated,
+	}, []any{"REQ-2", "tests/coupon.test.js", true})
 	refused(s.InspectBehaviour(t.Context(), lookup("REQ-9")))(t, reply.NotFound, "list_behaviours")
 
 	seen, edges := map[string]bool{}, 0
@@ -104,7 +119,8 @@ func TestProofAndGraph(t *testing.T) {
 			seen[n.ID] = true
 		}
 		for _, e := range page.Edges {
-			if edges++; !seen[e.From] || !seen[e.To] {
+			edges++
+			if !seen[e.From] || !seen[e.To] {
 				t.Errorf("the edge %v comes before its nodes", e)
 			}
 		}
@@ -123,9 +139,15 @@ func TestProofAndGraph(t *testing.T) {
 func TestInvestigate(t *testing.T) {
 	t.Attr("requirement", "PB-QA-017")
 	s := seeded(t)
-	p := must(s.Investigate(t.Context(), qa.Change{Request: plan.Request{Paths: []string{"src/tax.js"}}, Page: reply.Page{Limit: 1}}))
-	equal(t, "a path", []any{p.Tests[0].File, len(p.Tests), p.NextCursor != nil, p.Suites[0].ID}, []any{"tests/cart.test.js", 1, true, "fast"})
-	p = must(s.Investigate(t.Context(), qa.Change{Request: plan.Request{Text: "Uncaught RangeError: the divisor is zero\n  at split (lib.js:3)"}}))
+	p := must(s.Investigate(t.Context(), qa.Change{
+		Request: plan.Request{Paths: []string{"src/tax.js"}}, Page: reply.Page{Limit: 1},
+	}))
+	equal(t, "a path", []any{
+		p.Tests[0].File, len(p.Tests), p.NextCursor != nil, p.Suites[0].ID,
+	}, []any{"tests/cart.test.js", 1, true, "fast"})
+	p = must(s.Investigate(t.Context(), qa.Change{
+		Request: plan.Request{Text: "Uncaught RangeError: the divisor is zero\n  at split (lib.js:3)"},
+	}))
 	equal(t, "a past failure", []any{p.SelectedTests, p.Tests[0].Title}, []any{1, "REQ-1: adds tax"})
 	equal(t, "a dry run", must(s.PlanSuite(t.Context(), "fast", reply.Page{})).SelectedTests, 3)
 	refused(s.PlanSuite(t.Context(), "slow", reply.Page{}))(t, reply.NotFound, "slow")
@@ -143,7 +165,10 @@ func TestSemanticIndex(t *testing.T) {
 	equal(t, "overridden", must(s.PutSemanticIndex(t.Context(), index)).Overridden, []string{"REQ-2", "fast"})
 	again := qatest.Open(t, qa.Options{Dir: dir})
 	equal(t, "verdicts", verdicts(t, again, ""), "verified untested untested verified verified")
-	equal(t, "the files' own", []string{must(s.InspectBehaviour(t.Context(), lookup("REQ-2"))).Title, must(s.InspectSuite(t.Context(), lookup("fast"))).Label},
+	equal(t, "the files' own", []string{
+		must(s.InspectBehaviour(t.Context(), lookup("REQ-2"))).Title,
+		must(s.InspectSuite(t.Context(), lookup("fast"))).Label,
+	},
 		[]string{"An expired coupon is refused.", "Fast checks"})
 	equal(t, "the suite", titles(t, s, qa.TestFilter{Suite: "cart"}), []string{"REQ-1: adds tax"})
 	refused(s.DispatchSuite(t.Context(), "cart", dispatch.DispatchOptions{}))(t, reply.SuiteBlocked, "no CI job")
@@ -152,7 +177,9 @@ func TestSemanticIndex(t *testing.T) {
 	equal(t, "verdicts with a file that does not load", verdicts(t, s, ""), "verified untested untested failing verified")
 	must(s.PutSemanticIndex(t.Context(), catalog.SemanticIndex{}))
 	equal(t, "verdicts once it is replaced", verdicts(t, again, ""), "verified untested untested")
-	refused(s.PutSemanticIndex(t.Context(), catalog.SemanticIndex{Suites: []catalog.DeclaredSuite{{ID: "a"}, {ID: "a"}}}))(t, reply.InvalidRequest, "twice")
+	refused(s.PutSemanticIndex(t.Context(), catalog.SemanticIndex{
+		Suites: []catalog.DeclaredSuite{{ID: "a"}, {ID: "a"}},
+	}))(t, reply.InvalidRequest, "twice")
 }
 
 func TestDeclaredBehavioursAreLinkedWithTheRest(t *testing.T) {
@@ -163,7 +190,9 @@ func TestDeclaredBehavioursAreLinkedWithTheRest(t *testing.T) {
 		"docs/accepted.json": `{"version": 1, "requirements": [{"id": "EXP-1", "text": "It prints"}]}`,
 	})
 	s := qatest.Open(t, qa.Options{Dir: dir})
-	must(s.PutSemanticIndex(t.Context(), catalog.SemanticIndex{Behaviours: []catalog.DeclaredBehaviour{{ID: "EXP-1", Title: "It exports"}}}))
+	must(s.PutSemanticIndex(t.Context(), catalog.SemanticIndex{
+		Behaviours: []catalog.DeclaredBehaviour{{ID: "EXP-1", Title: "It exports"}},
+	}))
 	ingest(t, s, run("pass - EXP-1: exports"))
 	b := must(s.InspectBehaviour(t.Context(), lookup("EXP-1")))
 	equal(t, "the behaviour", fmt.Sprint(b.Verdict, b.Waiver), "suspect&{Known Ada 2999-01-31}")
@@ -185,7 +214,11 @@ func TestAStatementIsShownAndSearchedWhole(t *testing.T) {
 
 // The service gives the verdicts that each project's expected.tsv has.
 func TestSharedVerdicts(t *testing.T) {
-	for project, reports := range map[string][]string{"storefront": {"reports/vitest*.json", "reports/playwright*.json"}, "safety.viz": nil, "open.csr": nil} {
+	for project, reports := range map[string][]string{
+		"storefront": {"reports/vitest*.json", "reports/playwright*.json"},
+		"safety.viz": nil,
+		"open.csr":   nil,
+	} {
 		t.Run(project, func(t *testing.T) {
 			dir := filepath.Join("..", "..", "shared", "projects", project)
 			expected, err := os.ReadFile(filepath.Join(dir, "expected.tsv"))

@@ -26,13 +26,15 @@ import (
 // matrix. Its unit results are in junit.xml as well as stored, with other statuses.
 func generatedProject(random *rand.Rand) map[string]string {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
-	matrix, waivers := "| ID | Requirement | Evidence Type | Status |\n|---|---|---|---|\n", "| ID | Reason | Owner | Expires |\n|---|---|---|---|\n"
+	matrix := "| ID | Requirement | Evidence Type | Status |\n|---|---|---|---|\n"
+	waivers := "| ID | Reason | Owner | Expires |\n|---|---|---|---|\n"
 	coverage, junit := "| Requirement ID | Test |\n|---|---|\n", `<testsuite name="all"><testcase name="helps"/>`
 	records := map[string][]string{}
 	var entries []string
 	for i := range 10 + random.IntN(30) {
 		id, module := fmt.Sprint(pick("AA-", "BB-", "CC-"), i), pick("one", "two")
-		matrix += fmt.Sprintf("| %s | %s | %s | %s |\n", id, pick("It adds.", "=1+1", "<b>é</b>, \"so\""), pick("", "", "unit", "browser"), pick("", "", "", "", "retired"))
+		matrix += fmt.Sprintf("| %s | %s | %s | %s |\n", id, pick("It adds.", "=1+1", "<b>é</b>, \"so\""),
+			pick("", "", "unit", "browser"), pick("", "", "", "", "retired"))
 		for n := range random.IntN(3) {
 			title := fmt.Sprintf("%s: case %d", id, n)
 			if random.IntN(5) == 0 {
@@ -51,9 +53,13 @@ func generatedProject(random *rand.Rand) map[string]string {
 		}
 	}
 	files := map[string]string{
-		"provedby.yaml":   "modules: [{module: one, matrix: all.md, prefixes: [AA]}, {module: two, matrix: all.md, prefixes: [BB]}]",
-		"matrices/all.md": matrix, "docs/waivers.md": waivers, "docs/one-coverage.md": coverage, "junit.xml": junit + "</testsuite>",
-		"docs/accepted.json": `{"version": 1, "requirements": [` + strings.Join(entries, ",") + `]}`,
+		"provedby.yaml": "modules: [{module: one, matrix: all.md, prefixes: [AA]}, " +
+			"{module: two, matrix: all.md, prefixes: [BB]}]",
+		"matrices/all.md":      matrix,
+		"docs/waivers.md":      waivers,
+		"docs/one-coverage.md": coverage,
+		"junit.xml":            junit + "</testsuite>",
+		"docs/accepted.json":   `{"version": 1, "requirements": [` + strings.Join(entries, ",") + `]}`,
 	}
 	for module, list := range records {
 		files["docs/evidence/"+module+"/evidence.json"] = `{"records": [` + strings.Join(list, ",") + `]}`

@@ -49,7 +49,10 @@ func TestTheWorkflowsGiveABrokenTestARedPreview(t *testing.T) {
 	t.Attr("requirement", "PB-PUB-019")
 	h := newHosted(t)
 	const test = "package app\n\nimport \"testing\"\n\nfunc TestAPP_REQ_001_Starts(t *testing.T) { BODY }\n"
-	gittest.Write(t, h.dir, map[string]string{"go.mod": "module example.com/app\n", "app_test.go": strings.Replace(test, "BODY", "", 1)})
+	gittest.Write(t, h.dir, map[string]string{
+		"go.mod":      "module example.com/app\n",
+		"app_test.go": strings.Replace(test, "BODY", "", 1),
+	})
 	h.provedby(0, "init")
 	gittest.Commit(t, h.dir, nil)
 	output := filepath.Join(t.TempDir(), "output")
@@ -61,7 +64,9 @@ func TestTheWorkflowsGiveABrokenTestARedPreview(t *testing.T) {
 	h.step(0, "evidence-update.yml", "Refresh the evidence")
 	gittest.Write(t, h.dir, map[string]string{"stray.log": "x"})
 	h.step(0, "evidence-update.yml", "Commit and push")
-	if got, want := gittest.Run(t, h.remote, "show", "--name-only", "--format=", "main"), "docs/accepted.json\ndocs/evidence/app/evidence.json"; got != want {
+	got := gittest.Run(t, h.remote, "show", "--name-only", "--format=", "main")
+	want := "docs/accepted.json\ndocs/evidence/app/evidence.json"
+	if got != want {
 		t.Errorf("the update committed %q, want %q", got, want)
 	}
 	h.holds(h.step(0, "evidence-update.yml", "Commit and push"), "The evidence is current")
@@ -79,7 +84,8 @@ func TestTheWorkflowsGiveABrokenTestARedPreview(t *testing.T) {
 	shallow := t.TempDir()
 	gittest.Run(t, shallow, "clone", "--no-local", "--depth=2", h.dir, ".")
 	gittest.Run(t, shallow, "remote", "set-url", "origin", h.remote)
-	h.dir, h.env = shallow, append(h.env, "GITHUB_BASE_REF=main", "PR=7")
+	h.dir = shallow
+	h.env = append(h.env, "GITHUB_BASE_REF=main", "PR=7")
 	h.pullRequest("acme/widget")
 	h.step(1, "ci.yml", "Run the tests")
 	if got, _ := os.ReadFile(output); string(got) != "complete=true\ncomplete=true\n" {

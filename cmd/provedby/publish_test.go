@@ -44,7 +44,8 @@ func newHosted(t *testing.T) *hosted {
 	h.env = slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "GITHUB_") || strings.HasPrefix(v, "GH_") || strings.HasPrefix(v, "REQUIREMENTS_SRC=")
 	})
-	h.env = append(h.env, "GITHUB_API_URL="+h.github.URL, "GITHUB_REPOSITORY=acme/widget", "GITHUB_TOKEN="+githubtest.Token)
+	h.env = append(h.env, "GITHUB_API_URL="+h.github.URL, "GITHUB_REPOSITORY=acme/widget",
+		"GITHUB_TOKEN="+githubtest.Token)
 	return h
 }
 
@@ -108,9 +109,11 @@ func (h *hosted) provedby(exit int, args ...string) string {
 func (h *hosted) pullRequest(head string) (summary string) {
 	dir := h.TempDir()
 	gittest.Write(h, dir, map[string]string{"event": fmt.Sprintf(
-		`{"pull_request": {"head": {"sha": "c0ffee", "repo": {"full_name": %q}}, "base": {"repo": {"full_name": "acme/widget"}}}}`, head)})
+		`{"pull_request": {"head": {"sha": "c0ffee", "repo": {"full_name": %q}},
+		"base": {"repo": {"full_name": "acme/widget"}}}}`, head)})
 	summary = filepath.Join(dir, "summary")
-	h.env = append(h.env, "GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH="+filepath.Join(dir, "event"), "GITHUB_STEP_SUMMARY="+summary)
+	h.env = append(h.env, "GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH="+filepath.Join(dir, "event"),
+		"GITHUB_STEP_SUMMARY="+summary)
 	return summary
 }
 
@@ -145,7 +148,8 @@ func TestTheCommentFollowsThePullRequest(t *testing.T) {
 	t.Attr("requirement", "PB-PUB-011, PB-PUB-012, PB-PUB-013")
 	h := newProven(t, 2)
 	h.pullRequest("acme/widget")
-	const hostile = "Ask @ada about #1 <img src=x onerror=alert(1)> [here](https://example.org) www.example.org </b><!-- `code`"
+	const hostile = "Ask @ada about #1 <img src=x onerror=alert(1)> " +
+		"[here](https://example.org) www.example.org </b><!-- `code`"
 	gittest.Write(t, h.dir, map[string]string{
 		"matrices/app.md": numberedMatrix(2, "It works.") + "| A-1 | " + hostile + " |\n",
 		"provedby.yaml":   "siteTitle: '@ada <img src=x>'\nmodules: [{module: app, matrix: app.md}]\n",
@@ -160,8 +164,11 @@ func TestTheCommentFollowsThePullRequest(t *testing.T) {
 	doc := h.comment()
 	h.holds(doc.Text(), "given reports", "c0ffee, with uncommitted changes")
 	const preview = "https://acme.github.io/widget/pr/7/"
-	links := doc.Find("a").Map(func(_ int, a *goquery.Selection) string { return strings.TrimPrefix(a.AttrOr("href", ""), preview) })
-	if want := []string{"", "gaps.html", "changes.html", "app/evidence.html#R-2", "app/evidence.html#A-1"}; !slices.Equal(links, want) {
+	links := doc.Find("a").Map(func(_ int, a *goquery.Selection) string {
+		return strings.TrimPrefix(a.AttrOr("href", ""), preview)
+	})
+	want := []string{"", "gaps.html", "changes.html", "app/evidence.html#R-2", "app/evidence.html#A-1"}
+	if !slices.Equal(links, want) {
 		t.Errorf("links below the preview = %q, want %q", links, want)
 	}
 	for _, page := range links[1:] {
@@ -196,7 +203,9 @@ func TestOnlyAForkIsSkipped(t *testing.T) {
 	t.Attr("requirement", "PB-PUB-015")
 	h := newProven(t, 1)
 	args := []string{"publish", "pr", "7", "--comment"}
-	readOnly := []githubtest.Fault{{Call: "POST", Status: http.StatusForbidden, Message: "Resource not accessible by integration"}}
+	readOnly := []githubtest.Fault{
+		{Call: "POST", Status: http.StatusForbidden, Message: "Resource not accessible by integration"},
+	}
 
 	h.pullRequest("acme/widget")
 	h.github.Faults = slices.Clone(readOnly)
@@ -205,7 +214,8 @@ func TestOnlyAForkIsSkipped(t *testing.T) {
 	h.github.Faults = slices.Clone(readOnly)
 	h.holds(h.provedby(0, args...), "skipped the comment")
 
-	if err := os.WriteFile(filepath.Join(h.remote, "hooks", "pre-receive"), []byte("#!/bin/sh\nexit 1\n"), 0o777); err != nil {
+	err := os.WriteFile(filepath.Join(h.remote, "hooks", "pre-receive"), []byte("#!/bin/sh\nexit 1\n"), 0o777)
+	if err != nil {
 		t.Fatal(err)
 	}
 	args[2] = "8"
@@ -245,7 +255,9 @@ func TestAKilledPublishLeavesAllWhole(t *testing.T) {
 	release := gittest.Run(t, h.remote, "ls-tree", "-r", "gh-pages")
 
 	// Publishing takes turns between two sites, and must leave one or the other.
-	args := [][]string{{"publish", "dev", "--report", h.report(200, 0)}, {"publish", "dev", "--report", h.report(200, 200)}}
+	args := [][]string{
+		{"publish", "dev", "--report", h.report(200, 0)}, {"publish", "dev", "--report", h.report(200, 200)},
+	}
 	var sites []string
 	start := time.Now()
 	for _, each := range args {
@@ -289,7 +301,9 @@ func TestAKilledPublishLeavesAllWhole(t *testing.T) {
 func TestABrowserWalksFromEachTierToAScreenshot(t *testing.T) {
 	t.Attr("requirement", "PB-PUB-010, PB-PUB-023")
 	h := newProven(t, 1)
-	tiers := []struct{ args, folder, banner string }{{"release", "", "release"}, {"dev", "dev/", "dev"}, {"pr 7", "pr/7/", "#7"}}
+	tiers := []struct{ args, folder, banner string }{
+		{"release", "", "release"}, {"dev", "dev/", "dev"}, {"pr 7", "pr/7/", "#7"},
+	}
 	for i, tier := range tiers {
 		// The width tells one tier's picture from another's.
 		gittest.Write(t, h.dir, map[string]string{"docs/evidence/app/R-1-start.png": pngOfWidth(t, 100+i)})
@@ -314,7 +328,9 @@ func TestABrowserWalksFromEachTierToAScreenshot(t *testing.T) {
 		const picture = `document.querySelector('img[src$="R-1-start.png"]')`
 		b.Eval(picture + `.scrollIntoView()`)
 		b.Await(picture + `.naturalWidth > 0`)
-		if got, want := b.Eval(picture+`.naturalWidth + " " + `+picture+`.src`), fmt.Sprint(100+i, " ", site, "app/evidence/R-1-start.png"); got != want {
+		got := b.Eval(picture + `.naturalWidth + " " + ` + picture + `.src`)
+		want := fmt.Sprint(100+i, " ", site, "app/evidence/R-1-start.png")
+		if got != want {
 			t.Errorf("the screenshot = %s, want %s", got, want)
 		}
 	}

@@ -14,7 +14,8 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	dir := servedProject(t)
 	s := startServing(t, dir)
 	limit := func(size uint64) {
-		if err := unix.Prlimit(s.process.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil); err != nil {
+		err := unix.Prlimit(s.process.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -26,7 +27,8 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	statuses = append(statuses, s.post(t, "after", 5000))
 	s.kill()
 	if diff := cmp.Diff([]any{statuses, whileFull, startServing(t, dir).runs(t)}, []any{
-		[]int{http.StatusOK, http.StatusInsufficientStorage, http.StatusOK}, map[string]int{"before": 10}, map[string]int{"before": 10, "after": 5000},
+		[]int{http.StatusOK, http.StatusInsufficientStorage, http.StatusOK}, map[string]int{"before": 10},
+		map[string]int{"before": 10, "after": 5000},
 	}); diff != "" {
 		t.Error(diff)
 	}

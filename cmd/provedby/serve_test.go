@@ -59,7 +59,8 @@ func startServing(t *testing.T, dir string) *served {
 	t.Cleanup(s.kill)
 	line, _ := bufio.NewReader(stdout).ReadString('\n') // then it is no address
 	s.url = strings.TrimSpace(strings.TrimPrefix(line, "Serving on "))
-	if s.Client, err = api.NewClient(s.url, "a-token"); err != nil {
+	s.Client, err = api.NewClient(s.url, "a-token")
+	if err != nil {
 		t.Fatal(err)
 	}
 	return s
@@ -76,7 +77,10 @@ func (s *served) post(t *testing.T, run string, tests int) int {
 	for i := range tests {
 		fmt.Fprintf(&report, `<testcase name="REQ-1: %s case %d"><failure>%[1]s %[2]d</failure></testcase>`, run, i)
 	}
-	body, _ := json.Marshal(qa.IngestRequest{Origin: ledger.Origin{CIRunID: run}, Reports: []qa.ReportFile{{Content: "<testsuite>" + report.String() + "</testsuite>"}}})
+	body, _ := json.Marshal(qa.IngestRequest{
+		Origin:  ledger.Origin{CIRunID: run},
+		Reports: []qa.ReportFile{{Content: "<testsuite>" + report.String() + "</testsuite>"}},
+	})
 	status, _, _ := s.Call(t.Context(), http.MethodPost, "/v1/ingest/run", body) // 0 if the service has gone
 	return status
 }
@@ -112,7 +116,8 @@ func TestAcknowledgedRunsSurviveAKill(t *testing.T) {
 		}
 		go func() { clients.Wait(); close(acks) }()
 		for run := range acks {
-			if acknowledged = append(acknowledged, run); len(acknowledged) >= 5*(round+1) {
+			acknowledged = append(acknowledged, run)
+			if len(acknowledged) >= 5*(round+1) {
 				s.kill()
 			}
 		}
@@ -169,7 +174,8 @@ func TestMCPBesideAServer(t *testing.T) {
 	s := startServing(t, dir)
 	var sessions []*sdk.ClientSession
 	for _, cmd := range []*exec.Cmd{provedbyIn(t, dir, "mcp"), provedbyIn(t, t.TempDir(), "mcp", "--server", s.url)} {
-		session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: cmd}, nil)
+		client := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil)
+		session, err := client.Connect(t.Context(), &sdk.CommandTransport{Command: cmd}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -183,7 +189,9 @@ func TestMCPBesideAServer(t *testing.T) {
 	expect := func(verdict string) {
 		t.Helper()
 		for _, session := range sessions {
-			got, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: "inspect_behaviour", Arguments: map[string]any{"id": "REQ-1"}})
+			got, err := session.CallTool(t.Context(), &sdk.CallToolParams{
+				Name: "inspect_behaviour", Arguments: map[string]any{"id": "REQ-1"},
+			})
 			if err != nil || !strings.Contains(fmt.Sprint(got.StructuredContent), "verdict:"+verdict) {
 				t.Errorf("got %v and %v, want %s", got, err, verdict)
 			}

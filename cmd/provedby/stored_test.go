@@ -24,8 +24,9 @@ func TestWhatWasStoredStillOpens(t *testing.T) {
 				t.Fatal(err)
 			}
 			for args, wants := range map[string][]string{
-				"status R-1 R-2 R-3 R-4 R-5": {"R-1: verified", "R-2: verified", "[-5-] {+9+}", "reviewer", "R-3: partial", "R-4: suspect", "R-5: failing"},
-				"verify ../bundle.zip":       {"2 of 5"},
+				"status R-1 R-2 R-3 R-4 R-5": {"R-1: verified", "R-2: verified", "[-5-] {+9+}", "reviewer", "R-3: partial",
+					"R-4: suspect", "R-5: failing"},
+				"verify ../bundle.zip": {"2 of 5"},
 			} {
 				cmd := exec.CommandContext(t.Context(), "provedby", strings.Fields(args)...)
 				cmd.Dir = filepath.Join(dir, "project")

@@ -35,10 +35,12 @@ func handler(t *testing.T, access api.Access, opts qa.Options) http.Handler {
 func send(t *testing.T, h http.Handler, request string, headers ...string) *httptest.ResponseRecorder {
 	t.Helper()
 	parts := append(strings.SplitN(request, " ", 3), "")
-	r := httptest.NewRequestWithContext(t.Context(), parts[0], "http://127.0.0.1:8790"+parts[1], strings.NewReader(parts[2]))
+	r := httptest.NewRequestWithContext(t.Context(), parts[0], "http://127.0.0.1:8790"+parts[1],
+		strings.NewReader(parts[2]))
 	for _, header := range headers {
 		name, value, _ := strings.Cut(header, ": ")
-		if r.Header.Set(name, value); name == "Host" {
+		r.Header.Set(name, value)
+		if name == "Host" {
 			r.Host = value
 		}
 	}
@@ -49,7 +51,8 @@ func send(t *testing.T, h http.Handler, request string, headers ...string) *http
 
 func TestAccess(t *testing.T) {
 	t.Attr("requirement", "PB-QA-025")
-	local, shared := handler(t, api.Access{}, qa.Options{}), handler(t, api.Access{Token: token, AnyHost: true}, qa.Options{})
+	local := handler(t, api.Access{}, qa.Options{})
+	shared := handler(t, api.Access{Token: token, AnyHost: true}, qa.Options{})
 	const bearer = "Authorization: Bearer " + token
 	for _, tt := range []struct {
 		h               http.Handler
@@ -84,15 +87,18 @@ func TestAccess(t *testing.T) {
 	}
 
 	const form = "Content-Type: application/x-www-form-urlencoded"
-	if w := send(t, shared, "POST /sign-in token=wrong", form); w.Code != http.StatusUnauthorized || w.Header().Get("Set-Cookie") != "" {
+	w := send(t, shared, "POST /sign-in token=wrong", form)
+	if w.Code != http.StatusUnauthorized || w.Header().Get("Set-Cookie") != "" {
 		t.Errorf("a wrong token got %d and %v", w.Code, w.Header())
 	}
 	cookie := send(t, shared, "POST /sign-in token="+token, form).Header().Get("Set-Cookie")
 	if !strings.Contains(cookie, "HttpOnly; SameSite=Lax") || strings.Contains(cookie, token) {
 		t.Errorf("the cookie is %q", cookie)
 	}
-	expired := send(t, shared, "POST /suites/fast/dispatch", form, "Accept: text/html", "Referer: http://127.0.0.1:8790/suites?q=fast")
-	if to := expired.Header().Get("Location"); expired.Code != http.StatusSeeOther || to != "/sign-in?next=%2Fsuites%3Fq%3Dfast" {
+	expired := send(t, shared, "POST /suites/fast/dispatch", form, "Accept: text/html",
+		"Referer: http://127.0.0.1:8790/suites?q=fast")
+	to := expired.Header().Get("Location")
+	if expired.Code != http.StatusSeeOther || to != "/sign-in?next=%2Fsuites%3Fq%3Dfast" {
 		t.Errorf("a form with no session got %d, to %q", expired.Code, to)
 	}
 	session, _, _ := strings.Cut("Cookie: "+cookie, ";")
@@ -109,37 +115,41 @@ func TestAccess(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	t.Attr("requirement", "PB-QA-026")
 	h := handler(t, api.Access{}, qa.Options{})
-	for request, want := range map[string]string{
-		"GET /v1/behaviours/REQ-9":                                                         "404 not_found REQ-9",
-		"GET /v1/nothing":                                                                  "404 not_found openapi",
-		"DELETE /v1/suites":                                                                "405 method_not_allowed GET",
-		"GET /v1/tests?stat=fail":                                                          "422 invalid_request query.stat",
-		"GET /v1/tests?status=red":                                                         "422 invalid_request never-run",
-		"GET /v1/tests?limit=0":                                                            "422 invalid_request limit",
-		"GET /v1/qa/neighborhood":                                                          "422 invalid_request query.id",
-		"POST /v1/investigate/changes {}":                                                  "422 invalid_request names nothing",
-		"POST /v1/investigate/changes {":                                                   "400 invalid_request EOF",
-		`POST /v1/queue/dispatch {"job": "fast", "job": "lint"}`:                           "400 invalid_request duplicate",
-		`POST /v1/queue/dispatch {"job": "fast", "resource_class": "x"}`:                   "422 invalid_request resource_class",
-		`POST /v1/suites/fast/dispatch {"command": "true"}`:                                "422 invalid_request command",
-		`POST /v1/queue/dispatch {"job": "deploy"}`:                                        "403 job_not_allowed lint",
-		"POST /v1/suites/fast/dispatch":                                                    "503 runner_not_ready CIRCLE_TOKEN",
-		`POST /v1/qa/semantic-index {"suites": [{"id": "a", "job": "deploy"}]}`:            "422 invalid_request job",
-		`POST /v1/ingest/run {"artifacts": [{"path": "a", "url": "javascript:alert(1)"}]}`: "422 invalid_request url",
-		`POST /v1/ingest/run {"reports": [{"name": "a.xml", "content": "<testsuite"}]}`:    "422 invalid_report a.xml",
-		"POST /v1/ingest/run " + strings.Repeat("[", 20_000):                               "400 invalid_request depth",
-		"POST /v1/tests/dispatch " + strings.Repeat(" ", 1<<20+1):                          "413 request_entity_too_large 1 MiB",
+	for _, tt := range []struct{ want, request string }{
+		{"404 not_found REQ-9", "GET /v1/behaviours/REQ-9"},
+		{"404 not_found openapi", "GET /v1/nothing"},
+		{"405 method_not_allowed GET", "DELETE /v1/suites"},
+		{"422 invalid_request query.stat", "GET /v1/tests?stat=fail"},
+		{"422 invalid_request never-run", "GET /v1/tests?status=red"},
+		{"422 invalid_request limit", "GET /v1/tests?limit=0"},
+		{"422 invalid_request query.id", "GET /v1/qa/neighborhood"},
+		{"422 invalid_request names nothing", "POST /v1/investigate/changes {}"},
+		{"400 invalid_request EOF", "POST /v1/investigate/changes {"},
+		{"400 invalid_request duplicate", `POST /v1/queue/dispatch {"job": "fast", "job": "lint"}`},
+		{"422 invalid_request resource_class", `POST /v1/queue/dispatch {"job": "fast", "resource_class": "x"}`},
+		{"422 invalid_request command", `POST /v1/suites/fast/dispatch {"command": "true"}`},
+		{"403 job_not_allowed lint", `POST /v1/queue/dispatch {"job": "deploy"}`},
+		{"503 runner_not_ready CIRCLE_TOKEN", "POST /v1/suites/fast/dispatch"},
+		{"422 invalid_request job", `POST /v1/qa/semantic-index {"suites": [{"id": "a", "job": "deploy"}]}`},
+		{"422 invalid_request url", `POST /v1/ingest/run {"artifacts": [{"path": "a", "url": "javascript:alert(1)"}]}`},
+		{"422 invalid_report a.xml", `POST /v1/ingest/run {"reports": [{"name": "a.xml", "content": "<testsuite"}]}`},
+		{"400 invalid_request depth", "POST /v1/ingest/run " + strings.Repeat("[", 20_000)},
+		{"413 request_entity_too_large 1 MiB", "POST /v1/tests/dispatch " + strings.Repeat(" ", 1<<20+1)},
 	} {
-		w := send(t, h, request)
+		w := send(t, h, tt.request)
 		var got qa.Error
-		parts := strings.SplitN(want, " ", 3)
-		if err := json.Unmarshal(w.Body.Bytes(), &got); err != nil || w.Result().Status[:3] != parts[0] || string(got.Code) != parts[1] || !strings.Contains(got.Message, parts[2]) || w.Body.Len() > 2000 {
-			t.Errorf("%.80s: got %d %.300s, want %s", request, w.Code, w.Body, want)
+		parts := strings.SplitN(tt.want, " ", 3)
+		err := json.Unmarshal(w.Body.Bytes(), &got)
+		if err != nil || w.Result().Status[:3] != parts[0] || string(got.Code) != parts[1] ||
+			!strings.Contains(got.Message, parts[2]) || w.Body.Len() > 2000 {
+			t.Errorf("%.80s: got %d %.300s, want %s", tt.request, w.Code, w.Body, tt.want)
 		}
 	}
-	endless := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://localhost/v1/tests/dispatch", io.MultiReader(strings.NewReader(strings.Repeat(" ", 2<<20))))
+	endless := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://localhost/v1/tests/dispatch",
+		io.MultiReader(strings.NewReader(strings.Repeat(" ", 2<<20))))
 	w := httptest.NewRecorder()
-	if h.ServeHTTP(w, endless); w.Code != http.StatusRequestEntityTooLarge {
+	h.ServeHTTP(w, endless)
+	if w.Code != http.StatusRequestEntityTooLarge {
 		t.Errorf("a body of no stated length got %d", w.Code)
 	}
 }
@@ -151,7 +161,8 @@ func TestTheIdempotencyKeyIsAHeader(t *testing.T) {
 	h := handler(t, api.Access{}, qa.Options{Dir: dir, Getenv: provider.Getenv})
 	first := send(t, h, `POST /v1/queue/dispatch {"job": "lint"}`, "Idempotency-Key: k")
 	second := send(t, h, `POST /v1/queue/dispatch {"job": "lint", "idempotency_key": "k"}`)
-	if first.Code != http.StatusAccepted || !strings.Contains(second.Body.String(), `"replayed":true`) || len(provider.Triggers()) != 1 {
+	if first.Code != http.StatusAccepted || !strings.Contains(second.Body.String(), `"replayed":true`) ||
+		len(provider.Triggers()) != 1 {
 		t.Errorf("got %d %s, then %d %s", first.Code, first.Body, second.Code, second.Body)
 	}
 }
@@ -165,7 +176,8 @@ func TestOpenAPINamesAreSnakeCase(t *testing.T) {
 			} `json:"schemas"`
 		} `json:"components"`
 	}
-	if err := json.UnmarshalRead(send(t, handler(t, api.Access{}, qa.Options{}), "GET /v1/openapi.json").Body, &described); err != nil || len(described.Components.Schemas) == 0 {
+	err := json.UnmarshalRead(send(t, handler(t, api.Access{}, qa.Options{}), "GET /v1/openapi.json").Body, &described)
+	if err != nil || len(described.Components.Schemas) == 0 {
 		t.Fatal("no schemas", err)
 	}
 	for schema, object := range described.Components.Schemas {

@@ -33,9 +33,11 @@ func decode[T any](v any) (out T) { return must(out, json.Unmarshal(must(json.Ma
 // bench is a service with 30 tests and a runner, and its API.
 func bench(t *testing.T) (*qa.Service, *api.API) {
 	t.Helper()
-	provider, dir := citest.NewCircleCI(t, "acme/lab"), qatest.Project(t, strings.Replace(qatest.CircleCI, "capacity: 2", "capacity: 9", 1))
+	provider := citest.NewCircleCI(t, "acme/lab")
+	dir := qatest.Project(t, strings.Replace(qatest.CircleCI, "capacity: 2", "capacity: 9", 1))
 	provider.Push(t, dir)
-	s, tests := qatest.Open(t, qa.Options{Dir: dir, Getenv: provider.Getenv}), []string{"fail tests/coupon.test.js REQ-2: refuses # it is accepted"}
+	s := qatest.Open(t, qa.Options{Dir: dir, Getenv: provider.Getenv})
+	tests := []string{"fail tests/coupon.test.js REQ-2: refuses # it is accepted"}
 	for i := range 29 {
 		tests = append(tests, fmt.Sprint("pass tests/cart.test.js REQ-1: case ", i))
 	}
@@ -115,11 +117,13 @@ func TestEachToolIsItsRoute(t *testing.T) {
 	for _, tool := range tools {
 		want := contract[tool.Name]
 		input, output := decode[*jsonschema.Schema](tool.InputSchema), decode[*jsonschema.Schema](tool.OutputSchema)
-		if diff := cmp.Diff(slices.Sorted(maps.Keys(input.Properties)), unserved[want.route]); diff != "" || want.route == "" {
+		diff := cmp.Diff(slices.Sorted(maps.Keys(input.Properties)), unserved[want.route])
+		if diff != "" || want.route == "" {
 			t.Fatalf("%s does not take the arguments of %q: %s", tool.Name, want.route, diff)
 		}
 		delete(unserved, want.route)
-		if tool.Annotations.ReadOnlyHint == strings.HasPrefix(tool.Name, "dispatch_") || !strings.Contains(tool.Description, "Use it") {
+		if tool.Annotations.ReadOnlyHint == strings.HasPrefix(tool.Name, "dispatch_") ||
+			!strings.Contains(tool.Description, "Use it") {
 			t.Errorf("%s has %+v and %q", tool.Name, tool.Annotations, tool.Description)
 		}
 		got, refused := call(t, session, tool.Name, want.args)
@@ -127,18 +131,23 @@ func TestEachToolIsItsRoute(t *testing.T) {
 			t.Errorf("%s gave %v: %v", tool.Name, got, err)
 		}
 		volatile := cmpopts.IgnoreMapEntries(func(key string, _ any) bool {
-			return key == "checked_at" || key == "last_seen" || !tool.Annotations.ReadOnlyHint && !slices.Contains([]string{"id", "job", "status"}, key)
+			return key == "checked_at" || key == "last_seen" ||
+				!tool.Annotations.ReadOnlyHint && !slices.Contains([]string{"id", "job", "status"}, key)
 		})
 		if diff := cmp.Diff(got, overHTTP(t, routes, want.route, want.args), volatile); diff != "" {
 			t.Errorf("%s differs from %s: %s", tool.Name, want.route, diff)
 		}
 	}
-	rest := []string{"GET /v1/behaviours/{id}/proof", "GET /v1/health", "GET /v1/suites/{id}/proof", "POST /v1/ingest/run", "POST /v1/qa/semantic-index"}
+	rest := []string{
+		"GET /v1/behaviours/{id}/proof", "GET /v1/health", "GET /v1/suites/{id}/proof", "POST /v1/ingest/run",
+		"POST /v1/qa/semantic-index",
+	}
 	if diff := cmp.Diff(slices.Sorted(maps.Keys(unserved)), rest); diff != "" || len(tools) != 21 {
 		t.Errorf("there are %d tools, and other routes have none: %s", len(tools), diff)
 	}
 	for tool, route := range map[string]string{"inspect_behaviour": rest[0], "inspect_suite": rest[2]} {
-		if got, _ := call(t, session, tool, contract[tool].args); !cmp.Equal(got["proof"], any(overHTTP(t, routes, route, contract[tool].args))) {
+		got, _ := call(t, session, tool, contract[tool].args)
+		if !cmp.Equal(got["proof"], any(overHTTP(t, routes, route, contract[tool].args))) {
 			t.Errorf("%s lacks the answer of %s", tool, route)
 		}
 	}
@@ -171,7 +180,8 @@ func overHTTP(t *testing.T, routes http.Handler, route string, args object) (ans
 		}
 	}
 	w := httptest.NewRecorder()
-	routes.ServeHTTP(w, httptest.NewRequestWithContext(t.Context(), method, path+"?"+query.Encode(), strings.NewReader(string(must(json.Marshal(args))))))
+	routes.ServeHTTP(w, httptest.NewRequestWithContext(t.Context(), method, path+"?"+query.Encode(),
+		strings.NewReader(string(must(json.Marshal(args))))))
 	return must(answer, json.UnmarshalRead(w.Body, &answer))
 }
 
@@ -182,7 +192,8 @@ func TestListsAreShort(t *testing.T) {
 	var sizes []int
 	for args := (object{"cursor": nil, "tag": []string{}}); len(sizes) == 0 || args["cursor"] != nil; {
 		page, _ := call(t, session, "list_tests", args)
-		sizes, args["cursor"] = append(sizes, len(decode[[]any](page["items"]))), page["next_cursor"]
+		sizes = append(sizes, len(decode[[]any](page["items"])))
+		args["cursor"] = page["next_cursor"]
 	}
 	if !slices.Equal(sizes, []int{20, 10}) {
 		t.Errorf("the pages have %v items", sizes)
@@ -194,7 +205,8 @@ func TestARefusalIsAToolError(t *testing.T) {
 	_, routes := bench(t)
 	session := serve(t, routes, routes)
 	got, refused := call(t, session, "dispatch_suite", object{"id": "farm"})
-	if want := overHTTP(t, routes, "POST /v1/suites/{id}/dispatch", object{"id": "farm"}); !refused || !cmp.Equal(got, want) || want["error"] != "suite_blocked" {
+	want := overHTTP(t, routes, "POST /v1/suites/{id}/dispatch", object{"id": "farm"})
+	if !refused || !cmp.Equal(got, want) || want["error"] != "suite_blocked" {
 		t.Errorf("got %v, want the error %v", got, want)
 	}
 	for _, tt := range []struct {
@@ -210,7 +222,8 @@ func TestARefusalIsAToolError(t *testing.T) {
 		{"inspect_queue_item", object{"id": "dispatches"}, "nothing has the id"},
 		{"plan_suite", object{"id": "fast/dispatch?"}, "fast/dispatch?"},
 	} {
-		if got, refused := call(t, session, tt.tool, tt.args); !refused || !strings.Contains(fmt.Sprint(got["message"]), tt.want) {
+		got, refused := call(t, session, tt.tool, tt.args)
+		if !refused || !strings.Contains(fmt.Sprint(got["message"]), tt.want) {
 			t.Errorf("%s %v gave %v, want an error with %s", tt.tool, tt.args, got, tt.want)
 		}
 	}
@@ -220,7 +233,8 @@ func TestOverHTTP(t *testing.T) {
 	t.Attr("requirement", "PB-MCP-008, PB-MCP-009")
 	_, routes := bench(t)
 	tools := mcp.Handler(routes)
-	open, guarded := httptest.NewServer(routes.Handler(api.Access{}, tools, http.NotFoundHandler())), httptest.NewServer(routes.Handler(api.Access{Token: "right"}, tools, http.NotFoundHandler()))
+	open := httptest.NewServer(routes.Handler(api.Access{}, tools, http.NotFoundHandler()))
+	guarded := httptest.NewServer(routes.Handler(api.Access{Token: "right"}, tools, http.NotFoundHandler()))
 	t.Cleanup(open.Close)
 	remote := func(token string) *sdk.ClientSession {
 		return serve(t, api.New(nil, "1"), must(api.NewClient(guarded.URL, token)))

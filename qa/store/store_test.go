@@ -41,7 +41,8 @@ func TestBatchesComeBackAsStored(t *testing.T) {
 		t.Fatal(err)
 	}
 	texts, err := second.Failures(t.Context(), []Document{7, 8})
-	if diff := cmp.Diff(got, []*Batch[string]{want}) + cmp.Diff(texts, map[Document]string{7: "boom \uFFFD"}); diff != "" || err != nil {
+	diff := cmp.Diff(got, []*Batch[string]{want}) + cmp.Diff(texts, map[Document]string{7: "boom \uFFFD"})
+	if diff != "" || err != nil {
 		t.Error(diff, err)
 	}
 }
@@ -99,7 +100,9 @@ func indexAll(t *testing.T, s *Store, texts []string) ([]Document, error) {
 func TestFind(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "qa.db")
 	s := open(t, path)
-	texts := []string{"REQ-1: boils the kettle", "REQ-10: crème brûlée", "TestExportCSVFile", "購入手続きを表示する", "refuses a coupon"}
+	texts := []string{
+		"REQ-1: boils the kettle", "REQ-10: crème brûlée", "TestExportCSVFile", "購入手続きを表示する", "refuses a coupon",
+	}
 	// Half are indexed by another process, after a search has been cached.
 	if _, err := indexAll(t, s, texts[:2]); err != nil {
 		t.Fatal(err)
@@ -114,7 +117,15 @@ func TestFind(t *testing.T) {
 	if diff := cmp.Diff(documents, []Document{1, 2, 3, 4, 5}); diff != "" || err != nil {
 		t.Fatal(diff, err)
 	}
-	for query, want := range map[string]Document{"kett": 1, "(req-1)": 1, "CREME": 2, "csv": 3, "testexport": 3, "手続き": 4, `"coupons*`: 5} {
+	for query, want := range map[string]Document{
+		"kett":       1,
+		"(req-1)":    1,
+		"CREME":      2,
+		"csv":        3,
+		"testexport": 3,
+		"手続き":        4,
+		`"coupons*`:  5,
+	} {
 		hits, err := s.Find(t.Context(), Words(query)[0])
 		if err != nil {
 			t.Fatal(err)
@@ -129,7 +140,9 @@ func TestFind(t *testing.T) {
 
 func FuzzAnyTextIsAQuery(f *testing.F) {
 	s := open(f, filepath.Join(f.TempDir(), "qa.db"))
-	for _, seed := range []string{`"P1 AND (`, "NEAR(a b)", "text:*", "a\x00b", "\xff^", "- -- '", "\u0301", strings.Repeat("é", 300)} {
+	for _, seed := range []string{
+		`"P1 AND (`, "NEAR(a b)", "text:*", "a\x00b", "\xff^", "- -- '", "\u0301", strings.Repeat("é", 300),
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -12,11 +12,13 @@ import (
 )
 
 // lightInCorner is true where the runner light is whole on the screen, at its upper right.
-const lightInCorner = `(({left, right, top, bottom}) => left > innerWidth / 2 && right <= innerWidth && top >= 0 && bottom < 60)(
+const lightInCorner = `(({left, right, top, bottom}) =>
+	left > innerWidth / 2 && right <= innerWidth && top >= 0 && bottom < 60)(
 	document.querySelector("#light summary").getBoundingClientRect())`
 
 func awaitText(b *browsertest.Browser, selector, text string) {
-	b.Await(fmt.Sprintf(`document.readyState === "complete" && document.querySelector(%q).innerText.includes(%q)`, selector, text))
+	b.Await(fmt.Sprintf(`document.readyState === "complete" && document.querySelector(%q).innerText.includes(%q)`,
+		selector, text))
 }
 
 func TestEveryTabWorksAtBothWidths(t *testing.T) {
@@ -33,7 +35,9 @@ func TestEveryTabWorksAtBothWidths(t *testing.T) {
 	b := browsertest.New(t)
 	for width, scheme := range map[int64]string{1440: "light", 390: "dark"} {
 		b.Resize(width, 844)
-		browsertest.Call(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
+		browsertest.Call(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
+		})
 		check := func() {
 			b.Audit()
 			b.Eval("scrollTo(0, document.body.scrollHeight)")
@@ -46,7 +50,8 @@ func TestEveryTabWorksAtBothWidths(t *testing.T) {
 			awaitText(b, "h1", tab)
 			check()
 		}
-		for _, path := range []string{"/behaviour/REQ-20", "/investigate?paths=src/tax.js%0AREADME.md&behaviours=REQ-2", "/queue/" + s.failed, "/queue/" + longRun,
+		for _, path := range []string{"/behaviour/REQ-20", "/investigate?paths=src/tax.js%0AREADME.md&behaviours=REQ-2",
+			"/queue/" + s.failed, "/queue/" + longRun,
 			dispatch, "/suites/fast", "/tests/" + s.testID(long)} {
 			b.Open(s.url + path)
 			check()
@@ -113,7 +118,8 @@ func TestAnOpenPageFollowsTheRunner(t *testing.T) {
 	s.setOffline(false)
 	b.Eval(`document.dispatchEvent(new Event("visibilitychange"))`) // as on coming back to the tab
 	awaitText(b, "#light", "Runner ready")
-	equal(t, "the buttons that are disabled", b.Eval(`[...document.querySelectorAll(".suite:has(button:disabled)")].map((e) => e.id)`), "suite-farm,suite-off")
+	equal(t, "the buttons that are disabled",
+		b.Eval(`[...document.querySelectorAll(".suite:has(button:disabled)")].map((e) => e.id)`), "suite-farm,suite-off")
 }
 
 func TestSignInAndEmptyTabsInABrowser(t *testing.T) {

@@ -99,11 +99,15 @@ func TestABlockedRunnerSaysWhyAtEachButton(t *testing.T) {
 	stale := s.get("/suites")
 	stale.says("#light", "Runner ready", "2 of 2 free", "no cloud fallback")
 	s.setOffline(true)
-	for _, path := range []string{"/suites", "/suites/fast", "/suites/fast/plan", "/investigate?paths=src/tax.js", "/tests", "/tests/" + s.testID("rounds"), "/runner"} {
+	for _, path := range []string{
+		"/suites", "/suites/fast", "/suites/fast/plan", "/investigate?paths=src/tax.js", "/tests",
+		"/tests/" + s.testID("rounds"), "/runner",
+	} {
 		p := s.get(path)
 		p.says("#light", "Runner blocked", "runner_offline", "0 of 2 free", "no cloud fallback")
 		p.is("button[formaction]:not([disabled])", "")
-		p.says("#"+p.attr("[data-needs-runner]", "aria-describedby"), "Runner blocked: no runner of the approved class was seen")
+		p.says("#"+p.attr("[data-needs-runner]", "aria-describedby"),
+			"Runner blocked: no runner of the approved class was seen")
 	}
 	refused := stale.press("#suite-fast button")
 	equal(t, "the status", refused.status, http.StatusServiceUnavailable)

@@ -53,7 +53,8 @@ type shop struct {
 func (s *shop) start(opts qa.Options, token string) {
 	s.Service, s.dir = qatest.Open(s.t, opts), opts.Dir
 	access := api.Access{Token: token}
-	server := httptest.NewServer(api.New(s.Service, "test").Handler(access, http.NotFoundHandler(), ui.New(s.Service, access)))
+	dashboard := ui.New(s.Service, access)
+	server := httptest.NewServer(api.New(s.Service, "test").Handler(access, http.NotFoundHandler(), dashboard))
 	s.t.Cleanup(server.Close)
 	s.url, s.client.Jar = server.URL, qatest.Must(cookiejar.New(nil))
 }
@@ -84,10 +85,14 @@ func fullShop(t *testing.T) *shop {
 
 	start := time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 	good := qatest.Run("pass"+tax, "pass"+rounds, "flaky"+coupon)
-	good.Reports = append(good.Reports, qa.ReportFile{Tier: "browser", Content: qatest.JUnit("pass e2e/find.spec.js REQ-20: pays", "skip farm/a.spec.js on a phone")})
+	good.Reports = append(good.Reports, qa.ReportFile{
+		Tier: "browser", Content: qatest.JUnit("pass e2e/find.spec.js REQ-20: pays", "skip farm/a.spec.js on a phone"),
+	})
 	good.Origin = ledger.Origin{Branch: "main", Commit: strings.Repeat("a", 40), StartedAt: start}
 	bad := qatest.Run("fail"+tax+" # expected 119 but got 100", "pass"+rounds, "pass"+coupon)
-	bad.Origin = ledger.Origin{Branch: "main", Commit: commit, StartedAt: start.Add(time.Hour), FinishedAt: start.Add(time.Hour + 95*time.Second)}
+	bad.Origin = ledger.Origin{
+		Branch: "main", Commit: commit, StartedAt: start.Add(time.Hour), FinishedAt: start.Add(time.Hour + 95*time.Second),
+	}
 	bad.Progress = ledger.Progress{
 		Jobs:       []ledger.Job{{Name: "fast", Status: ledger.RunFailed, RanOn: "acme/lab"}},
 		Artifacts:  []ledger.Artifact{{Job: "fast", Path: "trace.zip", URL: "https://ci.example/trace.zip"}},
@@ -113,7 +118,9 @@ func (s *shop) setOffline(offline bool) {
 // finish ends the newest pipeline with a report of the tests.
 func (s *shop) finish(tests ...string) {
 	triggers := s.ci.Triggers()
-	s.ci.Finish(triggers[len(triggers)-1].ID, citest.Result{Reports: map[string][]byte{"junit.xml": []byte(qatest.JUnit(tests...))}})
+	s.ci.Finish(triggers[len(triggers)-1].ID, citest.Result{
+		Reports: map[string][]byte{"junit.xml": []byte(qatest.JUnit(tests...))},
+	})
 }
 
 // page is what a visitor with no JavaScript gets, after any redirect.
@@ -143,7 +150,10 @@ func (s *shop) request(path string, form url.Values, header ...string) page {
 		s.t.Fatal(err)
 	}
 	defer func() { _ = reply.Body.Close() }()
-	return page{qatest.Must(goquery.NewDocumentFromReader(reply.Body)), s, reply.StatusCode, reply.Header, reply.Request.URL.RequestURI()}
+	return page{
+		Document: qatest.Must(goquery.NewDocumentFromReader(reply.Body)),
+		shop:     s, status: reply.StatusCode, header: reply.Header, at: reply.Request.URL.RequestURI(),
+	}
 }
 
 func (s *shop) get(path string) page {
@@ -156,7 +166,9 @@ func (s *shop) get(path string) page {
 }
 
 func (p page) texts(selector string) []string {
-	return p.Find(selector).Map(func(_ int, s *goquery.Selection) string { return strings.Join(strings.Fields(s.Text()), " ") })
+	return p.Find(selector).Map(func(_ int, s *goquery.Selection) string {
+		return strings.Join(strings.Fields(s.Text()), " ")
+	})
 }
 
 func (p page) text(selector string) string { return strings.Join(p.texts(selector), " | ") }

@@ -29,14 +29,16 @@ func TestEveryLinkLeadsToAPageInTheSameFrame(t *testing.T) {
 		p := s.get(todo[0])
 		p.is(".tabs a", "Behaviour | Investigate | Queue | Suites | Tests")
 		p.says("footer", "Made with provedby")
-		if tab := p.Find(".tabs [aria-current]").AttrOr("href", "/runner"); !strings.HasPrefix(p.at, strings.Split(tab, "?")[0]) {
+		tab := p.Find(".tabs [aria-current]").AttrOr("href", "/runner")
+		if !strings.HasPrefix(p.at, strings.Split(tab, "?")[0]) {
 			t.Errorf("%s marks the tab %s", p.at, tab)
 		}
 		for _, a := range p.Find(`a[href^="/"]:not([href^="/v1/"])`).EachIter() {
 			link := qatest.Must(url.Parse(a.AttrOr("href", "")))
 			name, _, _ := strings.Cut(link.RawQuery, "=")
 			if kind := link.Path + "?" + name; !kinds[kind] {
-				kinds[kind], todo = true, append(todo, link.RequestURI())
+				kinds[kind] = true
+				todo = append(todo, link.RequestURI())
 			}
 		}
 	}
@@ -81,7 +83,8 @@ func TestInvestigatePlansWhatIsPasted(t *testing.T) {
 	for _, tt := range []struct{ name, field, value, want string }{
 		{"paths", "paths", " src/tax.js \r\n\r\nREADME.md\r\n", "REQ-1: adds tax | REQ-1: rounds once"},
 		{"a diff", "diff", fmt.Sprintf(diff, 2, "+a\r\n"), "REQ-2: refuses last year's"},
-		{"a diff that is longer than a URL", "diff", fmt.Sprintf(diff, 5001, strings.Repeat("+a\r\n", 5000)), "REQ-2: refuses last year's"},
+		{"a diff that is longer than a URL", "diff", fmt.Sprintf(diff, 5001, strings.Repeat("+a\r\n", 5000)),
+			"REQ-2: refuses last year's"},
 		{"failure text", "text", "expected 119 but got 100", "REQ-1: adds tax"},
 		{"IDs", "behaviours", "REQ-2, REQ-20", "REQ-2: refuses last year's | REQ-20: pays"},
 	} {
@@ -112,7 +115,8 @@ func TestTheQueueListsRunsAndExplainsOne(t *testing.T) {
 	run.is(behaviourIDs, "REQ-1")
 	run.says("main", "Suites: fast", "acme/lab", "91% of lines")
 	equal(t, "the artifact", run.attr(`a:contains("trace.zip")`, "href"), "https://ci.example/trace.zip")
-	run.follow("all").is(".results > li > div > a[href^='/tests']", "REQ-1: adds tax | REQ-1: rounds once | REQ-2: refuses last year's")
+	run.follow("all").is(".results > li > div > a[href^='/tests']",
+		"REQ-1: adds tax | REQ-1: rounds once | REQ-2: refuses last year's")
 }
 
 func TestSuitesSayWhatTheyCostAndHaveADryRun(t *testing.T) {
@@ -128,7 +132,12 @@ func TestSuitesSayWhatTheyCostAndHaveADryRun(t *testing.T) {
 func TestTestsAreSearchedAndFaceted(t *testing.T) {
 	t.Attr("requirement", "PB-UI-007")
 	s := fullShop(t)
-	for query, want := range map[string]string{"rounds": "REQ-1: rounds once", "find.spec.js": "REQ-20: pays", "layer:l1": "REQ-20: pays", "REQ-2": "REQ-2: refuses last year's"} {
+	for query, want := range map[string]string{
+		"rounds":       "REQ-1: rounds once",
+		"find.spec.js": "REQ-20: pays",
+		"layer:l1":     "REQ-20: pays",
+		"REQ-2":        "REQ-2: refuses last year's",
+	} {
 		s.get("/tests?q="+query).is(testTitles, want)
 	}
 	fast := s.get("/tests").follow("fast 3")
@@ -172,8 +181,14 @@ func TestEmptyStatesSayWhatToDoNext(t *testing.T) {
 	t.Attr("requirement", "PB-UI-010")
 	s := emptyShop(t, "")
 	for path, next := range map[string]string{
-		"/behaviour": "Write a requirement", "/investigate": "Paste paths", "/queue": "provedby ingest", "/queue/dispatches": "Dispatch a suite",
-		"/suites": "Add one to provedby.yaml", "/tests": "provedby ingest", "/tests?q=x": "show all tests", "/queue?status=failed": "show all runs",
+		"/behaviour":           "Write a requirement",
+		"/investigate":         "Paste paths",
+		"/queue":               "provedby ingest",
+		"/queue/dispatches":    "Dispatch a suite",
+		"/suites":              "Add one to provedby.yaml",
+		"/tests":               "provedby ingest",
+		"/tests?q=x":           "show all tests",
+		"/queue?status=failed": "show all runs",
 	} {
 		s.get(path).says(".empty", next)
 	}
@@ -203,7 +218,9 @@ func TestAProjectThatCannotBeReadSaysSo(t *testing.T) {
 	if s.Reload(t.Context()) == nil {
 		t.Fatal("the broken registry was read")
 	}
-	for _, path := range []string{"/behaviour", "/behaviour/REQ-1", "/investigate?paths=src/tax.js", "/suites", "/suites/fast", "/tests"} {
+	for _, path := range []string{
+		"/behaviour", "/behaviour/REQ-1", "/investigate?paths=src/tax.js", "/suites", "/suites/fast", "/tests",
+	} {
 		s.get(path).says(".notice:not([hidden])", "cannot be read", "provedby.yaml")
 	}
 }
@@ -212,19 +229,26 @@ func TestUsersTextStaysText(t *testing.T) {
 	t.Attr("requirement", "PB-UI-013")
 	const markup = `"><img src=x onerror=alert(1)>`
 	s := fullShop(t)
-	gittest.Write(t, s.dir, map[string]string{"matrices/shop.md": qatest.Matrix + "| REQ-3 | " + markup + " [a](javascript:alert(1)) ![b](x.png) | high | active |\n"})
+	gittest.Write(t, s.dir, map[string]string{
+		"matrices/shop.md": qatest.Matrix + "| REQ-3 | " + markup +
+			" [a](javascript:alert(1)) ![b](x.png) | high | active |\n",
+	})
 	if err := s.Reload(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	run := qatest.Run("fail tests/x.test.js REQ-3: " + markup + " # " + markup)
 	run.Jobs = []ledger.Job{{Name: markup, Status: ledger.RunFailed, URL: "javascript:alert(1)"}}
 	id, query := s.ingest(run), url.QueryEscape(markup)
-	for _, path := range []string{"/behaviour", "/behaviour/REQ-3", "/tests", "/tests/" + s.testID("REQ-3"), "/queue/" + id,
-		"/investigate?behaviours=REQ-3&text=" + query, "/tests?tag=" + query, "/suites?branch=" + query, "/suites/" + url.PathEscape(markup)} {
+	for _, path := range []string{
+		"/behaviour", "/behaviour/REQ-3", "/tests", "/tests/" + s.testID("REQ-3"), "/queue/" + id,
+		"/investigate?behaviours=REQ-3&text=" + query, "/tests?tag=" + query, "/suites?branch=" + query,
+		"/suites/" + url.PathEscape(markup),
+	} {
 		p := s.request(path, nil)
 		p.says("body", markup[1:])
 		equal(t, path+": elements from the text", p.Find(`img, [href^="javascript"]`).Length(), 0)
-		if policy := p.header.Get("Content-Security-Policy"); !strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+		policy := p.header.Get("Content-Security-Policy")
+		if !strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
 			t.Errorf("%s has the policy %q", path, policy)
 		}
 	}
@@ -241,7 +265,8 @@ func TestSignIn(t *testing.T) {
 	next := p.attr(`[name="next"]`, "value")
 	wrong := s.request("/sign-in", url.Values{"token": {"open"}, "next": {next}})
 	equal(t, "a wrong token", []any{wrong.status, wrong.attr(`[name="next"]`, "value")}, []any{http.StatusForbidden, next})
-	equal(t, "the page after signing in", s.request("/sign-in", url.Values{"token": {"open sesame"}, "next": {next}}).at, "/tests?q=tax")
+	equal(t, "the page after signing in", s.request("/sign-in", url.Values{"token": {"open sesame"}, "next": {next}}).at,
+		"/tests?q=tax")
 	s.get("/suites").is("h1", "Suites")
 
 	s.request("/sign-out", url.Values{})
@@ -253,12 +278,14 @@ func TestAResultSaysWhoseItIs(t *testing.T) {
 	t.Attr("requirement", "PB-UI-024")
 	dir := qatest.Project(t, "")
 	gittest.Write(t, dir, map[string]string{
-		"matrices/shop.md":                 "### REQ-1: Tax\n\nIt MUST be:\n\n- added\n- rounded\n",
-		"docs/evidence/shop/evidence.json": `{"records": [{"test": "REQ-1: is stored", "suite": "browser", "status": "pass", "file": "e2e/find.spec.js"}]}`,
+		"matrices/shop.md": "### REQ-1: Tax\n\nIt MUST be:\n\n- added\n- rounded\n",
+		"docs/evidence/shop/evidence.json": `{"records": [
+			{"test": "REQ-1: is stored", "suite": "browser", "status": "pass", "file": "e2e/find.spec.js"}]}`,
 	})
 	s := (&shop{t: t}).serve(qa.Options{Dir: dir}, "")
 	s.ingest(qatest.Run("pass" + tax))
-	s.ingest(qa.IngestRequest{Catalogs: []qa.ReportFile{{Content: `[{"name": "REQ-1: adds tax", "file": "tests/cart.test.js"},
+	s.ingest(qa.IngestRequest{Catalogs: []qa.ReportFile{{Content: `[
+		{"name": "REQ-1: adds tax", "file": "tests/cart.test.js"},
 		{"name": "REQ-1: is new", "file": "tests/cart.test.js"}]`}}})
 	s.get("/behaviour").is(".from", "from committed evidence")
 	p := s.get("/behaviour/REQ-1")

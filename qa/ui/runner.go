@@ -9,7 +9,8 @@ import (
 )
 
 func (d *dashboard) runner(ctx context.Context, p *page) (err error) {
-	if p.Runner, err = d.service.RunnerStatus(ctx); err != nil {
+	p.Runner, err = d.service.RunnerStatus(ctx)
+	if err != nil {
 		return err
 	}
 	policy, err := d.service.RunnerPolicy(ctx)
