@@ -52,7 +52,7 @@ type Ingested struct {
 
 // Ingest stores a run or a catalog, whole or not at all. A post that is sent twice is stored once.
 func (s *Service) Ingest(ctx context.Context, req IngestRequest) (*Ingested, error) {
-	in, err := s.readRequest(ctx, s.current.Load().source, req)
+	in, err := s.readRequest(ctx, s.current.Load().projectState, req)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (s *Service) Ingest(ctx context.Context, req IngestRequest) (*Ingested, err
 
 func (s *Service) storeIntake(ctx context.Context, in *ledger.Intake) (r *ledger.Run, added bool, err error) {
 	// Evidence that was written just before the run arrived must not be taken for newer.
-	if src := s.current.Load().source; src.evidenceState != evidenceState(src.project) {
+	if state := s.current.Load().projectState; state.evidenceState != evidenceState(state.project) {
 		_ = s.Reload(ctx) // every answer tells of its error
 	}
 	err = s.update(ctx, func(next *snapshot) error {
@@ -82,7 +82,7 @@ func (s *Service) storeIntake(ctx context.Context, in *ledger.Intake) (r *ledger
 	return r, added, err
 }
 
-func (s *Service) readRequest(ctx context.Context, src *source, req IngestRequest) (*ledger.Intake, error) {
+func (s *Service) readRequest(ctx context.Context, state *projectState, req IngestRequest) (*ledger.Intake, error) {
 	in := &ledger.Intake{Suites: req.SuiteIDs, Prune: req.Prune}
 	in.Origin = req.Origin
 	in.Progress = req.Progress
@@ -97,8 +97,8 @@ func (s *Service) readRequest(ctx context.Context, src *source, req IngestReques
 	in.Listing = len(in.Reports) == 0 && !told
 	in.Timed = !req.StartedAt.IsZero() && !req.FinishedAt.IsZero()
 	in.Dirty = in.Dirty || in.WorkTree != nil
-	in.Branch = cmp.Or(checkout.BranchName(in.Branch), src.defaultBranch)
-	if in.PullRequest != "" && in.Branch == src.defaultBranch {
+	in.Branch = cmp.Or(checkout.BranchName(in.Branch), state.defaultBranch)
+	if in.PullRequest != "" && in.Branch == state.defaultBranch {
 		in.Branch = "pull/" + in.PullRequest
 	}
 	if in.CommittedAt.IsZero() {

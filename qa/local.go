@@ -100,7 +100,7 @@ func (s *Service) storeGiven(ctx context.Context, next *snapshot) error {
 			return err
 		}
 		req.CIRunID = ""
-		in, err := s.readRequest(ctx, next.source, req)
+		in, err := s.readRequest(ctx, next.projectState, req)
 		if err != nil {
 			return err
 		}

@@ -124,7 +124,7 @@ func (s *Service) open(ctx context.Context) error {
 	if missing == nil {
 		group.Go(openStore)
 	}
-	src, err := s.readSource(ctx)
+	state, err := s.readProject(ctx)
 	err = cmp.Or(err, group.Wait())
 	if folder := filepath.Dir(s.opts.DB); err == nil && filepath.Base(folder) == Folder {
 		err = atomicfile.Write(filepath.Join(folder, ".gitignore"), []byte("*\n"))
@@ -133,7 +133,7 @@ func (s *Service) open(ctx context.Context) error {
 		err = openStore()
 	}
 	if err == nil {
-		err = s.adopt(ctx, next, src)
+		err = s.adopt(ctx, next, state)
 	}
 	s.current.Store(next)
 	return err
@@ -163,9 +163,9 @@ func (s *Service) Reload(ctx context.Context) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	next := s.current.Load().successor()
-	src, err := s.readSource(ctx)
+	state, err := s.readProject(ctx)
 	if err == nil {
-		err = s.adopt(ctx, next, src)
+		err = s.adopt(ctx, next, state)
 	}
 	next.problem = ""
 	if err != nil {

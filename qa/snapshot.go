@@ -15,8 +15,8 @@ import (
 	"github.com/provedby/provedby/qa/store"
 )
 
-// source is what the project's files say, at one reading of them.
-type source struct {
+// projectState is what the project's files say, at one reading of them.
+type projectState struct {
 	project *project.Project
 	// The committed evidence is that of these two branches.
 	defaultBranch, checkedOut string
@@ -24,22 +24,22 @@ type source struct {
 	evidenceState             string
 }
 
-func (s *Service) readSource(ctx context.Context) (*source, error) {
-	src := &source{readAt: s.opts.Now()}
+func (s *Service) readProject(ctx context.Context) (*projectState, error) {
+	state := &projectState{readAt: s.opts.Now()}
 	var asking sync.WaitGroup
-	asking.Go(func() { _, src.defaultBranch = s.checkout.Branches(ctx) })
-	asking.Go(func() { src.checkedOut = s.checkout.Branch(ctx) })
+	asking.Go(func() { _, state.defaultBranch = s.checkout.Branches(ctx) })
+	asking.Go(func() { state.checkedOut = s.checkout.Branch(ctx) })
 	p, err := project.Open(s.opts.Dir, s.opts.Project)
 	asking.Wait()
 	if err != nil {
 		return nil, err
 	}
-	src.project = p
-	src.evidenceState = evidenceState(p)
-	if p.Registry.Line("sourceBranch") > 0 || src.defaultBranch == "" {
-		src.defaultBranch = p.Registry.SourceBranch
+	state.project = p
+	state.evidenceState = evidenceState(p)
+	if p.Registry.Line("sourceBranch") > 0 || state.defaultBranch == "" {
+		state.defaultBranch = p.Registry.SourceBranch
 	}
-	return src, nil
+	return state, nil
 }
 
 // evidenceFiles lists the files that a project's evidence sets have, or would have.
@@ -63,14 +63,14 @@ func fileState(fsys fs.FS, name string) (state [2]int64) {
 // snapshot is all that the service knows at one moment. Once it is published it
 // only gains views.
 type snapshot struct {
-	*source
+	*projectState
 	ledger *ledger.Ledger
 	// catalog has the semantic index at revision.
 	catalog  *catalog.Catalog
 	revision int64
 	// given is the ID of the run of the reports that the service was started with.
 	given string
-	// problem says why source is out of date.
+	// problem says why the project state is out of date.
 	problem string
 
 	mu    sync.Mutex
@@ -79,28 +79,28 @@ type snapshot struct {
 
 func (old *snapshot) successor() *snapshot {
 	return &snapshot{
-		source: old.source, ledger: old.ledger.Clone(), catalog: old.catalog, revision: old.revision,
+		projectState: old.projectState, ledger: old.ledger.Clone(), catalog: old.catalog, revision: old.revision,
 		given: old.given, problem: old.problem,
 	}
 }
 
 // adopt gives an unpublished snapshot a new reading of the project's files.
-func (s *Service) adopt(ctx context.Context, next *snapshot, src *source) error {
-	if err := s.newCatalog(ctx, next, src); err != nil {
+func (s *Service) adopt(ctx context.Context, next *snapshot, state *projectState) error {
+	if err := s.newCatalog(ctx, next, state); err != nil {
 		return err
 	}
 	return s.storeGiven(ctx, next)
 }
 
-func (s *Service) newCatalog(ctx context.Context, next *snapshot, src *source) error {
+func (s *Service) newCatalog(ctx context.Context, next *snapshot, state *projectState) error {
 	stored, versionErr := s.store.Version()
 	declared, err := store.Declarations[catalog.SemanticIndex](ctx, s.store)
 	if err := cmp.Or(versionErr, err); err != nil {
 		return err
 	}
-	next.source = src
+	next.projectState = state
 	next.revision = stored.Declarations
-	next.catalog = catalog.New(src.project, declared, s.store, src.readAt)
+	next.catalog = catalog.New(state.project, declared, s.store, state.readAt)
 	return nil
 }
 
@@ -108,7 +108,7 @@ func (s *Service) newCatalog(ctx context.Context, next *snapshot, src *source) e
 func (s *Service) catchUp(ctx context.Context, next *snapshot) error {
 	stored, err := s.store.Version()
 	if err == nil && stored.Declarations != next.revision {
-		err = s.newCatalog(ctx, next, next.source)
+		err = s.newCatalog(ctx, next, next.projectState)
 	}
 	if err != nil {
 		return err

@@ -301,14 +301,14 @@ func TestAKilledPublishLeavesAllWhole(t *testing.T) {
 func TestABrowserWalksFromEachTierToAScreenshot(t *testing.T) {
 	t.Attr("requirement", "PB-PUB-010, PB-PUB-023")
 	h := newProven(t, 1)
-	tiers := []struct{ args, folder, banner string }{
+	channels := []struct{ args, folder, banner string }{
 		{"release", "", "release"}, {"dev", "dev/", "dev"}, {"pr 7", "pr/7/", "#7"},
 	}
-	for i, tier := range tiers {
-		// The width tells one tier's picture from another's.
+	for i, channel := range channels {
+		// The width tells one channel's picture from another's.
 		gittest.Write(t, h.dir, map[string]string{"docs/evidence/app/R-1-start.png": pngOfWidth(t, 100+i)})
 		h.provedby(0, "evidence", h.report(1, 0))
-		h.provedby(0, strings.Fields("publish "+tier.args)...)
+		h.provedby(0, strings.Fields("publish "+channel.args)...)
 	}
 	branch, err := gitfs.Open(t.Context(), h.remote, "gh-pages")
 	if err != nil {
@@ -319,12 +319,12 @@ func TestABrowserWalksFromEachTierToAScreenshot(t *testing.T) {
 	defer server.Close()
 
 	b := browsertest.New(t)
-	for i, tier := range tiers {
-		site := server.URL + "/widget/" + tier.folder
+	for i, channel := range channels {
+		site := server.URL + "/widget/" + channel.folder
 		b.Open(site)
 		b.Click(`main a[href$="app/evidence.html"]`)
 		b.Await(fmt.Sprintf(`location.href === %q && document.readyState === "complete"`, site+"app/evidence.html"))
-		h.holds(strings.ToLower(b.Eval(`document.querySelector(".tier").textContent`)), tier.banner)
+		h.holds(strings.ToLower(b.Eval(`document.querySelector(".tier").textContent`)), channel.banner)
 		const picture = `document.querySelector('img[src$="R-1-start.png"]')`
 		b.Eval(picture + `.scrollIntoView()`)
 		b.Await(picture + `.naturalWidth > 0`)
