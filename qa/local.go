@@ -40,7 +40,7 @@ func (opts Options) LocalRun(ctx context.Context, args []string) (req IngestRequ
 	return req, nil
 }
 
-func readFile(source report.Source) (file ReportFile, written time.Time, err error) {
+func readFile(source report.File) (file ReportFile, written time.Time, err error) {
 	in := os.Stdin
 	if source.Path != report.Stdin {
 		in, err = os.Open(source.Path)

@@ -40,7 +40,7 @@ type Result struct {
 	// Exit is nil if the command exited with 0, and else an *exec.ExitError.
 	Exit error
 	// Reports are the files that this run wrote, sorted by path.
-	Reports []report.Source
+	Reports []report.File
 
 	suiteID string
 }
@@ -69,13 +69,13 @@ func (j Job) Execute(ctx context.Context, command string) (*Result, error) {
 			result.Reports = append(result.Reports, source)
 		}
 	}
-	slices.SortFunc(result.Reports, func(a, b report.Source) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortFunc(result.Reports, func(a, b report.File) int { return cmp.Compare(a.Path, b.Path) })
 	return result, nil
 }
 
 // reportTimes returns the reports that are where the command leaves them, each
 // with the time when it was written.
-func (j Job) reportTimes(command string) map[report.Source]time.Time {
+func (j Job) reportTimes(command string) map[report.File]time.Time {
 	var patterns []string
 	if j.Report != "" {
 		patterns = append(patterns, j.Report)
@@ -85,7 +85,7 @@ func (j Job) reportTimes(command string) map[report.Source]time.Time {
 		patterns = append(patterns, j.Destination, filepath.ToSlash(j.Destination)+"/**/*.{xml,trx,json,jsonl,tap}")
 	}
 	sources, _ := report.Expand(j.Root, patterns) // a pattern may match nothing yet
-	times := map[report.Source]time.Time{}
+	times := map[report.File]time.Time{}
 	for _, source := range sources {
 		info, err := os.Stat(source.Path)
 		if err != nil || info.IsDir() {

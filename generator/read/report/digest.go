@@ -65,12 +65,12 @@ func (l *Line) FullTitle() string {
 // Summarize reads the reports that Load would. A file that dir has is given
 // from there, and any other as the runner wrote it.
 func Summarize(dir string, args []string) (*Digest, error) {
-	sources, faults := Expand(dir, args)
-	reports := make([]*Report, len(sources))
-	lines := make([][]*Line, len(sources))
-	errs := make([]error, len(sources))
-	parallel.For(len(sources), func(i int) {
-		reports[i], errs[i] = sources[i].Scan(func(t *trace.Test) { lines[i] = append(lines[i], lineOf(t)) })
+	files, faults := Expand(dir, args)
+	reports := make([]*Report, len(files))
+	lines := make([][]*Line, len(files))
+	errs := make([]error, len(files))
+	parallel.For(len(files), func(i int) {
+		reports[i], errs[i] = files[i].Scan(func(t *trace.Test) { lines[i] = append(lines[i], lineOf(t)) })
 	})
 	d := &Digest{Tests: slices.Concat(lines...)}
 	here := newTree(os.DirFS(dir))

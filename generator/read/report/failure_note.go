@@ -18,30 +18,30 @@ import (
 // note holds the report's digest, and so says nothing of a later run's report.
 const noteSuffix = ".provedby-failed"
 
-func (s Source) noteFile() string { return s.Path + noteSuffix }
+func (f File) noteFile() string { return f.Path + noteSuffix }
 
-func (s Source) digest() (string, error) {
-	f, err := os.Open(s.Path)
+func (f File) digest() (string, error) {
+	in, err := os.Open(f.Path)
 	if err != nil {
 		return "", err
 	}
 	sum := sha256.New()
-	_, err = io.Copy(sum, f)
-	return fmt.Sprintf("%x", sum.Sum(nil)), errors.Join(err, f.Close())
+	_, err = io.Copy(sum, in)
+	return fmt.Sprintf("%x", sum.Sum(nil)), errors.Join(err, in.Close())
 }
 
 // MarkFailed notes that the run which wrote the report failed outside any test.
-func (s Source) MarkFailed(message string) error {
-	digest, err := s.digest()
+func (f File) MarkFailed(message string) error {
+	digest, err := f.digest()
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(s.noteFile(), []byte(digest+" "+message+"\n"))
+	return atomicfile.Write(f.noteFile(), []byte(digest+" "+message+"\n"))
 }
 
 // Unmark removes the note of an earlier run, whose report may have had the same bytes.
-func (s Source) Unmark() error {
-	err := os.Remove(s.noteFile())
+func (f File) Unmark() error {
+	err := os.Remove(f.noteFile())
 	if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -49,14 +49,14 @@ func (s Source) Unmark() error {
 }
 
 // NotedFailure returns the message that is noted beside the report, or "".
-func (s Source) NotedFailure() (string, error) {
-	note, err := os.ReadFile(s.noteFile())
-	if errors.Is(err, fs.ErrNotExist) || s.Path == Stdin {
+func (f File) NotedFailure() (string, error) {
+	note, err := os.ReadFile(f.noteFile())
+	if errors.Is(err, fs.ErrNotExist) || f.Path == Stdin {
 		return "", nil
 	} else if err != nil {
-		return "", fmt.Errorf("%w; check or delete %s", err, filepath.Base(s.noteFile()))
+		return "", fmt.Errorf("%w; check or delete %s", err, filepath.Base(f.noteFile()))
 	}
-	digest, err := s.digest()
+	digest, err := f.digest()
 	message, ok := strings.CutPrefix(string(note), digest+" ")
 	if ok && err == nil {
 		return strings.TrimSpace(message), nil

@@ -18,8 +18,8 @@ import (
 // Stdin is the name of the report on standard input.
 const Stdin = "-"
 
-// Source is a report file that an argument names.
-type Source struct {
+// File is a report file that an argument names.
+type File struct {
 	// Name is the file as the user would write it, and Path opens it.
 	Name, Path string
 	// Tier is empty where the argument leaves it to the format.
@@ -30,8 +30,8 @@ type Source struct {
 // a glob, and is relative to dir. The error is a trace.Diagnostics that holds the
 // faults of all of the files.
 func Load(dir string, args []string) ([]*Report, error) {
-	sources, diags := Expand(dir, args)
-	reports, err := ReadAll(sources)
+	files, diags := Expand(dir, args)
+	reports, err := ReadAll(files)
 	more, _ := errors.AsType[trace.Diagnostics](err)
 	diags = append(diags, more...)
 	if err := diags.Err(); err != nil {
@@ -41,12 +41,12 @@ func Load(dir string, args []string) ([]*Report, error) {
 }
 
 // ReadAll reads files in parallel. Its error is as that of Load.
-func ReadAll(sources []Source) ([]*Report, error) {
-	reports := make([]*Report, len(sources))
-	faults := make([]trace.Diagnostics, len(sources))
-	parallel.For(len(sources), func(i int) {
+func ReadAll(files []File) ([]*Report, error) {
+	reports := make([]*Report, len(files))
+	faults := make([]trace.Diagnostics, len(files))
+	parallel.For(len(files), func(i int) {
 		var err error
-		reports[i], err = gather(sources[i].Scan)
+		reports[i], err = gather(files[i].Scan)
 		faults[i], _ = errors.AsType[trace.Diagnostics](err)
 	})
 	if err := slices.Concat(faults...).Err(); err != nil {
@@ -56,8 +56,8 @@ func ReadAll(sources []Source) ([]*Report, error) {
 }
 
 // Expand lists the files that the arguments of Load name, each once.
-func Expand(dir string, args []string) (sources []Source, diags trace.Diagnostics) {
-	seen := map[Source]bool{}
+func Expand(dir string, args []string) (files []File, diags trace.Diagnostics) {
+	seen := map[File]bool{}
 	for _, arg := range args {
 		tier, pattern := cutTier(dir, arg)
 		if tier == trace.TierReview {
@@ -70,15 +70,15 @@ func Expand(dir string, args []string) (sources []Source, diags trace.Diagnostic
 			diags.Errorf("no-report", pattern, 0, "%v", err)
 		}
 		for _, name := range names {
-			source := Source{Name: filepath.ToSlash(name), Path: inside(dir, name), Tier: tier}
-			key := Source{Path: source.Path, Tier: tier}
+			file := File{Name: filepath.ToSlash(name), Path: inside(dir, name), Tier: tier}
+			key := File{Path: file.Path, Tier: tier}
 			if !seen[key] {
 				seen[key] = true
-				sources = append(sources, source)
+				files = append(files, file)
 			}
 		}
 	}
-	return sources, diags
+	return files, diags
 }
 
 // cutTier splits TIER=FILE, unless the whole is the name of a file.
@@ -130,36 +130,36 @@ func match(dir, pattern string) ([]string, error) {
 }
 
 // Scan opens the file and reads it as the function Scan does.
-func (s Source) Scan(emit func(*trace.Test)) (*Report, error) {
-	f, err := s.open()
+func (f File) Scan(emit func(*trace.Test)) (*Report, error) {
+	in, err := f.open()
 	if err != nil {
-		return nil, refusal(s.Name, err)
+		return nil, refusal(f.Name, err)
 	}
-	defer func() { _ = f.Close() }()
-	noted, err := s.NotedFailure()
+	defer func() { _ = in.Close() }()
+	noted, err := f.NotedFailure()
 	if err != nil {
-		return nil, refusal(s.Name, err)
+		return nil, refusal(f.Name, err)
 	}
-	r := reader{Report: &Report{Name: s.Name}, tier: s.Tier, emit: emit}
+	r := reader{Report: &Report{Name: f.Name}, tier: f.Tier, emit: emit}
 	r.Fail(noted)
-	return r.run(f)
+	return r.run(in)
 }
 
-func (s Source) open() (*os.File, error) {
-	if s.Path == Stdin {
+func (f File) open() (*os.File, error) {
+	if f.Path == Stdin {
 		return os.Stdin, nil
 	}
-	info, err := os.Stat(s.Path)
+	info, err := os.Stat(f.Path)
 	if err == nil && info.IsDir() {
-		folder := strings.TrimSuffix(s.Name, "/")
+		folder := strings.TrimSuffix(f.Name, "/")
 		return nil, fmt.Errorf("this is a folder; name the reports in it, as in '%s/*.xml'", folder)
 	}
 	if err == nil && info.Size() > MaxSize {
 		return nil, errSize
 	}
-	f, err := os.Open(s.Path)
+	in, err := os.Open(f.Path)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("the report cannot be opened (%w); check the file", cause.Err)
 	}
-	return f, err
+	return in, err
 }
