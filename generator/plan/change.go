@@ -3,7 +3,6 @@ package plan
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -11,27 +10,29 @@ import (
 
 	"github.com/sourcegraph/go-diff/diff"
 
+	"github.com/provedby/provedby/generator/plan/tree"
 	"github.com/provedby/provedby/internal/git"
 	"github.com/provedby/provedby/internal/git/gitfs"
 )
 
 // change is the files that a request says have changed, with what is known of how.
 type change struct {
-	*tree
-	paths []string
-	// whole holds the paths that were only named, and hunks those of a diff.
-	whole map[string]bool
-	hunks map[string][]*diff.Hunk
-	// since holds the paths that differ from the ref, whose files base opens.
-	since map[string]bool
-	base  func() (fs.FS, error)
-	close func()
-	// noHistory says why the ref could not be compared.
-	noHistory string
+	*tree.Tree
+	files map[string]*changedFile
+	// base is the commit that the work tree is compared with, and noHistory says why that was not possible.
+	base, noHistory string
+	baseFiles       *gitfs.FS
 }
 
-func readChange(ctx context.Context, t *tree, req Request) (*change, error) {
-	c := &change{tree: t, paths: []string{}, whole: map[string]bool{}, hunks: map[string][]*diff.Hunk{}, since: map[string]bool{}, close: func() {}}
+// changedFile says how the request names a file. It can do so in several ways.
+type changedFile struct {
+	// named means by its path alone, and sinceBase that it differs from the base commit.
+	named, sinceBase, inDiff bool
+	hunks                    []*diff.Hunk
+}
+
+func readChange(ctx context.Context, t *tree.Tree, req Request) (*change, error) {
+	c := &change{Tree: t, files: map[string]*changedFile{}}
 	for _, name := range req.Paths {
 		if strings.TrimSpace(name) == "" {
 			return nil, fmt.Errorf("%w: a path is empty; name a file or a folder", ErrRequest)
@@ -40,19 +41,25 @@ func readChange(ctx context.Context, t *tree, req Request) (*change, error) {
 	}
 	if strings.TrimSpace(req.Diff) != "" {
 		if err := c.addDiff(ctx, req.Diff); err != nil {
-			return nil, fmt.Errorf("%w: the diff cannot be read (%w); give the output of `git diff --no-color` or `diff -u`", ErrRequest, err)
+			return nil, fmt.Errorf("%w: the diff cannot be read (%w); "+
+				"give the output of `git diff --no-color` or `diff -u`", ErrRequest, err)
 		}
 	}
-	if req.Since != "" {
-		if err := c.addSince(ctx, req.Since); ctx.Err() != nil {
-			return nil, ctx.Err()
-		} else if err != nil {
-			c.noHistory = fmt.Sprintf("the git history since %s is missing: %v", req.Since, err)
-		}
+	if req.Since == "" {
+		return c, nil
 	}
-	slices.Sort(c.paths)
-	c.paths = slices.Compact(c.paths)
-	return c, nil
+	if err := c.addSince(ctx, req.Since); err != nil {
+		c.noHistory = fmt.Sprintf("the git history since %s is missing: %v", req.Since, err)
+	}
+	return c, ctx.Err()
+}
+
+// add notes that a file has changed.
+func (c *change) add(name string) *changedFile {
+	if c.files[name] == nil {
+		c.files[name] = &changedFile{}
+	}
+	return c.files[name]
 }
 
 // addPath takes a file or a folder as any system writes it.
@@ -62,31 +69,35 @@ func (c *change) addPath(given string) {
 		if dir, err := filepath.EvalSymlinks(filepath.Dir(given)); err == nil {
 			given = filepath.Join(dir, filepath.Base(given))
 		}
-		if rel, inside := c.relative(given); inside {
-			name = rel
+		if relative, inside := c.Name(given); inside {
+			name = relative
 		}
 	}
-	names := []string{name}
-	if c.entries[name].folder {
-		names = slices.DeleteFunc(slices.Clone(c.names), func(file string) bool { return name != "." && !strings.HasPrefix(file, name+"/") })
+	if !c.IsFolder(name) {
+		c.add(name).named = true
+		return
 	}
-	for _, name := range names {
-		c.paths, c.whole[name] = append(c.paths, name), true
+	for _, file := range c.Files {
+		if tree.Inside(file, name) {
+			c.add(file).named = true
+		}
 	}
 }
 
 func (c *change) addDiff(ctx context.Context, text string) error {
-	files, err := parseDiff(text)
+	diffs, err := parseDiff(text)
 	if err != nil {
 		return err
 	}
-	repo, _ := git.Open(ctx, c.root) // empty outside a repository
-	for _, f := range files {
-		for _, name := range diffNames(f, c.has) {
-			if !c.has(name) {
+	repo, _ := git.Open(ctx, c.Root) // empty outside a repository
+	for _, d := range diffs {
+		for _, name := range diffNames(d, c.Has) {
+			if !c.Has(name) {
 				name = strings.TrimPrefix(name, repo.Prefix) // git writes paths from the repository's top
 			}
-			c.paths, c.hunks[name] = append(c.paths, name), append(c.hunks[name], f.Hunks...)
+			file := c.add(name)
+			file.inDiff = true
+			file.hunks = append(file.hunks, d.Hunks...)
 		}
 	}
 	return nil
@@ -94,43 +105,49 @@ func (c *change) addDiff(ctx context.Context, text string) error {
 
 // addSince compares a ref with the work tree. A rename is its two ends, and a
 // file of the repository outside the project starts with "../".
-func (c *change) addSince(ctx context.Context, ref string) error {
-	commit, err := git.Resolve(ctx, c.root, ref)
+func (c *change) addSince(ctx context.Context, ref string) (err error) {
+	c.base, err = git.Resolve(ctx, c.Root, ref)
 	if err != nil {
 		return err
 	}
-	repo, err := git.Open(ctx, c.root)
+	repo, err := git.Open(ctx, c.Root)
 	if err != nil {
 		return err
 	}
-	edited, err := git.List(ctx, c.root,
-		"diff", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", "-z", commit, "--")
+	edited, err := git.List(ctx, c.Root,
+		"diff", "--name-only", "--no-renames", "--no-relative", "--ignore-submodules=none", "-z", c.base, "--")
 	if err != nil {
 		return err
 	}
-	added, err := git.List(ctx, c.root, "ls-files", "--others", "--exclude-standard", "--full-name", "-z", ":/")
+	added, err := git.List(ctx, c.Root, "ls-files", "--others", "--exclude-standard", "--full-name", "-z", ":/")
 	if err != nil {
 		return err
 	}
-	for _, name := range slices.Concat(edited, added) {
-		rel, err := filepath.Rel(filepath.FromSlash(path.Clean(repo.Prefix)), filepath.FromSlash(name))
+	for _, fromTop := range slices.Concat(edited, added) {
+		name, err := filepath.Rel(filepath.Clean(repo.Prefix), fromTop)
 		if err != nil {
 			return err
 		}
-		if name = filepath.ToSlash(rel); c.entries[name].folder {
+		name = filepath.ToSlash(name)
+		if c.IsFolder(name) {
 			c.addPath(name) // a submodule
 		} else {
-			c.paths, c.since[name] = append(c.paths, name), true
+			c.add(name).sinceBase = true
 		}
-	}
-	var base *gitfs.FS
-	c.base = func() (_ fs.FS, err error) {
-		if base == nil {
-			if base, err = gitfs.Open(ctx, c.root, commit); err == nil {
-				c.close = func() { _ = base.Close() } // it was only read
-			}
-		}
-		return base, err
 	}
 	return nil
+}
+
+// openBase returns the files of the base commit, which stay open until closeBase.
+func (c *change) openBase(ctx context.Context) (_ *gitfs.FS, err error) {
+	if c.baseFiles == nil {
+		c.baseFiles, err = gitfs.Open(ctx, c.Root, c.base)
+	}
+	return c.baseFiles, err
+}
+
+func (c *change) closeBase() {
+	if c.baseFiles != nil {
+		_ = c.baseFiles.Close() // it was only read
+	}
 }

@@ -1,49 +1,56 @@
 package plan
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/provedby/provedby/generator/plan/runner"
+	"github.com/provedby/provedby/generator/plan/tree"
 	"github.com/provedby/provedby/generator/trace"
 )
 
 // Index is a catalog that is prepared for planning. Build a new one when the
 // catalog changes. It is safe for concurrent use.
+//
+// It refers to a test, group, requirement or suite by its place in the list of those.
 type Index struct {
 	catalog Catalog
-	tests   []entry
+	tests   []indexedTest
 	groups  []group
 	// suiteSets are the distinct lists of suites that select a test.
 	suiteSets [][]int
-	suites    []suiteTotals
+	totals    []suiteTotal
 
-	byID       map[string]int
-	byFile     map[string][]int // groups
-	behaviours map[string]int
-	witnesses  [][]int          // the tests of each requirement
-	rows       map[string][]int // the requirements of each matrix
-	declared   func() *trace.Declared
+	testByID             map[string]int
+	groupsByFile         map[string][]int
+	requirementByID      map[string]int
+	requirementsBySource map[string][]int
+	// testsOf lists the tests of each requirement.
+	testsOf  [][]int
+	declared func() *trace.Declared
 }
 
-type entry struct {
+type indexedTest struct {
 	*trace.Test
-	id, title       string
-	group, suiteSet int
-	proves          []int
+	id, title string
+	suiteSet  int
+	// proves lists its requirements.
+	proves []int
 }
 
-// group is tests that a changed path selects all together or not at all.
+// group is the tests of one file, tier and list of modules. A changed path selects all of them or none.
 type group struct {
-	file, tier string
-	modules    []string
-	tokens     []string
-	tests      []int
+	file, tier      string
+	modules, tokens []string
+	tests           []int
 }
 
-type suiteTotals struct {
+// suiteTotal adds up the tests of a suite.
+type suiteTotal struct {
 	tests int
 	time  time.Duration
 }
@@ -54,25 +61,34 @@ func NewIndex(c Catalog) *Index {
 		c.IDs = trace.TestIDs(c.Tests)
 	}
 	ix := &Index{
-		catalog: c, suites: make([]suiteTotals, len(c.Registry.Suites)), byID: make(map[string]int, len(c.Tests)), byFile: map[string][]int{},
-		behaviours: make(map[string]int, len(c.Requirements)), witnesses: make([][]int, len(c.Requirements)), rows: map[string][]int{},
+		catalog:              c,
+		totals:               make([]suiteTotal, len(c.Registry.Suites)),
+		testByID:             make(map[string]int, len(c.Tests)),
+		groupsByFile:         map[string][]int{},
+		requirementByID:      make(map[string]int, len(c.Requirements)),
+		requirementsBySource: map[string][]int{},
+		testsOf:              make([][]int, len(c.Requirements)),
 	}
 	ix.add(c.Tests, c.IDs)
 	places := make(map[*trace.Test]int, len(c.Tests))
 	for i, t := range c.Tests {
-		places[t], ix.byID[c.IDs[i]] = i, i
+		places[t] = i
+		ix.testByID[c.IDs[i]] = i
 	}
-	for i := range ix.groups {
-		if file := ix.groups[i].file; file != "" {
-			ix.byFile[file] = append(ix.byFile[file], i)
+	for i, g := range ix.groups {
+		if g.file != "" {
+			ix.groupsByFile[g.file] = append(ix.groupsByFile[g.file], i)
 		}
 	}
 	ids := make([]string, len(c.Requirements))
 	for n, r := range c.Requirements {
-		ids[n], ix.behaviours[r.ID], ix.rows[r.File] = r.ID, n, append(ix.rows[r.File], n)
-		for _, tr := range r.Traces {
-			if i, ok := places[tr.Test]; ok {
-				ix.witnesses[n], ix.tests[i].proves = append(ix.witnesses[n], i), append(ix.tests[i].proves, n)
+		ids[n] = r.ID
+		ix.requirementByID[r.ID] = n
+		ix.requirementsBySource[r.File] = append(ix.requirementsBySource[r.File], n)
+		for _, link := range r.Traces {
+			if i, ok := places[link.Test]; ok {
+				ix.testsOf[n] = append(ix.testsOf[n], i)
+				ix.tests[i].proves = append(ix.tests[i].proves, n)
 			}
 		}
 	}
@@ -80,56 +96,60 @@ func NewIndex(c Catalog) *Index {
 	return ix
 }
 
-func appendNew[T comparable](list []T, item T) []T {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
-}
-
+// add appends tests, in groups and suite sets of their own.
 func (ix *Index) add(tests []*trace.Test, ids []string) {
-	reg := ix.catalog.Registry
-	membership := NewMembership(reg)
-	groups, sets := map[[3]string]int{}, map[string]int{}
+	type groupKey struct{ file, tier, modules string }
+	groups := map[groupKey]int{}
+	membership := NewMembership(ix.catalog.Registry)
 	ix.tests = slices.Grow(ix.tests, len(tests))
+	sets := map[string]int{}
 	for i, t := range tests {
-		key := [3]string{t.File, t.Tier, strings.Join(t.Modules, " ")}
-		g, ok := groups[key]
-		if !ok {
-			g, groups[key] = len(ix.groups), len(ix.groups)
-			ix.groups = append(ix.groups, group{file: t.File, tier: t.Tier, modules: t.Modules, tokens: pathTokens(key[2] + " " + t.File)})
+		key := groupKey{t.File, t.Tier, strings.Join(t.Modules, " ")}
+		g, known := groups[key]
+		if !known {
+			g = len(ix.groups)
+			groups[key] = g
+			tokens := pathTokens(key.modules + " " + t.File)
+			ix.groups = append(ix.groups, group{file: t.File, tier: t.Tier, modules: t.Modules, tokens: tokens})
 		}
 		suites := membership.Suites(t)
-		set, ok := sets[strings.Join(suites, " ")]
-		if !ok {
-			set, sets[strings.Join(suites, " ")] = len(ix.suiteSets), len(ix.suiteSets)
+		setKey := strings.Join(suites, " ")
+		set, known := sets[setKey]
+		if !known {
+			set = len(ix.suiteSets)
+			sets[setKey] = set
 			ix.suiteSets = append(ix.suiteSets, nil)
-			for n := range reg.Suites {
-				if slices.Contains(suites, reg.Suites[n].ID) {
-					ix.suiteSets[set] = append(ix.suiteSets[set], n)
-				}
+			for _, id := range suites {
+				ix.suiteSets[set] = append(ix.suiteSets[set], slices.Index(ix.suiteIDs(), id))
 			}
 		}
 		for _, n := range ix.suiteSets[set] {
-			ix.suites[n].tests++
-			ix.suites[n].time += t.Duration
+			ix.totals[n].tests++
+			ix.totals[n].time += t.Duration
 		}
 		ix.groups[g].tests = append(ix.groups[g].tests, len(ix.tests))
-		ix.tests = append(ix.tests, entry{Test: t, id: ids[i], title: t.FullTitle(), group: g, suiteSet: set})
+		ix.tests = append(ix.tests, indexedTest{Test: t, id: ids[i], title: t.FullTitle(), suiteSet: set})
 	}
 }
 
-// withUnlisted returns the index with one stand-in for each test file on disk
-// of which the catalog has no test, as a file has until it first runs.
-func (ix *Index) withUnlisted(t *tree, runnerOf func(file, tier string) *runner) *Index {
+func (ix *Index) suiteIDs() (ids []string) {
+	for _, s := range ix.catalog.Registry.Suites {
+		ids = append(ids, s.ID)
+	}
+	return ids
+}
+
+// withUnlisted returns the index with a stand-in test for each test file on disk
+// that the catalog lacks, as it lacks one that has never run.
+func (ix *Index) withUnlisted(t *tree.Tree, runners *runner.Finder) *Index {
 	var tests []*trace.Test
-	listed := func(file string) bool { return ix.byFile[file] != nil }
-	for _, file := range t.testFiles {
-		if listed(file) || slices.ContainsFunc(t.goTests[file], listed) {
+	listed := func(file string) bool { return ix.groupsByFile[file] != nil }
+	for _, file := range t.TestFiles {
+		if listed(file) || slices.ContainsFunc(t.GoTests[file], listed) {
 			continue
 		}
 		test := &trace.Test{Tier: trace.TierUnit, File: file}
-		if runnerOf(file, "") == playwright {
+		if runners.Of(file, "") == runner.Playwright {
 			test.Tier = trace.TierBrowser
 		} else if path.Ext(file) == ".R" {
 			test.Tier = trace.TierRUnit
@@ -144,23 +164,24 @@ func (ix *Index) withUnlisted(t *tree, runnerOf func(file, tier string) *runner)
 	if tests == nil {
 		return ix
 	}
+	// Other plans share the index, so add must not write to its lists.
 	wider := *ix
-	wider.tests, wider.groups, wider.suiteSets, wider.suites = slices.Clip(ix.tests), slices.Clip(ix.groups), slices.Clip(ix.suiteSets), slices.Clone(ix.suites)
+	wider.tests = slices.Clip(ix.tests)
+	wider.groups = slices.Clip(ix.groups)
+	wider.suiteSets = slices.Clip(ix.suiteSets)
+	wider.totals = slices.Clone(ix.totals)
 	wider.add(tests, trace.TestIDs(tests))
 	return &wider
 }
 
-// nodeOf is where a test's file stands in the graph. The language is other for
-// a file that no graph knows.
-func (t *tree) nodeOf(file string) (node, language) {
-	switch lang := languageOf(file); {
-	case t.goTests[file] != nil:
-		return node{goTestsNode, file}, golang
-	case lang == golang:
-		return node{goTestsNode, path.Dir(file)}, golang
-	case lang == script && t.has(file):
-		return node{fileNode, file}, script
-	default:
-		return node{fileNode, file}, other
+func appendNew[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
 	}
+	return append(list, item)
+}
+
+// sortedKeys never returns nil, which JSON would write as null.
+func sortedKeys[V any](m map[string]V) []string {
+	return append([]string{}, slices.Sorted(maps.Keys(m))...)
 }

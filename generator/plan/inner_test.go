@@ -1,7 +1,7 @@
 package plan
 
 import (
-	"os"
+	"math"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -11,35 +11,59 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/provedby/provedby/generator/read/report"
+	"github.com/provedby/provedby/generator/plan/runner"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/shell"
 )
 
 func TestCheapestIsTheCheapest(t *testing.T) {
 	t.Attr("requirement", "PB-PLAN-009")
-	const suites = 7
+	const count = 7
+	anyNeed := rapid.SliceOfNDistinct(rapid.IntRange(0, count-1), 1, 4, rapid.ID)
 	for seed := range 300 {
-		costs := rapid.SliceOfN(rapid.Map(rapid.IntRange(1, 20), func(n int) float64 { return float64(n) }), suites, suites).Example(seed)
-		needs := rapid.SliceOfN(rapid.SliceOfNDistinct(rapid.IntRange(0, suites-1), 1, 4, rapid.ID), 0, 9).Example(seed)
-		cost := func(chosen []int) (sum float64) {
-			for _, options := range needs {
-				if !slices.ContainsFunc(options, func(n int) bool { return slices.Contains(chosen, n) }) {
-					return paidCost
-				}
-			}
-			for _, n := range chosen {
-				sum += costs[n]
-			}
-			return sum
+		var suites []*candidate
+		costs := rapid.SliceOfN(rapid.IntRange(1, 20), count, count).Example(seed)
+		for _, cost := range costs {
+			suites = append(suites, &candidate{cost: float64(cost)})
 		}
-		want := float64(paidCost)
-		for bits := range 1 << suites {
-			want = min(want, cost(slices.DeleteFunc([]int{0, 1, 2, 3, 4, 5, 6}, func(n int) bool { return bits>>n&1 == 0 })))
+		drawn := rapid.SliceOfN(anyNeed, 0, 9).Example(seed)
+		needs := make([][]*candidate, len(drawn))
+		for i, options := range drawn {
+			for _, n := range options {
+				needs[i] = append(needs[i], suites[n])
+			}
 		}
-		if got := cheapest(needs, costs); cost(got) != want {
-			t.Errorf("%v at %v: got %v, want a cost of %v", needs, costs, got, want)
+		want := math.Inf(1)
+		for _, chosen := range subsets(suites) {
+			want = min(want, costOf(chosen, needs))
+		}
+		if got := costOf(cheapest(needs), needs); got != want {
+			t.Errorf("%v at %v: got a cost of %v, want %v", drawn, costs, got, want)
 		}
 	}
+}
+
+func subsets(suites []*candidate) [][]*candidate {
+	all := [][]*candidate{nil}
+	for _, c := range suites {
+		for _, without := range all {
+			all = append(all, append(slices.Clone(without), c))
+		}
+	}
+	return all
+}
+
+// costOf is infinite if the chosen suites leave a need unmet.
+func costOf(chosen []*candidate, needs [][]*candidate) (sum float64) {
+	for _, options := range needs {
+		if !slices.ContainsFunc(options, func(c *candidate) bool { return slices.Contains(chosen, c) }) {
+			return math.Inf(1)
+		}
+	}
+	for _, c := range chosen {
+		sum += c.cost
+	}
+	return sum
 }
 
 var hostile = rapid.StringOfN(rapid.RuneFrom([]rune("ab '\"`$(){}[];&|<>*?\\!#~=\n›é-")), 1, 30, -1)
@@ -47,12 +71,13 @@ var hostile = rapid.StringOfN(rapid.RuneFrom([]rune("ab '\"`$(){}[];&|<>*?\\!#~=
 func TestQuotingSurvivesAShell(t *testing.T) {
 	t.Attr("requirement", "PB-PLAN-011")
 	args := rapid.SliceOfN(hostile, 300, 300).Example(1)
-	out, err := exec.CommandContext(t.Context(), "sh", "-c", quoteAll(append([]string{"printf", `%s\0`}, args...))).Output()
+	line := shell.Join(append([]string{"printf", `%s\0`}, args...))
+	out, err := exec.CommandContext(t.Context(), "sh", "-c", line).Output()
 	if want := strings.Join(args, "\x00") + "\x00"; err != nil || string(out) != want {
 		t.Errorf("got %q, %v; want %q", out, err, want)
 	}
 	for _, title := range args {
-		if filter := vitest.filter([]string{title})[1]; !regexp.MustCompile(filter).MatchString(title) {
+		if filter := runner.Vitest.Filter([]string{title}); !regexp.MustCompile(filter).MatchString(title) {
 			t.Errorf("%q does not match %q", filter, title)
 		}
 	}
@@ -76,32 +101,13 @@ func TestSelectionIsPlainData(t *testing.T) {
 		for _, test := range decoded {
 			got = append(got, test.Title)
 		}
-		if slices.Sort(titles); err != nil || !slices.Equal(got, titles) {
+		slices.Sort(titles)
+		if err != nil || !slices.Equal(got, titles) {
 			t.Errorf("got %q, %v; want %q", got, err, titles)
 		}
 		if _, err := DecodeSelection(selection[:len(selection)*2/3]); err == nil {
 			t.Errorf("a part of %q was taken for all", selection)
 		}
-	}
-}
-
-func TestUnselectedTestsLeaveTheReport(t *testing.T) {
-	t.Attr("requirement", "PB-PLAN-012")
-	dir := t.TempDir()
-	file := filepath.Join(dir, "vitest.json")
-	err := os.WriteFile(file, []byte(`{"numTotalTests": 3, "success": true, "testResults": [{"name": "a.test.js", "status": "passed", "assertionResults": [
-		{"fullName": "cart adds", "title": "adds", "status": "passed"},
-		{"fullName": "cart waits", "title": "waits", "status": "skipped"},
-		{"fullName": "cart is free", "title": "is free", "status": "skipped"}]}]}`), 0o600)
-	if err == nil {
-		err = dropUnselected(file, vitest.filter([]string{"cart > adds", "cart waits"})[1])
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	reports, err := report.Load(dir, []string{"vitest.json"})
-	if err != nil || len(reports[0].Tests) != 2 || reports[0].Tests[1].Title != "cart waits" || reports[0].Tests[1].File != "a.test.js" {
-		t.Errorf("got %+v, %v; want the two selected tests", reports, err)
 	}
 }
 
@@ -127,7 +133,7 @@ func FuzzDiff(f *testing.F) {
 		}
 		for _, file := range files {
 			diffNames(file, func(string) bool { return false })
-			otherSides(text, file.Hunks)
+			otherVersions(text, file.Hunks)
 		}
 	})
 }

@@ -7,12 +7,12 @@ import (
 	"errors"
 	"time"
 
+	"github.com/provedby/provedby/generator/plan/runner"
 	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// ErrRequest is wrapped by the error for a request that cannot be read, and
-// ErrUnknown by that for an ID which names nothing.
+// An error wraps ErrRequest if the request cannot be read, and ErrUnknown if an ID in it names nothing.
 var (
 	ErrRequest = errors.New("unusable request")
 	ErrUnknown = errors.New("unknown ID")
@@ -63,7 +63,7 @@ type Witness struct {
 	Suite     string `json:"suite" doc:"The suite of the plan that runs it, if any."`
 	WholeFile bool   `json:"whole_file,omitempty" doc:"It stands for a test file that has no listed test yet."`
 
-	// Test is the catalog's own row.
+	// Test is the catalog's own test.
 	Test *trace.Test `json:"-"`
 }
 
@@ -105,8 +105,8 @@ type Command struct {
 	Dir  string   `json:"dir" doc:"The folder in which args runs."`
 	Args []string `json:"args" doc:"The program and its arguments, for running with no shell."`
 
-	// Either runner or suite made it.
-	runner *runner
+	// It is the command of a runner or of a suite, and the other is nil.
+	runner *runner.Runner
 	suite  *registry.Suite
 }
 

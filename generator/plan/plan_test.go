@@ -18,7 +18,8 @@ import (
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
-	"github.com/provedby/provedby/internal/git"
+	"github.com/provedby/provedby/internal/atomicfile"
+	"github.com/provedby/provedby/internal/gittest"
 )
 
 // fixture is a project on disk. Its file "catalog" lists the catalog, a test a
@@ -70,27 +71,20 @@ func (f *fixture) read(name string) string {
 
 func (f *fixture) write(name, text string) {
 	f.Helper()
-	if err := txtar.Write(&txtar.Archive{Files: []txtar.File{{Name: name + ".new", Data: []byte(text)}}}, f.root); err != nil {
-		f.Fatal(err)
-	}
-	if err := os.Rename(filepath.Join(f.root, name+".new"), filepath.Join(f.root, name)); err != nil {
+	if err := atomicfile.Write(filepath.Join(f.root, name), []byte(text)); err != nil {
 		f.Fatal(err)
 	}
 }
 
 func (f *fixture) git(args ...string) string {
 	f.Helper()
-	out, err := git.Run(f.Context(), f.root, append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"}, args...)...)
-	if err != nil {
-		f.Fatal(err)
-	}
-	return out + "\n"
+	return gittest.Run(f, f.root, args...) + "\n"
 }
 
 func (f *fixture) commit() {
+	gittest.Isolate(f)
 	f.git("init", "-q")
-	f.git("add", "-A")
-	f.git("commit", "-qm", "Change")
+	gittest.Commit(f, f.root, nil)
 }
 
 func (f *fixture) plan(req plan.Request) *plan.Plan {
@@ -108,11 +102,13 @@ func (f *fixture) expect(req plan.Request, want string) *plan.Plan {
 	p := f.plan(req)
 	var got []string
 	for _, w := range p.Tests {
-		if got = append(got, w.Title[strings.LastIndex(w.Title, " ")+1:]); len(w.Reasons) == 0 {
+		got = append(got, w.Title[strings.LastIndex(w.Title, " ")+1:])
+		if len(w.Reasons) == 0 {
 			f.Errorf("%s has no reason", w.Title)
 		}
 	}
-	if slices.Sort(got); p.Everything && len(p.Tests) == p.TotalTests && len(p.Reasons) > 0 {
+	slices.Sort(got)
+	if p.Everything && len(p.Tests) == p.TotalTests && len(p.Reasons) > 0 {
 		got = []string{"everything"}
 	}
 	if strings.Join(got, " ") != want {
@@ -147,7 +143,8 @@ func TestScriptImports(t *testing.T) {
 		f.expect(paths(name), want)
 	}
 	f.expect(paths(filepath.Join(f.root, "src", "lazy.js")), "lazy")
-	if got := f.plan(paths("src/deep.ts")).Tests[0].Reasons; !slices.Equal(got, []string{"it imports src/deep.ts, through src/top.ts"}) {
+	got := f.plan(paths("src/deep.ts")).Tests[0].Reasons
+	if !slices.Equal(got, []string{"it imports src/deep.ts, through src/top.ts"}) {
 		t.Errorf("got the reasons %q", got)
 	}
 }
@@ -243,7 +240,8 @@ func TestWhereImportsCannotTell(t *testing.T) {
 	f.catalog.Registry.Paths.Evidence = "src"
 	f.expect(paths("src/cart/total.js"), "checkout fileless sum zero")
 	f.expect(paths("tests/cart/total.test.js"), "sum zero")
-	if p := f.expect(paths("server/InvoiceTotals.py"), "fileless invoice sum zero"); !slices.Equal(p.PathTokens, []string{"invoice", "server", "total"}) {
+	p := f.expect(paths("server/InvoiceTotals.py"), "fileless invoice sum zero")
+	if !slices.Equal(p.PathTokens, []string{"invoice", "server", "total"}) {
 		t.Errorf("got the tokens %q", p.PathTokens)
 	}
 }
@@ -256,7 +254,8 @@ func TestEverythingOrNothing(t *testing.T) {
 	}
 	f.expect(plan.Request{Since: "HEAD"}, "everything")
 	for _, name := range []string{"README.md", "docs/guide/figure.png", "LICENSE", "docs/evidence/cart/evidence.json", "docs/accepted.json"} {
-		if p := f.expect(paths(name), ""); len(p.Skipped) != 1 || p.Skipped[0].ID != name || len(p.Suites)+len(p.Commands) > 0 {
+		p := f.expect(paths(name), "")
+		if len(p.Skipped) != 1 || p.Skipped[0].ID != name || len(p.Suites)+len(p.Commands) > 0 {
 			t.Errorf("%s: got %+v", name, p)
 		}
 	}
@@ -305,7 +304,8 @@ func TestChangesFromGit(t *testing.T) {
 	}
 	want = slices.Delete(want, 1, 2)
 	for _, flag := range []string{"-M", "--no-renames", "--no-prefix", "-R", "-U0"} {
-		if got := f.expect(plan.Request{Diff: f.git("diff", flag, "HEAD")}, "broken lazy").Paths; !slices.Equal(got, want) {
+		got := f.expect(plan.Request{Diff: f.git("diff", flag, "HEAD")}, "broken lazy").Paths
+		if !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", flag, got, want)
 		}
 	}

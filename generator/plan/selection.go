@@ -15,6 +15,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/provedby/provedby/generator/plan/tree"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 )
 
@@ -25,11 +27,12 @@ const (
 	maxSelection = 16 << 20
 )
 
-// selected is the tests of one file. With no titles, it is all of them.
-type selected struct {
+// selectedFile is the tests of one file. With no titles, it is all of them.
+type selectedFile struct {
 	Tier   string   `json:"k"`
 	File   string   `json:"f"`
 	Titles []string `json:"t,omitempty"`
+	whole  bool
 }
 
 // EncodeSelection writes tests as letters, digits, "_" and "-" alone, which no
@@ -38,29 +41,27 @@ type selected struct {
 // has none.
 func EncodeSelection(tests []*trace.Test, wholeFiles bool) (string, error) {
 	tests = slices.SortedFunc(slices.Values(tests), func(a, b *trace.Test) int {
-		return cmp.Or(cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.File, b.File), cmp.Compare(filterTitle(a), filterTitle(b)))
+		return cmp.Or(cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.File, b.File),
+			cmp.Compare(filterTitle(a), filterTitle(b)))
 	})
-	var files []selected
+	var files []*selectedFile
+	var file *selectedFile
 	for _, t := range tests {
 		if !fs.ValidPath(t.File) {
 			return "", fmt.Errorf("the file of test %q is unknown", t.Title)
 		}
-		last := len(files) - 1
-		if last < 0 || files[last].File != t.File || files[last].Tier != t.Tier {
-			files = append(files, selected{Tier: t.Tier, File: t.File})
-			last++
-		} else if files[last].Titles == nil {
-			continue
+		if file == nil || file.File != t.File || file.Tier != t.Tier {
+			// A test with no title is sorted first.
+			file = &selectedFile{Tier: t.Tier, File: t.File, whole: wholeFiles || filterTitle(t) == ""}
+			files = append(files, file)
 		}
-		if title := filterTitle(t); title != "" && !wholeFiles {
-			files[last].Titles = append(files[last].Titles, title)
+		if !file.whole {
+			file.Titles = append(file.Titles, t.Title)
 		}
 	}
 	var packed bytes.Buffer
-	w, err := flate.NewWriter(&packed, flate.BestCompression)
-	if err == nil {
-		err = errors.Join(json.MarshalWrite(w, files, jsontext.AllowInvalidUTF8(true)), w.Close())
-	}
+	w, _ := flate.NewWriter(&packed, flate.BestCompression) // it fails only for a bad level
+	err := errors.Join(json.MarshalWrite(w, files, jsontext.AllowInvalidUTF8(true)), w.Close())
 	return selectionMark + base64.RawURLEncoding.EncodeToString(packed.Bytes()), err
 }
 
@@ -76,12 +77,13 @@ func filterTitle(t *trace.Test) string {
 // DecodeSelection reads what EncodeSelection wrote. A test with no title stands
 // for its whole file.
 func DecodeSelection(selection string) ([]*trace.Test, error) {
-	unusable := fmt.Errorf("%w: the selection is cut off, or is none; pass the value that the dispatch sent, with its parts joined in order", ErrRequest)
 	text, marked := strings.CutPrefix(strings.Join(strings.Fields(selection), ""), selectionMark)
 	packed := base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(text))
-	var files []selected
-	if !marked || json.UnmarshalRead(io.LimitReader(flate.NewReader(packed), maxSelection), &files) != nil || len(files) == 0 {
-		return nil, unusable
+	var files []selectedFile
+	err := json.UnmarshalRead(io.LimitReader(flate.NewReader(packed), maxSelection), &files)
+	if !marked || err != nil || len(files) == 0 {
+		return nil, fmt.Errorf("%w: the selection is cut off, or is none; "+
+			"pass the value that the dispatch sent, with its parts joined in order", ErrRequest)
 	}
 	var tests []*trace.Test
 	for _, f := range files {
@@ -96,4 +98,42 @@ func DecodeSelection(selection string) ([]*trace.Test, error) {
 		}
 	}
 	return tests, nil
+}
+
+// PlanSelection gives the tests and the commands of what EncodeSelection wrote.
+// It needs no catalog, so it can name tests that no evidence has yet. A test whose
+// runner is unknown is run by the `run:` of a suite that selects it.
+func (p *Planner) PlanSelection(r *registry.Registry, selection string) (*Plan, error) {
+	tests, err := DecodeSelection(selection)
+	if err != nil {
+		return nil, err
+	}
+	t, err := tree.Read(p.root)
+	if err != nil {
+		return nil, err
+	}
+	lines := newCommands(t, p.runners.In(t), false)
+	membership := NewMembership(r)
+	result := &Plan{TotalTests: len(tests)}
+	reasons := []string{"it is in the selection"}
+	var faults []string
+	for _, test := range tests {
+		result.Tests = append(result.Tests, newWitness(test, test.Key().ID(), test.Title, reasons))
+		if len(faults) == maxReasons || lines.add(test.File, test.Tier, []string{test.Title}, uncounted) {
+			continue
+		}
+		ids := membership.Suites(test)
+		n := slices.IndexFunc(r.Suites, func(s registry.Suite) bool { return s.Run != "" && slices.Contains(ids, s.ID) })
+		if !t.Has(test.File) {
+			faults = appendNew(faults, fmt.Sprintf(
+				"%q is not in this checkout; run the selection on the commit that it was made for", test.File))
+		} else if n < 0 || !lines.addSuite(&r.Suites[n]) {
+			faults = appendNew(faults, fmt.Sprintf("no command is known for %q; give its suite a `run:`", test.File))
+		}
+	}
+	if faults != nil {
+		return nil, fmt.Errorf("%w: %s", ErrRequest, strings.Join(faults, "\n"))
+	}
+	result.Commands = lines.list()
+	return result, nil
 }

@@ -4,8 +4,11 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+
+	"github.com/provedby/provedby/generator/plan/tree"
 )
 
+// manifests are the files that make their folder a workspace.
 var manifests = []string{"package.json", "go.mod", "pyproject.toml", "Cargo.toml", "DESCRIPTION", "pom.xml"}
 
 // Workspaces finds the workspace of a file: the nearest folder above it that
@@ -23,22 +26,22 @@ func NewWorkspaces(fsys fs.FS) *Workspaces {
 
 // Of returns the workspace of a file or a folder.
 func (w *Workspaces) Of(name string) string {
-	workspace, ok := w.folders[name]
-	switch {
-	case ok:
+	workspace, known := w.folders[name]
+	if known {
 		return workspace
-	case !fs.ValidPath(name):
+	}
+	if !fs.ValidPath(name) {
 		return "."
-	case languageOf(name) == other && slices.ContainsFunc(manifests, func(manifest string) bool { return exists(w.fsys, path.Join(name, manifest)) }):
-		workspace = name
-	default:
+	}
+	holds := func(manifest string) bool {
+		_, err := fs.Stat(w.fsys, path.Join(name, manifest))
+		return err == nil
+	}
+	workspace = name
+	isSourceFile := tree.LanguageOf(name) != tree.Other
+	if isSourceFile || !slices.ContainsFunc(manifests, holds) {
 		workspace = w.Of(path.Dir(name))
 	}
 	w.folders[name] = workspace
 	return workspace
-}
-
-func exists(fsys fs.FS, name string) bool {
-	_, err := fs.Stat(fsys, name)
-	return err == nil
 }

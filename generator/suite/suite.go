@@ -57,7 +57,7 @@ func (j Job) Execute(ctx context.Context, command string) (*Result, error) {
 	_, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:
-		return nil, errors.Join(ctx.Err(), err)
+		return nil, cmp.Or(err, ctx.Err())
 	case exited:
 		result.Exit = err
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay): // a server that it started may outlive it

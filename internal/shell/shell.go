@@ -31,6 +31,15 @@ func Quote(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
+// Join writes a program and its arguments as one line for a POSIX shell.
+func Join(args []string) string {
+	var words []string
+	for _, arg := range args {
+		words = append(words, Quote(arg))
+	}
+	return strings.Join(words, " ")
+}
+
 // Fill puts a path in the place of a placeholder, which may have quotes of its own around it.
 func Fill(line, placeholder, path string) string {
 	quoted := quotePath(path)

@@ -1,4 +1,4 @@
-package plan
+package runner
 
 import (
 	"errors"
@@ -35,17 +35,20 @@ func dropUnselected(file, filter string) error {
 		return err
 	}
 	data, err := os.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && json.Unmarshal(data, &report, jsontext.AllowInvalidUTF8(true)) != nil {
-		return nil //nolint:nilerr // the runner crashed, and whoever reads the reports will say so
-	} else if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
+	}
+	anyText := jsontext.AllowInvalidUTF8(true)
+	if json.Unmarshal(data, &report, anyText) != nil {
+		return nil //nolint:nilerr // the runner crashed, and whoever reads the reports will say so
 	}
 	for i := range report.Files {
 		report.Files[i].Results = slices.DeleteFunc(report.Files[i].Results, func(r result) bool {
 			return r.Status != "passed" && r.Status != "failed" && !selected.MatchString(r.FullName)
 		})
 	}
-	if data, err = json.Marshal(report, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+	data, err = json.Marshal(report, json.Deterministic(true), anyText)
+	if err != nil {
 		return err
 	}
 	return atomicfile.Write(file, data)

@@ -22,7 +22,7 @@ type Membership struct {
 
 type fileMembership struct {
 	tags   []string
-	suites []bool // by the suite's globs
+	suites []bool // for each suite, whether one of its globs matches the file
 }
 
 // NewMembership reads the suites and the `tags:` rules of a registry.
@@ -52,9 +52,7 @@ func (m *Membership) file(name string) fileMembership {
 func (m *Membership) Tags(t *trace.Test) []string {
 	tags := slices.Clip(m.file(t.File).tags)
 	for _, tag := range t.Tags {
-		if tag = strings.TrimPrefix(tag, "@"); !slices.Contains(tags, tag) {
-			tags = append(tags, tag)
-		}
+		tags = appendNew(tags, strings.TrimPrefix(tag, "@"))
 	}
 	return tags
 }
@@ -69,7 +67,8 @@ func (m *Membership) Suites(t *trace.Test) []string {
 		return nil // nothing runs a review
 	}
 	var ids []string
-	file, tags := m.file(t.File), m.Tags(t)
+	file := m.file(t.File)
+	tags := m.Tags(t)
 	tagged := func(tag string) bool { return slices.Contains(tags, strings.TrimPrefix(tag, "@")) }
 	for i := range m.registry.Suites {
 		s := &m.registry.Suites[i]
@@ -96,7 +95,8 @@ func Blocked(r *registry.Registry, s *registry.Suite) string {
 // matchesTestFile also lets a glob of Go test files match the package's folder,
 // which is all that a Go report names.
 func matchesTestFile(globs []string, file string) bool {
-	return file != "" && (matches(globs, file) || path.Ext(path.Clean("/"+file)) == "" && matches(globs, path.Join(file, "x_test.go")))
+	isFolder := file == "." || path.Ext(file) == ""
+	return file != "" && (matches(globs, file) || isFolder && matches(globs, path.Join(file, "x_test.go")))
 }
 
 func matches(globs []string, name string) bool {

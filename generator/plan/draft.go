@@ -1,0 +1,231 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/provedby/provedby/generator/plan/runner"
+	"github.com/provedby/provedby/generator/plan/tree"
+	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// maxReasons is how many reasons one test or behaviour keeps.
+const maxReasons = 5
+
+// draft is a plan in the making. Its methods named by… select tests, and finish completes the plan.
+type draft struct {
+	*Index
+	registry *registry.Registry
+	tree     *tree.Tree
+	runners  *runner.Finder
+	plan     *Plan
+	// testReasons has a list for each test, which is nil unless the test is selected.
+	// Many tests share one list, so a list is never changed in place.
+	testReasons        [][]string
+	requirementReasons map[int][]string
+	// askedSuites holds the suites that the request names, and tokens the path tokens that selected a test.
+	askedSuites map[int]bool
+	tokens      map[string]bool
+}
+
+func newDraft(ix *Index, t *tree.Tree, runners *runner.Finder) *draft {
+	ix = ix.withUnlisted(t, runners)
+	return &draft{
+		Index:              ix,
+		registry:           ix.catalog.Registry,
+		tree:               t,
+		runners:            runners,
+		testReasons:        make([][]string, len(ix.tests)),
+		requirementReasons: map[int][]string{},
+		askedSuites:        map[int]bool{},
+		tokens:             map[string]bool{},
+		plan: &Plan{
+			TotalTests: len(ix.tests),
+			Reasons:    []string{},
+			Behaviours: []Behaviour{},
+			Suites:     []Suite{},
+			Skipped:    []Omission{},
+			Blocked:    []Omission{},
+		},
+	}
+}
+
+func withReason(reasons []string, reason string) []string {
+	if len(reasons) >= maxReasons {
+		return reasons
+	}
+	return appendNew(slices.Clip(reasons), reason)
+}
+
+// pick selects tests for a reason.
+func (d *draft) pick(reason string, tests ...int) {
+	shared := []string{reason}
+	for _, i := range tests {
+		if d.testReasons[i] == nil {
+			d.testReasons[i] = shared
+		} else {
+			d.testReasons[i] = withReason(d.testReasons[i], reason)
+		}
+	}
+}
+
+// pickWhere selects the tests that fit, and reports whether there are any.
+func (d *draft) pickWhere(reason string, fits func(*indexedTest) bool) bool {
+	var tests []int
+	for i := range d.tests {
+		if fits(&d.tests[i]) {
+			tests = append(tests, i)
+		}
+	}
+	d.pick(reason, tests...)
+	return tests != nil
+}
+
+// pickRequirement selects a requirement for a reason, and its tests because "it proves ID, CLAUSE".
+func (d *draft) pickRequirement(n int, reason, clause string) {
+	id := d.catalog.Requirements[n].ID
+	if d.testsOf[n] == nil && d.requirementReasons[n] == nil {
+		d.skip("behaviour", id, "no test proves it; name its ID in a test that does")
+	}
+	d.requirementReasons[n] = withReason(d.requirementReasons[n], reason)
+	d.pick("it proves "+id+", "+clause, d.testsOf[n]...)
+}
+
+func (d *draft) skip(kind, id, reason string) {
+	d.plan.Skipped = append(d.plan.Skipped, Omission{kind, id, reason})
+}
+
+// giveUp selects everything.
+func (d *draft) giveUp(reason string) {
+	d.plan.Everything = true
+	d.plan.Reasons = append(d.plan.Reasons, reason)
+}
+
+func (d *draft) finish() *Plan {
+	p := d.plan
+	if p.Everything {
+		d.pickWhere("everything is selected: "+p.Reasons[0], func(*indexedTest) bool { return true })
+	}
+	if more := len(p.Reasons) - maxReasons; more > 0 {
+		p.Reasons = append(p.Reasons[:maxReasons], fmt.Sprintf("%d more paths select everything", more))
+	}
+	d.listTests(d.chooseSuites())
+	d.listCommands()
+	p.PathTokens = sortedKeys(d.tokens)
+	return p
+}
+
+// listTests adds the selected tests and requirements to the plan. suiteOf has the suite that runs each suite set.
+func (d *draft) listTests(suiteOf []string) {
+	p := d.plan
+	selected := 0
+	for _, count := range d.countBySuiteSet() {
+		selected += count
+	}
+	p.Tests = make([]Witness, 0, selected)
+	proved := make([]bool, len(d.catalog.Requirements))
+	for i, reasons := range d.testReasons {
+		if reasons == nil {
+			continue
+		}
+		t := &d.tests[i]
+		w := newWitness(t.Test, t.id, t.title, reasons)
+		w.Suite = suiteOf[t.suiteSet]
+		p.Tests = append(p.Tests, w)
+		if w.Suite == "" {
+			p.EstimatedSeconds += t.Duration.Seconds()
+		}
+		for _, n := range t.proves {
+			proved[n] = true
+		}
+	}
+	byTest := []string{"a selected test proves it"}
+	for n, r := range d.catalog.Requirements {
+		reasons := d.requirementReasons[n]
+		if reasons == nil && proved[n] {
+			reasons = byTest
+		}
+		if reasons != nil {
+			p.Behaviours = append(p.Behaviours, Behaviour{ID: r.ID, Text: r.Text, Verdict: r.Verdict, Reasons: reasons})
+		}
+	}
+}
+
+// newWitness describes a selected test. One with no title stands for its whole file.
+func newWitness(t *trace.Test, id, title string, reasons []string) Witness {
+	w := Witness{ID: id, Title: title, File: t.File, Tier: t.Tier, Reasons: reasons, Test: t}
+	if title == "" && t.File != "" {
+		w.Title = "(every test of " + t.File + ")"
+		w.WholeFile = true
+	}
+	return w
+}
+
+// listCommands adds the commands and the workspaces of the selected tests to the plan.
+func (d *draft) listCommands() {
+	workspaces := NewWorkspaces(d.tree)
+	matched := map[string]bool{}
+	lines := newCommands(d.tree, d.runners, d.plan.Everything)
+	for n := range d.askedSuites {
+		lines.addSuite(&d.registry.Suites[n])
+	}
+	inNoSuite := func(test int) bool { return d.suitesOf(test) == nil }
+	for _, g := range d.groups {
+		selected := slices.DeleteFunc(slices.Clone(g.tests), func(test int) bool { return d.testReasons[test] == nil })
+		if len(selected) == 0 {
+			continue
+		}
+		matched[workspaces.Of(g.file)] = true
+		label := g.file
+		if label == "" {
+			label = strings.TrimSpace(strings.Join(g.modules, ", ") + " " + g.tier)
+		}
+		if g.tier == trace.TierReview {
+			d.skip("tests", label, "a review is for a person to do")
+			continue
+		}
+		if len(d.registry.Suites) > 0 && slices.ContainsFunc(selected, inNoSuite) {
+			d.skip("tests", label, "no suite selects these tests, so they cannot be dispatched")
+		}
+		if d.addCommands(lines, g, selected) {
+			continue
+		}
+		if g.file != "" && !d.tree.Has(g.file) {
+			d.skip("tests", label, "their file is gone")
+		} else {
+			d.skip("tests", label, noCommand)
+		}
+	}
+	d.plan.Commands = lines.list()
+	d.plan.Workspaces = sortedKeys(matched)
+}
+
+func (d *draft) suitesOf(test int) []int { return d.suiteSets[d.tests[test].suiteSet] }
+
+// addCommands finds commands for the selected tests of a group, and reports whether all have one.
+func (d *draft) addCommands(lines *commands, g group, selected []int) bool {
+	runsWhole := func(n int) bool { return d.askedSuites[n] && d.registry.Suites[n].Run != "" }
+	selected = slices.DeleteFunc(selected, func(test int) bool { return slices.ContainsFunc(d.suitesOf(test), runsWhole) })
+	var titles []string
+	for _, test := range selected {
+		titles = append(titles, filterTitle(d.tests[test].Test))
+	}
+	inFile := 0
+	for _, i := range d.groupsByFile[g.file] {
+		inFile += len(d.groups[i].tests)
+	}
+	if titles == nil || lines.add(g.file, g.tier, titles, inFile) {
+		return true
+	}
+	// The runner is unknown, so each test needs the command of one of its suites.
+	addSuite := func(n int) bool { return lines.addSuite(&d.registry.Suites[n]) }
+	all := true
+	for _, test := range selected {
+		if !slices.ContainsFunc(d.suitesOf(test), addSuite) {
+			all = false
+		}
+	}
+	return all
+}
