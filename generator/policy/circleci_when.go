@@ -12,30 +12,35 @@ type conditions struct {
 	readJob bool
 }
 
-// runs reports whether a dispatch can start a workflow, and whether that is
-// because of the job parameter.
-func (c circle) runs(workflow *node) (runs, gated bool) {
+// runs reports whether a dispatch can start a workflow.
+func (c circle) runs(workflow *node) bool {
 	triggers := workflow.get("triggers").list()
 	if len(triggers) > 0 && !slices.ContainsFunc(triggers, func(t *node) bool { return !t.has("schedule") }) {
-		return false, false
+		return false
 	}
 	if c.root.get("version").text() != "2.1" {
-		return true, false // conditions came with 2.1
+		return true // conditions came with 2.1
 	}
-	w := conditions{circle: c}
-	runs = truth(w.condition(workflow.get("when"))) != falsy && truth(w.condition(workflow.get("unless"))) != truthy
-	return runs, w.readJob
+	return c.mayHold(workflow.get("when"), workflow.get("unless"))
 }
 
-// passesFilters is runs for a job. A dispatch may name any branch, and no tag.
-func (c circle) passesFilters(filters *node) (runs, gated bool) {
-	if !filters.isScalar() {
-		branches := filters.get("branches")
-		return branches.has("only") || !slices.Contains(branches.get("ignore").texts(), "/.*/"), false
+// passesFilters reports whether a dispatch can start a job. It may name any branch, and no tag.
+func (c circle) passesFilters(filters *node) bool {
+	if filters.isScalar() {
+		return c.mayHold(filters, nil)
 	}
+	branches := filters.get("branches")
+	return branches.has("only") || !slices.Contains(branches.get("ignore").texts(), "/.*/")
+}
+
+// mayHold reports whether when may be true while unless is false. Either may be absent.
+func (c circle) mayHold(when, unless *node) bool {
 	w := conditions{circle: c}
-	runs = truth(w.condition(filters)) != falsy
-	return runs, w.readJob
+	if truth(w.condition(when)) == falsy || truth(w.condition(unless)) == truthy {
+		return false
+	}
+	c.intended = c.intended || w.readJob
+	return true
 }
 
 // condition reads a logic statement, or the expression that may stand in for one.
@@ -51,50 +56,60 @@ func (w *conditions) lookup(name string) value {
 	if !ok {
 		return unknown
 	}
-	w.readJob = w.readJob || name == w.trigger.JobParameter
+	w.readJob = w.readJob || name == w.JobParameter
 	return w.parameter(w.root.get("parameters"), name)
 }
 
-// logic gives the truth of a logic statement, in which empty text and 0 are false.
+// logic gives the truth of a logic statement.
 func (w *conditions) logic(n *node) value {
 	if !n.isMap() {
-		v := w.operand(n)
-		if text, isText := v.(string); isText && (strings.ContainsAny(text, " \n") || strings.Contains(text, "pipeline.")) {
-			return unknown // it may be read as an expression
-		}
-		if v == "" || v == 0.0 {
-			return false
-		}
-		return v
+		return scalarTruth(w.operand(n))
 	}
 	if len(n.keys) != 1 {
 		return unknown
 	}
-	operator, operands := n.keys[0], n.get(n.keys[0])
-	var result value = unknown
-	switch operator {
-	case "not":
-		result = not(w.logic(operands))
-	case "matches":
-		result = matchesWhole(w.operand(operands.get("value")), w.operand(operands.get("pattern")))
-	case "and", "or":
-		decider := map[string]guess{"and": falsy, "or": truthy}[operator]
-		for i, operand := range operands.items {
-			if i == 0 {
-				result = w.logic(operand)
-			} else {
-				result = connect(decider, result, w.logic(operand))
-			}
+	operator := n.keys[0]
+	operands := n.get(operator)
+	items := operands.items
+	switch {
+	case operator == "not":
+		return not(w.logic(operands))
+	case operator == "matches":
+		return matchesWhole(w.operand(operands.get("value")), w.operand(operands.get("pattern")))
+	case operator == "and" && len(items) > 0:
+		return w.combine(and, items)
+	case operator == "or" && len(items) > 0:
+		return w.combine(or, items)
+	case operator == "equal" && len(items) > 1:
+		var all value = true
+		for _, item := range items[1:] {
+			all = and(all, equal(w.operand(items[0]), w.operand(item)))
 		}
-	case "equal":
-		if len(operands.items) > 1 {
-			result = true
-			for _, operand := range operands.items[1:] {
-				result = connect(falsy, result, equal(w.operand(operands.items[0]), w.operand(operand)))
-			}
-		}
+		return all
+	default:
+		return unknown
+	}
+}
+
+func (w *conditions) combine(operator func(a, b value) value, statements []*node) value {
+	result := w.logic(statements[0])
+	for _, statement := range statements[1:] {
+		result = operator(result, w.logic(statement))
 	}
 	return result
+}
+
+// scalarTruth reads a scalar as a logic statement does, in which empty text and 0 are false.
+func scalarTruth(v value) value {
+	text, _ := v.(string)
+	switch {
+	case strings.ContainsAny(text, " \n") || strings.Contains(text, "pipeline."):
+		return unknown // it may be read as an expression
+	case v == "" || v == 0.0:
+		return false
+	default:
+		return v
+	}
 }
 
 // operand fills in a scalar. A lone reference keeps its parameter's type.

@@ -6,12 +6,20 @@ import (
 	"strings"
 )
 
+// isComputed reports whether an entry of a matrix leaves the matrix's content unknown.
+func isComputed(name string, values *node) bool {
+	if strings.EqualFold(name, "include") && (name != "include" || slices.ContainsFunc(values.items, (*node).isScalar)) {
+		return true
+	}
+	return values.isScalar() || strings.Contains(name, gitHubDelimiters.open)
+}
+
 // matrix lists a job's combinations. Where an expression makes the matrix, it
 // is one combination with no values, so that only a use of them is refused.
 func (w run) matrix(matrix *node) []combination {
 	var axes []string
 	for name, values := range matrix.all {
-		if values.isScalar() || name == "include" && slices.ContainsFunc(values.items, (*node).isScalar) || strings.Contains(name, gitHubDelimiters.open) || name != strings.ToLower(name) && strings.EqualFold(name, "include") {
+		if isComputed(name, values) {
 			return []combination{{}}
 		}
 		if name != "include" && name != "exclude" {
@@ -31,7 +39,8 @@ func (w run) matrix(matrix *node) []combination {
 	for _, included := range matrix.get("include").list() {
 		extended := false
 		for _, c := range all[:original] {
-			if w.step() && !slices.ContainsFunc(axes, func(axis string) bool { return included.has(axis) && !included.get(axis).same(c[axis]) }) {
+			differs := func(axis string) bool { return included.has(axis) && !included.get(axis).same(c[axis]) }
+			if w.step() && !slices.ContainsFunc(axes, differs) {
 				maps.Copy(c, included.fields)
 				extended = true
 			}
@@ -48,18 +57,19 @@ func (w run) matrix(matrix *node) []combination {
 
 // labels returns those that a job asks for, or the first set that lacks one of
 // the approved labels.
-func (w run) labels(job *node, s *scope) ([]string, error) {
-	want := "set `runs-on: [" + strings.Join(w.runner.RunnerLabels(), ", ") + "]`"
+func (w run) labels(job bound) ([]string, error) {
+	remedy := "set `runs-on: [" + strings.Join(w.runner.RunnerLabels(), ", ") + "]`"
 	if !job.has("runs-on") {
-		return nil, faultf(job.line, "names no runner; %s", want)
+		return nil, faultf(job.line, "names no runner; %s", remedy)
 	}
-	sets, err := w.labelSets(bound{job.get("runs-on"), s}, 0)
+	sets, err := w.labelSets(job.field("runs-on"), 0)
 	if err != nil || len(sets) == 0 {
 		return nil, err
 	}
 	for _, labels := range sets {
 		if missing := w.runner.MissingLabels(labels); len(missing) > 0 {
-			return labels, faultf(job.get("runs-on").line, "runs on [%s], which lacks %s; %s", strings.Join(labels, ", "), strings.Join(missing, " and "), want)
+			return labels, faultf(job.get("runs-on").line, "runs on [%s], which lacks %s; %s",
+				strings.Join(labels, ", "), strings.Join(missing, " and "), remedy)
 		}
 	}
 	return sets[0], nil
@@ -85,17 +95,21 @@ func (w run) labelSets(b bound, depth int) ([][]string, error) {
 			if err != nil {
 				return nil, err
 			}
-			var next [][]string
-			for _, head := range joined {
-				for _, option := range options {
-					if w.step() {
-						next = append(next, slices.Concat(head, option))
-					}
-				}
-			}
-			joined = next
+			joined = w.joinEach(joined, options)
 		}
 		sets = append(sets, joined...)
 	}
 	return sets, err
+}
+
+// joinEach joins each head with each tail.
+func (w run) joinEach(heads, tails [][]string) (joined [][]string) {
+	for _, head := range heads {
+		for _, tail := range tails {
+			if w.step() {
+				joined = append(joined, slices.Concat(head, tail))
+			}
+		}
+	}
+	return joined
 }

@@ -2,17 +2,23 @@ package policy
 
 import (
 	"maps"
+	"slices"
 	"strings"
 )
 
+// maxName bounds a class or a label that is put together from references.
+const maxName = 1024
+
 // scope gives the references in a value their meaning.
 type scope struct {
-	// names holds parameters, inputs and matrix values by their full names.
-	// One that the caller of the API can set has each value that it may have.
-	names map[string][]bound
+	names bindings
 	// namespace is the CircleCI configuration or inline orb that holds the value.
 	namespace *node
 }
+
+// bindings holds parameters, inputs and matrix values by their full names.
+// One that the caller of the API can set has each value that it may have.
+type bindings map[string][]bound
 
 // bound is a value with the scope in which it was written.
 type bound struct {
@@ -20,15 +26,49 @@ type bound struct {
 	scope *scope
 }
 
+// field is get for a value that keeps its scope.
+func (b bound) field(key string) bound { return bound{b.get(key), b.scope} }
+
+// or returns the other value where this one is absent.
+func (b bound) or(other bound) bound {
+	if b.node == nil {
+		return other
+	}
+	return b
+}
+
 // with returns the scope with more names.
-func (s *scope) with(names map[string][]bound) *scope {
-	all := map[string][]bound{}
+func (s *scope) with(more bindings) *scope {
+	all := bindings{}
 	maps.Copy(all, s.names)
-	maps.Copy(all, names)
+	maps.Copy(all, more)
 	return &scope{all, s.namespace}
 }
 
-// find looks a name up, and into the mapping that a shorter name has.
+// withMatrix returns the scope with the combination's values as matrix.NAME.
+func (s *scope) withMatrix(c combination) *scope {
+	names := bindings{}
+	for name, v := range c {
+		names["matrix."+name] = []bound{{v, s}}
+	}
+	return s.with(names)
+}
+
+// choices binds each declared parameter of a type that has a closed list of values under
+// choicesKey. One with free text stays unbound, since any caller of the API can set it.
+func (s *scope) choices(declared *node, prefix, choiceType, choicesKey string) bindings {
+	names := bindings{}
+	for name, parameter := range declared.all {
+		if parameter.get("type").text() == choiceType {
+			for _, v := range slices.Concat(parameter.get("default").list(), parameter.get(choicesKey).list()) {
+				names[prefix+name] = append(names[prefix+name], bound{v, s})
+			}
+		}
+	}
+	return names
+}
+
+// find returns the values of a name. For a.b it also looks for the key b in the values of a.
 func (s *scope) find(name string) []bound {
 	if values, ok := s.names[name]; ok {
 		return values
@@ -39,10 +79,11 @@ func (s *scope) find(name string) []bound {
 	}
 	var values []bound
 	for _, outer := range s.find(name[:dot]) {
-		if !outer.has(name[dot+1:]) {
+		inner := outer.field(name[dot+1:])
+		if inner.node == nil {
 			return nil
 		}
-		values = append(values, bound{outer.get(name[dot+1:]), outer.scope})
+		values = append(values, inner)
 	}
 	return values
 }
@@ -70,7 +111,8 @@ func (r *resolver) expand(d delimiters, b bound, depth int) ([]bound, error) {
 	}
 	choices := b.scope.find(reference)
 	if len(choices) == 0 || depth > maxDepth {
-		return nil, faultf(b.line, "takes its runner from %s %s %s, which is not fixed by this file; write the runner out", d.open, reference, d.close)
+		return nil, faultf(b.line, "takes its runner from %s %s %s, which is not fixed by this file; "+
+			"write the runner out", d.open, reference, d.close)
 	}
 	var heads []bound
 	for _, choice := range choices {
@@ -95,63 +137,4 @@ func (r *resolver) expand(d delimiters, b bound, depth int) ([]bound, error) {
 		}
 	}
 	return values, err
-}
-
-// maxName bounds a class or a label that is put together from references.
-const maxName = 1024
-
-// combination is one entry of a matrix.
-type combination map[string]*node
-
-// product lists the cross product of the named lists of a matrix.
-func (r *resolver) product(matrix *node, names []string) []combination {
-	all := []combination{{}}
-	for _, name := range names {
-		var next []combination
-		for _, c := range all {
-			for _, v := range matrix.get(name).list() {
-				if !r.step() {
-					return nil
-				}
-				wider := maps.Clone(c)
-				wider[name] = v
-				next = append(next, wider)
-			}
-		}
-		all = next
-	}
-	return all
-}
-
-// fits reports whether the combination has each value of the entry.
-func (c combination) fits(entry *node) bool {
-	for name, v := range entry.all {
-		if !v.same(c[name]) {
-			return false
-		}
-	}
-	return entry.isMap() && len(entry.keys) > 0
-}
-
-// names binds the combination's values as matrix.NAME.
-func (c combination) names(s *scope) map[string][]bound {
-	names := map[string][]bound{}
-	for name, v := range c {
-		names["matrix."+name] = []bound{{v, s}}
-	}
-	return names
-}
-
-// choices binds each declared parameter that has a closed list of values. One
-// with free text stays unbound, since any caller of the API can set it.
-func choices(declared *node, prefix, kind, key string, s *scope) map[string][]bound {
-	names := map[string][]bound{}
-	for name, parameter := range declared.all {
-		if parameter.get("type").text() == kind {
-			for _, v := range append(parameter.get("default").list(), parameter.get(key).list()...) {
-				names[prefix+name] = append(names[prefix+name], bound{v, s})
-			}
-		}
-	}
-	return names
 }
