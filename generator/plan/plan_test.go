@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -201,12 +202,20 @@ func TestGoImports(t *testing.T) {
 		f.expect(paths(name), want)
 	}
 	var lines []string
-	for _, req := range []plan.Request{paths("money/money.go", "root.go"), {BehaviourIDs: []string{"R-1"}}, paths("go.sum")} {
+	for _, req := range []plan.Request{
+		paths("money/money.go", "root.go"), {BehaviourIDs: []string{"R-1"}}, paths("go.sum"),
+	} {
 		for _, c := range f.plan(req).Commands {
 			lines = append(lines, c.Line)
 		}
 	}
-	want := []string{"go test . ./cart ./money", "(cd ./tool && go test .)", "go test ./money", "go test ./...", "(cd ./tool && go test ./...)"}
+	want := []string{
+		"go test . ./cart ./money",
+		"(cd ./tool && go test .)",
+		"go test ./money",
+		"go test ./...",
+		"(cd ./tool && go test ./...)",
+	}
 	if diff := cmp.Diff(want, lines); diff != "" {
 		t.Error(diff)
 	}
@@ -231,6 +240,24 @@ func TestGraphFollowsEdits(t *testing.T) {
 	f.expect(paths("docs/other.md"), "TestMoney")
 }
 
+func TestPlansAtOnceShareOnePlanner(t *testing.T) {
+	t.Attr("requirement", "PB-PLAN-003")
+	f := load(t, "scripts")
+	f.write("tests/new.test.js", "import '../src/lazy.js'")
+	index := plan.NewIndex(f.catalog)
+	var plans sync.WaitGroup
+	for i := range 8 {
+		plans.Go(func() {
+			p, err := f.planner.Plan(t.Context(), index, paths("src/lazy.js"))
+			if err != nil || len(p.Tests) != 2 {
+				t.Errorf("got %+v, %v; want the two tests that import the file", p, err)
+			}
+		})
+		f.write("src/format.js", strings.Repeat(";", i))
+	}
+	plans.Wait()
+}
+
 func TestWhereImportsCannotTell(t *testing.T) {
 	t.Attr("requirement", "PB-PLAN-005")
 	f := load(t, "shop")
@@ -249,11 +276,16 @@ func TestWhereImportsCannotTell(t *testing.T) {
 func TestEverythingOrNothing(t *testing.T) {
 	t.Attr("requirement", "PB-PLAN-004")
 	f := load(t, "shop")
-	for _, name := range []string{"src/cart/yarn.lock", "package.json", "vite.config.ts", "config.yaml", ".circleci/config.yml", "tools/unknown.sh", "vendor/cart/total.go", "../beside.js"} {
+	for _, name := range []string{
+		"src/cart/yarn.lock", "package.json", "vite.config.ts", "config.yaml", ".circleci/config.yml",
+		"tools/unknown.sh", "vendor/cart/total.go", "../beside.js",
+	} {
 		f.expect(paths("README.md", name), "everything")
 	}
 	f.expect(plan.Request{Since: "HEAD"}, "everything")
-	for _, name := range []string{"README.md", "docs/guide/figure.png", "LICENSE", "docs/evidence/cart/evidence.json", "docs/accepted.json"} {
+	for _, name := range []string{
+		"README.md", "docs/guide/figure.png", "LICENSE", "docs/evidence/cart/evidence.json", "docs/accepted.json",
+	} {
 		p := f.expect(paths(name), "")
 		if len(p.Skipped) != 1 || p.Skipped[0].ID != name || len(p.Suites)+len(p.Commands) > 0 {
 			t.Errorf("%s: got %+v", name, p)
@@ -352,7 +384,9 @@ func TestIDsAndText(t *testing.T) {
 	f.expect(plan.Request{Text: "ledger"}, "checkout")
 	for req, want := range map[*plan.Request]error{
 		{}: plan.ErrRequest, {Diff: "no diff"}: plan.ErrRequest, {Paths: []string{""}}: plan.ErrRequest,
-		{BehaviourIDs: []string{"C-9"}}: plan.ErrUnknown, {TestIDs: []string{"t0"}}: plan.ErrUnknown, {SuiteIDs: []string{"unti"}}: plan.ErrUnknown,
+		{BehaviourIDs: []string{"C-9"}}: plan.ErrUnknown,
+		{TestIDs: []string{"t0"}}:       plan.ErrUnknown,
+		{SuiteIDs: []string{"unti"}}:    plan.ErrUnknown,
 	} {
 		if _, err := f.planner.Plan(t.Context(), plan.NewIndex(f.catalog), *req); !errors.Is(err, want) {
 			t.Errorf("%+v: got %v, want %v", *req, err, want)
@@ -392,13 +426,20 @@ func TestSuites(t *testing.T) {
 func TestTestID(t *testing.T) {
 	t.Attr("requirement", "PB-PLAN-010")
 	ids := trace.TestIDs([]*trace.Test{
-		{Tier: "unit", File: "a.js", Title: "cart adds"}, {Tier: "unit", File: "a.js", Title: "cart > adds", Status: trace.Fail},
+		{
+			Tier:  "unit",
+			File:  "a.js",
+			Title: "cart adds",
+		},
+		{Tier: "unit", File: "a.js", Title: "cart > adds", Status: trace.Fail},
 		{Tier: "unit", File: "a.js", Groups: []string{"cart"}, Title: "adds"},
-		{Tier: "unit", File: "b.js", Title: "cart adds"}, {Tier: "browser", File: "a.js", Title: "cart adds"},
+		{Tier: "unit", File: "b.js", Title: "cart adds"},
+		{Tier: "browser", File: "a.js", Title: "cart adds"},
 	})
 	// The service stores these, so the first must never change.
 	const first = "t432a7e5431da30f2"
-	if !slices.Equal(ids[:3], []string{first, first + "-2", first + "-3"}) || strings.HasPrefix(ids[3], first) || strings.HasPrefix(ids[4], first) {
+	if !slices.Equal(ids[:3], []string{first, first + "-2", first + "-3"}) || strings.HasPrefix(ids[3], first) ||
+		strings.HasPrefix(ids[4], first) {
 		t.Errorf("got %q", ids)
 	}
 }

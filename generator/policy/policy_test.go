@@ -23,7 +23,8 @@ const (
 
 // resolve dispatches the job fast. files are pairs of a name and a text.
 func resolve(t interface{ Fatal(...any) }, runner string, files ...string) (*policy.Trigger, trace.Diagnostics) {
-	fsys := fstest.MapFS{"config.yaml": {Data: []byte("modules: [{module: app}]\nsuites:\n  - {id: fast, job: fast}\nrunner: " + runner)}}
+	config := "modules: [{module: app}]\nsuites:\n  - {id: fast, job: fast}\nrunner: " + runner
+	fsys := fstest.MapFS{"config.yaml": {Data: []byte(config)}}
 	for pair := range slices.Chunk(files, 2) {
 		fsys[pair[0]] = &fstest.MapFile{Data: []byte(pair[1])}
 	}
@@ -50,39 +51,120 @@ func TestCircleCIClass(t *testing.T) {
 	t.Attr("requirement", "PB-RUNNER-001")
 	const (
 		flow      = "\nworkflows: {w: {jobs: [fast]}}"
-		executors = "executors: {lab: {resource_class: acme/lab}, cloud: {resource_class: large}, any: {parameters: {c: {type: string, default: small}}, resource_class: << parameters.c >>}}\n"
-		byParam   = executors + "jobs: {fast: {parameters: {e: {type: executor, default: lab}}, executor: << parameters.e >>}}\n"
-		anchors   = "a: &a {resource_class: acme/lab}\nb: &b {resource_class: large}\n"
+		executors = "executors: {lab: {resource_class: acme/lab}, cloud: {resource_class: large}, " +
+			"any: {parameters: {c: {type: string, default: small}}, resource_class: << parameters.c >>}}\n"
+		byParam = executors + "jobs: {fast: {parameters: {e: {type: executor, default: lab}}, " +
+			"executor: << parameters.e >>}}\n"
+		anchors = "a: &a {resource_class: acme/lab}\nb: &b {resource_class: large}\n"
 	)
 	for _, tt := range []struct{ name, config, fault string }{
-		{"no class is the cloud", "jobs: {fast: {machine: true}}" + flow, "config.yml:2: error: job fast names no resource class"},
+		{
+			"no class is the cloud",
+			"jobs: {fast: {machine: true}}" + flow,
+			"config.yml:2: error: job fast names no resource class",
+		},
 		{"own class", "jobs: {fast: {resource_class: acme/lab}}" + flow, ""},
 		{"another self-hosted class", "jobs: {fast: {resource_class: acme/lab2}}" + flow, `"acme/lab2"`},
 		{"job overrides executor", executors + "jobs: {fast: {executor: cloud, resource_class: acme/lab}}" + flow, ""},
-		{"job overrides to the cloud", executors + "jobs: {fast: {executor: lab, resource_class: large}}" + flow, `config.yml:3: error: job fast runs on resource class "large"`},
+		{
+			"job overrides to the cloud",
+			executors + "jobs: {fast: {executor: lab, resource_class: large}}" + flow,
+			`config.yml:3: error: job fast runs on resource class "large"`,
+		},
 		{"nested spelling", "jobs: {fast: {machine: {resource_class: acme/lab}}}" + flow, ""},
-		{"spellings disagree", "jobs: {fast: {resource_class: acme/lab, machine: {resource_class: large}}}" + flow, `"large"`},
-		{"nested in the executor", "executors: {e: {machine: {resource_class: large}}}\njobs: {fast: {executor: e, resource_class: acme/lab}}" + flow, `"large"`},
-		{"keys beside name are arguments", executors + "jobs: {fast: {executor: {name: cloud, resource_class: acme/lab}}}" + flow, `"large"`},
+		{
+			"spellings disagree",
+			"jobs: {fast: {resource_class: acme/lab, machine: {resource_class: large}}}" + flow,
+			`"large"`,
+		},
+		{
+			"nested in the executor",
+			"executors: {e: {machine: {resource_class: large}}}\n" +
+				"jobs: {fast: {executor: e, resource_class: acme/lab}}" + flow,
+			`"large"`,
+		},
+		{
+			"keys beside name are arguments",
+			executors + "jobs: {fast: {executor: {name: cloud, resource_class: acme/lab}}}" + flow,
+			`"large"`,
+		},
 		{"executor argument", executors + "jobs: {fast: {executor: {name: any, c: acme/lab}}}" + flow, ""},
 		{"executor default", executors + "jobs: {fast: {executor: any}}" + flow, `"small"`},
-		{"scope is lexical", executors + "jobs: {fast: {parameters: {c: {default: acme/lab}}, executor: any}}" + flow, `"small"`},
-		{"argument passed on", executors + "jobs: {fast: {parameters: {k: {default: lab}}, executor: {name: any, c: acme/<< parameters.k >>}}}" + flow, ""},
+		{
+			"scope is lexical",
+			executors + "jobs: {fast: {parameters: {c: {default: acme/lab}}, executor: any}}" + flow,
+			`"small"`,
+		},
+		{
+			"argument passed on",
+			executors + "jobs: {fast: {parameters: {k: {default: lab}}, " +
+				"executor: {name: any, c: acme/<< parameters.k >>}}}" + flow,
+			"",
+		},
 		{"executor parameter", byParam + flow, ""},
 		{"each invocation", byParam + "workflows: {w: {jobs: [fast, {fast: {e: {name: any, c: large}}}]}}", `"large"`},
 		{"matrix", byParam + "workflows: {w: {jobs: [{fast: {matrix: {parameters: {e: [lab, cloud]}}}}]}}", `"large"`},
-		{"matrix less exclude", byParam + "workflows: {w: {jobs: [{fast: {matrix: {parameters: {e: [lab, cloud]}, exclude: [{e: cloud}]}}}]}}", ""},
-		{"pipeline text", "parameters: {c: {type: string, default: acme/lab}}\njobs: {fast: {resource_class: << pipeline.parameters.c >>}}" + flow, "not fixed"},
-		{"pipeline enum", "parameters: {c: {type: enum, enum: [acme/lab], default: acme/lab}}\njobs: {fast: {resource_class: << pipeline.parameters.c >>}}" + flow, ""},
-		{"pipeline enum with a cloud value", "parameters: {c: {type: enum, enum: [acme/lab, large], default: acme/lab}}\njobs: {fast: {resource_class: << pipeline.parameters.c >>}}" + flow, `"large"`},
+		{
+			"matrix less exclude",
+			byParam + "workflows: {w: {jobs: [{fast: {matrix: {parameters: {e: [lab, cloud]}, " +
+				"exclude: [{e: cloud}]}}}]}}",
+			"",
+		},
+		{
+			"pipeline text",
+			"parameters: {c: {type: string, default: acme/lab}}\n" +
+				"jobs: {fast: {resource_class: << pipeline.parameters.c >>}}" + flow,
+			"not fixed",
+		},
+		{
+			"pipeline enum",
+			"parameters: {c: {type: enum, enum: [acme/lab], default: acme/lab}}\n" +
+				"jobs: {fast: {resource_class: << pipeline.parameters.c >>}}" + flow,
+			"",
+		},
+		{
+			"pipeline enum with a cloud value",
+			"parameters: {c: {type: enum, enum: [acme/lab, large], default: acme/lab}}\n" +
+				"jobs: {fast: {resource_class: << pipeline.parameters.c >>}}" + flow,
+			`"large"`,
+		},
 		{"pipeline value", "jobs: {fast: {resource_class: acme/<< pipeline.git.branch >>}}" + flow, "not fixed"},
 		{"computed key", "jobs: {fast: {resource_class: acme/lab, '<< parameters.k >>': large}}" + flow, "has the key"},
-		{"inline orb", "orbs: {o: {executors: {e: {resource_class: acme/lab}}, jobs: {j: {executor: e}}}}\nexecutors: {e: {resource_class: large}}\nworkflows: {w: {jobs: [{o/j: {name: fast}}]}}", ""},
-		{"inline orb sees no pipeline parameter", "parameters: {c: {type: enum, enum: [acme/lab]}}\norbs: {o: {executors: {e: {resource_class: << pipeline.parameters.c >>}}}}\njobs: {fast: {executor: o/e}}" + flow, "not fixed"},
-		{"registry orb executor", "orbs: {node: circleci/node@5}\njobs: {fast: {executor: node/default}}" + flow, "circleci/node@5"},
-		{"registry orb job", "orbs: {node: circleci/node@5}\njobs: {fast: {resource_class: acme/lab}}\nworkflows: {w: {jobs: [fast, node/test]}}", "job node/test"},
-		{"override", "jobs: {fast: {resource_class: acme/lab}}\nworkflows: {w: {jobs: [{fast: {override-with: o/j}}]}}", "override-with"},
-		{"job group", "jobs: {fast: {resource_class: acme/lab}, x: {}}\njob-groups: {g: {jobs: [x]}}\nworkflows: {w: {jobs: [fast, g]}}", "job x"},
+		{
+			"inline orb",
+			"orbs: {o: {executors: {e: {resource_class: acme/lab}}, jobs: {j: {executor: e}}}}\n" +
+				"executors: {e: {resource_class: large}}\nworkflows: {w: {jobs: [{o/j: {name: fast}}]}}",
+			"",
+		},
+		{
+			"inline orb sees no pipeline parameter",
+			"parameters: {c: {type: enum, enum: [acme/lab]}}\n" +
+				"orbs: {o: {executors: {e: {resource_class: << pipeline.parameters.c >>}}}}\n" +
+				"jobs: {fast: {executor: o/e}}" + flow,
+			"not fixed",
+		},
+		{
+			"registry orb executor",
+			"orbs: {node: circleci/node@5}\njobs: {fast: {executor: node/default}}" + flow,
+			"circleci/node@5",
+		},
+		{
+			"registry orb job",
+			"orbs: {node: circleci/node@5}\njobs: {fast: {resource_class: acme/lab}}\n" +
+				"workflows: {w: {jobs: [fast, node/test]}}",
+			"job node/test",
+		},
+		{
+			"override",
+			"jobs: {fast: {resource_class: acme/lab}}\nworkflows: {w: {jobs: [{fast: {override-with: o/j}}]}}",
+			"override-with",
+		},
+		{
+			"job group",
+			"jobs: {fast: {resource_class: acme/lab}, x: {}}\njob-groups: {g: {jobs: [x]}}\n" +
+				"workflows: {w: {jobs: [fast, g]}}",
+			"job x",
+		},
 		{"group in itself", "job-groups: {g: {jobs: [g, g]}}\nworkflows: {w: {jobs: [g]}}", "expands to over"},
 		{"earlier merge wins", anchors + "jobs: {fast: {<<: [*a, *b]}}" + flow, ""},
 		{"later merge loses", anchors + "jobs: {fast: {<<: [*b, *a]}}" + flow, `config.yml:3: error`},
@@ -91,11 +173,29 @@ func TestCircleCIClass(t *testing.T) {
 		{"alias in its anchor", "a: &a {b: *a}", "inside its own anchor"},
 		{"dynamic configuration", "setup: true\njobs: {fast: {resource_class: acme/lab}}" + flow, "setup: true"},
 		{"implicit build", "jobs: {build: {}, fast: {resource_class: acme/lab}}", "job build"},
-		{"jobs with no executor", "jobs: {fast: {resource_class: acme/lab}, n: {type: no-op}}\nworkflows: {w: {jobs: [{hold: {type: approval}}, n, {fast: {requires: [hold]}}]}}", ""},
-		{"dependency", "jobs: {fast: {resource_class: acme/lab}, dep: {}}\nworkflows: {w: {jobs: [dep, {fast: {requires: [dep]}}]}}", "job dep (which a dispatch of fast can start)"},
+		{
+			"jobs with no executor",
+			"jobs: {fast: {resource_class: acme/lab}, n: {type: no-op}}\n" +
+				"workflows: {w: {jobs: [{hold: {type: approval}}, n, {fast: {requires: [hold]}}]}}",
+			"",
+		},
+		{
+			"dependency",
+			"jobs: {fast: {resource_class: acme/lab}, dep: {}}\n" +
+				"workflows: {w: {jobs: [dep, {fast: {requires: [dep]}}]}}",
+			"job dep (which a dispatch of fast can start)",
+		},
 		{"undefined job", "jobs: {}" + flow, "not defined"},
-		{"job in no workflow", "jobs: {fast: {}, x: {resource_class: acme/lab}}\nworkflows: {fast: {jobs: [x]}}", "config.yaml:3: error: nothing in"},
-		{"job not among the values", "parameters: {qa_job: {type: enum, enum: [none]}}\njobs: {fast: {resource_class: acme/lab}}" + flow, "does not allow job fast"},
+		{
+			"job in no workflow",
+			"jobs: {fast: {}, x: {resource_class: acme/lab}}\nworkflows: {fast: {jobs: [x]}}",
+			"config.yaml:3: error: nothing in",
+		},
+		{
+			"job not among the values",
+			"parameters: {qa_job: {type: enum, enum: [none]}}\njobs: {fast: {resource_class: acme/lab}}" + flow,
+			"does not allow job fast",
+		},
 		{"broken YAML", "jobs: [\n  a: b: c", "correct the YAML"},
 		{"second document", "jobs: {}\n---\njobs: {}", "second YAML document"},
 	} {
@@ -166,7 +266,8 @@ jobs:
 
 func TestGitHubLabels(t *testing.T) {
 	t.Attr("requirement", "PB-RUNNER-003")
-	const called = "on: {workflow_call: {inputs: {pool: {type: string, default: cloud}}}}\njobs: {test: {runs-on: [self-hosted, '${{ inputs.pool }}']}}"
+	const called = "on: {workflow_call: {inputs: {pool: {type: string, default: cloud}}}}\n" +
+		"jobs: {test: {runs-on: [self-hosted, '${{ inputs.pool }}']}}"
 	for _, tt := range []struct{ name, job, fault string }{
 		{"list in any case", "runs-on: [Self-Hosted, linux, LAB]", ""},
 		{"hosted", "runs-on: ubuntu-latest", "qa.yml:11: error: job fast runs on [ubuntu-latest]"},
@@ -179,13 +280,40 @@ func TestGitHubLabels(t *testing.T) {
 		{"free input", "runs-on: [self-hosted, '${{ inputs.free }}']", "not fixed"},
 		{"choice input", "runs-on: [self-hosted, '${{ inputs.pool }}']", ""},
 		{"matrix", "runs-on: '${{ matrix.r }}', strategy: {matrix: {r: [[self-hosted, lab], macos-15]}}", "macos-15"},
-		{"matrix less exclude", "runs-on: '${{ matrix.r }}', strategy: {matrix: {n: [1, 2], r: [[self-hosted, lab], macos-15], exclude: [{r: macos-15}]}}", ""},
+		{
+			"matrix less exclude",
+			"runs-on: '${{ matrix.r }}', strategy: {matrix: {n: [1, 2], r: [[self-hosted, lab], macos-15], " +
+				"exclude: [{r: macos-15}]}}",
+			"",
+		},
 		{"matrix of objects", "runs-on: [self-hosted, '${{ matrix.r.pool }}'], strategy: {matrix: {r: [{pool: lab}]}}", ""},
-		{"include adds an entry", "runs-on: [self-hosted, '${{ matrix.r }}'], strategy: {matrix: {r: [lab], include: [{r: gpu}]}}", "gpu"},
-		{"include fills in", "runs-on: [self-hosted, '${{ matrix.r }}'], strategy: {matrix: {n: [1, 2], include: [{r: lab}]}}", ""},
-		{"include overwrites", "runs-on: [self-hosted, '${{ matrix.r }}'], strategy: {matrix: {n: [1, 2], include: [{r: lab}, {n: 2, r: gpu}]}}", "gpu"},
-		{"computed include", "runs-on: [self-hosted, '${{ matrix.r }}'], strategy: {matrix: {r: [lab], include: '${{ fromJSON(vars.M) }}'}}", "not fixed"},
-		{"computed matrix with fixed labels", "runs-on: [self-hosted, lab], strategy: {matrix: '${{ fromJSON(vars.M) }}'}", ""},
+		{
+			"include adds an entry",
+			"runs-on: [self-hosted, '${{ matrix.r }}'], strategy: {matrix: {r: [lab], include: [{r: gpu}]}}",
+			"gpu",
+		},
+		{
+			"include fills in",
+			"runs-on: [self-hosted, '${{ matrix.r }}'], strategy: {matrix: {n: [1, 2], include: [{r: lab}]}}",
+			"",
+		},
+		{
+			"include overwrites",
+			"runs-on: [self-hosted, '${{ matrix.r }}'], strategy: {matrix: {n: [1, 2], " +
+				"include: [{r: lab}, {n: 2, r: gpu}]}}",
+			"gpu",
+		},
+		{
+			"computed include",
+			"runs-on: [self-hosted, '${{ matrix.r }}'], strategy: {matrix: {r: [lab], " +
+				"include: '${{ fromJSON(vars.M) }}'}}",
+			"not fixed",
+		},
+		{
+			"computed matrix with fixed labels",
+			"runs-on: [self-hosted, lab], strategy: {matrix: '${{ fromJSON(vars.M) }}'}",
+			"",
+		},
 		{"called workflow", "uses: ./.github/workflows/called.yml, with: {pool: lab}", ""},
 		{"called workflow's default", "uses: ./.github/workflows/called.yml", "called.yml:2: error: job test"},
 		{"calls itself", "uses: ./.github/workflows/qa.yml", "cannot be read here"},
@@ -193,7 +321,14 @@ func TestGitHubLabels(t *testing.T) {
 		{"never started", "runs-on: [self-hosted, lab], if: inputs.qa_job == 'slow'", "nothing in"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			_, diags := resolve(t, gitHubRunner, gitHubFile, dispatchable+"  fast: {"+tt.job+"}", ".github/workflows/called.yml", called)
+			_, diags := resolve(
+				t,
+				gitHubRunner,
+				gitHubFile,
+				dispatchable+"  fast: {"+tt.job+"}",
+				".github/workflows/called.yml",
+				called,
+			)
 			expect(t, diags, tt.fault)
 		})
 	}
@@ -238,8 +373,17 @@ func TestGitHubWorkflows(t *testing.T) {
 	for _, tt := range []struct{ name, other, fault string }{
 		{"ordinary CI is not started", "on: [push, workflow_dispatch]\njobs: {fast: {runs-on: ubuntu-latest}}", ""},
 		{"a follower is", "on: {workflow_run: {workflows: [QA]}}\njobs: {notify: {runs-on: ubuntu-latest}}", "job notify"},
-		{"a follower of pushes is not", "on: {workflow_run: {workflows: [QA]}}\njobs: {notify: {runs-on: ubuntu-latest, if: github.event.workflow_run.event == 'push'}}", ""},
-		{"another's follower is not", "on: {workflow_run: {workflows: [Release]}}\njobs: {notify: {runs-on: ubuntu-latest}}", ""},
+		{
+			"a follower of pushes is not",
+			"on: {workflow_run: {workflows: [QA]}}\n" +
+				"jobs: {notify: {runs-on: ubuntu-latest, if: github.event.workflow_run.event == 'push'}}",
+			"",
+		},
+		{
+			"another's follower is not",
+			"on: {workflow_run: {workflows: [Release]}}\njobs: {notify: {runs-on: ubuntu-latest}}",
+			"",
+		},
 		{"a broken follower", "on: {workflow_run: [", "other.yml"},
 		{"two that fit", qa, "2 workflows"},
 	} {
@@ -262,10 +406,25 @@ func TestUnusableSetup(t *testing.T) {
 	}{
 		{"no configuration", circleRunner, ".circleci/config.yml: error: this CI configuration is missing", nil},
 		{"no workflow", gitHubRunner, "0 workflows", nil},
-		{"cloud class", "{provider: circleci, project: gh/a/b, class: medium}", "config.yaml:4: error: \"medium\" is no self-hosted", nil},
+		{
+			"cloud class",
+			"{provider: circleci, project: gh/a/b, class: medium}",
+			"config.yaml:4: error: \"medium\" is no self-hosted",
+			nil,
+		},
 		{"no label", "{provider: github, project: a/b}", "no label", nil},
-		{"no dispatch trigger", "{provider: github, project: a/b, class: lab, workflow: qa.yml}", "cannot be dispatched", []string{gitHubFile, "on: push"}},
-		{"undeclared parameter", "{provider: circleci, project: gh/a/b, class: a/b, parameters: {job: which}}", "declares no text parameter which", []string{circleFile, "jobs: {}"}},
+		{
+			"no dispatch trigger",
+			"{provider: github, project: a/b, class: lab, workflow: qa.yml}",
+			"cannot be dispatched",
+			[]string{gitHubFile, "on: push"},
+		},
+		{
+			"undeclared parameter",
+			"{provider: circleci, project: gh/a/b, class: a/b, parameters: {job: which}}",
+			"declares no text parameter which",
+			[]string{circleFile, "jobs: {}"},
+		},
 		{"alias expansion", circleRunner, "expands to over", []string{circleFile, bomb}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
@@ -287,7 +446,11 @@ func TestConditionsAreSound(t *testing.T) {
 	draw = func(t *rapid.T, depth int) formula {
 		kind := rapid.IntRange(0, min(5, 2+3*depth)).Draw(t, "kind")
 		if kind < 3 {
-			return formula{[]string{"inputs.deploy", "(inputs.qa_job == 'fast')", "(vars.X == 'x')"}[kind], func(x bool) bool { return kind == 1 || kind == 2 && x }}
+			return []formula{
+				{"inputs.deploy", func(bool) bool { return false }},
+				{"(inputs.qa_job == 'fast')", func(bool) bool { return true }},
+				{"(vars.X == 'x')", func(x bool) bool { return x }},
+			}[kind]
 		}
 		a, b := draw(t, depth-1), draw(t, depth-1)
 		return []formula{
@@ -298,7 +461,8 @@ func TestConditionsAreSound(t *testing.T) {
 	}
 	for seed := range 200 {
 		f := rapid.Custom(func(t *rapid.T) formula { return draw(t, 4) }).Example(seed)
-		_, diags := resolve(t, gitHubRunner, gitHubFile, dispatchable+"  fast: {runs-on: [self-hosted, lab]}\n  cloud:\n    runs-on: x\n    if: ${{ "+f.text+" }}")
+		jobs := "  fast: {runs-on: [self-hosted, lab]}\n  cloud:\n    runs-on: x\n    if: ${{ " + f.text + " }}"
+		_, diags := resolve(t, gitHubRunner, gitHubFile, dispatchable+jobs)
 		can, refused := f.holds(true) || f.holds(false), diags.Err() != nil
 		if can && !refused || !can && refused && !strings.Contains(f.text, "vars") {
 			t.Errorf("%s: refused is %v, though the job can start is %v", f.text, refused, can)
@@ -307,8 +471,11 @@ func TestConditionsAreSound(t *testing.T) {
 }
 
 func FuzzResolve(f *testing.F) {
-	f.Add("version: 2.1\na: &a {resource_class: acme/lab}\njobs: {fast: {<<: *a, executor: {name: << parameters.e >>}}}\nworkflows: {w: {when: not (pipeline.x == 1), jobs: [{fast: {matrix: {parameters: {e: [a]}}}}]}}")
-	f.Add(dispatchable + "  fast: {runs-on: [self-hosted, '${{ matrix.r }}'], if: \"contains(inputs.qa_job, 'f')\", needs: fast, strategy: {matrix: {include: [{r: lab}]}}}")
+	f.Add("version: 2.1\na: &a {resource_class: acme/lab}\n" +
+		"jobs: {fast: {<<: *a, executor: {name: << parameters.e >>}}}\n" +
+		"workflows: {w: {when: not (pipeline.x == 1), jobs: [{fast: {matrix: {parameters: {e: [a]}}}}]}}")
+	f.Add(dispatchable + "  fast: {runs-on: [self-hosted, '${{ matrix.r }}'], " +
+		"if: \"contains(inputs.qa_job, 'f')\", needs: fast, strategy: {matrix: {include: [{r: lab}]}}}")
 	f.Fuzz(func(t *testing.T, config string) {
 		for _, runner := range []string{circleRunner, gitHubRunner} {
 			trigger, diags := resolve(t, runner, circleFile, config, gitHubFile, config)
