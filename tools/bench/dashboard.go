@@ -2,72 +2,47 @@ package main
 
 import (
 	"fmt"
-	"net/http"
 	"net/url"
 	"strings"
 	"time"
 )
 
-var _ = area("dashboard", benchDashboard)
-
-func benchDashboard(b *bench) error {
-	dir, err := b.copyOf(b.real("storefront"))
-	if err != nil {
-		return err
-	}
-	if err := run(dir, b.binary, ingestArgs(0)...); err != nil {
-		return err
-	}
-	small, err := b.serve(dir)
-	if err != nil {
-		return err
-	}
-	defer small.stop()
-	if err := b.everyPage("storefront", small, "src/lib/money.js"); err != nil {
-		return err
-	}
-	large, err := b.largeServer()
-	if err != nil {
-		return err
-	}
-	defer large.stop()
-	return b.everyPage("100,000 tests", large, "tests/unit/module-aaa/core.test.js")
+func benchDashboard(b *bench) {
+	dir := b.copyOf(b.real("storefront"))
+	run(dir, b.binary, ingestArgs(0)...)
+	small := b.serve(dir)
+	defer stop(small.cmd)
+	b.everyPage("storefront", small, smallChange)
+	large := b.largeServer()
+	defer stop(large.cmd)
+	b.everyPage("100,000 tests", large, largeChange)
 }
 
 // everyPage times each tab and the pages behind it, from the request to the
 // last byte. A page's first request also prepares what later ones reuse, so the
 // slowest of those has a row of its own.
-func (b *bench) everyPage(project string, s *server, changed string) error {
+func (b *bench) everyPage(project string, s *server, changed string) {
 	var slowestFirst time.Duration
 	var slowestPage string
-	for _, page := range []string{
-		"/behaviour", "/behaviour?q=total&verdict=verified", "/behaviour/{behaviours}",
-		"/investigate", "/investigate?paths=" + changed, "/investigate?text=the+total+is+not+equal",
-		"/queue", "/queue/{queue}", "/suites", "/suites/{suites}", "/suites/{suites}/plan",
-		"/tests", "/tests?q=total&suite=fast", "/tests/{tests}",
-	} {
-		path, name := page, page
-		if before, rest, ok := strings.Cut(page, "{"); ok {
-			list, after, _ := strings.Cut(rest, "}")
-			ids, err := s.ids("/v1/" + list)
-			if err != nil {
-				return err
+	// measure times the pages of a tab. {id} stands for the first item of a list of the API.
+	measure := func(list string, pages ...string) {
+		for _, page := range pages {
+			path := page
+			if strings.Contains(page, "{id}") {
+				path = strings.Replace(page, "{id}", url.PathEscape(s.ids(list)[0]), 1)
 			}
-			path, name = before+url.PathEscape(ids[0])+after, before+"{id}"+after
-		}
-		times := make([]time.Duration, 1+2*b.runs)
-		for i := range times {
-			start := time.Now()
-			if _, err := s.call(path, "", http.StatusOK); err != nil {
-				return err
+			first, median := timeWarm(2*b.runs, func() { s.get(path) })
+			timeRow(fmt.Sprintf("`%s`, %s", page, project), median, 100*millisecond)
+			if first > slowestFirst {
+				slowestFirst = first
+				slowestPage = page
 			}
-			times[i] = time.Since(start)
-		}
-		row(fmt.Sprintf("`%s`, %s", name, project), figure{time: percentile(times[1:], 50)}, figure{time: 100 * time.Millisecond})
-		if times[0] > slowestFirst {
-			slowestFirst, slowestPage = times[0], name
 		}
 	}
-	row(fmt.Sprintf("The slowest first request, `%s`, %s", slowestPage, project), figure{time: slowestFirst}, figure{})
-	return nil
+	measure("behaviours", "/behaviour", "/behaviour?q=total&verdict=verified", "/behaviour/{id}")
+	measure("", "/investigate", "/investigate?paths="+changed, "/investigate?text=the+total+is+not+equal")
+	measure("queue", "/queue", "/queue/{id}")
+	measure("suites", "/suites", "/suites/{id}", "/suites/{id}/plan")
+	measure("tests", "/tests", "/tests?q=total&suite=fast", "/tests/{id}")
+	timeRow(fmt.Sprintf("The slowest first request, `%s`, %s", slowestPage, project), slowestFirst, 0)
 }

@@ -1,99 +1,56 @@
 package main
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 )
 
-var _ = area("evidence", benchEvidence)
+// The files that evidence and coverage write.
+const (
+	evidenceSets   = "docs/evidence/*/evidence.json"
+	coverageTables = "docs/*-coverage.md"
+)
 
-func benchEvidence(b *bench) error {
-	if err := benchReports(b); err != nil {
-		return err
+func benchEvidence(b *bench) {
+	b.time("`report`, safety.viz", process{dir: b.real("safety.viz")}, "report", "reports/vitest.json")
+	large := process{dir: b.dir(), target: figure{2 * time.Second, 300}}
+	write(large.dir, "junit.xml", b.largeJUnit())
+	b.time("`report`, 100 MB of JUnit", large, "report", "junit.xml")
+	b.time("`report --json`, 100 MB of JUnit", large, "report", "--json", "junit.xml")
+
+	b.writers("safety.viz", b.real("safety.viz"))
+	for _, shape := range []struct{ modules, each int }{{100, 100}, {100, 1000}, {1, 10_000}, {2000, 5}} {
+		name := fmt.Sprintf("%d × %d requirements", shape.modules, shape.each)
+		b.writers(name, b.generated(shape.modules, shape.each))
 	}
-	if err := benchWriters(b, "safety.viz", b.real("safety.viz")); err != nil {
-		return err
-	}
-	for _, shape := range [][2]int{{100, 100}, {100, 1000}, {1, 10_000}, {2000, 5}} {
-		dir, err := b.generated(shape[0], shape[1])
-		if err != nil {
-			return err
-		}
-		if err := benchWriters(b, fmt.Sprintf("%d × %d requirements", shape[0], shape[1]), dir); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
-func benchReports(b *bench) error {
-	if _, err := b.time("`report`, safety.viz", process{dir: b.real("safety.viz"), args: []string{"report", "reports/vitest.json"}}, figure{}); err != nil {
-		return err
-	}
-	dir, err := b.dir()
-	if err != nil {
-		return err
-	}
-	// Short test cases are the costliest bytes that a report can have.
-	junit := bytes.NewBufferString("<testsuites>\n")
-	for class := b.seed % 1000; junit.Len() < 100e6; class++ {
-		fmt.Fprintf(junit, "<testsuite name=\"com.shop.Cart%dTest\">\n", class)
+// largeJUnit is 100 MB of short test cases, which are the costliest bytes that a report can have.
+func (b *bench) largeJUnit() []byte {
+	junit := []byte("<testsuites>\n")
+	for class := b.seed % 1000; len(junit) < 100e6; class++ {
+		junit = fmt.Appendf(junit, "<testsuite name=\"com.shop.Cart%dTest\">\n", class)
 		for i := range 100 {
-			fmt.Fprintf(junit, `<testcase classname="com.shop.Cart%dTest" name="testAddsItem%dOf%d" time="0.01"`, class, i, class)
+			ending := "/>"
 			if i == class%100 {
-				junit.WriteString(`><failure message="expected &lt;1&gt;">at Cart.add(Cart.java:7)</failure></testcase>` + "\n")
-			} else {
-				junit.WriteString("/>\n")
+				ending = `><failure message="expected &lt;1&gt;">at Cart.add(Cart.java:7)</failure></testcase>`
 			}
+			const testCase = `<testcase classname="com.shop.Cart%dTest" name="testAddsItem%dOf%d" time="0.01"%s` + "\n"
+			junit = fmt.Appendf(junit, testCase, class, i, class, ending)
 		}
-		junit.WriteString("</testsuite>\n")
+		junit = append(junit, "</testsuite>\n"...)
 	}
-	junit.WriteString("</testsuites>\n")
-	if err := os.WriteFile(filepath.Join(dir, "junit.xml"), junit.Bytes(), 0o666); err != nil {
-		return err
-	}
-	target := figure{2 * time.Second, 300}
-	if _, err := b.time("`report`, 100 MB of JUnit", process{dir: dir, args: []string{"report", "junit.xml"}}, target); err != nil {
-		return err
-	}
-	_, err = b.time("`report --json`, 100 MB of JUnit", process{dir: dir, args: []string{"report", "--json", "junit.xml"}}, target)
-	return err
+	return append(junit, "</testsuites>\n"...)
 }
 
-// benchWriters times each writer with all of its files to write, and then its check.
-func benchWriters(b *bench, name, source string) error {
-	dir, err := b.copyOf(source)
-	if err != nil {
-		return err
+// writers times each command that writes, with all of its files to write, and then its check.
+func (b *bench) writers(name, source string) {
+	dir := b.copyOf(source)
+	measure := func(files string, args ...string) {
+		b.time("`"+args[0]+"`, "+name, process{dir: dir, before: func() { remove(dir, files) }}, args...)
+		b.time("`"+args[0]+" --check`, "+name, process{dir: dir}, append(args, "--check")...)
 	}
-	reports := []string{"reports/vitest.json", "reports/playwright.json"}
-	for _, writer := range []struct {
-		command string
-		args    []string
-		writes  string
-	}{
-		{"evidence", reports, "docs/evidence/*/evidence.json"},
-		{"requirements", nil, "docs/requirements/*.json"},
-		{"coverage", nil, "docs/*-coverage.md"},
-	} {
-		remove := func() error {
-			files, err := filepath.Glob(filepath.Join(dir, writer.writes))
-			for _, file := range files {
-				err = errors.Join(err, os.Remove(file))
-			}
-			return err
-		}
-		args := append([]string{writer.command}, writer.args...)
-		if _, err := b.time("`"+writer.command+"`, "+name, process{dir: dir, args: args, before: remove}, figure{}); err != nil {
-			return err
-		}
-		if _, err := b.time("`"+writer.command+" --check`, "+name, process{dir: dir, args: append(args, "--check")}, figure{}); err != nil {
-			return err
-		}
-	}
-	return nil
+	measure(evidenceSets, "evidence", "reports/vitest.json", "reports/playwright.json")
+	measure("docs/requirements/*.json", "requirements")
+	measure(coverageTables, "coverage")
 }

@@ -21,13 +21,19 @@ import (
 	"slices"
 )
 
-// areas holds what each file of measurements registers.
-var areas = map[string]func(*bench) error{}
-
-// area adds a group of measurements. Its file calls it as `var _ = area("name", run)`.
-func area(name string, run func(*bench) error) bool {
-	areas[name] = run
-	return true
+// areas are the groups of measurements.
+var areas = map[string]func(*bench){
+	"allure":    benchAllure,
+	"browser":   benchBrowser,
+	"dashboard": benchDashboard,
+	"evidence":  benchEvidence,
+	"gate":      benchGate,
+	"plan":      benchPlan,
+	"preview":   benchPreview,
+	"publish":   benchPublish,
+	"service":   benchService,
+	"shapes":    benchShapes,
+	"site":      benchSite,
 }
 
 func main() {
@@ -40,39 +46,36 @@ func main() {
 	flag.IntVar(&b.seed, "seed", rand.IntN(1_000_000), "the seed of the generated inputs")
 	flag.IntVar(&b.runs, "runs", 5, "how often to run each command")
 	flag.Parse()
-	if err := b.runAreas(flag.Args()); err != nil {
+	if err := b.attempt(runAreas); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func (b *bench) runAreas(names []string) (err error) {
-	if b.binary, err = filepath.Abs(b.binary); err != nil {
-		return err
-	}
-	if b.shared, err = filepath.Abs(b.shared); err != nil {
-		return err
-	}
+func runAreas(b *bench) {
+	b.binary = must(filepath.Abs(b.binary))
+	b.shared = must(filepath.Abs(b.shared))
 	if _, err := os.Stat(b.shared); err != nil {
-		return fmt.Errorf("the real projects and the generator are missing: %w", err)
+		failf("the real projects and the generator are missing: %w", err)
 	}
-	if b.scratch, err = os.MkdirTemp("", "provedby-bench-"); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(b.scratch)) }()
+	b.scratch = must(os.MkdirTemp("", "provedby-bench-"))
+	defer remove(b.scratch)
+	all := slices.Sorted(maps.Keys(areas))
+	names := flag.Args()
 	if len(names) == 0 {
-		names = slices.Sorted(maps.Keys(areas))
+		names = all
 	}
-	fmt.Printf("%s/%s, %d cores, seed %d, median of up to %d runs\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.seed, b.runs)
+	fmt.Printf("%s/%s, %d cores, seed %d, median of up to %d runs\n",
+		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.seed, b.runs)
+	var faults []error
 	for _, name := range names {
-		run, ok := areas[name]
-		if !ok {
-			return fmt.Errorf("there is no area %s; choose from %v", name, slices.Sorted(maps.Keys(areas)))
+		if areas[name] == nil {
+			failf("there is no area %s; choose from %v", name, all)
 		}
 		fmt.Printf("\n## %s\n\n| Work | Time | Memory | Target | |\n|---|--:|--:|--:|---|\n", name)
-		if fault := run(b); fault != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", name, fault))
+		if err := b.attempt(areas[name]); err != nil {
+			faults = append(faults, fmt.Errorf("%s: %w", name, err))
 		}
 	}
-	return err
+	check(errors.Join(faults...))
 }

@@ -8,20 +8,16 @@ import (
 	"os/exec"
 	"reflect"
 	"runtime"
-	"slices"
 	"time"
 )
 
-// process is a command line to time, from its start to its exit.
+// process says how to run a command that is timed from its start to its exit.
 type process struct {
 	// program is provedby unless it is set.
-	program string
-	dir     string
-	args    []string
-	// exit is the exit code that it must give.
-	exit int
+	program, dir string
+	target       figure
 	// before, if set, runs ahead of each run, and is not timed.
-	before func() error
+	before func()
 }
 
 // patience is the time after which a process is not run again.
@@ -29,36 +25,31 @@ const patience = 15 * time.Second
 
 // time runs a process several times, prints its row, and returns the median
 // time with the highest peak memory.
-func (b *bench) time(work string, p process, target figure) (figure, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return figure{}, err
-	}
+func (b *bench) time(work string, p process, args ...string) (got figure) {
 	var times []time.Duration
-	var got figure
-	for spent := time.Duration(0); len(times) < b.runs && spent < patience; spent += times[len(times)-1] {
+	var spent time.Duration
+	for len(times) < b.runs && spent < patience {
 		if p.before != nil {
-			if err := p.before(); err != nil {
-				return got, err
-			}
+			p.before()
 		}
 		var stderr bytes.Buffer
-		cmd := exec.Command(self, append([]string{childFlag, cmp.Or(p.program, b.binary)}, p.args...)...)
-		cmd.Dir, cmd.Stderr = p.dir, &stderr
-		out, _ := cmd.Output() // its exit code is compared below
-		var one figure
-		if _, err := fmt.Sscan(string(out), &one.time, &one.memory); err != nil || cmd.ProcessState.ExitCode() != p.exit {
-			return got, fmt.Errorf("%s: exit %d, want %d\n%.2000s", work, cmd.ProcessState.ExitCode(), p.exit, stderr.Bytes())
+		cmd := exec.Command(must(os.Executable()), childFlag, cmp.Or(p.program, b.binary))
+		cmd.Args = append(cmd.Args, args...)
+		cmd.Dir = p.dir
+		cmd.Stderr = &stderr
+		out, err := cmd.Output()
+		if err != nil {
+			failf("%s: %w\n%.2000s", work, err, stderr.Bytes())
 		}
-		times, got.memory = append(times, one.time), max(got.memory, one.memory)
+		var one figure
+		must(fmt.Sscan(string(out), &one.time, &one.memory))
+		times = append(times, one.time)
+		spent += one.time
+		got.memory = max(got.memory, one.memory)
 	}
 	got.time = percentile(times, 50)
-	row(work, got, target)
-	return got, nil
-}
-
-func percentile(times []time.Duration, p int) time.Duration {
-	return slices.Sorted(slices.Values(times))[min(len(times)*p/100, len(times)-1)]
+	row(work, got, p.target)
+	return got
 }
 
 // childFlag makes this program time one process and print the figure. A process
@@ -69,19 +60,19 @@ func measureChild(args []string) int {
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Stderr = os.Stderr
 	start := time.Now()
-	err := cmd.Run()
-	took := time.Since(start)
-	if cmd.ProcessState == nil {
+	if err := cmd.Run(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
-		return 127
+		return 1
 	}
+	took := time.Since(start)
 	var peak int64
 	// Not every system has the field. It is in KB, but in bytes on macOS.
 	if field := reflect.ValueOf(cmd.ProcessState.SysUsage()).Elem().FieldByName("Maxrss"); field.IsValid() {
-		if peak = field.Int() >> 10; runtime.GOOS == "darwin" {
-			peak >>= 10
-		}
+		peak = field.Int() / 1024
+	}
+	if runtime.GOOS == "darwin" {
+		peak /= 1024
 	}
 	fmt.Println(int64(took), peak)
-	return cmd.ProcessState.ExitCode()
+	return 0
 }

@@ -2,55 +2,70 @@ package main
 
 import (
 	"bufio"
-	"bytes"
-	"cmp"
-	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 )
 
+// The files that a plan is asked about, in storefront and in the large project.
+const (
+	smallChange = "src/lib/money.js"
+	largeChange = "tests/unit/module-aaa/core.test.js"
+)
+
+var client = http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
+
+// start starts a command that serves, and returns the URL on the first line that it prints.
+func start(cmd *exec.Cmd) string {
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	stdout := must(cmd.StdoutPipe())
+	check(cmd.Start())
+	line, _ := bufio.NewReader(stdout).ReadString('\n') // with no line, there is no URL
+	url := regexp.MustCompile(`http://\S+`).FindString(line)
+	if url == "" {
+		stop(cmd)
+		failf("%v printed no URL\n%.2000s", cmd.Args, &stderr)
+	}
+	return url
+}
+
+func stop(cmd *exec.Cmd) {
+	_ = cmd.Process.Kill() // it may have ended
+	_ = cmd.Wait()
+}
+
 // server is a running `provedby serve`.
 type server struct {
-	url, dir string
+	cmd *exec.Cmd
+	url string
 	// started is the time from its launch to its first answer.
 	started time.Duration
-	cmd     *exec.Cmd
-	client  http.Client
 }
 
 // serve starts the service on a project that may be written to. The caller stops it.
-func (b *bench) serve(dir string) (*server, error) {
-	s := &server{dir: dir, cmd: exec.Command(b.binary, "serve", "--listen", "127.0.0.1:0"), client: http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}}
-	var stderr bytes.Buffer
+func (b *bench) serve(dir string) *server {
+	cmd := exec.Command(b.binary, "serve", "--listen", "127.0.0.1:0")
+	cmd.Dir = dir
 	// With no token, nothing can reach a real provider.
-	s.cmd.Dir, s.cmd.Stderr, s.cmd.Env = dir, &stderr, append(os.Environ(), "PROVEDBY_TOKEN=", "CIRCLE_TOKEN=", "GITHUB_TOKEN=")
-	stdout, err := s.cmd.StdoutPipe()
-	start := time.Now()
-	if err = cmp.Or(err, s.cmd.Start()); err != nil {
-		return nil, err
+	cmd.Env = append(os.Environ(), "PROVEDBY_TOKEN=", "CIRCLE_TOKEN=", "GITHUB_TOKEN=")
+	launched := time.Now()
+	s := &server{cmd: cmd, url: start(cmd)}
+	_, err := s.call("/v1/behaviours?q=total", "", http.StatusOK)
+	s.started = time.Since(launched)
+	if err != nil {
+		stop(cmd)
+		failf("serve: %w", err)
 	}
-	line, err := bufio.NewReader(stdout).ReadString('\n')
-	if s.url = strings.TrimSpace(strings.TrimPrefix(line, "Serving on ")); err == nil {
-		_, err = s.call("/v1/behaviours?q=total", "", http.StatusOK)
-	}
-	if s.started = time.Since(start); err != nil {
-		s.stop()
-		return nil, fmt.Errorf("serve: %w\n%.2000s", err, stderr.Bytes())
-	}
-	return s, nil
-}
-
-func (s *server) stop() {
-	_ = s.cmd.Process.Kill() // it may have ended
-	_ = s.cmd.Wait()
+	return s
 }
 
 // call makes a GET, or a POST if there is a body, and returns the answer.
@@ -59,13 +74,13 @@ func (s *server) call(path, body string, want int) ([]byte, error) {
 	if body != "" {
 		method = http.MethodPost
 	}
-	r, err := http.NewRequestWithContext(context.Background(), method, s.url+path, strings.NewReader(body))
+	r, err := http.NewRequest(method, s.url+path, strings.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
 	r.Header.Set("Content-Type", "application/json")
 	r.Header.Set("Accept", "application/json, text/event-stream")
-	reply, err := s.client.Do(r)
+	reply, err := client.Do(r)
 	if err != nil {
 		return nil, err
 	}
@@ -76,72 +91,67 @@ func (s *server) call(path, body string, want int) ([]byte, error) {
 	return answer, errors.Join(err, reply.Body.Close())
 }
 
+func (s *server) get(path string) []byte { return must(s.call(path, "", http.StatusOK)) }
+
+// ids returns the IDs on the first page of one of the API's lists.
+func (s *server) ids(list string) (ids []string) {
+	var page struct{ Items []struct{ ID string } }
+	check(json.Unmarshal(s.get("/v1/"+list), &page))
+	for _, item := range page.Items {
+		ids = append(ids, item.ID)
+	}
+	if ids == nil {
+		failf("/v1/%s lists nothing", list)
+	}
+	return ids
+}
+
 // peakMemory is in MB, or 0 on a system with no /proc.
-func (s *server) peakMemory() (kb int64) {
+func (s *server) peakMemory() int64 {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid))
 	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	var kb int64
 	_, _ = fmt.Sscan(rest, &kb)
-	return kb >> 10
+	return kb / 1024
 }
 
 // ingestArgs stores the project's two reports as the numbered run. A test fails
 // in every other run, since one that changes no status is quicker to take in.
 func ingestArgs(run int, flags ...string) []string {
-	unit := [...]string{"reports/vitest.json", "reports/failed.json"}[run%2]
-	return append([]string{"ingest", "--branch", "main", "--run-id", strconv.Itoa(run), unit, "reports/playwright.json"}, flags...)
-}
-
-// rewrite saves a file of a project, with one change, under a name.
-func rewrite(dir, from, to, old, replacement string) error {
-	text, err := os.ReadFile(filepath.Join(dir, from))
-	if err == nil && !bytes.Contains(text, []byte(old)) {
-		err = fmt.Errorf("%s lacks %s", from, old)
+	unit := "reports/vitest.json"
+	if run%2 == 1 {
+		unit = "reports/failed.json"
 	}
-	return cmp.Or(err, os.WriteFile(filepath.Join(dir, to), bytes.Replace(text, []byte(old), []byte(replacement), 1), 0o600))
+	args := []string{"ingest", "--branch", "main", "--run-id", strconv.Itoa(run), unit, "reports/playwright.json"}
+	return append(args, flags...)
 }
 
 // servable returns a copy of a project, with the reports that ingestArgs names.
-func (b *bench) servable(source string) (string, error) {
-	dir, err := b.copyOf(source)
-	if err != nil {
-		return "", err
-	}
-	return dir, rewrite(dir, "reports/vitest.json", "reports/failed.json", `"status": "passed"`, `"status": "failed"`)
+func (b *bench) servable(source string) string {
+	dir := b.copyOf(source)
+	write(dir, "reports/failed.json", changed(dir, "reports/vitest.json", `"status": "passed"`, `"status": "failed"`))
+	return dir
 }
 
 // largeProject returns a copy of a project of 100,000 tests, with two suites.
-func (b *bench) largeProject() (string, error) {
-	source, err := b.generated(100, 340, "--faults")
-	if err != nil {
-		return "", err
-	}
-	dir, err := b.servable(source)
-	if err != nil {
-		return "", err
-	}
-	suites := `{"suites": [{"id": "fast", "tier": "unit", "job": "fast"}, {"id": "browser", "tier": "browser", "job": "browser"}],`
-	return dir, rewrite(dir, "site/config.json", "site/config.json", "{", suites)
+func (b *bench) largeProject() string {
+	const suites = `{"suites": [{"id": "fast", "tier": "unit", "job": "fast"},
+		{"id": "browser", "tier": "browser", "job": "browser"}],`
+	dir := b.servable(b.generated(100, 340, "--faults"))
+	write(dir, "site/config.json", changed(dir, "site/config.json", "{", suites))
+	return dir
 }
 
 // largeServer serves 100,000 tests with a million stored results, which all
 // areas share. The caller stops it.
-func (b *bench) largeServer() (*server, error) {
-	if dir := b.projects["served"]; dir != "" {
-		return b.serve(dir)
+func (b *bench) largeServer() *server {
+	if b.projects["served"] == "" {
+		dir := b.largeProject()
+		for n := range 10 {
+			run(dir, b.binary, ingestArgs(n)...)
+		}
+		stop(b.serve(dir).cmd) // the first start indexes the project, so that the next is a restart
+		b.projects["served"] = dir
 	}
-	dir, err := b.largeProject()
-	for n := 0; n < 10 && err == nil; n++ {
-		err = run(dir, b.binary, ingestArgs(n)...)
-	}
-	if err != nil {
-		return nil, err
-	}
-	// The first start indexes the project, so that the next is a restart.
-	first, err := b.serve(dir)
-	if err != nil {
-		return nil, err
-	}
-	first.stop()
-	b.projects["served"] = dir
-	return b.serve(dir)
+	return b.serve(b.projects["served"])
 }

@@ -2,57 +2,32 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
-	"time"
 )
 
-var _ = area("site", benchSite)
-
 // build times a whole build, with the link check, into an empty folder.
-func (b *bench) build(work, dir string, target figure, flags ...string) (figure, error) {
+func (b *bench) build(work, dir string, target figure, flags ...string) figure {
 	out := filepath.Join(b.scratch, "site")
-	return b.time(work, process{dir: dir, args: append([]string{"build", "--out", out}, flags...), before: func() error { return os.RemoveAll(out) }}, target)
+	p := process{dir: dir, target: target, before: func() { remove(out) }}
+	return b.time(work, p, append([]string{"build", "--out", out}, flags...)...)
 }
 
-func benchSite(b *bench) error {
-	if _, err := b.time("`--version`: start and exit", process{args: []string{"--version"}}, figure{}); err != nil {
-		return err
-	}
-	for _, name := range []string{"safety.viz", "open.csr"} {
-		target := map[string]figure{"safety.viz": {time: 90 * time.Millisecond}}[name]
-		if _, err := b.build("`build`, "+name, b.real(name), target); err != nil {
-			return err
-		}
-	}
-	if _, err := b.time("`status`, safety.viz", process{dir: b.real("safety.viz"), args: []string{"status"}}, figure{}); err != nil {
-		return err
-	}
-	var builds []figure
-	for _, size := range []struct {
-		each          int
-		build, status figure
-	}{
-		{100, figure{time: 600 * time.Millisecond}, figure{}},
-		{1000, figure{3900 * time.Millisecond, 1024}, figure{time: 1500 * time.Millisecond}},
-	} {
-		dir, err := b.generated(100, size.each)
-		if err != nil {
-			return err
-		}
-		shape := fmt.Sprintf("100 modules of %d", size.each)
-		got, err := b.build("`build`, "+shape, dir, size.build)
-		if err != nil {
-			return err
-		}
-		builds = append(builds, got)
-		if _, err := b.time("`status`, "+shape, process{dir: dir, args: []string{"status"}}, size.status); err != nil {
-			return err
-		}
-		if _, err := b.time("`status --json`, "+shape, process{dir: dir, args: []string{"status", "--json"}}, figure{}); err != nil {
-			return err
-		}
-	}
-	row("`build`, ten times the input against twelve times the cost", builds[1], figure{12 * builds[0].time, 12 * builds[0].memory})
-	return nil
+func benchSite(b *bench) {
+	b.time("`--version`: start and exit", process{}, "--version")
+	b.build("`build`, safety.viz", b.real("safety.viz"), figure{time: 90 * millisecond})
+	b.build("`build`, open.csr", b.real("open.csr"), figure{})
+	b.time("`status`, safety.viz", process{dir: b.real("safety.viz")}, "status")
+	small := b.buildAndStatus(100, figure{time: 600 * millisecond}, figure{})
+	large := b.buildAndStatus(1000, figure{3900 * millisecond, 1024}, figure{time: 1500 * millisecond})
+	row("`build`, ten times the input against twelve times the cost", large, figure{12 * small.time, 12 * small.memory})
+}
+
+// buildAndStatus times a project of 100 modules, and returns the figure of its build.
+func (b *bench) buildAndStatus(each int, buildTarget, statusTarget figure) figure {
+	dir := b.generated(100, each)
+	shape := fmt.Sprintf("100 modules of %d", each)
+	build := b.build("`build`, "+shape, dir, buildTarget)
+	b.time("`status`, "+shape, process{dir: dir, target: statusTarget}, "status")
+	b.time("`status --json`, "+shape, process{dir: dir}, "status", "--json")
+	return build
 }

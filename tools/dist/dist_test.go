@@ -99,7 +99,8 @@ func TestTheActionInstallsOnlyWhatMatchesItsChecksum(t *testing.T) {
 				}
 				return
 			}
-			version, err := exec.CommandContext(t.Context(), filepath.Join(strings.TrimSpace(string(folder)), "provedby")).CombinedOutput()
+			program := filepath.Join(strings.TrimSpace(string(folder)), "provedby")
+			version, err := exec.CommandContext(t.Context(), program).CombinedOutput()
 			if string(version) != r.version {
 				t.Errorf("the program printed %q, %v, want %s; install said %s", version, err, r.version, out)
 			}

@@ -36,7 +36,8 @@ func main() {
 	r := release{root: "."}
 	flag.StringVar(&r.out, "out", "dist", "the `folder` for the archives")
 	flag.StringVar(&r.version, "version", "", "the `version` to build in (default: git describe)")
-	flag.BoolVar(&r.trimpath, "trimpath", true, "leave this machine's paths out; false reuses the build cache, but is not reproducible")
+	flag.BoolVar(&r.trimpath, "trimpath", true,
+		"leave this machine's paths out; false reuses the build cache, but is not reproducible")
 	targets := flag.String("targets", allTargets, "the `os/arch` pairs, with commas between")
 	flag.Parse()
 	r.targets = strings.Split(*targets, ",")
@@ -50,7 +51,8 @@ var plainVersion = regexp.MustCompile(`^[0-9A-Za-z.+_-]+$`)
 
 func (r release) build(ctx context.Context) (err error) {
 	if r.version == "" {
-		if r.version, err = git.Run(ctx, r.root, "describe", "--tags", "--match=v[0-9]*", "--always", "--dirty"); err != nil {
+		r.version, err = git.Run(ctx, r.root, "describe", "--tags", "--match=v[0-9]*", "--always", "--dirty")
+		if err != nil {
 			return fmt.Errorf("%w; name the version with -version", err)
 		}
 	}
@@ -85,24 +87,31 @@ func (r release) archive(ctx context.Context, work, target string) (name string,
 	if goos == "" || goarch == "" {
 		return "", nil, errors.New("write a target as os/arch, such as linux/amd64")
 	}
-	program, extension, pack := "provedby", ".tar.gz", packTar
+	format := tarFormat
 	if goos == "windows" {
-		program, extension, pack = "provedby.exe", ".zip", packZip
+		format = zipFormat
 	}
-	binary := filepath.Join(work, program)
+	binary := filepath.Join(work, format.program)
 	cmd := exec.CommandContext(ctx, "go", "build", fmt.Sprint("-trimpath=", r.trimpath), "-buildvcs=false",
 		"-ldflags=-s -w -X main.version="+r.version, "-o", binary, "./cmd/provedby")
-	cmd.Dir, cmd.Stderr = r.root, os.Stderr
-	cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch, "GOAMD64=v1", "GOARM64=v8.0", "GOFLAGS=-mod=readonly", "GOWORK=off")
+	cmd.Dir = r.root
+	cmd.Stderr = os.Stderr
+	cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch,
+		"GOAMD64=v1", "GOARM64=v8.0", "GOFLAGS=-mod=readonly", "GOWORK=off")
 	if err := cmd.Run(); err != nil {
 		return "", nil, err
 	}
-	members := []member{{path: binary, mode: 0o755}, {path: filepath.Join(r.root, "LICENSE"), mode: 0o644}, {path: filepath.Join(r.root, "README.md"), mode: 0o644}}
-	for i := range members {
-		if members[i].data, err = os.ReadFile(members[i].path); err != nil {
+	members := []member{
+		{path: binary, mode: 0o755},
+		{path: filepath.Join(r.root, "LICENSE"), mode: 0o644},
+		{path: filepath.Join(r.root, "README.md"), mode: 0o644},
+	}
+	for i, m := range members {
+		members[i].data, err = os.ReadFile(m.path)
+		if err != nil {
 			return "", nil, err
 		}
 	}
-	data, err = pack(members)
-	return "provedby_" + goos + "_" + goarch + extension, data, err
+	data, err = format.pack(members)
+	return "provedby_" + goos + "_" + goarch + format.extension, data, err
 }

@@ -11,6 +11,17 @@ import (
 	"time"
 )
 
+// format is a kind of archive, with the name that the program has in it.
+type format struct {
+	program, extension string
+	pack               func([]member) ([]byte, error)
+}
+
+var (
+	tarFormat = format{"provedby", ".tar.gz", packTar}
+	zipFormat = format{"provedby.exe", ".zip", packZip}
+)
+
 // member is a file at the top of an archive.
 type member struct {
 	path string
@@ -26,7 +37,8 @@ func packTar(members []member) ([]byte, error) {
 	compressor := gzip.NewWriter(&out)
 	w := tar.NewWriter(compressor)
 	for _, m := range members {
-		if err := w.WriteHeader(&tar.Header{Name: filepath.Base(m.path), Mode: int64(m.mode), Size: int64(len(m.data)), ModTime: packed}); err != nil {
+		header := &tar.Header{Name: filepath.Base(m.path), Mode: int64(m.mode), Size: int64(len(m.data)), ModTime: packed}
+		if err := w.WriteHeader(header); err != nil {
 			return nil, err
 		}
 		if _, err := w.Write(m.data); err != nil {

@@ -31,7 +31,8 @@ func choose(ctx context.Context, root string, count int, seed uint64) ([]functio
 	var all []function
 	for _, name := range list {
 		file := filepath.Join(root, name)
-		if built, err := build.Default.MatchFile(filepath.Split(file)); err != nil || !built {
+		built, err := build.Default.MatchFile(filepath.Split(file))
+		if err != nil || !built {
 			continue
 		}
 		positions := token.NewFileSet()
@@ -52,6 +53,7 @@ func choose(ctx context.Context, root string, count int, seed uint64) ([]functio
 	return all[:min(count, len(all))], nil
 }
 
+// breakIn makes the function panic in the clone at root.
 func (f function) breakIn(root string) (restore func() error, err error) {
 	file := filepath.Join(root, f.file)
 	source, err := os.ReadFile(file)

@@ -39,7 +39,9 @@ func has(program string) bool {
 func run(args ...string) error {
 	fmt.Println(strings.Join(args, " "))
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	return cmd.Run()
 }
 
@@ -51,11 +53,14 @@ func browser() error {
 	return install("chromium", "--cask google-chrome")
 }
 
+// installers are the commands of the package managers of Linux.
+var installers = []string{
+	"apt-get update && apt-get install -y", "dnf install -y", "apk add", "pacman -S --noconfirm", "zypper install -y",
+}
+
 // install installs a package with the system's package manager. Homebrew has its own names.
 func install(name, homebrew string) error {
-	for _, commands := range []string{
-		"apt-get update && apt-get install -y", "dnf install -y", "apk add", "pacman -S --noconfirm", "zypper install -y",
-	} {
+	for _, commands := range installers {
 		if !has(strings.Fields(commands)[0]) {
 			continue
 		}
@@ -71,9 +76,11 @@ func install(name, homebrew string) error {
 	return fmt.Errorf("no package manager was found; install %s yourself", name)
 }
 
+// nodeModules installs the npm packages, unless they are newer than the lock file.
 func nodeModules() error {
-	installed, err := os.Stat(filepath.Join("node_modules", ".package-lock.json"))
-	if lock, _ := os.Stat("package-lock.json"); err == nil && lock != nil && !installed.ModTime().Before(lock.ModTime()) {
+	installed, err := os.Stat("node_modules/.package-lock.json")
+	lock, lockErr := os.Stat("package-lock.json")
+	if err == nil && lockErr == nil && !installed.ModTime().Before(lock.ModTime()) {
 		return nil
 	}
 	if !has("npm") {
@@ -86,12 +93,13 @@ func nodeModules() error {
 
 // linters takes conda-forge's builds where micromamba is at hand, and compiles them elsewhere.
 func linters() error {
-	prefix, err := filepath.Abs(filepath.Join(".cache", "tools"))
+	prefix, err := filepath.Abs(".cache/tools")
 	if err != nil || (has("golangci-lint") && has("actionlint")) {
 		return err
 	}
 	if has("micromamba") {
-		return run("micromamba", "create", "-q", "-y", "-p", prefix, "-c", "conda-forge", "golangci-lint=2.12.2", "actionlint=1.7.12", "shellcheck")
+		return run("micromamba", "create", "-q", "-y", "-p", prefix, "-c", "conda-forge",
+			"golangci-lint=2.12.2", "actionlint=1.7.12", "shellcheck")
 	}
 	return errors.Join(os.Setenv("GOBIN", filepath.Join(prefix, "bin")),
 		run("go", "install", "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2"),
