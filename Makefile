@@ -9,7 +9,7 @@ PATH := $(CURDIR)/.cache/tools/bin:$(PATH)
 # from another checkout, or from before a move, it reports what is excused. Each path gets its own.
 export GOLANGCI_LINT_CACHE = $(CURDIR)/.cache/golangci-lint/$(firstword $(shell pwd | cksum))
 
-.PHONY: site build test lint check evidence bench demo dist clean
+.PHONY: site build test race lint check evidence bench demo dist clean
 
 site: build ## Build our own evidence site in _site/
 	$(PROVEDBY) build
@@ -22,6 +22,12 @@ test: ## Run every test, those in a browser too
 	go run ./tools/setup browser
 	$(GOTEST) --jsonfile $(REPORT) -- -timeout 30m -skip '^TestShared' ./...
 	$(GOTEST) -- -timeout 30m -run '^TestShared' ./...
+
+# The race detector needs a C compiler, which `make test` does not. The scripts in cmd/ are left
+# out: they take minutes under it, and call the same packages.
+race: ## Run the tests of the concurrent code under the race detector, with no browser
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(GOTEST) --hide-summary skipped -- \
+		-race -short -vet=off -timeout 30m -skip '^TestShared' ./generator/... ./internal/... ./qa/...
 
 lint: ## Check the Go, the JavaScript and the workflows
 	go run ./tools/setup linters

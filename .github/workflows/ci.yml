@@ -39,7 +39,7 @@ jobs:
           make build
           echo "$PWD/bin" >>"$GITHUB_PATH"
 
-      - name: Lint, run the tests, and run the guards
+      - name: Lint, and run the tests, the guards and the race detector
         run: .ci/run
       - name: Gate
         if: ${{ !cancelled() && github.base_ref != '' && hashFiles('.cache/reports/go.jsonl') != '' }}
