@@ -20,7 +20,8 @@ func TestInABrowser(t *testing.T) {
 
 	t.Run("PB-SITE-015: filter and search from disk", func(t *testing.T) {
 		b := browsertest.New(t)
-		shown := `[...document.querySelectorAll("tr[data-verdict]")].filter((row) => row.checkVisibility()).map((row) => row.id).join()`
+		shown := `[...document.querySelectorAll("tr[data-verdict]")]` +
+			`.filter((row) => row.checkVisibility()).map((row) => row.id).join()`
 		b.Open(disk + "cart/evidence.html")
 		b.Type(".filtered input", "CART days")
 		b.Await(shown + ` === "R-4" && document.querySelector(".filtered output").value === "1 of 5 shown"`)
@@ -36,7 +37,8 @@ func TestInABrowser(t *testing.T) {
 			b.Open(disk + "cart/guide.html")
 			b.Type(".site-search input", query+"\n")
 			b.Await(`document.querySelector("#pb-search li a")`)
-			if got := b.Eval(`[...document.querySelectorAll("#pb-search li a")].map((a) => a.getAttribute("href"))`); got != want {
+			got := b.Eval(`[...document.querySelectorAll("#pb-search li a")].map((a) => a.getAttribute("href"))`)
+			if got != want {
 				t.Errorf("a search for %q finds %s, want %s", query, got, want)
 			}
 		}
@@ -53,8 +55,10 @@ func TestInABrowser(t *testing.T) {
 				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
 			})
 			for _, name := range []string{
-				"index.html", "gaps.html", "changes.html", "about.html", "architecture.html", "search.html?q=cart", "shared-tests.html", "help/index.html",
-				"help/returns.html", "cart/index.html", "cart/guide.html", "cart/evidence.html", "cart/api.html", "money/index.html", "money/api.html",
+				"index.html", "gaps.html", "changes.html", "about.html", "architecture.html", "search.html?q=cart",
+				"shared-tests.html", "help/index.html",
+				"help/returns.html", "cart/index.html", "cart/guide.html", "cart/evidence.html", "cart/api.html",
+				"money/index.html", "money/api.html",
 			} {
 				b.Open(served + name)
 				b.Audit()
@@ -83,7 +87,8 @@ func TestInABrowser(t *testing.T) {
 		if leak := b.Eval("localStorage.leak"); reached != "no" || leak != "undefined" {
 			t.Errorf("an artifact reached the site: %s, %s", reached, leak)
 		}
-		if got, want := b.Eval(`document.querySelector("iframe").srcdoc`), read(t, out, "cart/evidence/R-1-report.html.txt"); got != want {
+		want := read(t, out, "cart/evidence/R-1-report.html.txt")
+		if got := b.Eval(`document.querySelector("iframe").srcdoc`); got != want {
 			t.Errorf("the frame shows %q, want %q", got, want)
 		}
 	})

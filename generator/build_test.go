@@ -25,11 +25,26 @@ func TestABrokenSiteLeavesTheLastGoodOne(t *testing.T) {
 	out := build(t, shop(t))
 	good := contents(t, out)
 	for _, tt := range [][4]string{
-		{"docs/guides/cart.md", "#R-1", "#R-9", "docs/guides/cart.md:9: error: the link evidence.html#R-9 on cart/guide.html is broken"},
-		{"docs/guides/cart.md", "flow.png", "Flow.png", "docs/guides/cart.md:3: error: the link cart/Flow.png on cart/guide.html"},
-		{"docs/cart-coverage.md", "CONTRIBUTING", "GONE", "docs/cart-coverage.md:3: error: the link ../GONE.md on cart/evidence.html"},
-		{"docs/site/content/help/returns.md", "_index.md", "faq.md", "returns.md:4: error: the link faq.md on help/returns.html"},
-		{"docs/evidence/cart/evidence.json", "R-2-chart", "R-2-gone", "evidence.json:8: error: docs/evidence/cart/R-2-gone.svg is missing, and the page cart/evidence.html"},
+		{
+			"docs/guides/cart.md", "#R-1", "#R-9",
+			"docs/guides/cart.md:9: error: the link evidence.html#R-9 on cart/guide.html is broken",
+		},
+		{
+			"docs/guides/cart.md", "flow.png", "Flow.png",
+			"docs/guides/cart.md:3: error: the link cart/Flow.png on cart/guide.html",
+		},
+		{
+			"docs/cart-coverage.md", "CONTRIBUTING", "GONE",
+			"docs/cart-coverage.md:3: error: the link ../GONE.md on cart/evidence.html",
+		},
+		{
+			"docs/site/content/help/returns.md", "_index.md", "faq.md",
+			"returns.md:4: error: the link faq.md on help/returns.html",
+		},
+		{
+			"docs/evidence/cart/evidence.json", "R-2-chart", "R-2-gone",
+			"evidence.json:8: error: docs/evidence/cart/R-2-gone.svg is missing, and the page cart/evidence.html",
+		},
 		{"provedby.yaml", "R-1-cart-view", "gone", "provedby.yaml:6: error: docs/evidence/cart/gone.png is missing"},
 		{"provedby.yaml", "prices.csv", "gone.csv", "site/data/gone.csv is missing"},
 		{"provedby.yaml", ", api: {go: money}", "", "money has no API model; write _api/money.json"},
@@ -58,14 +73,17 @@ func prefixed(prefix string, files map[string]string) map[string]string {
 
 func TestOwnFilesInError(t *testing.T) {
 	t.Attr("requirement", "PB-SITE-012")
+	const template = "-- docs/site/layouts/gaps.html --\n"
+	const clash = "two pages or files would be published as "
 	for file, want := range map[string]string{
-		"-- docs/site/layouts/gaps.html --\n\n{{ nope }}":                                  "docs/site/layouts/gaps.html:2: error",
-		"-- docs/site/layouts/gaps.html --\n{{ getenv `HOME` }}":                           "access denied",
-		"-- docs/site/layouts/gaps.html --\n{{ errorf `no %s` (readFile `/etc/passwd`) }}": "error: no",
-		"-- docs/site/static/gaps.html --":                                                 "two pages or files would be published as gaps.html",
-		"-- docs/site/content/cart/evidence.md --":                                         "two pages or files would be published as cart/evidence.html",
+		template + "\n{{ nope }}":                                  "docs/site/layouts/gaps.html:2: error",
+		template + "{{ getenv `HOME` }}":                           "access denied",
+		template + "{{ errorf `no %s` (readFile `/etc/passwd`) }}": "error: no",
+		"-- docs/site/static/gaps.html --":                         clash + "gaps.html",
+		"-- docs/site/content/cart/evidence.md --":                 clash + "cart/evidence.html",
 	} {
-		if err := tryBuild(t, shop(t, file), Options{Out: t.TempDir()}); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "root:") {
+		err := tryBuild(t, shop(t, file), Options{Out: t.TempDir()})
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "root:") {
 			t.Errorf("%s: got %v, want %s", file, err, want)
 		}
 	}
@@ -83,18 +101,24 @@ func TestTheSameBytesTwice(t *testing.T) {
 	if diff := cmp.Diff(contents(t, build(t, dir)), contents(t, first)); diff != "" {
 		t.Error(diff)
 	}
-	checkPage(t, first, "index.html", map[string]string{"footer p:first-child": "Results from stored evidence. Built from a clean checkout."})
+	checkPage(t, first, "index.html", map[string]string{
+		"footer p:first-child": "Results from stored evidence. Built from a clean checkout.",
+	})
 }
 
 func TestNothingOutsideIsPublished(t *testing.T) {
 	t.Attr("requirement", "PB-SITE-012")
 	outside := fixture.Dir(t, "-- secret --\nhunter2")
-	for _, name := range []string{"docs/evidence/cart/R-1-cart-view.png", "docs/site/static/a.txt", "docs/site/content/a.md", "site/data/prices.csv", "docs/guides/cart.md"} {
+	for _, name := range []string{
+		"docs/evidence/cart/R-1-cart-view.png", "docs/site/static/a.txt", "docs/site/content/a.md",
+		"site/data/prices.csv", "docs/guides/cart.md",
+	} {
 		dir, out := shop(t), t.TempDir()
 		link := filepath.Join(dir, name)
 		target, err := filepath.Rel(filepath.Dir(link), filepath.Join(outside, "secret"))
 		must(t, errors.Join(err, os.RemoveAll(link), os.Symlink(target, link)))
-		if err := tryBuild(t, dir, Options{Out: out}); !errors.Is(err, ErrBroken) || !strings.Contains(err.Error(), name) || len(contents(t, out)) > 0 {
+		err = tryBuild(t, dir, Options{Out: out})
+		if !errors.Is(err, ErrBroken) || !strings.Contains(err.Error(), name) || len(contents(t, out)) > 0 {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -107,7 +131,8 @@ func TestOnlyAnEarlierSiteIsReplaced(t *testing.T) {
 	fixture.Write(t, kept, "-- cart/notes.txt --\nmine")
 	before := contents(t, dir)
 	for _, out := range []string{dir, filepath.Join(dir, "matrices"), filepath.Join(dir, "package.json"), kept} {
-		if err := tryBuild(t, dir, Options{Out: out}); err == nil || !strings.Contains(err.Error(), "name a new or empty folder") {
+		err := tryBuild(t, dir, Options{Out: out})
+		if err == nil || !strings.Contains(err.Error(), "name a new or empty folder") {
 			t.Errorf("%s: got %v", out, err)
 		}
 	}
@@ -126,7 +151,8 @@ func TestHugoBuildsTheEmittedProject(t *testing.T) {
 	flags.Set("cacheDir", t.TempDir())
 	configs, err := allconfig.LoadConfig(allconfig.ConfigSourceDescriptor{Flags: flags, Fs: hugofs.Os})
 	must(t, err)
-	sites, err := hugolib.NewHugoSites(deps.DepsCfg{Configs: configs, Fs: hugofs.NewFrom(hugofs.Os, configs.LoadingInfo.BaseConfig)})
+	files := hugofs.NewFrom(hugofs.Os, configs.LoadingInfo.BaseConfig)
+	sites, err := hugolib.NewHugoSites(deps.DepsCfg{Configs: configs, Fs: files})
 	must(t, err)
 	must(t, errors.Join(sites.Build(hugolib.BuildCfg{}), sites.Close()))
 	// Hugo's command, not its library, copies the static files.
@@ -164,6 +190,10 @@ func TestADraftEqualsABuild(t *testing.T) {
 }
 
 func TestSharedProjectsBuild(t *testing.T) {
-	checkPage(t, build(t, fixture.Shared(t, "projects/safety.viz")), "index.html", map[string]string{".summary .legend li": "307 verified|1 partial|167 untested|1 retired, not counted"})
-	checkPage(t, build(t, fixture.Shared(t, "projects/open.csr")), "t-ae-common/evidence.html", map[string]string{".chain .verdict": "hash matches"})
+	checkPage(t, build(t, fixture.Shared(t, "projects/safety.viz")), "index.html", map[string]string{
+		".summary .legend li": "307 verified|1 partial|167 untested|1 retired, not counted",
+	})
+	checkPage(t, build(t, fixture.Shared(t, "projects/open.csr")), "t-ae-common/evidence.html", map[string]string{
+		".chain .verdict": "hash matches",
+	})
 }

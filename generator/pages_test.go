@@ -46,11 +46,14 @@ func TestPages(t *testing.T) {
 	})
 	t.Run("PB-SITE-003: the fact card", func(t *testing.T) {
 		checkPage(t, out, "cart/evidence.html", map[string]string{
-			".facts h2":        "Requirements|Distinct tests: 5",
-			".facts dd":        "0 pass, 1 fail|3 pass, 0 fail, 1 skipped|Stored evidence, CI run 42|2026-07-18 03:33 UTC|linux, node v22|Not recorded",
+			".facts h2": "Requirements|Distinct tests: 5",
+			".facts dd": "0 pass, 1 fail|3 pass, 0 fail, 1 skipped|Stored evidence, CI run 42|" +
+				"2026-07-18 03:33 UTC|linux, node v22|Not recorded",
 			".facts dd a@href": strings.Repeat("|https://example.org/runs/42", 3)[1:],
 		})
-		checkPage(t, out, "money/evidence.html", map[string]string{".facts dd": "1 pass, 0 fail|Stored evidence|Not recorded|Not recorded|Not recorded"})
+		checkPage(t, out, "money/evidence.html", map[string]string{
+			".facts dd": "1 pass, 0 fail|Stored evidence|Not recorded|Not recorded|Not recorded",
+		})
 	})
 	t.Run("PB-SITE-004: the gaps", func(t *testing.T) {
 		checkPage(t, out, "gaps.html", map[string]string{
@@ -62,22 +65,33 @@ func TestPages(t *testing.T) {
 	})
 	t.Run("PB-SITE-005: the guide", func(t *testing.T) {
 		checkPage(t, out, "cart/guide.html", map[string]string{
-			".contents a@href": "#adding|#paying", "figure img@src": "guide/flow.png", "figcaption": "From shelf to till", ".caution": "Caution. Prices are made up.",
+			".contents a@href": "#adding|#paying",
+			"figure img@src":   "guide/flow.png",
+			"figcaption":       "From shelf to till",
+			".caution":         "Caution. Prices are made up.",
 		})
 		checkPage(t, out, "cart/index.html", map[string]string{
-			"main script@src": "../files/dist/shop-1.2.0/shop.js|demo.js", "main .aside a@href": "prices.csv|" + repo + "blob/main/docs/DATA_SOURCES.md",
+			"main script@src":    "../files/dist/shop-1.2.0/shop.js|demo.js",
+			"main .aside a@href": "prices.csv|" + repo + "blob/main/docs/DATA_SOURCES.md",
 		})
 	})
 	t.Run("PB-SITE-006: the API", func(t *testing.T) {
-		checkPage(t, out, "cart/api.html", map[string]string{"pre": "cart(items)|total()", ".fields th small": `Array.<Item>|number|[ "number", "null" ], required`})
-		checkPage(t, out, "money/api.html", map[string]string{"pre": "type Cents int|func (c Cents) Round() Cents", "h3": "Cents|Cents.Round"})
+		checkPage(t, out, "cart/api.html", map[string]string{
+			"pre":              "cart(items)|total()",
+			".fields th small": `Array.<Item>|number|[ "number", "null" ], required`,
+		})
+		checkPage(t, out, "money/api.html", map[string]string{
+			"pre": "type Cents int|func (c Cents) Round() Cents",
+			"h3":  "Cents|Cents.Round",
+		})
 	})
 	t.Run("PB-SITE-010: text stays text", func(t *testing.T) {
 		checkPage(t, out, "cart/evidence.html", map[string]string{
 			"main script, [onerror], #R-2 td:first-of-type a@href": "",
 			"#R-2 li": "fail R-2: </script><script>alert(2)</script> browser",
 		})
-		if want := `A coupon &lt;img src=x onerror=alert(1)> works {{&lt; ref "x" >}} for free.`; !strings.Contains(read(t, out, "cart/evidence.html"), want) {
+		want := `A coupon &lt;img src=x onerror=alert(1)> works {{&lt; ref "x" >}} for free.`
+		if !strings.Contains(read(t, out, "cart/evidence.html"), want) {
 			t.Errorf("the page lacks %s", want)
 		}
 		checkPage(t, out, "cart/guide.html", map[string]string{"main script@type": ""})
@@ -85,9 +99,13 @@ func TestPages(t *testing.T) {
 	})
 	t.Run("PB-SITE-018: the chain", func(t *testing.T) {
 		checkPage(t, out, "cart/evidence.html", map[string]string{
-			".chain b": "Datasets|Results|Display", ".chain .verdict": "hash matches|file is missing", ".chain a@href": repo + "blob/main/out/totals.json",
+			".chain b":        "Datasets|Results|Display",
+			".chain .verdict": "hash matches|file is missing",
+			".chain a@href":   repo + "blob/main/out/totals.json",
 		})
-		checkPage(t, build(t, shop(t, "-- out/totals.json --\n[]")), "cart/evidence.html", map[string]string{".chain .verdict": "hash does not match|file is missing"})
+		checkPage(t, build(t, shop(t, "-- out/totals.json --\n[]")), "cart/evidence.html", map[string]string{
+			".chain .verdict": "hash does not match|file is missing",
+		})
 	})
 	t.Run("PB-SITE-021: links", func(t *testing.T) {
 		checkPage(t, out, "cart/evidence.html", map[string]string{
@@ -99,7 +117,8 @@ func TestPages(t *testing.T) {
 		})
 		dir := shop(t)
 		edit(t, dir, "provedby.yaml", "repoUrl: https://example.org/acme/shop", "matrixBaseUrl: https://example.org/specs")
-		edit(t, dir, "matrices/cart.md", "30 days.", "30 days, [see](#limits) ![it](../docs/guides/cart/flow.png) ![far](https://example.org/a.png).")
+		edit(t, dir, "matrices/cart.md", "30 days.",
+			"30 days, [see](#limits) ![it](../docs/guides/cart/flow.png) ![far](https://example.org/a.png).")
 		checkPage(t, build(t, dir), "cart/evidence.html", map[string]string{
 			".prose a@href": "guide.html#paying", "#R-4 img@src": "../files/docs/guides/cart/flow.png",
 			"#R-1 td:first-of-type a@href": "https://example.org/specs/notes.md",
@@ -131,11 +150,16 @@ Beside the module's own pages.
 -- content/private.md --
 The application's own folder.
 `))
-	checkPage(t, out, "about.html", map[string]string{"h1": "Who we are", "footer": "2 proved by us", ".site-bar nav > a": "Gaps|Help|Notes|Architecture|About"})
+	checkPage(t, out, "about.html", map[string]string{
+		"h1":                "Who we are",
+		"footer":            "2 proved by us",
+		".site-bar nav > a": "Gaps|Help|Notes|Architecture|About",
+	})
 	checkPage(t, out, "cart/faq.html", map[string]string{".contents h2 a@href": "../cart/index.html"})
 	files := contents(t, out)
 	styles, _ := filepath.Glob(filepath.Join(out, "assets", "*.css"))
-	if files["robots.txt"] == "" || files["private.html"] != "" || len(styles) != 1 || !strings.Contains(read(t, styles[0]), "#123456") {
+	if files["robots.txt"] == "" || files["private.html"] != "" ||
+		len(styles) != 1 || !strings.Contains(read(t, styles[0]), "#123456") {
 		t.Errorf("static, content or assets are not those of docs/site: %v", styles)
 	}
 }
@@ -144,7 +168,10 @@ func TestOddNames(t *testing.T) {
 	t.Attr("requirement", "PB-SITE-002")
 	out := build(t, fixture.Dir(t, `
 -- provedby.yaml --
-modules: [{module: My.App_2, title: "<b>{{< x >}}", matrix: a b.md}, {module: assets}, {module: index, status: planned, matrix: c.csv}]
+modules:
+  - {module: My.App_2, title: "<b>{{< x >}}", matrix: a b.md}
+  - {module: assets}
+  - {module: index, status: planned, matrix: c.csv}
 -- matrices/a b.md --
 | ID | Requirement |
 |---|---|
@@ -176,7 +203,8 @@ C-1,d
 
 func TestFailureTextOnlyOnRequest(t *testing.T) {
 	t.Attr("requirement", "PB-SITE-010")
-	dir := shop(t, "-- r.xml --\n<testsuite><testcase name='R-1: adds up'><failure message='token=hunter2 &lt;b>'/></testcase></testsuite>")
+	dir := shop(t, "-- r.xml --\n"+
+		"<testsuite><testcase name='R-1: adds up'><failure message='token=hunter2 &lt;b>'/></testcase></testsuite>")
 	reports, err := report.Load(dir, []string{"r.xml"})
 	must(t, err)
 	p, err := Load(dir, LoadOptions{Reports: reports})
@@ -192,7 +220,8 @@ func TestFailureTextOnlyOnRequest(t *testing.T) {
 	_, err = Build(t.Context(), p, Options{Out: out, FailureText: true})
 	must(t, err)
 	checkPage(t, out, "cart/evidence.html", map[string]string{
-		"#R-1 pre": "token=hunter2 <b>", "footer p:first-child": "Results from given reports and stored evidence. Built outside a git checkout.",
+		"#R-1 pre":             "token=hunter2 <b>",
+		"footer p:first-child": "Results from given reports and stored evidence. Built outside a git checkout.",
 	})
 }
 

@@ -119,17 +119,20 @@ func TestABundleHoldsItsInputsAndNothingElse(t *testing.T) {
 	t.Attr("requirement", "PB-AUDIT-007, PB-AUDIT-008, PB-AUDIT-009")
 	file, digest := bundleShop(t, audit.Options{})
 	data, err := os.ReadFile(file)
-	if _, elsewhere := bundleShop(t, audit.Options{}); digest != fmt.Sprintf("%x", sha256.Sum256(data)) || digest != elsewhere {
+	_, elsewhere := bundleShop(t, audit.Options{})
+	if digest != fmt.Sprintf("%x", sha256.Sum256(data)) || digest != elsewhere {
 		t.Errorf("the digest %s is not the file's (%v), or is %s in another folder", digest, err, elsewhere)
 	}
 	all := unzip(t, file)
 	if all["SHA256SUMS"] != all.manifest() {
 		t.Errorf("the manifest is\n%s\nwant\n%s", all["SHA256SUMS"], all.manifest())
 	}
-	inputs := slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool { return !strings.HasPrefix(name, "inputs/") })
+	isNoInput := func(name string) bool { return !strings.HasPrefix(name, "inputs/") }
+	inputs := slices.DeleteFunc(slices.Sorted(maps.Keys(all)), isNoInput)
 	if diff := cmp.Diff(inputs, []string{
 		"inputs/matrices/app.md", "inputs/project/docs/accepted.json", "inputs/project/docs/app-coverage.md",
-		"inputs/project/docs/evidence/app/R-4-page.svg", "inputs/project/docs/evidence/app/evidence.json", "inputs/project/docs/guides/app.md",
+		"inputs/project/docs/evidence/app/R-4-page.svg", "inputs/project/docs/evidence/app/evidence.json",
+		"inputs/project/docs/guides/app.md",
 		"inputs/project/docs/waivers.md", "inputs/project/provedby.yaml", "inputs/reports/1.json",
 	}); diff != "" {
 		t.Error(diff)
@@ -169,16 +172,29 @@ func TestVerify(t *testing.T) {
 		{"PB-AUDIT-010: an empty manifest", func(all files) { all["SHA256SUMS"] = "" }, false, "changed SHA256SUMS"},
 		{"PB-AUDIT-011: a page claims more", replace(page, "failing", "verified"), true, "verdict " + page},
 		{"PB-AUDIT-011: a page hides a row", replace(page, "R-2", "R-0"), true, "verdict " + page},
-		{"PB-AUDIT-011: the matrix claims more", replace("requirements.csv", ",failing,", ",verified,"), true, "verdict requirements.csv"},
-		{"PB-AUDIT-011: the matrix has another text", replace("requirements.csv", "It adds", "It flies"), true, "verdict requirements.csv"},
-		{"PB-AUDIT-011: an input is edited", replace("inputs/reports/1.json", `"fail"`, `"pass"`), true, "verdict bundle.json, verdict requirements.csv, verdict tests.csv, verdict " + page},
+		{
+			"PB-AUDIT-011: the matrix claims more", replace("requirements.csv", ",failing,", ",verified,"), true,
+			"verdict requirements.csv",
+		},
+		{
+			"PB-AUDIT-011: the matrix has another text", replace("requirements.csv", "It adds", "It flies"), true,
+			"verdict requirements.csv",
+		},
+		{
+			"PB-AUDIT-011: an input is edited", replace("inputs/reports/1.json", `"fail"`, `"pass"`), true,
+			"verdict bundle.json, verdict requirements.csv, verdict tests.csv, verdict " + page,
+		},
 		{"PB-AUDIT-011: the list of tests claims more", replace("tests.csv", ",fail,", ",pass,"), true, "verdict tests.csv"},
-		{"PB-AUDIT-011: an input is taken out", func(all files) { delete(all, "inputs/matrices/app.md") }, true, "inputs inputs/project"},
+		{
+			"PB-AUDIT-011: an input is taken out", func(all files) { delete(all, "inputs/matrices/app.md") }, true,
+			"inputs inputs/project",
+		},
 		{"PB-AUDIT-011: the recipe is taken out", func(all files) { delete(all, "bundle.json") }, true, "inputs bundle.json"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			all := maps.Clone(original)
-			if tt.edit(all); tt.resealed {
+			tt.edit(all)
+			if tt.resealed {
 				all["SHA256SUMS"] = all.manifest()
 			}
 			if got := problems(t, rezip(t, all, nil), ""); got != tt.want {
@@ -196,7 +212,9 @@ func TestVerify(t *testing.T) {
 		}
 	})
 	t.Run("PB-AUDIT-012: only the digest tells a copy that agrees with itself", func(t *testing.T) {
-		if same, other := problems(t, file, "sha256:"+strings.ToUpper(digest)), problems(t, rezip(t, original, nil), digest); same != "" || other != "digest" {
+		same := problems(t, file, "sha256:"+strings.ToUpper(digest))
+		other := problems(t, rezip(t, original, nil), digest)
+		if same != "" || other != "digest" {
 			t.Errorf("the problems are %q and %q, want none and digest", same, other)
 		}
 	})

@@ -42,8 +42,15 @@ func withTexts(t *testing.T, texts ...string) *project.Project {
 	var records []map[string]any
 	for i, text := range texts {
 		id := fmt.Sprintf("%03d.10", i) // a spreadsheet would take it for a number
-		requirements[id], columns[id] = text, map[string]string{"Verdict": text, "Then": text, "Status": []string{"", "withdrawn"}[i%2]}
-		records = append(records, map[string]any{"test": text, "suite": "unit", "status": "pass", "requirementIds": []string{id}})
+		status := ""
+		if i%2 == 1 {
+			status = "withdrawn"
+		}
+		requirements[id] = text
+		columns[id] = map[string]string{"Verdict": text, "Then": text, "Status": status}
+		records = append(records, map[string]any{
+			"test": text, "suite": "unit", "status": "pass", "requirementIds": []string{id},
+		})
 	}
 	extract, err := json.Marshal(map[string]any{"requirements": requirements, "columns": columns})
 	must(t, err)
@@ -61,7 +68,8 @@ func withTexts(t *testing.T, texts ...string) *project.Project {
 func TestTablesReadBackAndHoldNoFormula(t *testing.T) {
 	t.Attr("requirement", "PB-AUDIT-003, PB-AUDIT-004")
 	pieces := []string{
-		"=1+1", "+", "-", "@SUM(A1)", "'", "''=", `"`, ",", ";", "\t", "\n", " ", "|", "ID", "Text", "é", "漢", "😀", "<b>", "&amp;",
+		"=1+1", "+", "-", "@SUM(A1)", "'", "''=", `"`, ",", ";", "\t", "\n", " ", "|", "ID", "Text", "é", "漢", "😀",
+		"<b>", "&amp;",
 		"_x0041_", "_x005F_", "007", "1e3", "2027-01-31", "TRUE", `\`, "*a*",
 	}
 	random := rand.New(rand.NewPCG(3, 4))
@@ -85,7 +93,9 @@ func TestTablesReadBackAndHoldNoFormula(t *testing.T) {
 			t.Fatalf("%s reads back as %d of %d rows: %v", name, len(got), len(texts), diags)
 		}
 		for i, want := range p.Requirements {
-			if r := got[i]; r.ID != want.ID || r.Statement() != want.Statement() || r.Status != want.Status || r.Column("Verdict (matrix)") != want.Text {
+			r := got[i]
+			if r.ID != want.ID || r.Statement() != want.Statement() || r.Status != want.Status ||
+				r.Column("Verdict (matrix)") != want.Text {
 				t.Errorf("%s has %s %q, want %s %q", name, r.ID, r.Statement(), want.ID, want.Statement())
 			}
 		}
@@ -131,14 +141,18 @@ func TestTheWorkbookIsReadyToWorkIn(t *testing.T) {
 		t.Error("two exports differ")
 	}
 	for i, sheet := range sheetsOf(t, first.Bytes()) {
-		if !strings.Contains(sheet, `state="frozen"`) || !regexp.MustCompile(`<autoFilter ref="\$?A\$?1:\$?[A-Z]\$?3"`).MatchString(sheet) {
+		filter := regexp.MustCompile(`<autoFilter ref="\$?A\$?1:\$?[A-Z]\$?3"`)
+		if !strings.Contains(sheet, `state="frozen"`) || !filter.MatchString(sheet) {
 			t.Errorf("sheet %d lacks a frozen header or a filter over its rows:\n%s", i+1, sheet)
 		}
 	}
 	book, err := excelize.OpenReader(&first)
 	must(t, err)
 	for _, tt := range []struct{ sheet, cell, want string }{
-		{"Requirements", "C2", "verified [C6EFCE]"}, {"Requirements", "C3", "retired [E7E6E6]"}, {"Tests", "B2", "pass [C6EFCE]"}, {"Tests", "C3", "001.10 []"},
+		{"Requirements", "C2", "verified [C6EFCE]"},
+		{"Requirements", "C3", "retired [E7E6E6]"},
+		{"Tests", "B2", "pass [C6EFCE]"},
+		{"Tests", "C3", "001.10 []"},
 	} {
 		value, err := book.GetCellValue(tt.sheet, tt.cell)
 		must(t, err)
@@ -186,7 +200,10 @@ func TestTheModelIsValidUnderTheCommittedSchema(t *testing.T) {
 	}
 	must(t, validate(out.String()))
 	for _, edit := range [][2]string{
-		{`"verdict": "verified"`, `"verdict": "fine"`}, {`"via": "coverage"`, `"via": "guess"`}, {`"expires"`, `"until"`}, {`"commit": ""`, `"commit": null`},
+		{`"verdict": "verified"`, `"verdict": "fine"`},
+		{`"via": "coverage"`, `"via": "guess"`},
+		{`"expires"`, `"until"`},
+		{`"commit": ""`, `"commit": null`},
 	} {
 		if validate(strings.Replace(out.String(), edit[0], edit[1], 1)) == nil {
 			t.Errorf("the model lacks %s, or is valid with %s", edit[0], edit[1])

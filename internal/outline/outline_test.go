@@ -20,7 +20,8 @@ import (
 func TestTextStaysText(t *testing.T) {
 	t.Attr("requirement", "PB-GATE-020")
 	pieces := []string{
-		"@ada", "#7", "a/b#7", "https://example.org", "www.example.org", "ada@example.org", ":tada:", "<img src=x>", "<!--", "&#64;ada", "&amp;",
+		"@ada", "#7", "a/b#7", "https://example.org", "www.example.org", "ada@example.org", ":tada:", "<img src=x>",
+		"<!--", "&#64;ada", "&amp;",
 		"![a](b)", "[a]", "**", "_", "`", "```", "~~", "|", `\`, "$", "\n", "\n\n# ", " ", "a", "1.", "- ", "é",
 	}
 	live := regexp.MustCompile(`@\w|#\d|://|www\.|:\w+:`)
@@ -31,7 +32,8 @@ func TestTextStaysText(t *testing.T) {
 		for range random.IntN(6) {
 			text += pieces[random.IntN(len(pieces))]
 		}
-		source := outline.Markdown("", []outline.Section{{Title: "T", Items: []outline.Item{{Name: text, Text: text, Link: "https://example.org/a b>)"}}}}, 0)
+		item := outline.Item{Name: text, Text: text, Link: "https://example.org/a b>)"}
+		source := outline.Markdown("", []outline.Section{{Title: "T", Items: []outline.Item{item}}}, 0)
 		var page bytes.Buffer
 		if err := markdown.Convert([]byte(source), &page); err != nil {
 			t.Fatal(err)
@@ -41,7 +43,8 @@ func TestTextStaysText(t *testing.T) {
 			t.Fatal(err)
 		}
 		shown, want := doc.Find("li").Text(), strings.Join(strings.Fields(text), " ")
-		if got := strings.ReplaceAll(shown, "\u2060", ""); got != want+": "+want || live.MatchString(shown) || doc.Find("li *").Length() != 2 {
+		got := strings.ReplaceAll(shown, "\u2060", "")
+		if got != want+": "+want || live.MatchString(shown) || doc.Find("li *").Length() != 2 {
 			t.Fatalf("%q is written as %q, and shown as %q", text, source, shown)
 		}
 	}

@@ -36,8 +36,11 @@ func TestLinksResolveAsOnAStaticHost(t *testing.T) {
 		`<link rel=stylesheet HREF=s.css>`:                 "has no app/s.css",
 		`<noscript><img src=n.png></noscript>`:             "has no app/n.png",
 	} {
-		broken := Check(map[string]*Page{"index.html": parse(`<p id="R-1"><p id="naïve">`), "app/a b.png": nil, "app/page.html": parse(html)})
-		if (len(broken) == 0) != (want == "") || (want != "" && (len(broken) != 1 || !strings.Contains(broken[0].Fault, want))) {
+		broken := Check(map[string]*Page{
+			"index.html": parse(`<p id="R-1"><p id="naïve">`), "app/a b.png": nil, "app/page.html": parse(html),
+		})
+		hasFault := len(broken) == 1 && strings.Contains(broken[0].Fault, want)
+		if (want == "" && len(broken) > 0) || (want != "" && !hasFault) {
 			t.Errorf("%s: got %v, want %q", html, broken, want)
 		}
 	}
