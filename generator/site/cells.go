@@ -92,8 +92,8 @@ const maxBrief = 100
 func (c *cells) others(r *trace.Requirement) (brief string, list []columnView) {
 	// Most rows need no list, so this one stays on the stack and is copied only if they do.
 	columns := make([]columnView, 0, 8)
-	parts := make([]string, 0, 8)
-	plain := true
+	line := make([]byte, 0, maxBrief)
+	isBrief := true
 	for _, column := range r.Columns {
 		isStatus := column.Value == r.Status && strings.EqualFold(column.Name, "Status")
 		if column.InStatement || column.Step() != "" || isStatus {
@@ -101,12 +101,19 @@ func (c *cells) others(r *trace.Requirement) (brief string, list []columnView) {
 		}
 		rendered := c.repeated(column.Value)
 		columns = append(columns, columnView{column.Name, rendered})
-		parts = append(parts, column.Name+": "+column.Value)
-		plain = plain && rendered == column.Value
+		if !isBrief {
+			continue
+		}
+		if len(line) > 0 {
+			line = append(line, " · "...)
+		}
+		line = append(line, column.Name...)
+		line = append(line, ": "...)
+		line = append(line, column.Value...)
+		isBrief = rendered == column.Value && len(line) <= maxBrief
 	}
-	brief = strings.Join(parts, " · ")
-	if plain && len(brief) <= maxBrief {
-		return brief, nil
+	if isBrief {
+		return string(line), nil
 	}
 	return "", slices.Clone(columns)
 }

@@ -46,9 +46,11 @@ func indexPage(title, url string, requirements []*trace.Requirement, unlinked []
 	line := []any{title, url}
 	shown := titles{}
 	for _, r := range requirements {
-		entry := []string{r.ID, string(r.Verdict), r.Statement()}
+		entry := make([]string, 0, 3+len(r.Traces))
 		if r.File == "" {
-			entry = []string{r.ID, "not counted", "Its text is missing."}
+			entry = append(entry, r.ID, "not counted", "Its text is missing.")
+		} else {
+			entry = append(entry, r.ID, string(r.Verdict), r.Statement())
 		}
 		for _, tr := range r.Traces {
 			entry = append(entry, shown.of(tr.Test))

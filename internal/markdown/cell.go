@@ -40,8 +40,11 @@ func Cell(cell string, resolve Resolver) string {
 		return html.EscapeString(cell)
 	}
 	line := strings.TrimSpace(strings.ReplaceAll(cell, "\n", " "))
-	paragraph := parse(cellMarkdown(), line).Render(resolve)
-	return strings.TrimSuffix(strings.TrimPrefix(paragraph, "<p>"), "</p>\n")
+	doc := parse(cellMarkdown(), line)
+	if strings.ContainsAny(line, "[<") { // no link starts otherwise
+		doc.ResolveLinks(resolve)
+	}
+	return strings.TrimSuffix(strings.TrimPrefix(doc.HTML(doc.Root), "<p>"), "</p>\n")
 }
 
 var codeSpan = regexp.MustCompile("`([^`]*)`")

@@ -46,11 +46,15 @@ func (d Document) Render(resolve Resolver) string {
 	return d.HTML(d.Root)
 }
 
+// writers spares goldmark from making a 4 KB buffer for each cell of a matrix.
+var writers = sync.Pool{New: func() any { return bufio.NewWriter(nil) }}
+
 // HTML renders a node of the document.
 func (d Document) HTML(node ast.Node) string {
+	buffered, _ := writers.Get().(*bufio.Writer) // the pool holds nothing else
+	defer writers.Put(buffered)
 	var out strings.Builder
-	// Given any other writer, goldmark makes a buffer of 4 KB, for each cell of a matrix.
-	buffered := bufio.NewWriterSize(&out, 128)
+	buffered.Reset(&out)
 	_ = d.dialect.Renderer().Render(buffered, d.data, node) // a Builder takes all
 	return out.String()
 }
