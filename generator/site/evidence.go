@@ -56,7 +56,7 @@ func (s *Site) addEvidence(m *project.Module, head moduleView) *evidenceView {
 		evidence.Shared = len(s.p.Shared)
 	}
 
-	p := page{layout: "evidence", title: m.Title + ": evidence", view: evidence}
+	p := page{layout: "evidence", title: m.Title + ": evidence", view: evidence, rows: len(m.Requirements) + len(tests)}
 	if m.Coverage != nil {
 		p.document = m.Coverage.File
 		intro, notes := m.Coverage.Text()

@@ -27,7 +27,7 @@ func (s *Site) addGaps(cards []cardView) {
 			gaps.Waivers = append(gaps.Waivers, *waiverOf(r))
 		}
 	}
-	s.addPage(gapsPage, page{layout: "gaps", title: "Gaps", view: gaps})
+	s.addPage(gapsPage, page{layout: "gaps", title: "Gaps", view: gaps, rows: len(rows) + len(s.p.Diagnostics)})
 }
 
 // gapRows lists the requirements that are not verified, by verdict.

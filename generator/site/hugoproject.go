@@ -1,11 +1,13 @@
 package site
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -67,17 +69,24 @@ func (s *Site) frame() (hugoFiles, error) {
 
 // addStubs adds a content file for each of the pages, which names its layout and
 // its view. Hugo makes the home page without one.
+//
+// Hugo renders in the order of the files' names, so they are numbered with the longest
+// page first. A long Gaps page that starts last keeps one core waiting for the other,
+// which makes a build of 10,000 requirements, 7,000 of them untested, 5% slower.
 func (f hugoFiles) addStubs(pages map[string]*page) error {
-	for name, p := range pages {
+	longestFirst := slices.SortedFunc(maps.Keys(pages), func(a, b string) int {
+		return cmp.Or(cmp.Compare(pages[b].rows, pages[a].rows), cmp.Compare(a, b))
+	})
+	for number, name := range longestFirst {
 		if name == homePage {
 			continue
 		}
-		key := viewKey(name)
+		p := pages[name]
 		frontMatter := object{
 			"title": p.title, "layout": p.layout, "url": "/" + name,
-			"build": object{"list": "never"}, "params": object{"view": key},
+			"build": object{"list": "never"}, "params": object{"view": viewKey(name)},
 		}
-		if err := f.encode(stubs+key+".md", frontMatter); err != nil {
+		if err := f.encode(fmt.Sprintf("%s%06d.md", stubs, number), frontMatter); err != nil {
 			return err
 		}
 	}

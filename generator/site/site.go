@@ -60,6 +60,8 @@ type page struct {
 	view          any
 	// document is the project's file whose text the page shows, if there is one.
 	document string
+	// rows is about how many rows it has, where those can be many.
+	rows int
 }
 
 // Start begins the site of a project. Hugo starts in the background, since that
