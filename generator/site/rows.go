@@ -1,7 +1,6 @@
 package site
 
 import (
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,7 +40,8 @@ func (m *evidenceMaker) row(r *trace.Requirement) rowView {
 		}
 	}
 	row.Issues = view.Map(issues, m.issueLink)
-	if !reflect.ValueOf(more).IsZero() {
+	hasNotes := more.Unapproved || more.Unpinned || more.RemedyHTML != "" || more.Waiver != nil || more.AcceptedBy != ""
+	if hasNotes || len(more.Steps)+len(more.Shots)+len(more.Files) > 0 {
 		row.More = new(more)
 	}
 	return row
