@@ -25,14 +25,10 @@ func (p *Project) WithModule(name string, requirements []trace.Requirement) *Pro
 		}
 	}
 	next.requirements = slices.Concat(p.requirements, requirements)
-	ids := make([]string, len(next.requirements))
-	for i := range next.requirements {
-		ids[i] = next.requirements[i].ID
-		if i >= len(p.requirements) {
-			next.requirements[i].Modules = []string{name}
-		}
+	for i := len(p.requirements); i < len(next.requirements); i++ {
+		next.requirements[i].Modules = []string{name}
 	}
-	next.declared = trace.Declare(ids).WithProperties(p.Registry.IDProperties)
+	next.declared = trace.DeclareAll(next.requirements).WithProperties(p.Registry.IDProperties)
 	return next.WithTests(p.Tests)
 }
 

@@ -126,7 +126,6 @@ func (p *Project) declare() (diags trace.Diagnostics) {
 		}
 	}
 	p.requirements = make([]trace.Requirement, 0, total)
-	ids := make([]string, 0, total)
 	places := make(map[string]int, total)
 	for _, m := range distinct {
 		start := len(p.requirements)
@@ -147,13 +146,12 @@ func (p *Project) declare() (diags trace.Diagnostics) {
 					r.ID, whereFrom(&p.requirements[i], r.File))
 				continue
 			}
-			places[r.ID] = len(ids)
-			ids = append(ids, r.ID)
+			places[r.ID] = len(p.requirements)
 			p.requirements = append(p.requirements, r)
 		}
 		m.Rows = slices.Clip(p.requirements[start:])
 	}
-	p.declared = trace.Declare(ids).WithProperties(p.Registry.IDProperties)
+	p.declared = trace.DeclareAll(p.requirements).WithProperties(p.Registry.IDProperties)
 	if p.readDiags.Err() != nil {
 		return diags // a matrix that cannot be read may declare what the others mention
 	}

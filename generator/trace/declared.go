@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -11,7 +12,11 @@ import (
 // Declared is the set of IDs that a project's matrices declare. It finds them,
 // and whatever else is shaped like an ID, in text. It is safe for concurrent use.
 type Declared struct {
+	// index gives the place of each ID, and -1 for a bare ID that is only declared with a module.
 	index map[string]int
+	// candidates lists what each bare ID may stand for.
+	candidates   map[string][]candidate
+	hasRevisions bool
 	// first holds the bytes that IDs start with, and lengths their lengths, longest
 	// first. Most words have another first byte, and need no look-up in index.
 	first   [256]bool
@@ -58,10 +63,33 @@ func Declare(ids []string) *Declared {
 	return d
 }
 
+// DeclareAll is Declare for requirements, whose bare IDs and revisions it then knows too.
+func DeclareAll(requirements []Requirement) *Declared {
+	ids := make([]string, len(requirements))
+	hasRevisions := false
+	for i := range requirements {
+		ids[i] = requirements[i].ID
+		hasRevisions = hasRevisions || requirements[i].Revision != ""
+	}
+	candidates := candidatesOf(requirements)
+	for _, bare := range slices.Sorted(maps.Keys(candidates)) {
+		if !slices.ContainsFunc(candidates[bare], func(c candidate) bool { return c.id == bare }) {
+			ids = append(ids, bare)
+		}
+	}
+	d := Declare(ids)
+	for _, bare := range ids[len(requirements):] {
+		d.index[bare] = -1
+	}
+	d.candidates = candidates
+	d.hasRevisions = hasRevisions
+	return d
+}
+
 // Index returns the place of an ID among those that were declared.
 func (d *Declared) Index(id string) (int, bool) {
 	i, ok := d.index[id]
-	return i, ok
+	return max(i, 0), ok && i >= 0
 }
 
 // isWeak reports whether an ID could be an ordinary word or number, such as S3 or 1.1.

@@ -96,6 +96,9 @@ func (f *families) tokenEnd(text string, i int, ends func(text string, i int) bo
 // textEnd is tokenEnd for prose, where an underscore stands for nothing but itself.
 func (f *families) textEnd(text string, i int) int {
 	end := f.tokenEnd(text, i, endsWhole)
+	if end > 0 && inPath(text, i, end) {
+		return 0
+	}
 	if end > 0 && strings.Contains(text[i:end], "_") && !strings.Contains(f.exampleOf(text[i:end]), "_") {
 		return 0
 	}

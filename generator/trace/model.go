@@ -28,6 +28,10 @@ type Input struct {
 	// BrokenChains, if set, returns the results files that are missing or changed,
 	// of the chains on which a test's proof of a requirement rests.
 	BrokenChains func(*Requirement, *Test) []string
+	// ParentModules lists, for a module, those in which each of its requirements must have a parent.
+	ParentModules map[string][]string
+	// CodeLinks are the claims in the product's code.
+	CodeLinks []CodeLink
 	// NoMatrix holds the modules that declare nothing. The IDs that only their
 	// tests name are not reported one by one.
 	NoMatrix map[string]bool
@@ -40,8 +44,9 @@ type Model struct {
 	// Undeclared are the IDs that tests trace to and no matrix declares. They
 	// have no text, and are never counted.
 	Undeclared []*Requirement
-	Tests      []*Test
-	Declared   *Declared
+	// Tests are those of the Input, then those that a TestCell names and that have no result.
+	Tests    []*Test
+	Declared *Declared
 	// Diagnostics are the flaws that tracing found.
 	Diagnostics Diagnostics
 
@@ -49,6 +54,8 @@ type Model struct {
 	undeclared map[string]*Requirement
 	reported   map[string]bool
 	untitled   map[*CoverageRow]bool
+	bottomUp   []*Requirement
+	hasLevels  bool
 	proves     func() map[*Test][]*Requirement
 }
 
@@ -66,20 +73,27 @@ func (m *Model) Proves(t *Test) []*Requirement { return m.proves()[t] }
 // Link traces the tests to the requirements, and gives each its verdict.
 func Link(in Input) *Model {
 	m := &Model{
-		Tests:      in.Tests,
+		Tests:      slices.Clip(in.Tests),
 		Declared:   in.Declared,
 		all:        slices.Clone(in.Requirements),
 		undeclared: map[string]*Requirement{},
 		reported:   map[string]bool{},
 	}
 	for i := range m.all {
-		if len(m.all[i].Modules) > 0 {
-			m.Requirements = append(m.Requirements, &m.all[i])
+		r := &m.all[i]
+		r.place = int32(i)
+		r.retired = isRetired(r.Status, in.Retired)
+		if len(r.Modules) > 0 {
+			m.Requirements = append(m.Requirements, r)
 		}
 	}
 	m.linkNames(in.NoMatrix)
 	m.linkRows(in.Rows, in.NoMatrix)
+	m.linkNamedTests()
 	m.spreadOutsideFailures()
+	m.linkCode(in.CodeLinks)
+	m.linkParents()
+	m.findOrphans(in.ParentModules)
 	m.decideAll(in)
 	m.waive(in.Waivers)
 	m.proves = sync.OnceValue(func() map[*Test][]*Requirement {
@@ -118,7 +132,8 @@ func (m *Model) target(id string) *Requirement {
 func (m *Model) unresolved(r *Requirement, file string, line int) {
 	if r.File == "" && m.undeclared[r.ID] == r && !m.reported[r.ID] {
 		m.reported[r.ID] = true
-		m.Diagnostics.Warnf(CodeUnresolved, file, line, "no matrix declares %s; %s", r.ID, m.Declared.Suggest(r.ID))
+		m.Diagnostics.Warnf(m.Declared.codeOfUnknown(r.ID), file, line,
+			"no matrix declares %s; %s", r.ID, m.Declared.Suggest(r.ID))
 	}
 }
 
@@ -161,13 +176,15 @@ func (m *Model) linkNames(noMatrix map[string]bool) {
 	for i, t := range m.Tests {
 		m.refuseRange(namings[i], t.Origin, t.Line)
 		m.warnOfMentions(t, namings[i], warned)
+		m.noteRevisions(t, namings[i])
 		for n, id := range namings[i].ids {
-			via := ViaTitle
-			if n >= namings[i].inTitle {
-				via = ViaTag
+			tr := Trace{Test: t, Via: namings[i].via(n)}
+			if slices.Contains(namings[i].ambiguous, id) {
+				m.linkAmbiguous(id, tr)
+				continue
 			}
 			r := m.target(id)
-			r.Traces = append(r.Traces, Trace{Test: t, Via: via})
+			r.Traces = append(r.Traces, tr)
 			if len(t.Modules) == 0 || !noMatrix[t.Modules[0]] {
 				m.unresolved(r, t.Origin, t.Line)
 			}
@@ -183,7 +200,7 @@ func (m *Model) decideAll(in Input) {
 		}
 	}
 	kinds := newKinds(tiers, in.EvidenceTypes)
-	for _, r := range slices.Concat(m.Requirements, m.Undeclared) {
+	for _, r := range slices.Concat(m.bottomUp, m.Undeclared) {
 		if m.undeclared[r.ID] == nil {
 			r.Log = in.Accepted.Log(r.ID)
 			r.Accepted = r.Log.Standing(r)
@@ -193,7 +210,8 @@ func (m *Model) decideAll(in Input) {
 		}
 		r.Demand = kinds.demand(r)
 		r.MissingTier = kinds.missing(r)
-		r.Verdict = decide(r, in.Retired)
+		r.MissingNeeds = r.missingNeeds(m.Declared)
+		r.decide()
 	}
 }
 

@@ -8,12 +8,14 @@ import (
 
 // linked traces tests, each "tier:status:title", in one module that declares the requirements.
 func linked(in Input, tests ...string) *Model {
-	var ids []string
 	for i := range in.Requirements {
-		in.Requirements[i].Modules, in.Requirements[i].File = []string{"app"}, "app.md"
-		ids = append(ids, in.Requirements[i].ID)
+		r := &in.Requirements[i]
+		r.File = "app.md"
+		if r.Modules == nil {
+			r.Modules = []string{cmp.Or(r.Scope, "app")}
+		}
 	}
-	in.Declared = Declare(ids)
+	in.Declared = DeclareAll(in.Requirements)
 	for _, test := range tests {
 		parts := strings.SplitN(test, ":", 3)
 		in.Tests = append(

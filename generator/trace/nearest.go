@@ -52,6 +52,9 @@ func neighbours(sorted []string, id string, compare func(a, b string) int) (near
 
 // Suggest is the remedy for an ID that is not declared.
 func (d *Declared) Suggest(id string) string {
+	if candidates := d.candidates[id]; len(candidates) > 0 {
+		return suggestScoped(candidates)
+	}
 	if nearest := d.Nearest(id); nearest != "" {
 		return "the nearest declared ID is " + nearest + ": use that, or declare this one"
 	}

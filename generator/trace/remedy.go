@@ -47,7 +47,7 @@ func (r *Requirement) Remedy() string {
 		return fmt.Sprintf("Its status is %q, so it is not counted.", r.Status)
 	}
 	var steps []string
-	if len(r.Traces) == 0 {
+	if r.Verdict == Untested && !slices.ContainsFunc(r.Children, (*Requirement).Gap) {
 		steps = append(steps, "No test traces to it. Name its ID in a test that proves it.")
 	}
 	for _, outcome := range outcomeRemedies {
@@ -59,16 +59,46 @@ func (r *Requirement) Remedy() string {
 	if r.MissingTier != "" && r.Verdict != Failing {
 		steps = append(steps, "Its evidence type asks for a passing "+r.MissingTier+" test.")
 	}
+	if len(r.MissingNeeds) > 0 {
+		steps = append(steps, "It needs to be covered by "+strings.Join(r.MissingNeeds, " and ")+".")
+	}
+	if gaps := r.gapsBelow(); gaps != "" {
+		steps = append(steps, "Not all of its children are verified: "+gaps+".")
+	}
 	return strings.Join(steps, " ")
+}
+
+// gapsBelow names the first few children that are gaps, with their verdicts.
+func (r *Requirement) gapsBelow() string {
+	const most = 3
+	var names []string
+	gaps := 0
+	for _, child := range r.Children {
+		if !child.Gap() {
+			continue
+		}
+		gaps++
+		if gaps <= most {
+			names = append(names, child.ID+" is "+string(child.Verdict))
+		}
+	}
+	if gaps > most {
+		names = append(names, fmt.Sprintf("and %d more", gaps-most))
+	}
+	return strings.Join(names, ", ")
 }
 
 func (r *Requirement) suspectRemedies() (steps []string) {
 	accept := "`provedby accept " + r.ID + " --by NAME`."
-	if len(r.Traces) > 0 && r.Reworded() {
+	if r.hasProof && r.Reworded() {
 		steps = append(steps, "Its text changed after it was proved. Check that the tests still prove it, then run "+accept)
 	}
 	if len(r.Stale) > 0 {
 		steps = append(steps, strings.Join(r.Stale, ", ")+" changed after its approval. Review it, then run "+accept)
+	}
+	if len(r.Outdated) > 0 {
+		steps = append(steps, "It is at revision "+r.Revision+", and "+r.Outdated[0]+". "+
+			"Check that this still covers it, then name the new revision there.")
 	}
 	if len(r.BrokenChains) > 0 {
 		steps = append(steps, strings.Join(r.BrokenChains, ", ")+" is missing, or is not the file that was tested. "+

@@ -8,6 +8,8 @@ import (
 // Requirement is one row of a matrix. Link fills in the fields from Verdict on.
 type Requirement struct {
 	ID string
+	// Scope is the module that ID starts with, as in cart/FR-001, or empty.
+	Scope string
 	// Text is its main column or its heading, in Markdown. FullText adds the rest.
 	Text string
 	// File and Line say where it is declared. An extract has no Line.
@@ -21,11 +23,30 @@ type Requirement struct {
 	// Columns are all columns but ID and text, in order, with no empty ones.
 	// A story's persona, goal, severity, given, when and then are columns too.
 	Columns []Column
+	// Section is the headings that it stands under in its source, outermost first.
+	Section []string
+	// ParentIDs lists the IDs of its parents, and TestCell the tests that its source names for it.
+	ParentIDs, TestCell string
+	// Revision and Needs are OpenFastTrace's. Needs lists the kinds that must cover it.
+	Revision string
+	Needs    []string
 	// Modules show the requirement. The first is its home.
 	Modules []string
 
 	Verdict Verdict
 	Traces  []Trace
+	// Parents and Children include those that are retired.
+	Parents, Children []*Requirement
+	// OwnGap says that it would be a gap even if all of its children were verified.
+	OwnGap bool
+	// Orphan says that it lacks the parent which its module asks for.
+	Orphan bool
+	// ImplementedIn lists the places in the code that claim it.
+	ImplementedIn []*CodeLink
+	// Outdated says what names another Revision of it.
+	Outdated []string
+	// MissingNeeds are those of Needs that nothing covers.
+	MissingNeeds []string
 	// Demand is what EvidenceType asks for in this project.
 	Demand Demand
 	// MissingTier is a kind of test that EvidenceType asks for, if none of it passes.
@@ -38,6 +59,11 @@ type Requirement struct {
 	// Accepted is the entry of Log that the statement is held against.
 	Accepted *Acceptance
 	Log      Log
+
+	// place is its number among all that are declared.
+	place int32
+	// hasProof and hasPass say that it, or a requirement below it, has a test, and one that passes.
+	retired, hasProof, hasPass bool
 }
 
 // Column is a named cell of a requirement's row.
@@ -63,6 +89,7 @@ type Via string
 const (
 	ViaTitle    Via = "title"
 	ViaTag      Via = "tag"
+	ViaComment  Via = "comment"
 	ViaCoverage Via = "coverage"
 )
 
@@ -74,7 +101,8 @@ type Trace struct {
 	Row *CoverageRow
 }
 
-// CoverageRow is a hand-written row of a coverage table.
+// CoverageRow is a hand-written row of a coverage table, or an entry of a
+// requirement's TestCell, which has no Tier.
 type CoverageRow struct {
 	Module, Tier string
 	File         string
@@ -82,7 +110,7 @@ type CoverageRow struct {
 	// IDs and Sources are the cells Requirement ID and Source matrix rows.
 	IDs, Sources string
 	Issue        string
-	// Test is whole words of a test's title. TestFile is only shown.
+	// Test is whole words of a test's title, a pattern, or a file. TestFile is only shown.
 	Test, TestFile string
 }
 

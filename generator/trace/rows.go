@@ -82,7 +82,11 @@ func (m *Model) refuseWideRows(rows []*CoverageRow, read []readRow, blamed, limi
 			blamed = i
 		}
 	}
-	m.Diagnostics.Errorf("rows-too-wide", rows[blamed].File, rows[blamed].Line,
+	m.refuseWideRow(rows[blamed], limit)
+}
+
+func (m *Model) refuseWideRow(row *CoverageRow, limit int) {
+	m.Diagnostics.Errorf("rows-too-wide", row.File, row.Line,
 		"the coverage rows make more traces than the limit of %d; "+
 			"write more of a test's title in this row's Test cell, and in those like it", limit)
 }
@@ -217,8 +221,8 @@ func (m *Model) readRows(rows []*CoverageRow, limit int) []readRow {
 		own := sync.OnceValue(func() *titleIndex { return newTitleIndex(testsOf[scopes[n]]) })
 		for _, i := range rowsOf[scopes[n]] {
 			row := rows[i]
-			read[i].first = m.Declared.cell(row.IDs)
-			read[i].second = m.Declared.cell(row.Sources)
+			read[i].first = m.Declared.cell(row.IDs, row.Module)
+			read[i].second = m.Declared.cell(row.Sources, row.Module)
 			if namesTest(row) && found.Load() <= int64(limit) {
 				read[i].titled = findTitled(row.Test, own(), shared[row.Tier])
 				found.Add(int64(len(read[i].titled)))
@@ -244,11 +248,15 @@ func (m *Model) testsByScope() map[scope][]*Test {
 	return tests
 }
 
-// findTitled returns the tests that a Test cell matches. People also quote a title, or set it as code.
-func findTitled(cell string, own, shared *titleIndex) []*Test {
-	tests := append(own.containing(cell), shared.containing(cell)...)
-	if unquoted := strings.Trim(cell, "`\"“”"); len(tests) == 0 && unquoted != cell {
-		return findTitled(unquoted, own, shared)
+// findTitled returns the tests of the indexes that a Test cell means, as it stands or unquoted.
+func findTitled(cell string, indexes ...*titleIndex) (tests []*Test) {
+	for _, text := range slices.Compact([]string{cell, unquoted(cell)}) {
+		for _, index := range indexes {
+			tests = append(tests, index.matching(text)...)
+		}
+		if len(tests) > 0 {
+			break
+		}
 	}
 	return tests
 }

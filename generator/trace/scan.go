@@ -22,6 +22,8 @@ type scanner struct {
 	// slips are tokens of a declared family that no matrix declares.
 	slips    []string
 	mentions []mention
+	// revisions are the IDs that had a revision, with it.
+	revisions []string
 }
 
 // add adds an ID, unless the scanner has it.
@@ -58,8 +60,14 @@ func (s *scanner) text(text string, weak bool) {
 func (s *scanner) plainText(text string, weak bool) {
 	for i := 0; i < len(text); i++ {
 		c := text[i]
-		if (!s.first[c] && !isUpper(c) && !s.families.first[c]) || !startsWhole(text, i) {
+		if (!s.first[c] && !isUpper(c) && !s.families.first[c] && !s.hasRevisions) || !startsWhole(text, i) {
 			continue
+		}
+		if s.hasRevisions {
+			if end := s.revised(text, i); end > 0 {
+				i = end - 1
+				continue
+			}
 		}
 		if end := s.idEnd(text, i, weak); end > 0 {
 			s.add(text[i:end])
@@ -133,11 +141,21 @@ func (d *Declared) declaredEnd(text string, i int, weak bool) int {
 			continue
 		}
 		id := text[i : i+n]
-		if _, ok := d.index[id]; ok && (weak || !isWeak(id)) && !inLongerName(text, i, i+n) {
+		_, known := d.index[id]
+		if known && (weak || !isWeak(id)) && !inLongerName(text, i, i+n) && !inPath(text, i, i+n) {
 			return i + n
 		}
 	}
 	return 0
+}
+
+// inPath reports whether a scoped ID that ends in a plain number is part of a path, as in GET /cart/1.
+func inPath(text string, start, end int) bool {
+	if at(text, start-1) != '/' {
+		return false
+	}
+	_, bare, scoped := strings.Cut(text[start:end], "/")
+	return scoped && skip(bare, 0, isDigit) == len(bare)
 }
 
 // inLongerName reports whether an ID with underscores is part of a longer one in

@@ -57,6 +57,8 @@ type Test struct {
 	// Annotations are annotations, properties and attributes. They can be
 	// volatile, so only the IDs that they name are stored.
 	Annotations []Annotation
+	// Claims are what its source code names.
+	Claims []Claim
 	// IDs are named outright: by a stored record, a review, or a failure
 	// outside any test. Declared.Named adds those of the title and tags.
 	IDs []string

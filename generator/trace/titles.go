@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -16,6 +17,7 @@ type titleIndex struct {
 	titles string
 	starts []int
 	index  *suffixarray.Index
+	files  func() fileIndex
 }
 
 func newTitleIndex(tests []*Test) *titleIndex {
@@ -28,44 +30,62 @@ func newTitleIndex(tests []*Test) *titleIndex {
 	}
 	x.titles = titles.String()
 	x.index = suffixarray.New(titles.Bytes())
+	x.files = sync.OnceValue(func() fileIndex { return newFileIndex(tests) })
 	return x
 }
 
+func (x *titleIndex) title(i int) string { return x.titles[x.starts[i] : x.starts[i+1]-1] }
+
+// holding returns the places in tests of those whose titles hold the text, in order.
+func (x *titleIndex) holding(text string) []int {
+	places := x.index.Lookup([]byte(text), -1)
+	for i, offset := range places {
+		places[i] = sort.SearchInts(x.starts, offset+1) - 1
+	}
+	slices.Sort(places)
+	return slices.Compact(places)
+}
+
 // containing returns the tests whose titles hold the text as whole words.
-func (x *titleIndex) containing(text string) []*Test {
-	offsets := x.index.Lookup([]byte(text), -1)
-	slices.Sort(offsets)
-	var tests []*Test
-	for _, offset := range offsets {
-		i := sort.SearchInts(x.starts, offset+1) - 1
-		title := x.titles[x.starts[i] : x.starts[i+1]-1]
-		start := offset - x.starts[i]
-		if start+len(text) <= len(title) && isWholeWords(title, start, start+len(text)) {
+func (x *titleIndex) containing(text string) (tests []*Test) {
+	for _, i := range x.holding(text) {
+		if (pattern{text}).isIn(x.title(i)) {
 			tests = append(tests, x.tests[i])
 		}
 	}
-	return slices.Compact(tests)
+	return tests
 }
 
-// isWholeWords reports whether title[start:end] is no part of a longer word,
-// identifier or ID: TC-1 is not in TC-10 or TC-1.2, nor test_flag in test_flag_set.
-func isWholeWords(title string, start, end int) bool {
+// startsWords reports whether no word, identifier or ID runs into title[start:end].
+func startsWords(title string, start, end int) bool {
 	text := title[start:end]
-	// An underscore joins an identifier. Text with a dash is none, and in a Go
-	// subtest an underscore stands for a space.
-	joins := func(r rune, at int) bool {
-		isSpace := strings.Contains(text, "-") || (isGoName(title) && strings.Contains(title[:at], "/"))
-		return isWordRune(r) || (r == '_' && !isSpace)
-	}
 	first, _ := utf8.DecodeRuneInString(text)
 	before, _ := utf8.DecodeLastRuneInString(title[:start])
-	if joins(first, start) && (joins(before, start) || (before == '-' && !startsWhole(title, start))) {
-		return false
+	if !joins(first, text, title[:start]) {
+		return true
 	}
+	return !joins(before, text, title[:start]) && (before != '-' || startsWhole(title, start))
+}
+
+// endsWords reports whether title[start:end] is not the start of a longer word,
+// identifier or ID: TC-1 is not in TC-10 or TC-1.2, nor test_flag in test_flag_set.
+func endsWords(title string, start, end int) bool {
+	text := title[start:end]
 	last, _ := utf8.DecodeLastRuneInString(text)
 	after, _ := utf8.DecodeRuneInString(title[end:])
-	if joins(last, end) && joins(after, end) {
+	if joins(last, text, title[:end]) && joins(after, text, title[:end]) {
 		return false
 	}
 	return !isDigit(title[end-1]) || endsWhole(title, end)
+}
+
+// joins reports whether a character at an edge of the text is part of a word. An
+// underscore is, unless the text has a dash and so is no identifier, or the title
+// so far has reached a Go subtest, in which it stands for a space.
+func joins(r rune, text, titleSoFar string) bool {
+	if r != '_' {
+		return isWordRune(r)
+	}
+	inSubtest := isGoName(titleSoFar) && strings.Contains(titleSoFar, "/")
+	return !inSubtest && !strings.Contains(text, "-")
 }

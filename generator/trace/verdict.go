@@ -74,23 +74,86 @@ func (r *Requirement) has(status Status) bool {
 	return slices.ContainsFunc(r.Traces, func(t Trace) bool { return t.Test.Status == status })
 }
 
-func decide(r *Requirement, retired []string) Verdict {
-	switch {
-	case isRetired(r.Status, retired):
+// HasProof reports whether a test traces to the requirement, or to one below it that counts.
+func (r *Requirement) HasProof() bool { return r.hasProof }
+
+// HasPass reports whether any of that proof passes, if only on a retry.
+func (r *Requirement) HasPass() bool { return r.hasPass }
+
+// decide gives a requirement its verdict. Its children have theirs already.
+func (r *Requirement) decide() {
+	r.hasProof = len(r.Traces) > 0
+	r.hasPass = r.has(Pass) || r.has(Flaky)
+	var below verdictSet
+	for _, child := range r.Children {
+		if !child.retired {
+			below.add(child.Verdict)
+			r.hasProof = r.hasProof || child.hasProof
+			r.hasPass = r.hasPass || child.hasPass
+		}
+	}
+	if below == 0 || r.retired {
+		r.Verdict = r.byOwnTests()
+		r.OwnGap = r.Gap()
+		return
+	}
+	own := r.asParent()
+	r.Verdict = rollUp(own, below, r.hasProof)
+	r.OwnGap = own != Verified
+}
+
+// byOwnTests is the verdict of a requirement with no children that count.
+func (r *Requirement) byOwnTests() Verdict {
+	switch verdict := r.asParent(); {
+	case r.retired:
 		return Retired
-	case r.has(Fail):
-		return Failing
 	case len(r.Traces) == 0:
 		return Untested
-	case r.Reworded() || len(r.Stale) > 0 || len(r.BrokenChains) > 0:
+	case verdict == Partial && !r.has(Pass):
+		return Skipped
+	default:
+		return verdict
+	}
+}
+
+// asParent is the verdict of a requirement whose children are all verified.
+func (r *Requirement) asParent() Verdict {
+	switch {
+	case r.has(Fail):
+		return Failing
+	case r.Reworded() || len(r.Stale)+len(r.BrokenChains)+len(r.Outdated) > 0:
 		return Suspect
 	case r.has(Flaky):
 		return FlakyVerdict
-	case !r.has(Pass):
-		return Skipped
-	case r.MissingTier != "" || slices.ContainsFunc(r.Traces, func(t Trace) bool { return t.Test.Status != Pass }):
+	case r.MissingTier != "" || len(r.MissingNeeds) > 0:
+		return Partial
+	case slices.ContainsFunc(r.Traces, func(tr Trace) bool { return tr.Test.Status != Pass }):
 		return Partial
 	default:
 		return Verified
 	}
 }
+
+// rollUp joins a parent's own verdict with those of its children.
+func rollUp(own Verdict, below verdictSet, hasProof bool) Verdict {
+	if !hasProof {
+		return Untested
+	}
+	below.add(own)
+	for _, verdict := range []Verdict{Failing, Suspect, FlakyVerdict} {
+		if below.has(verdict) {
+			return verdict
+		}
+	}
+	if below.has(Untested) || below.has(Skipped) || below.has(Partial) {
+		return Partial
+	}
+	return Verified
+}
+
+// verdictSet holds a bit for each of Verdicts.
+type verdictSet uint
+
+func (s *verdictSet) add(v Verdict) { *s |= 1 << slices.Index(Verdicts, v) }
+
+func (s *verdictSet) has(v Verdict) bool { return *s&(1<<slices.Index(Verdicts, v)) != 0 }
