@@ -88,7 +88,7 @@ func TestTablesReadBackAndHoldNoFormula(t *testing.T) {
 	must(t, errors.Join(audit.RequirementsCSV(&rows, p), audit.TestsCSV(&tests, p), audit.XLSX(&book, p, audit.Options{})))
 	files := fstest.MapFS{"m.csv": {Data: rows.Bytes()}, "m.xlsx": {Data: book.Bytes()}}
 	for name := range files {
-		got, diags := source.Read(files, name, registry.Columns{})
+		got, diags := source.Read(files, name, registry.Reading{})
 		if len(diags) > 0 || len(got) != len(texts) {
 			t.Fatalf("%s reads back as %d of %d rows: %v", name, len(got), len(texts), diags)
 		}

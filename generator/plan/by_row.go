@@ -11,6 +11,7 @@ import (
 
 	"github.com/sourcegraph/go-diff/diff"
 
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/read/source"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/textfile"
@@ -95,10 +96,10 @@ func (d *draft) changedRows(ctx context.Context, c *change, name string) (ids []
 
 // readRows returns the rows of one version of a matrix by their IDs, or none if it has a fault.
 func (d *draft) readRows(fsys fs.FS, name string) map[string]trace.Requirement {
-	columns := d.registry.Columns
+	columns := registry.Reading{Columns: d.registry.Columns}
 	modules := d.catalog.Requirements[d.requirementsBySource[name][0]].Modules
 	if len(modules) > 0 && d.registry.Module(modules[0]) != nil {
-		columns = d.registry.ColumnsOf(d.registry.Module(modules[0]))
+		columns = d.registry.ReadingOf(d.registry.Module(modules[0]))
 	}
 	var rows []trace.Requirement
 	var diags trace.Diagnostics

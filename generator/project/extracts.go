@@ -30,7 +30,7 @@ func (p *Project) readExtracts(m *Matrix) (diags trace.Diagnostics) {
 		extract, found := source.ReadExtract(p.FS, file)
 		diags = append(diags, found...)
 		if extract != nil {
-			diags = append(diags, m.addExtract(extract.Requirements(file, m.Columns), places)...)
+			diags = append(diags, m.addExtract(extract.Requirements(file, m.Reading), places)...)
 		}
 	}
 	return diags

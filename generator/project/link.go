@@ -21,10 +21,13 @@ func (p *Project) link(tests []*trace.Test) {
 		Requirements: p.shown(), Declared: p.declared, Tests: tests,
 		Waivers: p.Waivers, Accepted: p.Accepted, NoMatrix: map[string]bool{},
 		EvidenceTypes: p.Registry.EvidenceTypes, Retired: p.Registry.Retired,
-		BrokenChains: p.brokenChains(tests),
+		BrokenChains: p.brokenChains(tests), ParentModules: map[string][]string{},
 	}
 	for _, m := range p.Modules {
 		in.NoMatrix[m.Name] = m.Matrix == nil
+		if len(m.Parents) > 0 {
+			in.ParentModules[m.Name] = m.Parents
+		}
 		if m.Live && m.Coverage != nil {
 			in.Rows = append(in.Rows, m.Coverage.Rows)
 		}

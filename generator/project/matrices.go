@@ -21,8 +21,8 @@ type Matrix struct {
 	File string
 	// Outside says that File is in Options.MatrixFS, under Name.
 	Outside bool
-	// Columns are the headers that the registry names for it.
-	Columns registry.Columns
+	// Reading is how the registry says to read it.
+	Reading registry.Reading
 	// Rows are all that it declares, untraced, each with the modules that show it.
 	Rows []trace.Requirement
 
@@ -46,12 +46,12 @@ func (p *Project) matrixJobs() []func() trace.Diagnostics {
 			continue
 		}
 		if byName[m.Matrix] == nil {
-			shared := &Matrix{Name: m.Matrix, Columns: p.Registry.ColumnsOf(m)}
+			shared := &Matrix{Name: m.Matrix, Reading: p.Registry.ReadingOf(m)}
 			byName[m.Matrix] = shared
 			jobs = append(jobs, func() trace.Diagnostics { return p.readMatrix(shared) })
 		} else {
 			// Any module that shares a matrix may add to its statement.
-			columns := &byName[m.Matrix].Columns
+			columns := &byName[m.Matrix].Reading
 			columns.Statement = append(columns.Statement, m.Columns.Statement...)
 		}
 		p.matrices[i] = byName[m.Matrix]
@@ -73,7 +73,7 @@ func (p *Project) readMatrix(m *Matrix) trace.Diagnostics {
 	if found < 0 {
 		return p.excusePast(p.readExtracts(m))
 	}
-	file, diags := source.ReadFile(fsys, places[found], m.Columns)
+	file, diags := source.ReadFile(fsys, places[found], m.Reading)
 	m.File = places[found]
 	m.Rows = file.Requirements
 	m.mentions = file.Mentions

@@ -141,7 +141,7 @@ func placeMatrix(dir, given string, files map[string][]byte) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%w; give --matrix a Markdown, CSV, TSV or XLSX file", err)
 	}
-	_, diags := source.Read(os.DirFS(filepath.Dir(file)), filepath.Base(file), registry.Columns{})
+	_, diags := source.Read(os.DirFS(filepath.Dir(file)), filepath.Base(file), registry.Reading{})
 	if diags.Err() != nil {
 		for i := range diags {
 			diags[i].File = filepath.ToSlash(given)

@@ -54,7 +54,7 @@ func extractOf(p *project.Project, m *project.Module) (Item, error) {
 		item.Note, _, _ = strings.Cut(diags[0].Message, ";") // less the remedy
 	}
 	old = cmp.Or(old, &source.Extract{})
-	item.Changes = compareRows(old.Requirements(item.File, m.Matrix.Columns), rows, old.Columns != nil)
+	item.Changes = compareRows(old.Requirements(item.File, m.Matrix.Reading), rows, old.Columns != nil)
 	if item.Changes != nil || item.Note != "" {
 		item.State = Stale
 	}

@@ -43,7 +43,8 @@ func TestBareIDs(t *testing.T) {
 		{Test{Title: "FR-1 of the cart", Modules: []string{"pay"}}, "", CodeAmbiguous},
 		{Test{Title: "FR-1", Status: Fail}, "cart/FR-1 title, pay/FR-1 title, cart-api/FR-1 title", CodeAmbiguous},
 	} {
-		m := linked(Input{Requirements: scoped("cart/FR-1 cart/FR-2 cart/7 pay/FR-1 cart-api/FR-1"), Tests: []*Test{&tt.test}})
+		requirements := scoped("cart/FR-1 cart/FR-2 cart/7 pay/FR-1 cart-api/FR-1")
+		m := linked(Input{Requirements: requirements, Tests: []*Test{&tt.test}})
 		warned := slices.ContainsFunc(m.Diagnostics, func(d Diagnostic) bool { return d.Code == tt.code })
 		if got := traced(m); got != tt.want || warned != (tt.code != "") || len(m.Diagnostics) > 1 {
 			t.Errorf("%q: got %q with %v, want %q with %q", tt.test.Title, got, m.Diagnostics, tt.want, tt.code)

@@ -23,6 +23,9 @@ var Statuses = []Status{Fail, Flaky, Skip, Pass}
 // Valid reports whether s is one of Statuses.
 func (s Status) Valid() bool { return slices.Contains(Statuses, s) }
 
+// WorseThan reports whether s comes before other in Statuses.
+func (s Status) WorseThan(other Status) bool { return s.harm() > other.harm() }
+
 // harm is higher for a worse status.
 func (s Status) harm() int { return len(Statuses) - slices.Index(Statuses, s) }
 

@@ -30,6 +30,8 @@ type Requirement struct {
 	Line      int               `json:"line" jsonschema:"0 in an extract."`
 	Columns   map[string]string `json:"columns,omitzero" jsonschema:"The cells of its row but for its ID and main text, by header."`
 	Waived    bool              `json:"waived" jsonschema:"Whether it has a waiver, expired or not."`
+	Parents   []string          `json:"parents" jsonschema:"The IDs of the requirements that it helps to prove."`
+	Children  []string          `json:"children" jsonschema:"The IDs of the requirements that have it as a parent."`
 
 	Waiver *Waiver `json:"-"`
 	// Changed is how the statement changed after it was proved.
@@ -42,6 +44,7 @@ func Of(r *trace.Requirement) Requirement {
 	return Requirement{
 		ID: r.ID, Text: r.FullText(), Verdict: r.Verdict, File: r.File, Line: r.Line,
 		Waived: r.Waiver != nil, Waiver: WaiverOf(r.Waiver),
+		Parents: Map(r.Parents, ID), Children: Map(r.Children, ID),
 		Changed: changeOf(r), Acceptance: acceptanceOf(r.Accepted),
 	}
 }

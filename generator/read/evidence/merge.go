@@ -61,7 +61,7 @@ func mergeTests(base, ours, theirs *Set) []trace.Test {
 func mergeRecord(base, ours, theirs *trace.Test) trace.Test {
 	base = cmp.Or(base, &trace.Test{})
 	merged := *ours
-	if slices.Index(trace.Statuses, theirs.Status) < slices.Index(trace.Statuses, ours.Status) {
+	if theirs.Status.WorseThan(ours.Status) {
 		merged.Status = theirs.Status // the worse one
 	}
 	merged.File = changedOf(base.File, ours.File, theirs.File)

@@ -26,12 +26,13 @@ type Registry struct {
 	Components []Module `json:"components,omitempty" jsonschema:"More modules."`
 	Displays   []Module `json:"displays,omitempty" jsonschema:"More modules."`
 
-	Paths   Paths               `json:"paths,omitzero" jsonschema:"Where the project's files are."`
-	Columns Columns             `json:"columns,omitzero" jsonschema:"The headers of the ID and text columns, where they are not the usual ones."`
-	Shared  string              `json:"shared,omitempty" jsonschema:"Where tests of no module are stored: once, or copy for every evidence set."`
-	Done    []string            `json:"done,omitempty" jsonschema:"What check --done asks of a module, of hero, demo and api."`
-	Naming  Naming              `json:"naming,omitzero" jsonschema:"What check asks of every test's title."`
-	Tags    map[string][]string `json:"tags,omitempty" jsonschema:"Tags, each with the globs of the test files that get it."`
+	Paths    Paths               `json:"paths,omitzero" jsonschema:"Where the project's files are."`
+	Columns  Columns             `json:"columns,omitzero" jsonschema:"The headers of the ID and text columns, where they are not the usual ones."`
+	Shared   string              `json:"shared,omitempty" jsonschema:"Where tests of no module are stored: once, or copy for every evidence set."`
+	Done     []string            `json:"done,omitempty" jsonschema:"What check --done asks of a module, of hero, demo and api."`
+	Naming   Naming              `json:"naming,omitzero" jsonschema:"What check asks of every test's title."`
+	Comments Comments            `json:"comments,omitzero" jsonschema:"The source files whose comments name requirements."`
+	Tags     map[string][]string `json:"tags,omitempty" jsonschema:"Tags, each with the globs of the test files that get it."`
 
 	EvidenceTypes  map[string]string `json:"evidenceTypes,omitempty" jsonschema:"Words of the Evidence Type column, each with the tier that it means."`
 	Retired        []string          `json:"retired,omitempty" jsonschema:"More statuses that take a requirement out of the count."`
@@ -51,25 +52,28 @@ type Registry struct {
 
 // Module is a part of the product with its own requirements and evidence.
 type Module struct {
-	Name         string   `json:"module" jsonschema:"The module's name in paths and URLs."`
-	Title        string   `json:"title,omitempty" jsonschema:"The name that pages show."`
-	Status       string   `json:"status,omitempty" jsonschema:"available, or planned for a queued module."`
-	Blurb        string   `json:"blurb,omitempty" jsonschema:"A sentence for the module's card."`
-	Experimental bool     `json:"experimental,omitempty" jsonschema:"Shows a badge."`
-	Matrix       string   `json:"matrix,omitempty" jsonschema:"The matrix: a Markdown, CSV, TSV or XLSX file in the matrices folder."`
-	Columns      Columns  `json:"columns,omitzero" jsonschema:"The headers of this matrix's ID and text columns."`
-	Prefixes     []string `json:"prefixes,omitempty" jsonschema:"How the module's IDs start, where it shares a matrix."`
-	Tests        []string `json:"tests,omitempty" jsonschema:"Globs of the module's test files."`
-	TestPrefixes []string `json:"testPrefixes,omitempty" jsonschema:"How the names of its test files start, after any test-."`
-	Sources      []string `json:"sources,omitempty" jsonschema:"Globs of its source files, for planning."`
-	Hero         string   `json:"hero,omitempty" jsonschema:"The card's picture: a screenshot in the evidence folder."`
-	HeroAsset    string   `json:"heroAsset,omitempty" jsonschema:"The card's picture: a file in the assets folder. Wins over hero."`
-	Guide        string   `json:"guide,omitempty" jsonschema:"A Markdown file in the guides folder."`
-	GuideTagline string   `json:"guideTagline,omitempty" jsonschema:"A sentence under the guide's title."`
-	GuideCaution string   `json:"guideCaution,omitempty" jsonschema:"A caution at the top of the guide."`
-	Data         string   `json:"data,omitempty" jsonschema:"The demo's file in the demo data folder. Default: all of them."`
-	Demo         Demo     `json:"demo,omitzero" jsonschema:"The demo's files, in place of the defaults."`
-	API          API      `json:"api,omitzero" jsonschema:"Where the API page comes from."`
+	Name         string              `json:"module" jsonschema:"The module's name in paths and URLs."`
+	Title        string              `json:"title,omitempty" jsonschema:"The name that pages show."`
+	Status       string              `json:"status,omitempty" jsonschema:"available, or planned for a queued module."`
+	Blurb        string              `json:"blurb,omitempty" jsonschema:"A sentence for the module's card."`
+	Experimental bool                `json:"experimental,omitempty" jsonschema:"Shows a badge."`
+	Matrix       string              `json:"matrix,omitempty" jsonschema:"The matrix: a Markdown, CSV, TSV or XLSX file in the matrices folder."`
+	Where        map[string][]string `json:"where,omitempty" jsonschema:"Columns, each with the values that a requirement must have there to be read."`
+	Numbered     bool                `json:"numbered,omitempty" jsonschema:"The numbered items under a requirement's heading are its children."`
+	Parents      []string            `json:"parents,omitempty" jsonschema:"The modules in which each of its requirements must have a parent."`
+	Columns      Columns             `json:"columns,omitzero" jsonschema:"The headers of this matrix's ID and text columns."`
+	Prefixes     []string            `json:"prefixes,omitempty" jsonschema:"How the module's IDs start, where it shares a matrix."`
+	Tests        []string            `json:"tests,omitempty" jsonschema:"Globs of the module's test files."`
+	TestPrefixes []string            `json:"testPrefixes,omitempty" jsonschema:"How the names of its test files start, after any test-."`
+	Sources      []string            `json:"sources,omitempty" jsonschema:"Globs of its source files, for planning."`
+	Hero         string              `json:"hero,omitempty" jsonschema:"The card's picture: a screenshot in the evidence folder."`
+	HeroAsset    string              `json:"heroAsset,omitempty" jsonschema:"The card's picture: a file in the assets folder. Wins over hero."`
+	Guide        string              `json:"guide,omitempty" jsonschema:"A Markdown file in the guides folder."`
+	GuideTagline string              `json:"guideTagline,omitempty" jsonschema:"A sentence under the guide's title."`
+	GuideCaution string              `json:"guideCaution,omitempty" jsonschema:"A caution at the top of the guide."`
+	Data         string              `json:"data,omitempty" jsonschema:"The demo's file in the demo data folder. Default: all of them."`
+	Demo         Demo                `json:"demo,omitzero" jsonschema:"The demo's files, in place of the defaults."`
+	API          API                 `json:"api,omitzero" jsonschema:"Where the API page comes from."`
 
 	// Line is where the registry lists the module.
 	Line int `json:"-"`
@@ -97,6 +101,14 @@ type Columns struct {
 	Text string `json:"text,omitempty" jsonschema:"The header of the requirement's text."`
 
 	Statement []string `json:"statement,omitempty" jsonschema:"The headers of more columns that are part of what a requirement demands."`
+	Parents   []string `json:"parents,omitempty" jsonschema:"The headers of more columns that list a requirement's parents."`
+	Tests     string   `json:"tests,omitempty" jsonschema:"The header of the column that names a requirement's tests."`
+}
+
+// Comments says which source files are searched for claims.
+type Comments struct {
+	Tests []string `json:"tests,omitempty" jsonschema:"Globs of the test files. A claim there traces its test."`
+	Code  []string `json:"code,omitempty" jsonschema:"Globs of the product's files. A claim there shows as Implemented in."`
 }
 
 // Naming holds the rules for the titles of tests.
@@ -127,6 +139,7 @@ type Paths struct {
 	DemoData   string `json:"demoData,omitempty" jsonschema:"Default: site/data."`
 	Waivers    string `json:"waivers,omitempty" jsonschema:"Default: docs/waivers.md."`
 	Reviews    string `json:"reviews,omitempty" jsonschema:"Default: docs/reviews.md."`
+	Protocols  string `json:"protocols,omitempty" jsonschema:"The folder of the manual tests. Default: docs/protocols."`
 	Accepted   string `json:"accepted,omitempty" jsonschema:"Default: docs/accepted.json."`
 	TextBlocks string `json:"textBlocks,omitempty" jsonschema:"A folder or a glob. Default: library/text/*.md."`
 	Site       string `json:"site,omitempty" jsonschema:"Holds the site's own content, layouts, static and assets. Default: the root under config.yaml, else docs/site."`
@@ -162,12 +175,25 @@ func (r *Registry) MatrixFolders() []string {
 	return []string{"matrices", "quality/requirements", "docs/requirements"}
 }
 
-// ColumnsOf returns the headers that are configured for a module's matrix.
-func (r *Registry) ColumnsOf(m *Module) Columns {
-	return Columns{
-		ID:        cmp.Or(m.Columns.ID, r.Columns.ID),
-		Text:      cmp.Or(m.Columns.Text, r.Columns.Text),
-		Statement: slices.Concat(r.Columns.Statement, m.Columns.Statement),
+// Reading says how to read a module's source.
+type Reading struct {
+	Columns
+	Numbered bool
+	Where    map[string][]string
+}
+
+// ReadingOf returns what is configured for a module's source.
+func (r *Registry) ReadingOf(m *Module) Reading {
+	return Reading{
+		Columns: Columns{
+			ID:        cmp.Or(m.Columns.ID, r.Columns.ID),
+			Text:      cmp.Or(m.Columns.Text, r.Columns.Text),
+			Tests:     cmp.Or(m.Columns.Tests, r.Columns.Tests),
+			Statement: slices.Concat(r.Columns.Statement, m.Columns.Statement),
+			Parents:   slices.Concat(r.Columns.Parents, m.Columns.Parents),
+		},
+		Numbered: m.Numbered,
+		Where:    m.Where,
 	}
 }
 

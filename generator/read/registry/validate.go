@@ -49,6 +49,8 @@ func (d *decoder) complete() {
 	d.webAddress("repoUrl", &d.RepoURL)
 	d.RepoURL = strings.TrimSuffix(d.RepoURL, ".git")
 	d.webAddress("matrixBaseUrl", &d.MatrixBaseURL)
+	d.globs("comments.tests", d.Comments.Tests)
+	d.globs("comments.code", d.Comments.Code)
 	d.globs("publishIgnored", d.PublishIgnored)
 	for tag, globs := range d.Tags {
 		d.globs("tags."+tag, globs)
@@ -136,6 +138,7 @@ func (d *decoder) completePaths() {
 	place("demos", &p.Demos, "site/demo")
 	place("demoData", &p.DemoData, "site/data")
 	place("waivers", &p.Waivers, "docs/waivers.md")
+	place("protocols", &p.Protocols, "docs/protocols")
 	place("reviews", &p.Reviews, "docs/reviews.md")
 	place("accepted", &p.Accepted, "docs/accepted.json")
 	place("textBlocks", &p.TextBlocks, "library/text/*.md")

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/provedby/provedby/generator/trace"
@@ -40,7 +39,7 @@ func (r *reader) knownStatus(word, title string) trace.Status {
 
 // worst returns the worse of two results, of which either may be none.
 func worst(a, b trace.Status) trace.Status {
-	if a == "" || (b != "" && slices.Index(trace.Statuses, b) < slices.Index(trace.Statuses, a)) {
+	if a == "" || (b != "" && b.WorseThan(a)) {
 		return b
 	}
 	return a

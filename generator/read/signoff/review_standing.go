@@ -69,5 +69,5 @@ func (r *Review) replaces(other *Review) bool {
 	if r.day != other.day {
 		return r.day > other.day
 	}
-	return slices.Index(trace.Statuses, r.status) < slices.Index(trace.Statuses, other.status)
+	return r.status.WorseThan(other.status)
 }

@@ -27,7 +27,7 @@ type declaration struct {
 type collector struct {
 	// name is the source, and named the columns that the registry names for it.
 	name  string
-	named registry.Columns
+	named registry.Reading
 
 	requirements []trace.Requirement
 	diags        trace.Diagnostics
@@ -37,7 +37,7 @@ type collector struct {
 	unseen []string
 }
 
-func newCollector(name string, named registry.Columns) *collector {
+func newCollector(name string, named registry.Reading) *collector {
 	return &collector{name: name, named: named, header: headerOf(nil, named), unseen: slices.Clone(named.Statement)}
 }
 

@@ -12,7 +12,7 @@ import (
 
 // Outside a table, each declaration may have other fields, in another order and file.
 func TestDeclarationsNeedNotShareAHeader(t *testing.T) {
-	c := newCollector("reqs", registry.Columns{Statement: []string{"Limit", "Lmit"}})
+	c := newCollector("reqs", registry.Reading{Columns: registry.Columns{Statement: []string{"Limit", "Lmit"}}})
 	for i, fields := range [][2]string{
 		{"id,text,status", "R-1,a,draft"},
 		{"limit,Verification method,Title,Key", "5 ml,UI,b,R-2"},

@@ -65,7 +65,7 @@ func ReadExtract(fsys fs.FS, name string) (*Extract, trace.Diagnostics) {
 }
 
 // Requirements returns what the extract in the named file declares.
-func (e *Extract) Requirements(file string, named registry.Columns) []trace.Requirement {
+func (e *Extract) Requirements(file string, named registry.Reading) []trace.Requirement {
 	columns := make(map[string]textfile.Pairs[string], len(e.Columns))
 	for _, row := range e.Columns {
 		columns[row.Key] = row.Value

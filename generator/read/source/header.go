@@ -22,7 +22,7 @@ var textHeaders = []string{
 
 // columnsOf returns the places of the ID and the text in a header, or -1. A name
 // from the registry comes before the usual ones.
-func columnsOf(names []string, named registry.Columns) (id, text int) {
+func columnsOf(names []string, named registry.Reading) (id, text int) {
 	id = table.Column(names, append([]string{named.ID}, IDHeaders...)...)
 	if named.ID != "" && slices.Contains(names, named.ID) {
 		id = slices.Index(names, named.ID) // a name such as "#" has no letters to compare
@@ -42,7 +42,7 @@ type header struct {
 	id, text int
 }
 
-func headerOf(names []string, named registry.Columns) header {
+func headerOf(names []string, named registry.Reading) header {
 	h := header{written: slices.Clone(names)}
 	h.id, h.text = columnsOf(names, named)
 	for i, name := range names {

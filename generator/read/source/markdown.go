@@ -9,7 +9,7 @@ import (
 
 // readMarkdown reads the rows of a file's tables, and then its stories: the
 // requirements that are written as headings.
-func readMarkdown(fsys fs.FS, name string, named registry.Columns) (File, trace.Diagnostics) {
+func readMarkdown(fsys fs.FS, name string, named registry.Reading) (File, trace.Diagnostics) {
 	c := newCollector(name, named)
 	doc := c.addTables(fsys)
 	if doc == nil {

@@ -10,7 +10,7 @@ import (
 )
 
 // readSheet reads a matrix in CSV, TSV or XLSX.
-func readSheet(fsys fs.FS, name string, named registry.Columns) (File, trace.Diagnostics) {
+func readSheet(fsys fs.FS, name string, named registry.Reading) (File, trace.Diagnostics) {
 	c := newCollector(name, named)
 	doc := c.addTables(fsys)
 	if doc == nil {

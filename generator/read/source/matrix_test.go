@@ -14,7 +14,7 @@ import (
 )
 
 // readLines returns a line for each requirement, and then for each diagnostic.
-func readLines(name, content string, named registry.Columns) (lines []string) {
+func readLines(name, content string, named registry.Reading) (lines []string) {
 	requirements, diags := Read(fstest.MapFS{name: {Data: []byte(content)}}, name, named)
 	for _, r := range requirements {
 		var columns []string
@@ -44,7 +44,7 @@ func TestTables(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-010")
 	for _, tt := range []struct {
 		name, content string
-		named         registry.Columns
+		named         registry.Reading
 		want          []string
 	}{
 		{
@@ -53,7 +53,7 @@ func TestTables(t *testing.T) {
 			want:    []string{"3 R-1: a [unit|Draft] [{title t} {TYPE `unit`} {status **Draft**}]"},
 		},
 		{
-			name: "named columns", content: "| # | Need |\n|-|-|\n| 1.1 | a |", named: registry.Columns{ID: "#", Text: "need"},
+			name: "named columns", content: "| # | Need |\n|-|-|\n| 1.1 | a |", named: registry.Reading{Columns: registry.Columns{ID: "#", Text: "need"}},
 			want: []string{"3 1.1: a [|] []"},
 		},
 		{
@@ -129,12 +129,12 @@ func TestStories(t *testing.T) {
 			" {Statement Status updates are prose.}]",
 		"18 P1-G1-S2: Gone [|withdrawn] [{Status withdrawn}]",
 	}
-	if diff := cmp.Diff(readLines("m.md", catalog, registry.Columns{}), want); diff != "" {
+	if diff := cmp.Diff(readLines("m.md", catalog, registry.Reading{}), want); diff != "" {
 		t.Errorf("(-got +want):\n%s", diff)
 	}
 	mixed := "## 3.1: Login\n\n| ID | Text |\n|-|-|\n| R-1 | a |\n\n### R-1: In detail\nGiven b\n\n### R-2: c\n"
 	want = []string{"5 R-1: a [|] [{Statement In detail\n\nGiven b}]", "10 R-2: c [|] []"}
-	if diff := cmp.Diff(readLines("m.md", mixed, registry.Columns{}), want); diff != "" {
+	if diff := cmp.Diff(readLines("m.md", mixed, registry.Reading{}), want); diff != "" {
 		t.Errorf("beside a table (-got +want):\n%s", diff)
 	}
 }
@@ -158,7 +158,7 @@ func TestASheetWithAMisspeltHeader(t *testing.T) {
 		t.Fatal(err)
 	}
 	if diff := cmp.Diff(
-		readLines("m.xlsx", out.String(), registry.Columns{}),
+		readLines("m.xlsx", out.String(), registry.Reading{}),
 		[]string{"2 R-1: a [|] []", "3 error not-a-matrix"},
 	); diff != "" {
 		t.Errorf("(-got +want):\n%s", diff)
@@ -174,7 +174,7 @@ func FuzzRead(f *testing.F) {
 			requirements, diags := Read(
 				fstest.MapFS{name: {Data: []byte(content)}},
 				name,
-				registry.Columns{},
+				registry.Reading{},
 			)
 			if len(requirements) == 0 && diags.Err() == nil {
 				t.Errorf("%s has no rows and no error", name)

@@ -47,7 +47,7 @@ func (mentions Mentions) Unread(file string, declared *trace.Declared) (diags tr
 }
 
 // mentionsOf lists a document's mentions. own has a key for each heading that is a requirement's.
-func mentionsOf(doc *table.Document, named registry.Columns, own map[int]int) (mentions Mentions) {
+func mentionsOf(doc *table.Document, named registry.Reading, own map[int]int) (mentions Mentions) {
 	inRemovals := removalsOf(doc.Headings)
 	add := func(text string, m mention) {
 		m.text = openingWords(text)

@@ -14,7 +14,7 @@ import (
 
 // unread returns the warnings of a matrix in a project that declares REQ-1 and SYS-1.
 func unread(name, content string) string {
-	file, _ := ReadFile(fstest.MapFS{name: {Data: []byte(content)}}, name, registry.Columns{})
+	file, _ := ReadFile(fstest.MapFS{name: {Data: []byte(content)}}, name, registry.Reading{})
 	return file.Mentions.Unread(name, trace.Declare([]string{"REQ-1", "SYS-1"})).Error()
 }
 

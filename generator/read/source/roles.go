@@ -5,14 +5,21 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/read/table"
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// statementColumn holds what stands under a requirement's heading.
-const statementColumn = "Statement"
+// A source that is no table puts what it knows in columns of these names, so that
+// an extract holds it too.
+const (
+	// statementColumn holds what stands under a requirement's heading.
+	statementColumn = "Statement"
+	// parentsColumn lists the IDs of the parents, with commas between them.
+	parentsColumn = "Parents"
+)
 
 // role is what a column means for a verdict. Only its name decides that, so that
 // every format and an extract agree.
@@ -20,6 +27,8 @@ type role struct {
 	inStatement, status bool
 	// bareType is for a column named only Type.
 	evidenceType, bareType bool
+	parents, tests         bool
+	revision, needs        bool
 }
 
 // The patterns match folded names. A header that stands twice has a number after it.
@@ -28,18 +37,28 @@ var (
 	statementName = regexp.MustCompile(`^(?:customfield)?(?:req|requirements?|user|story)?(?:` +
 		strings.Join(foldAll(trace.StatementColumns), "|") + `|acceptancecriterion)s?\d*$`)
 	evidenceTypeName = regexp.MustCompile(`^(?:customfield)?(?:evidencetype|verificationmethod)s?\d*$`)
+	parentsName      = regexp.MustCompile(
+		`^(?:parent(?:id|req|requirement|key)?s?|covers|tracesto|derivedfrom|satisfies|refines|mitigates)\d*$`)
 )
 
-func roleOf(name string, named registry.Columns) role {
+func roleOf(name string, named registry.Reading) role {
 	folded := trace.Fold(name)
-	isNamed := slices.ContainsFunc(named.Statement, func(want string) bool { return isColumn(name, want) })
+	isNamed := isAnyColumn(name, named.Statement)
 	isStep := trace.Column{Name: name}.Step() != "" // the statement has its steps anyway
 	return role{
 		inStatement:  !isStep && (isNamed || statementName.MatchString(folded)),
 		status:       folded == "status",
 		evidenceType: evidenceTypeName.MatchString(folded),
 		bareType:     folded == "type",
+		parents:      name == parentsColumn || parentsName.MatchString(folded) || isAnyColumn(name, named.Parents),
+		tests:        named.Tests != "" && isColumn(name, named.Tests),
+		revision:     folded == "revision",
+		needs:        folded == "needs",
 	}
+}
+
+func isAnyColumn(name string, wanted []string) bool {
+	return slices.ContainsFunc(wanted, func(want string) bool { return isColumn(name, want) })
 }
 
 // isColumn reports whether a column is the one that the registry names, or a repeat of it.
@@ -52,9 +71,9 @@ func isColumn(name, want string) bool {
 	return ok && strings.Trim(number, "0123456789") == ""
 }
 
-// applyRoles marks the columns of each requirement's statement, and fills in its
-// Status and its EvidenceType.
-func applyRoles(requirements []trace.Requirement, named registry.Columns) {
+// applyRoles marks the columns of each requirement's statement, and fills in the
+// fields that its columns decide.
+func applyRoles(requirements []trace.Requirement, named registry.Reading) {
 	roles := map[string]role{}
 	for i := range requirements {
 		r := &requirements[i]
@@ -67,13 +86,9 @@ func applyRoles(requirements []trace.Requirement, named registry.Columns) {
 				roles[c.Name] = role
 			}
 			c.InStatement = role.inStatement
-			switch {
-			case role.status:
-				r.Status = cmp.Or(r.Status, table.Plain(c.Value))
-			case role.evidenceType:
-				r.EvidenceType = withKinds(r.EvidenceType, c.Value)
-			case role.bareType:
-				bare = withKinds(bare, c.Value)
+			role.fill(r, c.Value)
+			if role.bareType {
+				bare = withLines(bare, c.Value)
 			}
 		}
 		if r.EvidenceType == "" && bare != "" {
@@ -83,16 +98,36 @@ func applyRoles(requirements []trace.Requirement, named registry.Columns) {
 	}
 }
 
+// fill puts the value of a column into the field that its role stands for.
+func (role role) fill(r *trace.Requirement, value string) {
+	// Elsewhere than in OpenFastTrace, Revision and Needs are columns like any other.
+	isRevised := strings.Contains(r.ID, "~")
+	switch {
+	case role.status:
+		r.Status = cmp.Or(r.Status, table.Plain(value))
+	case role.evidenceType:
+		r.EvidenceType = withLines(r.EvidenceType, value)
+	case role.parents:
+		r.ParentIDs = withLines(r.ParentIDs, value)
+	case role.tests:
+		r.TestCell = strings.TrimSpace(r.TestCell + "\n" + lineBreakTag.ReplaceAllString(value, "\n"))
+	case role.revision && isRevised:
+		r.Revision = value
+	case role.needs && isRevised:
+		r.Needs = strings.FieldsFunc(value, func(c rune) bool { return c == ',' || unicode.IsSpace(c) })
+	}
+}
+
 var lineBreakTag = regexp.MustCompile(`(?i)<(?:br|/li|/p|/div)\b[^>]*>`)
 
-// withKinds adds a cell to an Evidence Type, with "\n" for each of its line breaks.
-func withKinds(kinds, cell string) string {
+// withLines adds a cell to a list, as plain text, with "\n" for each of its line breaks.
+func withLines(list, cell string) string {
 	if strings.Contains(cell, "<") {
 		cell = lineBreakTag.ReplaceAllString(cell, "\n")
 	}
 	cell = strings.TrimSpace(table.Plain(cell))
-	if kinds == "" || cell == "" {
-		return kinds + cell
+	if list == "" || cell == "" {
+		return list + cell
 	}
-	return kinds + "\n" + cell
+	return list + "\n" + cell
 }

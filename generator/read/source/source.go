@@ -29,7 +29,7 @@ type format struct {
 	// matches reports whether a file, or a folder, is in this format.
 	matches func(fsys fs.FS, name string) bool
 	// read gets the columns that the registry names for the source.
-	read func(fsys fs.FS, name string, named registry.Columns) (File, trace.Diagnostics)
+	read func(fsys fs.FS, name string, named registry.Reading) (File, trace.Diagnostics)
 }
 
 // formats are tried in order. A file that matches none is read as Markdown.
@@ -45,13 +45,13 @@ func hasExtension(extensions ...string) func(fs.FS, string) bool {
 
 // Read returns the requirements that a source declares, in order. It does not
 // look for an ID that is declared twice: that takes the whole project.
-func Read(fsys fs.FS, name string, named registry.Columns) ([]trace.Requirement, trace.Diagnostics) {
+func Read(fsys fs.FS, name string, named registry.Reading) ([]trace.Requirement, trace.Diagnostics) {
 	file, diags := ReadFile(fsys, name, named)
 	return file.Requirements, diags
 }
 
 // ReadFile is Read for a caller that goes on to check the source's mentions.
-func ReadFile(fsys fs.FS, name string, named registry.Columns) (File, trace.Diagnostics) {
+func ReadFile(fsys fs.FS, name string, named registry.Reading) (File, trace.Diagnostics) {
 	for _, f := range formats {
 		if f.matches(fsys, name) {
 			return f.read(fsys, name, named)

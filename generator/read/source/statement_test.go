@@ -20,7 +20,7 @@ func first(
 	content string,
 	more ...string,
 ) *trace.Requirement {
-	named := registry.Columns{Statement: more}
+	named := registry.Reading{Columns: registry.Columns{Statement: more}}
 	rows, diags := Read(fstest.MapFS{"m.md": {Data: []byte(content)}}, "m.md", named)
 	if diags.Err() != nil {
 		t.Fatalf("%q: %v", content, diags)
@@ -161,7 +161,7 @@ func TestStatementColumns(t *testing.T) {
 	if got := first(t, limited, "safe_limit").Statement(); got != "a\n\nSafe limit:\nb" {
 		t.Errorf("a named column gives %q", got)
 	}
-	got := readLines("m.md", limited, registry.Columns{Statement: []string{"Safe limits"}})
+	got := readLines("m.md", limited, registry.Reading{Columns: registry.Columns{Statement: []string{"Safe limits"}}})
 	if got[len(got)-1] != "1 error no-column" {
 		t.Errorf("a misspelt name gives %q", got)
 	}
