@@ -30,7 +30,7 @@ modules:
     title: Evidence
     blurb: Results, extracts and coverage tables in the repository, guarded against drift.
     matrix: evidence.md
-    tests: [generator/store, generator/read/evidence]
+    tests: [generator/store, generator/suite, generator/read/evidence]
   - module: gate
     title: Gate
     blurb: The ratchet, waivers, suspect evidence, and what changed since a ref.
