@@ -23,14 +23,18 @@ func TestEachOutputKeepsItsReleasedKeys(t *testing.T) {
 		want string
 	}{
 		{"status", view.StatusOf(plain), `{"id":"R-1","module":"a","text":"It adds.","verdict":"verified",` +
-			`"file":"","line":0,"waived":false,"tests":[]}`},
+			`"file":"","line":0,"waived":false,` +
+			`"parents":[],"children":[],"tests":[]}`},
 		{"export", index.Export(plain), `{"id":"R-1","text":"It adds.","verdict":"verified","modules":["a","b"],` +
-			`"file":"","line":0,"columns":{},"waived":false,"remedy":"","traces":[]}`},
+			`"file":"","line":0,"columns":{},"waived":false,` +
+			`"parents":[],"children":[],"remedy":"","traces":[]}`},
 		{"status of a story", view.StatusOf(&story), `{"id":"R-1","module":"a","text":"It adds.",` +
 			`"statement":"It adds.\nGiven a cart","verdict":"verified","file":"","line":0,"waived":true,` +
+			`"parents":[],"children":[],` +
 			`"tests":[{"tier":"unit","title":"adds","status":"pass","via":"coverage","file":"a.js"}]}`},
 		{"export of a story", index.Export(&story), `{"id":"R-1","text":"It adds.","verdict":"verified",` +
-			`"modules":["a","b"],"file":"","line":0,"columns":{"given":"a cart"},"waived":true,"remedy":"",` +
+			`"modules":["a","b"],"file":"","line":0,"columns":{"given":"a cart"},"waived":true,` +
+			`"parents":[],"children":[],"remedy":"",` +
 			`"traces":[{"test":4,"via":"coverage","row":"c.md:7"}]}`},
 	} {
 		if got, err := json.Marshal(tt.view); err != nil || string(got) != tt.want {

@@ -7,6 +7,7 @@ import (
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
 	"github.com/provedby/provedby/generator/read/registry"
@@ -30,7 +31,7 @@ func first(
 	if copied.Columns == nil {
 		copied.Columns = rows[0].Columns[:0]
 	}
-	if diff := cmp.Diff(copied, rows[0]); diff != "" {
+	if diff := cmp.Diff(copied, rows[0], cmpopts.IgnoreUnexported(trace.Requirement{})); diff != "" {
 		t.Fatalf("the extract of %q (-got +want):\n%s", content, diff)
 	}
 	return &rows[0]
