@@ -180,6 +180,9 @@ type Reading struct {
 	Columns
 	Numbered bool
 	Where    map[string][]string
+	// Apart are the paths of all of the project's sources, which the caller that finds them fills in.
+	// A Doorstop folder leaves out a child document that is among them, and StrictDoc an included one.
+	Apart []string
 }
 
 // ReadingOf returns what is configured for a module's source.

@@ -22,6 +22,11 @@ type File struct {
 	Requirements []trace.Requirement
 	// Mentions are the other places that may open with an ID.
 	Mentions Mentions
+	// Files are all that were read for it, where that is more than the one named: the
+	// files of a Doorstop folder, or a StrictDoc document and those that it includes.
+	Files []string
+	// Others has the IDs of what it holds that is no requirement, such as a heading. See Unlink.
+	Others map[string]bool
 }
 
 // format is a way to write requirements.
