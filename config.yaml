@@ -14,8 +14,13 @@ modules:
     title: Model
     blurb: Registries, matrices and stored evidence, the ID rules and the verdicts.
     matrix: model.md
-    tests: [generator/trace, generator/read/table, generator/read/source, generator/project, generator/read/registry]
+    tests: [generator/trace, generator/project, generator/read/registry]
     api: {go: generator/trace}
+  - module: sources
+    title: Sources
+    blurb: Requirements as teams already write them, in prose, tables and the files of other tools.
+    matrix: sources.md
+    tests: [generator/read/source, generator/read/table]
   - module: site
     title: Site
     blurb: The link-checked evidence site, its preview, and provedby as a Go library.

@@ -132,7 +132,7 @@ func TestTheLatestOutcomeStands(t *testing.T) {
 func TestUnusableReviewTables(t *testing.T) {
 	for text, want := range map[string]string{
 		"ID,Reviewed by,Date,Outcome\n,Ann,2026-01-02,ok": "r.csv:2: error: this review lacks an ID",
-		"ID,Reviewer,Outcome\nR-1,Ann,ok":                 "r.csv:1: error: no row of this file is the header",
+		"ID,Reviewer,Outcome\nR-1,Ann,ok":                 "r.csv:1: error: this table has no Date column",
 	} {
 		reviews, diags := ReadReviews(
 			fstest.MapFS{"r.csv": {Data: []byte(text)}},

@@ -8,8 +8,16 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// CodeNoColumn is the code of the error for a column that the registry names and a source lacks.
-const CodeNoColumn = "no-column"
+// The codes of the errors that callers tell apart.
+const (
+	// CodeNoColumn is for a column that the registry names and a source lacks.
+	CodeNoColumn = "no-column"
+	// CodeEmpty is for a source that declares nothing, or nothing that `where` admits.
+	// It is then the only error.
+	CodeEmpty = "empty-matrix"
+	// CodeUnknownKind is for a file in no format that is read.
+	CodeUnknownKind = "unknown-kind"
+)
 
 // declaration is what a source says of one requirement: named fields, at a line.
 // A table's row is one, with the header for its names.
@@ -18,6 +26,8 @@ type declaration struct {
 	line int
 	// where, if set, opens a message about it, as in "in the sheet Pump, ".
 	where string
+	// section is the headings above it, outermost first. Declarations may share one slice.
+	section []string
 	// values has one for each of names, and any may be empty.
 	names, values []string
 }
@@ -35,10 +45,14 @@ type collector struct {
 	header header
 	// unseen are the names under `columns.statement` that no header has had.
 	unseen []string
+	filter filter
 }
 
 func newCollector(name string, named registry.Reading) *collector {
-	return &collector{name: name, named: named, header: headerOf(nil, named), unseen: slices.Clone(named.Statement)}
+	return &collector{
+		name: name, named: named,
+		header: headerOf(nil, named), unseen: slices.Clone(named.Statement), filter: newFilter(named.Where),
+	}
 }
 
 // useHeader notes the names of the fields that come next.
@@ -52,12 +66,17 @@ func (c *collector) useHeader(names []string) {
 	})
 }
 
-// add makes a requirement of a declaration, or reports why it is none. The names of
-// the fields tell which is the ID and which the text. The others become its columns.
+// add makes a requirement of a declaration, or reports why it is none, unless `where`
+// leaves it out. The names of the fields tell which is the ID and which the text. The
+// others become its columns.
 func (c *collector) add(d declaration) {
 	c.useHeader(d.names)
 	r := c.header.requirement(d.values)
+	if !c.filter.admits(r.ID, d.names, d.values) {
+		return
+	}
 	r.File = d.file
+	r.Section = d.section
 	r.Line = d.line
 	isValid := validID(r.ID)
 	switch {
@@ -90,8 +109,12 @@ func (c *collector) isEmpty() bool { return len(c.requirements) == 0 && c.diags.
 // finish gives each requirement its statement columns, Evidence Type and Status.
 // A source with no requirements is an error, and remedy says what it should hold.
 func (c *collector) finish(remedy string) (File, trace.Diagnostics) {
+	c.diags = append(c.diags, c.filter.check(c.name)...)
 	if c.isEmpty() {
-		c.diags.Errorf("empty-matrix", c.name, 1, "this matrix has no rows; %s", remedy)
+		if len(c.filter.leftOut) > 0 {
+			remedy = c.filter.remedy()
+		}
+		c.diags.Errorf(CodeEmpty, c.name, 1, "this matrix has no rows; %s", remedy)
 		return File{}, c.diags
 	}
 	// A slip in one of these names would leave the real column out of the statement.

@@ -11,7 +11,7 @@ import (
 )
 
 // IDHeaders are the usual names of an ID column, in order of preference.
-var IDHeaders = []string{"ID", "Req ID", "Requirement ID", "Key"}
+var IDHeaders = []string{"ID", "Req ID", "Requirement ID", "Key", "UID", "Issue key"}
 
 // textHeaders are the usual names of the text column, in order of preference. A
 // new one goes last: accepted texts of format 1 hold the column that this picks.

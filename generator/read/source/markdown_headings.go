@@ -65,6 +65,10 @@ func (c *collector) addHeadings(doc *table.Document) (own map[int]int) {
 	r.findElaborations()
 	r.findOwners()
 	r.addStatements()
+	stories := slices.DeleteFunc(c.requirements[rows:], func(story trace.Requirement) bool {
+		return !c.filter.admitsRequirement(&story)
+	})
+	c.requirements = c.requirements[:rows+len(stories)]
 	return r.own
 }
 
@@ -76,7 +80,7 @@ func (r *headingReader) declareStories() {
 	groups := map[int]bool{}
 	for i, id := range r.ids {
 		_, isRow := r.places[id]
-		if id == "" || isRow {
+		if id == "" || isRow || r.filter.leftOut[id] {
 			continue
 		}
 		end, overStories := r.storyEnd(i)

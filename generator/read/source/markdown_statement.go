@@ -32,12 +32,21 @@ func (r *headingReader) elaborated(i int) (id, title string) {
 	if _, known := r.places[r.ids[i]]; known {
 		return r.ids[i], r.titles[i]
 	}
-	words := strings.Fields(fromFirstWord(linkEnd.ReplaceAllString(r.doc.Headings[i].Text, "")))
+	text := fromFirstWord(linkEnd.ReplaceAllString(r.doc.Headings[i].Text, ""))
+	return knownOpening(text, func(id string) bool {
+		_, known := r.places[id]
+		return known
+	})
+}
+
+// knownOpening splits a text that opens with a known ID. Both parts are empty for any other.
+func knownOpening(text string, isKnown func(id string) bool) (id, rest string) {
+	words := strings.Fields(text)
 	// An ID may hold a space.
 	for n := min(2, len(words)); n > 0; n-- {
 		opening := strings.Join(words[:n], " ")
 		id = leadingID(opening)
-		if _, known := r.places[id]; known {
+		if isKnown(id) {
 			_, joined, _ := strings.Cut(opening, ":")
 			return id, strings.TrimSpace(joined + " " + strings.Join(words[n:], " "))
 		}

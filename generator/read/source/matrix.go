@@ -16,6 +16,11 @@ func readSheet(fsys fs.FS, name string, named registry.Reading) (File, trace.Dia
 	if doc == nil {
 		return File{}, c.diags
 	}
+	if len(doc.Tables) == 0 && len(doc.Others) > 0 {
+		c.diags.Errorf("not-a-matrix", name, doc.Others[0].Line,
+			"this matrix has no rows, since it lacks an ID or a text column; %s", headersRemedy(doc.Others))
+		return File{}, c.diags
+	}
 	return c.finishMatrix(doc, nil)
 }
 
@@ -43,15 +48,27 @@ func (c *collector) addTables(fsys fs.FS) *table.Document {
 // finishMatrix is finish for a file of tables. It also looks at what was not read.
 // ownHeadings has a key for each heading that is a requirement's.
 func (c *collector) finishMatrix(doc *table.Document, ownHeadings map[int]int) (File, trace.Diagnostics) {
-	if !c.isEmpty() {
-		c.checkOtherTables(doc)
-	}
-	remedy := "it needs a table with the columns ID and Requirement, or headings such as `### REQ-1: text`; " +
-		"name other columns in the registry, as in `columns: {id: Issue key, text: Summary}`"
-	if len(doc.Tables) > 0 {
+	c.checkOtherTables(doc)
+	remedy := "it needs a table with the columns ID and Requirement, or headings such as `### REQ-1: text`"
+	switch {
+	case len(doc.Tables) > 0:
 		remedy = "add a row under the header"
+	case len(doc.Others) > 0:
+		remedy += "; " + headersRemedy(doc.Others)
 	}
 	file, diags := c.finish(remedy)
-	file.Mentions = mentionsOf(doc, c.named, ownHeadings)
+	file.Mentions = mentionsOf(doc, c.named, ownHeadings).without(c.filter.leftOut)
 	return file, diags
+}
+
+// headersRemedy lists the headers of tables that are not read, and says how to have them read.
+func headersRemedy(tables []*table.Table) string {
+	var names []string
+	for _, t := range tables {
+		for _, name := range t.Header {
+			names = withListed(names, name)
+		}
+	}
+	return "its headers are " + listed(names) +
+		"; name those of the ID and the text in the registry, as in `columns: {id: Ref, text: Need}`"
 }

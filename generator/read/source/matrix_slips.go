@@ -42,7 +42,8 @@ func (c *collector) checkOtherTables(doc *table.Document) {
 				"%sthis table is not read, since it starts with a requirement; repeat the header above it",
 				other.Where)
 		case id >= 0 && slices.ContainsFunc(header, isNearTextHeader), isAlike && (id >= 0 || text >= 0):
-			c.diags.Errorf("not-a-matrix", c.name, other.Line, lacksColumn, other.Where)
+			c.diags.Errorf("not-a-matrix", c.name, other.Line, lacksColumn+", which has %s",
+				other.Where, listed(other.Header))
 		case id < 0 && table.Column(other.Header, "Requirement") >= 0:
 			c.diags.Warnf("not-a-matrix", c.name, other.Line, lacksColumn+" if it declares requirements", other.Where)
 		}

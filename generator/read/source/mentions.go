@@ -46,6 +46,17 @@ func (mentions Mentions) Unread(file string, declared *trace.Declared) (diags tr
 	return diags
 }
 
+// without drops the mentions that open with one of the IDs.
+func (mentions Mentions) without(ids map[string]bool) Mentions {
+	if len(ids) == 0 {
+		return mentions
+	}
+	return slices.DeleteFunc(mentions, func(m mention) bool {
+		id, _ := knownOpening(m.text, func(id string) bool { return ids[id] })
+		return id != ""
+	})
+}
+
 // mentionsOf lists a document's mentions. own has a key for each heading that is a requirement's.
 func mentionsOf(doc *table.Document, named registry.Reading, own map[int]int) (mentions Mentions) {
 	inRemovals := removalsOf(doc.Headings)

@@ -37,8 +37,9 @@ type format struct {
 	read func(fsys fs.FS, name string, named registry.Reading) (File, trace.Diagnostics)
 }
 
-// formats are tried in order. A file that matches none is read as Markdown.
+// formats are tried in order.
 var formats = []format{
+	{hasExtension(".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd", ".txt"), readMarkdown},
 	{hasExtension(".csv", ".tsv", ".tab", ".xlsx", ".xlsm"), readSheet},
 }
 
@@ -62,5 +63,23 @@ func ReadFile(fsys fs.FS, name string, named registry.Reading) (File, trace.Diag
 			return f.read(fsys, name, named)
 		}
 	}
-	return readMarkdown(fsys, name, named)
+	return readUnknown(fsys, name, named)
+}
+
+// IsKnown reports whether a file, or a folder, is in one of the formats.
+func IsKnown(fsys fs.FS, name string) bool {
+	return slices.ContainsFunc(formats, func(f format) bool { return f.matches(fsys, name) })
+}
+
+// readUnknown reads a file of no known kind as Markdown, and refuses it if that declares nothing.
+func readUnknown(fsys fs.FS, name string, named registry.Reading) (File, trace.Diagnostics) {
+	file, diags := readMarkdown(fsys, name, named)
+	_, err := fs.Stat(fsys, name)
+	if len(file.Requirements) > 0 || err != nil {
+		return file, diags
+	}
+	diags = nil
+	diags.Errorf(CodeUnknownKind, name, 1, "%s is no kind of file that can be read; "+
+		"save it as Markdown (.md), CSV, TSV, XLSX, YAML, JSON, StrictDoc (.sdoc) or ReqIF", path.Base(name))
+	return File{}, diags
 }

@@ -7,12 +7,14 @@ import (
 	"strings"
 )
 
+const separators = ",;\t|"
+
 // readSeparated reads CSV or TSV. The separator is the one that yields a wanted header.
 func (r *reader) readSeparated() {
 	lines := strings.SplitAfterN(r.Source, "\n", maxTitleRows+1)
 	offset := 0
 	for n, line := range lines[:min(len(lines), maxTitleRows)] {
-		for _, comma := range ",;\t|" {
+		for _, comma := range separators {
 			if !strings.ContainsRune(line, comma) {
 				continue
 			}
@@ -26,6 +28,22 @@ func (r *reader) readSeparated() {
 			}
 		}
 		offset += len(line)
+	}
+	r.keepOtherHeader(lines[:min(len(lines), maxTitleRows)])
+}
+
+// keepOtherHeader notes the header of a file that has no wanted one: its first row of
+// several cells, with as many in the line below. A title with a comma has not.
+func (r *reader) keepOtherHeader(lines []string) {
+	for i := range len(lines) - 1 {
+		for _, comma := range separators {
+			header, _ := readLeniently(lines[i], comma)
+			below, _ := readLeniently(lines[i+1], comma)
+			if filled(header) > 1 && len(below) == len(header) {
+				r.Others = append(r.Others, &Table{Header: sheetCells(header), Line: i + 1, Section: -1})
+				return
+			}
+		}
 	}
 }
 
