@@ -58,6 +58,9 @@ func TestVerdictsRollUp(t *testing.T) {
 			if need.Verdict != tt.want || need.OwnGap != tt.ownGap || len(need.Children) != 2 {
 				t.Errorf("got %s, own gap %v, want %s, %v", need.Verdict, need.OwnGap, tt.want, tt.ownGap)
 			}
+			if (need.OwnVerdict() != Verified) != tt.ownGap {
+				t.Errorf("its own verdict is %s, want a gap: %v", need.OwnVerdict(), tt.ownGap)
+			}
 			if (need.Remedy() == "") != (tt.want == Verified) {
 				t.Errorf("%s has the remedy %q", need.Verdict, need.Remedy())
 			}

@@ -80,6 +80,26 @@ func (r *Requirement) HasProof() bool { return r.hasProof }
 // HasPass reports whether any of that proof passes, if only on a retry.
 func (r *Requirement) HasPass() bool { return r.hasPass }
 
+// IsParent reports whether the requirement has a child that counts.
+func (r *Requirement) IsParent() bool {
+	return slices.ContainsFunc(r.Children, func(child *Requirement) bool { return !child.retired })
+}
+
+// OwnVerdict is the verdict less what the children add to it. A failing child would
+// otherwise hide that its parent is suspect.
+func (r *Requirement) OwnVerdict() Verdict {
+	switch {
+	case r.retired || !r.IsParent():
+		return r.Verdict
+	case !r.OwnGap:
+		return Verified
+	case !r.hasProof:
+		return Untested
+	default:
+		return r.asParent()
+	}
+}
+
 // decide gives a requirement its verdict. Its children have theirs already.
 func (r *Requirement) decide() {
 	r.hasProof = len(r.Traces) > 0
