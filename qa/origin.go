@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/read/evidence"
-	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/qa/checkout"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
@@ -28,7 +27,7 @@ func (opts Options) localOrigin(ctx context.Context, reports []ReportFile) ledge
 
 	// What provedby writes from a run is no change of the code that it tested.
 	outputs := lists.Map(reports, func(f ReportFile) string { return f.Name })
-	if r, _ := registry.Read(os.DirFS(opts.Dir), opts.Project.Config); r != nil {
+	if r := project.OpenRegistry(opts.Dir, opts.Project); r != nil {
 		outputs = slices.Concat(outputs, evidenceFiles(r), []string{r.Paths.Accepted})
 	}
 	if o.Provider != "" {

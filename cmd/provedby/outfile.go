@@ -22,7 +22,7 @@ func checkOutputFile(p *project.Project, out string) error {
 	for _, m := range p.Modules {
 		inputs = append(inputs, reg.ExtractFile(m.Name), reg.CoverageFile(m.Name), reg.APIFile(m.Module))
 		if m.Matrix != nil {
-			inputs = append(inputs, m.Matrix.File)
+			inputs = append(inputs, m.Matrix.Files...)
 		}
 	}
 	for _, set := range p.Sets {

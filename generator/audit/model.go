@@ -86,7 +86,7 @@ func modelOf(p *project.Project, opts Options) model {
 	}
 	for _, module := range p.Modules {
 		m.Modules = append(m.Modules, modelModule{
-			Name: module.Name, Title: module.Title, Counted: module.Live, Matrix: module.Module.Matrix,
+			Name: module.Name, Title: module.Title, Counted: module.Live, Matrix: module.SourceName(),
 			Runs: runsOf(p, module),
 		})
 	}

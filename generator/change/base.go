@@ -111,7 +111,7 @@ func (b *Base) Caveats(head *project.Project) []string {
 	const remedy = " Commit what `provedby requirements` writes."
 	for _, old := range b.Project.Modules {
 		now := head.Module(old.Name)
-		unread := old.Live && old.Matrix == nil && old.Module.Matrix != ""
+		unread := old.Live && old.Matrix == nil && old.HasSource()
 		if unread && now != nil && now.Matrix != nil && now.Matrix.Outside {
 			add("%s has no extract of %s, so its requirements look new."+remedy, b.Ref, old.Name)
 		}

@@ -28,7 +28,7 @@ func registryEdits(base *Base, head *project.Project) ([]Edit, error) {
 // asTree returns a registry as nested maps, with its modules and suites under their names.
 func asTree(reg *registry.Registry) (map[string]any, error) {
 	var tree map[string]any
-	data, err := json.Marshal(reg)
+	data, err := json.Marshal(reg.AsListed())
 	if err == nil {
 		err = json.Unmarshal(data, &tree)
 	}
@@ -36,17 +36,23 @@ func asTree(reg *registry.Registry) (map[string]any, error) {
 		return nil, fmt.Errorf("compare %s: %w", reg.File, err)
 	}
 	tree["file"] = reg.File
-	tree["modules"] = byName(tree["modules"], "module")
+	tree["modules"] = byName(tree["modules"], "module", "each")
 	tree["suites"] = byName(tree["suites"], "id")
 	return tree, nil
 }
 
-func byName(list any, key string) map[string]any {
+// byName files each item under the first of the keys that it has.
+func byName(list any, keys ...string) map[string]any {
 	items, _ := list.([]any)
 	named := make(map[string]any, len(items))
 	for _, item := range items {
 		fields, _ := item.(map[string]any)
-		named[fmt.Sprint(fields[key])] = item
+		for _, key := range keys {
+			if fields[key] != nil {
+				named[shown(fields[key])] = item
+				break
+			}
+		}
 	}
 	return named
 }

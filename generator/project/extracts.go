@@ -3,7 +3,6 @@ package project
 import (
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/provedby/provedby/generator/read/registry"
@@ -13,7 +12,7 @@ import (
 
 // readExtracts puts a matrix that was not found together from the extracts of its modules.
 func (p *Project) readExtracts(m *Matrix) (diags trace.Diagnostics) {
-	inReach := p.folderInReach(m)
+	inReach := p.folderInReach(m.modules[0].Matrix)
 	places := map[string]int{}
 	for _, module := range m.modules {
 		file := p.Registry.ExtractFile(module.Name)
@@ -25,7 +24,7 @@ func (p *Project) readExtracts(m *Matrix) (diags trace.Diagnostics) {
 			diags.Errorf(codeMissingPath, p.Registry.File, module.Line,
 				"the matrix %s of %s is not in %s, and its extract stands in only while that is out of reach; "+
 					"restore the file, or mend the name",
-				m.Name, module.Name, strings.Join(p.matrixFolders(), ", "))
+				m.Name, module.Name, p.placesSearched())
 		}
 		extract, found := source.ReadExtract(p.FS, file)
 		diags = append(diags, found...)
@@ -68,20 +67,26 @@ func (p *Project) folderIsGiven() bool {
 
 // folderInReach reports whether a folder where a matrix belongs holds others of its
 // kind. An empty one, such as a submodule that is not checked out, is out of reach.
-func (p *Project) folderInReach(m *Matrix) bool {
-	isMatrix := func(entry fs.DirEntry) bool {
-		name := strings.ToLower(entry.Name())
-		return strings.EqualFold(path.Ext(name), path.Ext(m.Name)) && !strings.HasPrefix(name, "readme.")
-	}
-	fsys, places := p.matrixPlaces(m)
-	return slices.ContainsFunc(places, func(file string) bool {
-		folder := path.Dir(file)
-		if folder == "." && p.Options.MatrixFS == nil {
-			return false // the root holds documents of every kind
+func (p *Project) folderInReach(patterns registry.Patterns) bool {
+	for _, pattern := range patterns.Included() {
+		isMatrix := func(entry fs.DirEntry) bool {
+			name := strings.ToLower(entry.Name())
+			return strings.EqualFold(path.Ext(name), path.Ext(pattern)) && !strings.HasPrefix(name, "readme.")
 		}
-		entries, _ := fs.ReadDir(fsys, folder) // one that cannot be read is out of reach
-		return slices.ContainsFunc(entries, isMatrix)
-	})
+		for _, at := range p.placesOf(pattern) {
+			folder := path.Join(at.folder, path.Dir(pattern))
+			if folder == "." && at.outside == "" {
+				continue // the root holds documents of every kind
+			}
+			entries, _ := at.visible().ReadDir(folder) // one that cannot be read is out of reach
+			for _, entry := range entries {
+				if isMatrix(entry) && !p.isOwnFile(at, path.Join(folder, entry.Name())) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // missingMatrix reports a module that has neither its matrix nor an extract.
@@ -97,6 +102,6 @@ func (p *Project) missingMatrix(m *registry.Module, inReach bool) (diags trace.D
 	}
 	report("no-matrix", p.Registry.File, m.Line,
 		"the matrix %s of %s is not in %s, and there is no extract %s; add the file, or name its folder with --matrices",
-		m.Matrix, m.Name, strings.Join(p.matrixFolders(), ", "), p.Registry.ExtractFile(m.Name))
+		m.Matrix, m.Name, p.placesSearched(), p.Registry.ExtractFile(m.Name))
 	return diags
 }

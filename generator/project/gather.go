@@ -52,7 +52,7 @@ func (p *Project) namedFiles() map[string]bool {
 		files = append(files, reg.ExtractFile(m.Name), reg.CoverageFile(m.Name), reg.APIFile(m.Module))
 		files = append(files, slices.Concat(m.Demo.Scripts, m.Demo.Styles, m.Demo.Data)...)
 		if m.Matrix != nil {
-			files = append(files, m.Matrix.File)
+			files = append(files, m.Matrix.named...)
 		}
 	}
 	named := make(map[string]bool, len(files))

@@ -98,7 +98,7 @@ func (p *Project) placeRequirements() (diags trace.Diagnostics) {
 		}
 	}
 	for _, m := range p.Modules {
-		if m.Module.Matrix == "" && len(m.Undeclared) > 0 {
+		if !m.HasSource() && len(m.Undeclared) > 0 {
 			diags.Warnf("no-matrix", p.Registry.File, m.Line,
 				"%s has no matrix, so the %d IDs that its tests name have no text and are not counted; "+
 					"set its `matrix:`", m.Name, len(m.Undeclared))

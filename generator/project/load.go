@@ -32,6 +32,8 @@ type inputs struct {
 	*testFiles
 	// intact says of each results file of a stored chain whether it is as the chain has it.
 	intact map[Results]bool
+	// ownFiles holds the paths that are no sources, wherever a glob or a folder finds them.
+	ownFiles map[string]bool
 	// hasExtracts is true of a project whose matrices live in another repository.
 	hasExtracts func() bool
 }
@@ -43,25 +45,33 @@ func Load(fsys fs.FS, opts Options) (*Project, error) {
 	if reg == nil {
 		return nil, diags.Err()
 	}
-	return load(fsys, reg, diags, opts)
+	return newProject(fsys, reg, diags, opts).load()
 }
 
 // LoadBy is Load for files that are older than their registry, and so may lack
 // some of its matrices.
 func LoadBy(fsys fs.FS, reg *registry.Registry, opts Options) (*Project, error) {
-	return load(fsys, reg, nil, opts)
+	return newProject(fsys, reg, nil, opts).load()
 }
 
-func load(fsys fs.FS, reg *registry.Registry, diags trace.Diagnostics, opts Options) (*Project, error) {
-	p := &Project{
+func newProject(fsys fs.FS, reg *registry.Registry, diags trace.Diagnostics, opts Options) *Project {
+	return &Project{
 		Root: opts.root, FS: fsys, Options: opts, Registry: reg, Sets: map[string]*evidence.Set{},
 		inputs: &inputs{
 			moduleIndex: map[string]int{},
-			coverage:    make([]*coverage.Document, len(reg.Modules)),
 			readDiags:   diags,
 			testFiles:   &testFiles{},
 		},
 	}
+}
+
+func (p *Project) load() (*Project, error) {
+	p.run(p.expandModules)
+	if err := p.readDiags.Err(); err != nil {
+		return nil, err
+	}
+	reg := p.Registry
+	p.coverage = make([]*coverage.Document, len(reg.Modules))
 	for i, m := range reg.Modules {
 		p.moduleIndex[m.Name] = i
 	}

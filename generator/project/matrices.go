@@ -1,11 +1,10 @@
 package project
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"io/fs"
-	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/provedby/provedby/generator/read/registry"
@@ -13,21 +12,56 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// Matrix is a matrix that one module or several name.
+// Matrix is the requirements that one module or several name, and read alike.
 type Matrix struct {
 	// Name is as the registry has it.
 	Name string
-	// File is where the matrix was found. It is empty where extracts stand in.
+	// File is where the matrix was found: its one file, or the folder that holds them
+	// all. It is empty where extracts stand in.
 	File string
-	// Outside says that File is in Options.MatrixFS, under Name.
+	// Files are all that were read for it, as they are seen from the project.
+	Files []string
+	// Outside says that some of Files are in Options.MatrixFS.
 	Outside bool
 	// Reading is how the registry says to read it.
 	Reading registry.Reading
 	// Rows are all that it declares, untraced, each with the modules that show it.
 	Rows []trace.Requirement
 
-	modules  []*registry.Module
-	mentions source.Mentions
+	modules []*registry.Module
+	// folders are the places in which it was found, as they are seen from the project.
+	folders []string
+	// named are those of Files that the registry names, or that declare a requirement.
+	named []string
+	// mentions are by file, and others are those of source.File.
+	mentions map[string]source.Mentions
+	others   map[string]bool
+}
+
+// IsOneFile reports whether File is a file, and no folder.
+func (m *Matrix) IsOneFile() bool { return len(m.Files) == 1 && m.Files[0] == m.File }
+
+// NameOf returns the path of one of its files from the matrices folder, or from the
+// project's root if it was found there.
+func (m *Matrix) NameOf(file string) string {
+	for _, folder := range m.folders {
+		if name, found := strings.CutPrefix(file, folder+"/"); found {
+			return name
+		}
+	}
+	return file
+}
+
+// Scope puts the module's name before the IDs of rows, if the module is scoped.
+func (m *Matrix) Scope(rows []trace.Requirement) {
+	module := m.modules[0]
+	if !module.Scoped {
+		return
+	}
+	for i := range rows {
+		rows[i].Scope = module.Name
+		rows[i].ID = module.Name + "/" + rows[i].ID
+	}
 }
 
 // matrixJobs returns a job for each distinct matrix, and one that looks for the
@@ -39,136 +73,57 @@ func (p *Project) matrixJobs() []func() trace.Diagnostics {
 		return slices.ContainsFunc(p.Registry.Modules, hasExtract)
 	})
 	byName := map[string]*Matrix{}
+	byKey := map[string]*Matrix{}
 	jobs := []func() trace.Diagnostics{p.checkPaths}
 	for i := range p.Registry.Modules {
-		m := &p.Registry.Modules[i]
-		if m.Matrix == "" {
+		module := &p.Registry.Modules[i]
+		if !module.HasSource() {
 			continue
 		}
-		if byName[m.Matrix] == nil {
-			shared := &Matrix{Name: m.Matrix, Reading: p.Registry.ReadingOf(m)}
-			byName[m.Matrix] = shared
-			jobs = append(jobs, func() trace.Diagnostics { return p.readMatrix(shared) })
+		m := &Matrix{Name: module.SourceName(), Reading: p.Registry.ReadingOf(module)}
+		// The first module to name a matrix may name its headers for all.
+		byName[m.Name] = cmp.Or(byName[m.Name], m)
+		m.Reading.ID = cmp.Or(module.Columns.ID, byName[m.Name].Reading.ID)
+		m.Reading.Text = cmp.Or(module.Columns.Text, byName[m.Name].Reading.Text)
+		key := sharingKey(module, m.Reading)
+		if byKey[key] == nil {
+			byKey[key] = m
+			jobs = append(jobs, func() trace.Diagnostics { return p.readMatrix(m) })
 		} else {
 			// Any module that shares a matrix may add to its statement.
-			columns := &byName[m.Matrix].Reading
-			columns.Statement = append(columns.Statement, m.Columns.Statement...)
+			shared := &byKey[key].Reading
+			shared.Statement = append(shared.Statement, module.Columns.Statement...)
 		}
-		p.matrices[i] = byName[m.Matrix]
-		p.matrices[i].modules = append(p.matrices[i].modules, m)
+		p.matrices[i] = byKey[key]
+		p.matrices[i].modules = append(p.matrices[i].modules, module)
 	}
 	return jobs
 }
 
-func (p *Project) matrixFolders() []string {
-	if p.Options.Matrices != "" {
-		return []string{p.Options.Matrices}
+// sharingKey is the same for the modules that get the same rows.
+func sharingKey(module *registry.Module, reading registry.Reading) string {
+	if module.Scoped || module.Issues != nil {
+		return module.Name
 	}
-	return p.Registry.MatrixFolders()
+	reading.Statement = nil
+	return fmt.Sprintf("%q %#v", []string(module.Matrix), reading)
 }
 
 func (p *Project) readMatrix(m *Matrix) trace.Diagnostics {
-	fsys, places := p.matrixPlaces(m)
-	found := slices.IndexFunc(places, func(file string) bool { return exists(fsys, file) })
-	if found < 0 {
-		return p.excusePast(p.readExtracts(m))
+	module := m.modules[0]
+	sources, missing, diags := p.findSources(module.Matrix)
+	if len(sources) == 0 {
+		diags = append(diags, p.readExtracts(m)...)
+	} else {
+		for _, pattern := range missing {
+			diags.Errorf(codeMissingPath, p.Registry.File, module.Line,
+				"the matrix %s of %s is not in %s; restore it, or mend the name", pattern, module.Name, p.placesSearched())
+		}
+		diags = append(diags, p.readSources(m, sources)...)
 	}
-	file, diags := source.ReadFile(fsys, places[found], m.Reading)
-	m.File = places[found]
-	m.Rows = file.Requirements
-	m.mentions = file.Mentions
-	if p.Options.MatrixFS != nil {
-		m.Outside = true
-		m.File = path.Join(p.Options.Matrices, m.Name)
-		for i := range m.Rows {
-			m.Rows[i].File = m.File
-		}
-		for i := range diags {
-			diags[i].File = m.File
-		}
+	m.Scope(m.Rows)
+	if module.Scoped {
+		p.excusePast(diags, source.CodeEmpty) // a spec starts as an empty file
 	}
 	return p.excusePast(diags)
-}
-
-// matrixPlaces lists the files that a matrix may be, in order.
-func (p *Project) matrixPlaces(m *Matrix) (fsys fs.FS, files []string) {
-	if p.Options.MatrixFS != nil {
-		return p.Options.MatrixFS, []string{m.Name}
-	}
-	folders := p.matrixFolders()
-	if p.Options.Matrices == "" && p.Registry.Paths.Matrices == "" {
-		folders = append(folders, ".") // people also give its path from the root
-	}
-	for _, folder := range folders {
-		if file := path.Join(folder, m.Name); fs.ValidPath(file) {
-			files = append(files, file)
-		}
-	}
-	return p.FS, files
-}
-
-// exists is true for a file that cannot be examined, so that reading it says why.
-func exists(fsys fs.FS, name string) bool {
-	_, err := fs.Stat(fsys, name)
-	return !errors.Is(err, fs.ErrNotExist)
-}
-
-// declare gathers the requirements of all matrices, and gives each its modules.
-func (p *Project) declare() (diags trace.Diagnostics) {
-	var distinct []*Matrix
-	total := 0
-	for i, m := range p.matrices {
-		if m != nil && len(m.Rows) == 0 {
-			p.matrices[i] = nil
-		} else if m != nil && m.modules[0] == &p.Registry.Modules[i] {
-			distinct = append(distinct, m)
-			total += len(m.Rows)
-		}
-	}
-	p.requirements = make([]trace.Requirement, 0, total)
-	places := make(map[string]int, total)
-	for _, m := range distinct {
-		start := len(p.requirements)
-		prefixes := indexPrefixes(m.modules, idPrefixes)
-		all := make([]string, len(m.modules))
-		for i, module := range m.modules {
-			all[i] = module.Name
-		}
-		for _, r := range m.Rows {
-			// A row that no module claims shows in all that share the matrix.
-			r.Modules = prefixes.claiming(r.ID)
-			if r.Modules == nil {
-				r.Modules = all
-			}
-			if i, taken := places[r.ID]; taken {
-				diags.Errorf("duplicate-id", r.File, r.Line,
-					"%s is already declared %s; give one of the two a new ID",
-					r.ID, whereFrom(&p.requirements[i], r.File))
-				continue
-			}
-			places[r.ID] = len(p.requirements)
-			p.requirements = append(p.requirements, r)
-		}
-		m.Rows = slices.Clip(p.requirements[start:])
-	}
-	p.declared = trace.DeclareAll(p.requirements).WithProperties(p.Registry.IDProperties)
-	if p.readDiags.Err() != nil {
-		return diags // a matrix that cannot be read may declare what the others mention
-	}
-	for _, m := range distinct {
-		diags = append(diags, m.mentions.Unread(m.File, p.declared)...)
-		m.mentions = nil
-	}
-	return diags
-}
-
-func whereFrom(first *trace.Requirement, file string) string {
-	switch {
-	case first.Line == 0:
-		return "in " + first.File
-	case first.File == file:
-		return fmt.Sprintf("on line %d", first.Line)
-	default:
-		return fmt.Sprintf("at %s:%d", first.File, first.Line)
-	}
 }

@@ -12,6 +12,24 @@ import (
 // Open reads the project in a folder on disk, as Load does. The paths in opts
 // are relative to that folder.
 func Open(dir string, opts Options) (*Project, error) {
+	p, err := begin(dir, opts)
+	if err != nil {
+		return nil, err
+	}
+	return p.load()
+}
+
+// OpenRegistry returns the registry that Open would use, or nil if it cannot be read.
+func OpenRegistry(dir string, opts Options) *registry.Registry {
+	p, err := begin(dir, opts)
+	if err != nil || p.expandModules().Err() != nil {
+		return nil
+	}
+	return p.Registry
+}
+
+// begin returns a project on disk of which only the registry is read.
+func begin(dir string, opts Options) (*Project, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -38,7 +56,7 @@ func Open(dir string, opts Options) (*Project, error) {
 	if err := findMatrices(dir, reg, &opts); err != nil {
 		return nil, err
 	}
-	return load(files, reg, diags, opts)
+	return newProject(files, reg, diags, opts), nil
 }
 
 // relative returns a path as seen from dir, and whether it is inside dir.

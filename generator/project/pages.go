@@ -101,7 +101,7 @@ func (p *Project) bundle() (scripts, styles []string) {
 // built sites are left out.
 func (p *Project) Files(dir string) []string {
 	entries, _ := fs.ReadDir(p.FS, dir)
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == OutputMarker }) {
+	if isBuiltSite(entries) {
 		return nil
 	}
 	var files []string

@@ -44,6 +44,14 @@ func (x *prefixIndex) starting(names ...string) (found []*registry.Module) {
 
 func idPrefixes(m *registry.Module) []string { return m.Prefixes }
 
+// unscopedPrefixes leaves out those of a scoped module, whose bare IDs others may have too.
+func unscopedPrefixes(m *registry.Module) []string {
+	if m.Scoped {
+		return nil
+	}
+	return m.Prefixes
+}
+
 // claiming returns the modules that claim an ID, from an index of idPrefixes.
 func (x *prefixIndex) claiming(id string) (names []string) {
 	for _, m := range x.starting(id) {

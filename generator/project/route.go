@@ -27,7 +27,7 @@ func newRouter(reg *registry.Registry) *router {
 		modules[i] = &reg.Modules[i]
 	}
 	return &router{
-		byID: indexPrefixes(modules, idPrefixes),
+		byID: indexPrefixes(modules, unscopedPrefixes),
 		byPath: indexPrefixes(modules, func(m *registry.Module) (starts []string) {
 			for _, glob := range m.Tests {
 				starts = append(starts, plainStart(glob))
@@ -172,11 +172,15 @@ func (p *Project) claimants(ids []string, declaring bool) []string {
 		}
 	}
 	for _, id := range ids {
+		i, declared := p.declared.Index(id)
+		if declared && p.requirements[i].Scope != "" {
+			add(p.requirements[i].Scope)
+			continue
+		}
 		claiming := p.router.byID.claiming(id)
 		for _, name := range claiming {
 			add(name)
 		}
-		i, declared := p.declared.Index(id)
 		if claiming != nil || !declaring || !declared {
 			continue
 		}

@@ -34,7 +34,7 @@ func (s *Site) addOverviews(cards []cardView) {
 // queued is the card of a planned module. A matrix that has no address is published.
 func (s *Site) queued(m *project.Module) cardView {
 	card := cardView{Module: headOf(m, nil, ""), Matrix: s.matrixLink(m)}
-	if isInProject(m.Matrix) && card.Matrix.URL == "" {
+	if isInProject(m.Matrix) && m.Matrix.IsOneFile() && card.Matrix.URL == "" {
 		card.Matrix.URL = escapePath(s.publishFile(m.Matrix.File))
 	}
 	return card

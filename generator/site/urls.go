@@ -84,7 +84,7 @@ func (s *Site) issueLink(number int) link {
 
 // matrixLink links a module's matrix, or is nil if it names none.
 func (s *Site) matrixLink(m *project.Module) *link {
-	name := m.Module.Matrix
+	name := m.SourceName()
 	switch {
 	case name == "":
 		return nil

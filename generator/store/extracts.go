@@ -35,9 +35,9 @@ func extractOf(p *project.Project, m *project.Module) (Item, error) {
 	item := Item{File: p.Registry.ExtractFile(m.Name), State: Current}
 	_, err := fs.Stat(p.FS, item.File)
 	absent := errors.Is(err, fs.ErrNotExist)
-	notFound := "its matrix " + m.Module.Matrix + " was not found"
+	notFound := "its matrix " + m.SourceName() + " was not found"
 	switch {
-	case m.Module.Matrix == "":
+	case !m.HasSource():
 		return item.with(Skipped, "it names no matrix"), nil
 	case m.Matrix == nil || m.Matrix.File == "" && absent:
 		return item.with(Skipped, notFound), nil
@@ -46,7 +46,7 @@ func extractOf(p *project.Project, m *project.Module) (Item, error) {
 	}
 	// Where modules share a matrix, each extract has all of its rows, and so can take its place.
 	rows := m.Matrix.Rows
-	fresh := source.NewExtract(m.Name, m.Module.Matrix, rows)
+	fresh := source.NewExtract(m.Name, m.SourceName(), rows)
 	old, diags := source.ReadExtract(p.FS, item.File)
 	if absent {
 		item.Note = "there is no extract"
@@ -54,7 +54,9 @@ func extractOf(p *project.Project, m *project.Module) (Item, error) {
 		item.Note, _, _ = strings.Cut(diags[0].Message, ";") // less the remedy
 	}
 	old = cmp.Or(old, &source.Extract{})
-	item.Changes = compareRows(old.Requirements(item.File, m.Matrix.Reading), rows, old.Columns != nil)
+	stored := old.Requirements(item.File, m.Matrix.Reading)
+	m.Matrix.Scope(stored)
+	item.Changes = compareRows(stored, rows, old.Columns != nil)
 	if item.Changes != nil || item.Note != "" {
 		item.State = Stale
 	}

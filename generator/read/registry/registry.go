@@ -21,6 +21,7 @@ type Registry struct {
 	MatrixBaseURL string `json:"matrixBaseUrl,omitempty" jsonschema:"The web address of the folder that holds the matrices."`
 
 	// Modules holds the modules of all four lists once the registry is read.
+	// An entry with `each` is no module yet: see Expand.
 	Modules    []Module `json:"modules,omitempty" jsonschema:"The parts of the product. Each gets a card and an evidence page."`
 	Renderers  []Module `json:"renderers,omitempty" jsonschema:"More modules."`
 	Components []Module `json:"components,omitempty" jsonschema:"More modules."`
@@ -46,18 +47,23 @@ type Registry struct {
 
 	// File is the registry's path in the project.
 	File string `json:"-"`
+	// listed are the modules as the file has them, once Expand has replaced them.
+	listed []Module
 	// lines maps a key's path, such as "modules.0.matrix", to its line.
 	lines map[string]int
 }
 
 // Module is a part of the product with its own requirements and evidence.
 type Module struct {
-	Name         string              `json:"module" jsonschema:"The module's name in paths and URLs."`
+	Name         string              `json:"module,omitempty" jsonschema:"The module's name in paths and URLs. Beside each, it starts the name of every match."`
 	Title        string              `json:"title,omitempty" jsonschema:"The name that pages show."`
 	Status       string              `json:"status,omitempty" jsonschema:"available, or planned for a queued module."`
 	Blurb        string              `json:"blurb,omitempty" jsonschema:"A sentence for the module's card."`
 	Experimental bool                `json:"experimental,omitempty" jsonschema:"Shows a badge."`
-	Matrix       string              `json:"matrix,omitempty" jsonschema:"The matrix: a Markdown, CSV, TSV or XLSX file in the matrices folder."`
+	Matrix       Patterns            `json:"matrix,omitempty" jsonschema:"The requirements: files, folders or globs, in the matrices folder or from the project's root. One that starts with ! is left out."`
+	Each         Patterns            `json:"each,omitempty" jsonschema:"Globs, in place of matrix. Each match becomes a scoped module, named after what the first * matched."`
+	Issues       *Issues             `json:"issues,omitempty" jsonschema:"GitHub issues as the requirements, in place of matrix."`
+	Scoped       bool                `json:"scoped,omitempty" jsonschema:"The module numbers its requirements by itself, so their IDs are written module/ID."`
 	Where        map[string][]string `json:"where,omitempty" jsonschema:"Columns, each with the values that a requirement must have there to be read."`
 	Numbered     bool                `json:"numbered,omitempty" jsonschema:"The numbered items under a requirement's heading are its children."`
 	Parents      []string            `json:"parents,omitempty" jsonschema:"The modules in which each of its requirements must have a parent."`

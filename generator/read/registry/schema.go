@@ -16,7 +16,9 @@ func Schema() ([]byte, error) {
 	refine(root, "")
 	root.Schema = "http://json-schema.org/draft-07/schema#"
 	root.Title = "provedby registry"
-	root.Definitions = map[string]*jsonschema.Schema{"module": root.Properties["modules"].Items}
+	module := root.Properties["modules"].Items
+	module.AnyOf = []*jsonschema.Schema{{Required: []string{"module"}}, {Required: []string{"each"}}}
+	root.Definitions = map[string]*jsonschema.Schema{"module": module}
 	for _, list := range []string{"modules", "renderers", "components", "displays"} {
 		root.Properties[list].Items = &jsonschema.Schema{Ref: "#/definitions/module"}
 	}

@@ -45,6 +45,7 @@ func TestTheSchemaJudgesRegistries(t *testing.T) {
 		"renderers: [{module: a, tests: a/**, x-note: 1}]":                      true,
 		"{version: 1.2, done: [hero], tags: {slow: a/**}, environment: {a: b}}": true,
 		"suites: [{id: unit, budget: paid, enabled: false}]":                    true,
+		"modules: [{each: a/*.md}, {module: b, matrix: [b.md, c]}]":             true,
 		"modules: [{module: a, status: soon}]":                                  false,
 		"displays: [{module: a, matirx: a.md}]":                                 false,
 		"modules: [{title: A}]":                                                 false,

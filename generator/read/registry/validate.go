@@ -91,18 +91,11 @@ func (d *decoder) completeModules() {
 
 func (d *decoder) completeModule(key string, m *Module, lines map[string]int) {
 	m.Line = d.Line(key)
-	m.Title = cmp.Or(m.Title, m.Name)
-	line, taken := lines[strings.ToLower(m.Name)]
-	if !safeName.MatchString(m.Name) {
-		d.fault(key, "%q cannot name a module; set `module:` to letters, digits, dots, dashes and underscores", m.Name)
-	} else if taken {
-		d.fault(key, "module %s is already listed on line %d; give one of the two a new name", m.Name, line)
-	}
-	lines[strings.ToLower(m.Name)] = m.Line
+	d.completeName(key, m, lines)
+	d.completeSource(key, m)
 	d.choose(key+".status", &m.Status)
 	d.globs(key+".tests", m.Tests)
 	d.globs(key+".sources", m.Sources)
-	d.localPath(key+".matrix", &m.Matrix)
 	d.localPath(key+".hero", &m.Hero)
 	d.localPath(key+".heroAsset", &m.HeroAsset)
 	d.localPath(key+".guide", &m.Guide)
@@ -113,6 +106,23 @@ func (d *decoder) completeModule(key string, m *Module, lines map[string]int) {
 		for i := range files {
 			d.localPath(key+".demo", &files[i])
 		}
+	}
+}
+
+func (d *decoder) completeName(key string, m *Module, lines map[string]int) {
+	isEach := len(m.Each) > 0
+	if isEach && m.Name == "" {
+		return // its matches give the names
+	}
+	line, taken := lines[strings.ToLower(m.Name)]
+	if !safeName.MatchString(m.Name) {
+		d.fault(key, "%q cannot name a module; set `module:` to letters, digits, dots, dashes and underscores", m.Name)
+	} else if taken {
+		d.fault(key, "module %s is already listed on line %d; give one of the two a new name", m.Name, line)
+	}
+	lines[strings.ToLower(m.Name)] = m.Line
+	if !isEach {
+		m.Title = cmp.Or(m.Title, m.Name)
 	}
 }
 

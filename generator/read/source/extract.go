@@ -25,7 +25,7 @@ type Extract struct {
 func NewExtract(module, matrix string, rows []trace.Requirement) *Extract {
 	e := &Extract{Module: module, Matrix: matrix, Columns: textfile.Pairs[textfile.Pairs[string]]{}}
 	for _, r := range rows {
-		e.Texts = append(e.Texts, textfile.Pair[string]{Key: r.ID, Value: r.Text})
+		e.Texts = append(e.Texts, textfile.Pair[string]{Key: r.BareID(), Value: r.Text})
 		var cells textfile.Pairs[string]
 		for _, c := range r.Columns {
 			// A header may stand twice in a matrix, and a key only once in JSON.
@@ -36,7 +36,7 @@ func NewExtract(module, matrix string, rows []trace.Requirement) *Extract {
 			cells = append(cells, textfile.Pair[string]{Key: name, Value: c.Value})
 		}
 		if cells != nil {
-			e.Columns = append(e.Columns, textfile.Pair[textfile.Pairs[string]]{Key: r.ID, Value: cells})
+			e.Columns = append(e.Columns, textfile.Pair[textfile.Pairs[string]]{Key: r.BareID(), Value: cells})
 		}
 	}
 	return e
@@ -62,6 +62,13 @@ func ReadExtract(fsys fs.FS, name string) (*Extract, trace.Diagnostics) {
 		return nil, diags
 	}
 	return &e, nil
+}
+
+// IsExtract reports whether a file is an extract, and so no source of its own.
+func IsExtract(fsys fs.FS, name string) bool {
+	var e Extract
+	err := textfile.ReadJSON(fsys, name, &e)
+	return err == nil && len(e.Texts) > 0
 }
 
 // Requirements returns what the extract in the named file declares.
