@@ -18,9 +18,10 @@ func newReport(a *app) *cobra.Command {
 		Long: `Print the tests of reports with their results, and the failures outside any test.
 It needs no project. A FILE may be a glob, or - for standard input.
 
-The formats are JUnit XML, TRX, TAP, CTRF, and the JSON of go test, Jest, Vitest,
-Mocha, Playwright, testthat and Cucumber. The exit code is 0 whatever the results
-are, and 2 for a report that is empty, cut off or of no known format.`,
+The formats are JUnit XML, TRX, TAP, CTRF, Cucumber Messages, the XML of NUnit 3,
+xUnit.net and Robot Framework, and the JSON of go test, Jest, Vitest, Mocha,
+Playwright, testthat and Cucumber. The exit code is 0 whatever the results are,
+and 2 for a report that is empty, cut off or of no known format.`,
 		Example: `  provedby report junit.xml
   provedby report 'target/surefire-reports/*.xml' --json
   go test -json ./... | provedby report -`,

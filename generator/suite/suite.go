@@ -82,7 +82,7 @@ func (j Job) reportTimes(command string) map[report.File]time.Time {
 	}
 	if HasPlaceholder(command) {
 		// Some runners take a folder, and name the files themselves.
-		patterns = append(patterns, j.Destination, filepath.ToSlash(j.Destination)+"/**/*.{xml,trx,json,jsonl,tap}")
+		patterns = append(patterns, j.Destination, report.GlobIn(j.Destination))
 	}
 	sources, _ := report.Expand(j.Root, patterns) // a pattern may match nothing yet
 	times := map[report.File]time.Time{}

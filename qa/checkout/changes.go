@@ -118,11 +118,9 @@ func (c *Checkout) content(ctx context.Context, file string) string {
 	})
 }
 
-var reportExtensions = []string{".xml", ".json", ".jsonl", ".ndjson", ".trx", ".tap"}
-
 // isReport finds the reports of other runs, such as that of another tier.
 func (c *Checkout) isReport(file string) bool {
-	return slices.Contains(reportExtensions, filepath.Ext(file)) && c.read("kind", file, func(r io.Reader) string {
+	return report.HasExtension(file) && c.read("kind", file, func(r io.Reader) string {
 		_, err := report.Scan(file, r, func(*trace.Test) {})
 		return fmt.Sprint(err == nil || report.Refused(err, report.CodeListing))
 	}) == "true"

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/provedby/provedby/generator/read/report"
@@ -31,10 +30,8 @@ var errTooLarge = fmt.Errorf("%w: they are over the limit of %d MiB an artifact,
 // isMarked reports whether an artifact says that it holds reports.
 func isMarked(name string) bool { return strings.Contains(name, reportsMark) }
 
-var reportExtensions = []string{".json", ".jsonl", ".ndjson", ".xml", ".trx", ".tap"}
-
 func mayBeReport(name string) bool {
-	return !strings.HasPrefix(path.Base(name), ".") && slices.Contains(reportExtensions, strings.ToLower(path.Ext(name)))
+	return !strings.HasPrefix(path.Base(name), ".") && report.HasExtension(name)
 }
 
 // Results is what a pipeline left. A caller must not take a lack of reports for a pass.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -129,6 +130,20 @@ func (run drawnRun) reports() map[string]string {
 	}
 }
 
+// taggedReports writes the run in the formats whose users trace by tags.
+func (run drawnRun) taggedReports() map[string]string {
+	robot := sameSpelling(robotTest("NAME", "STATUS", ""), "PASS", "FAIL", "SKIP")
+	nunit := sameSpelling(`<test-case name="NAME" result="STATUS"/>`, "Passed", "Failed", "Skipped")
+	xunit := sameSpelling(`<test name="NAME" result="STATUS"/>`, "Pass", "Fail", "Skip")
+	message := sameSpelling(planned("NAME", 1)+tried("NAME", 1, "STATUS"), "PASSED", "FAILED", "SKIPPED")
+	return map[string]string{
+		"Robot":             robotWith(run.write(robot, `<suite name="GROUP">TESTS</suite>`, "\n")),
+		"NUnit":             "<test-run>" + run.write(nunit, "<test-suite>TESTS</test-suite>", "\n") + "</test-run>",
+		"xUnit.net":         "<assemblies>" + run.write(xunit, "<assembly>TESTS</assembly>", "\n") + "</assemblies>",
+		"Cucumber Messages": runStart + run.write(message, "TESTS", "") + runEnd,
+	}
+}
+
 // endsAGoPackage reports whether text ends with a package's last event. go test has
 // no event for the end of a run, so this is all that a whole report shows too.
 func endsAGoPackage(text string) bool {
@@ -145,7 +160,9 @@ func TestACutReportIsNoGreener(t *testing.T) {
 	tried := map[string]bool{}
 	seeded.Check(t, func(t *rapid.T) {
 		run := drawnRun(drawnRuns.Draw(t, "run"))
-		for format, text := range run.reports() {
+		reports := run.reports()
+		maps.Copy(reports, run.taggedReports())
+		for format, text := range reports {
 			if tried[text] {
 				continue
 			}

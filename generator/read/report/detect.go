@@ -32,6 +32,8 @@ func (r *reader) detect() error {
 		switch {
 		case isGoEvent(first) && !hasDocumentKey(first):
 			return golang.read()
+		case opensMessages(first):
+			return r.readMessages()
 		case opensJSON(head, first):
 			if err := r.readJSON(); err != nil {
 				return err

@@ -72,7 +72,7 @@ type sample struct {
 	want                    []string
 }
 
-var samples = slices.Concat(formatSamples, goSamples, runnerSamples)
+var samples = slices.Concat(formatSamples, goSamples, runnerSamples, robotSamples, dotnetSamples, messageSamples)
 
 var formatSamples = []sample{
 	{

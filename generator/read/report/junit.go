@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -194,8 +193,7 @@ func (j *junit) openCase(attrs xmlscan.Attributes) {
 		case "result":
 			c.resultWord = a.TextLike(j.c.resultWord)
 		case "time":
-			seconds, _ := strconv.ParseFloat(strings.ReplaceAll(string(a.Value), ",", ""), 64)
-			c.duration = durationOf(seconds, time.Second)
+			c.duration = parseSeconds(strings.ReplaceAll(string(a.Value), ",", ""))
 		case "timestamp":
 			if j.Time.IsZero() {
 				j.ranAt(parseTime(a.Text()))

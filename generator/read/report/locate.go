@@ -41,7 +41,7 @@ type locator struct {
 
 func (l *locator) locate(r *Report) {
 	moved := l.localFiles(r)
-	byClass := r.Format == "junit" || r.Format == "trx"
+	byClass := slices.Contains([]string{"junit", "trx", "nunit", "xunit"}, r.Format)
 	for i := range r.Tests {
 		t := &r.Tests[i]
 		t.File = moved[t.File]

@@ -117,6 +117,9 @@ func (t *tree) find(file string) string {
 // classFile returns the file of a class such as com.shop.CartTest$Empty or
 // tests.test_cart.TestEmpty, or of a testthat context.
 func (t *tree) classFile(class string) string {
+	if open := strings.IndexAny(class, "(<"); open > 0 { // the arguments of a fixture of NUnit's
+		class = class[:open]
+	}
 	file, ok := t.classes[class]
 	if ok || strings.Contains(class, " ") {
 		return file

@@ -15,8 +15,8 @@ const (
 	CodeListing = "report-is-listing"
 )
 
-const formats = "JUnit XML, TRX, TAP, CTRF, or the JSON of " +
-	"go test, Jest, Vitest, Mocha, Playwright, testthat or Cucumber"
+const formats = "JUnit XML, TRX, TAP, CTRF, Cucumber Messages, the XML of NUnit 3, xUnit.net or Robot Framework, " +
+	"or the JSON of go test, Jest, Vitest, Mocha, Playwright, testthat or Cucumber"
 
 // The reasons to refuse a report.
 var (
@@ -24,6 +24,8 @@ var (
 	errCutOff = errors.New("the report is cut off; run the tests again, and let the runner finish")
 	errEvent  = errors.New("this event is broken or cut off; " +
 		"send standard error to another file, and run the tests again")
+	errLostMessage = errors.New("a message refers to one that the report lacks; " +
+		"have the runner write its report to a file, where no other output mixes in")
 	errListing = errors.New("this is a list of tests, and holds no results; " +
 		"give the report of a run, as vitest run --reporter=json writes it")
 	errVerdicts = errors.New("this file holds the verdicts that `provedby check --junit` wrote, " +

@@ -1,7 +1,8 @@
-// Package report reads what test runners write: JUnit XML, TRX, TAP, the JSON of
-// go test, Jest, Vitest, Mocha, Playwright, testthat and Cucumber, and CTRF. A format
-// is told by its content. Tests are counted, never taken from a header's totals, and
-// a report that is cut off or has an unknown status is refused.
+// Package report reads what test runners write: JUnit XML, TRX, TAP, CTRF, Cucumber
+// Messages, the XML of NUnit, xUnit.net and Robot Framework, and the JSON of go test,
+// Jest, Vitest, Mocha, Playwright, testthat and Cucumber. A format is told by its
+// content. Tests are counted, never taken from a header's totals, and a report that is
+// cut off or has an unknown status is refused.
 package report
 
 import (

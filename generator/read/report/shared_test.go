@@ -30,10 +30,15 @@ func readShared(t *testing.T, name string) []byte {
 }
 
 func TestSharedManifest(t *testing.T) {
-	for _, line := range strings.Split(strings.TrimSpace(string(readShared(t, "reports/manifest.tsv"))), "\n")[1:] {
+	checkManifest(t, "reports/")
+	checkManifest(t, "reports/more/")
+}
+
+func checkManifest(t *testing.T, folder string) {
+	for _, line := range strings.Split(strings.TrimSpace(string(readShared(t, folder+"manifest.tsv"))), "\n")[1:] {
 		row := strings.Split(line, "\t")
 		name, format, expect := row[0], row[1], row[2]
-		data := readShared(t, "reports/"+name)
+		data := readShared(t, folder+name)
 		r, err := Read(name, bytes.NewReader(data))
 		if err != nil || expect == "reject" {
 			if err == nil || expect != "reject" {

@@ -13,6 +13,7 @@ var timeLayouts = []string{
 	"2006-01-02T15:04:05Z0700",
 	"2006-01-02 15:04:05Z07:00",
 	"2006-01-02 15:04:05",
+	"20060102 15:04:05",       // Robot Framework before 7
 	time.RFC1123,              // Mocha
 	"2006-01-02T15:04:05 MST", // TestNG 7
 	"2 Jan 2006 15:04:05 MST", // TestNG 6
@@ -61,6 +62,12 @@ type moment struct{ time time.Time }
 func (m *moment) UnmarshalJSON(data []byte) error {
 	m.time = parseTime(string(bytes.Trim(data, `"`)))
 	return nil
+}
+
+// parseSeconds reads a count of seconds, and returns 0 for anything else.
+func parseSeconds(text string) time.Duration {
+	seconds, _ := strconv.ParseFloat(text, 64)
+	return durationOf(seconds, time.Second)
 }
 
 // durationOf is a count of some unit as a duration, or 0 where it makes no sense.

@@ -31,6 +31,11 @@ func TestTime(t *testing.T) {
 		"CTRF in seconds":    `{"results":{"summary":{"start":1709632800},"tests":[]}}`,
 		"CTRF with no start": `{"timestamp":"` + want + `","results":{"summary":{"start":0},"tests":[]}}`,
 		"Cucumber for Java":  `[{"elements":[{"name":"a","start_timestamp":"` + want + `"}]}]`,
+		"Robot 7":            robotWith(`<status start="2024-03-05T10:00:00.000123"/>`),
+		"Robot 3":            robotWith(`<status starttime="N/A"/><status starttime="20240305 10:00:00.012"/>`),
+		"NUnit":              `<test-run start-time="2024-03-05 10:00:00Z"/>`,
+		"xUnit.net":          `<assemblies><assembly run-date="2024-03-05" run-time="10:00:00"/></assemblies>`,
+		"Cucumber Messages":  `{"testRunStarted":{"timestamp":{"seconds":"1709632800"}}}` + "\n" + runEnd,
 		"go test, built first": `{"Action":"build-output"}` + "\n" +
 			`{"Time":"` + want + `","Action":"pass","Package":"p"}`,
 	} {

@@ -29,13 +29,22 @@ func (r *reader) xmlFormatOf(root string) xmlFormat {
 	case "TestRun":
 		r.begin("trx", trace.TierUnit)
 		return &trx{reader: r, definitions: map[string]*trxDefinition{}}
+	case "robot":
+		r.begin("robot", trace.TierUnit)
+		return &robot{reader: r}
+	case "test-run":
+		r.begin("nunit", trace.TierUnit)
+		return &nunit{reader: r}
+	case "assemblies":
+		r.begin("xunit", trace.TierUnit)
+		return &xunit{reader: r}
 	}
 	return nil
 }
 
 // opensXML reports whether a line starts an XML report. After log lines, not any tag will do.
 func opensXML(line []byte, isFirst bool) bool {
-	for _, start := range []string{"<?xml", "<testsuite", "<TestRun"} {
+	for _, start := range []string{"<?xml", "<testsuite", "<TestRun", "<robot ", "<test-run", "<assemblies"} {
 		if bytes.HasPrefix(line, []byte(start)) {
 			return true
 		}
@@ -97,6 +106,9 @@ func (x *xmlReader) next() error {
 		if format == nil {
 			return fmt.Errorf("XML that starts with <%.40s> is no test report of a known format; give %s",
 				plain(tag.Name), formats)
+		}
+		if x.err != nil { // a root of another format than the first
+			return nil
 		}
 		if x.format == nil { // a later root goes on with the same report
 			x.format = format
