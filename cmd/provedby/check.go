@@ -21,7 +21,8 @@ func newCheck(a *app) *cobra.Command {
 waiver, a review dated in the future, a broken runner policy, or a test that
 breaks the naming rules. The flags add to that. Each failure says what to do.
 
-A waiver excuses its requirement until it expires. Under GitHub Actions, check
+Of a parent's gap, check names the deepest cause. A waiver excuses its requirement,
+and what that alone causes above it, until it expires. Under GitHub Actions, check
 also writes annotations on the matrix lines, and a job summary.`,
 		Example: `  provedby check --base origin/main
   provedby check --done checkout

@@ -12,8 +12,8 @@ func newDiff(a *app) *cobra.Command {
 		Use:   "diff REF",
 		Short: "Print what changed in requirements, verdicts and tests since a git ref",
 		Long: `Compare the project with itself at the merge base of a git ref and HEAD:
-requirements that were added, removed, reworded or moved, their columns and
-verdicts, tests, screenshots, and the waivers, acceptances, coverage rows and
+requirements that were added, removed, reworded or moved, their parents, columns
+and verdicts, tests, screenshots, and the waivers, acceptances, coverage rows and
 registry edits that can turn a gate green.
 
 The ref is read from git with its stored results; the work tree is not touched.

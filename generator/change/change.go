@@ -16,7 +16,10 @@ type Change struct {
 	Base *Base
 	Head *project.Project
 	// Requirements are those whose verdict or text differs, in the order of Kinds.
+	// Within a kind, a child comes before its parents.
 	Requirements []Requirement
+	// Parents are the requirements that have other parents. Each has the ID as its key.
+	Parents []Edit
 	// Columns are edits to the columns that are no part of a statement. Each has the
 	// key "ID: column".
 	Columns []Edit
@@ -45,6 +48,7 @@ func Compare(ctx context.Context, base *Base, head *project.Project) (*Change, e
 		Base:         base,
 		Head:         head,
 		Requirements: requirements(old, head),
+		Parents:      parents(old, head),
 		Columns:      columns(old, head),
 		Moves:        moves(old, head),
 		Tests:        tests(old, head),
@@ -64,8 +68,8 @@ func Compare(ctx context.Context, base *Base, head *project.Project) (*Change, e
 
 // Empty reports whether nothing differs.
 func (c *Change) Empty() bool {
-	return len(c.Requirements)+len(c.Columns)+len(c.Moves)+len(c.Tests)+len(c.Screenshots)+len(c.Waivers)+
-		len(c.Acceptances)+len(c.Blocks)+len(c.Rows)+len(c.Registry) == 0
+	return len(c.Requirements)+len(c.Parents)+len(c.Columns)+len(c.Moves)+len(c.Tests)+len(c.Screenshots)+
+		len(c.Waivers)+len(c.Acceptances)+len(c.Blocks)+len(c.Rows)+len(c.Registry) == 0
 }
 
 // tests lists the tests whose outcome differs, worst first, then those that went and came.

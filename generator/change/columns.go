@@ -16,7 +16,7 @@ func columns(before, after *project.Project) []Edit {
 		if old == nil {
 			continue
 		}
-		own := cellEdits(old.Columns, now.Columns)
+		own := withoutParentCell(cellEdits(old.Columns, now.Columns), old, now)
 		own = withUsualName(own, Edit{"Evidence Type", old.EvidenceType, now.EvidenceType})
 		own = withUsualName(own, Edit{"Status", old.Status, now.Status})
 		for _, edit := range own {
@@ -70,14 +70,17 @@ func withUsualName(edits []Edit, usual Edit) []Edit {
 	if usual.Before == usual.After {
 		return edits
 	}
-	i := slices.IndexFunc(edits, func(e Edit) bool {
-		return trace.Fold(e.Before) == trace.Fold(usual.Before) && trace.Fold(e.After) == trace.Fold(usual.After)
-	})
+	i := slices.IndexFunc(edits, usual.hasSameValues)
 	if i < 0 {
 		return append(edits, usual)
 	}
 	edits[i] = usual
 	return edits
+}
+
+// hasSameValues reports whether two edits are alike in all but their keys and their markup.
+func (e Edit) hasSameValues(other Edit) bool {
+	return trace.Fold(e.Before) == trace.Fold(other.Before) && trace.Fold(e.After) == trace.Fold(other.After)
 }
 
 // moves lists the requirements that are shown by other modules than they were.

@@ -19,6 +19,7 @@ type JSON struct {
 	Waivers      []pairJSON[view.Waiver]           `json:"waivers"`
 	Acceptances  []pairJSON[trace.Acceptance]      `json:"acceptances"`
 	Blocks       []pairJSON[trace.BlockAcceptance] `json:"blocks"`
+	Parents      []Edit                            `json:"parents"`
 	Columns      []Edit                            `json:"columns"`
 	Moves        []Edit                            `json:"moves"`
 	Rows         []pairJSON[rowJSON]               `json:"coverage_rows"`
@@ -39,6 +40,7 @@ type requirementJSON struct {
 	TextChanged bool           `json:"text_changed"`
 	TextBefore  *string        `json:"text_before"`
 	TextAfter   *string        `json:"text_after"`
+	Causes      []string       `json:"causes,omitempty"`
 }
 
 type testJSON struct {
@@ -84,7 +86,7 @@ func sides[T, J any](p Pair[T], convert func(*T) J) (out pairJSON[J]) {
 func (c *Change) JSON() JSON {
 	return JSON{
 		Base: c.Base.Ref, Commit: c.Base.Commit, Results: c.Head.ResultsFrom(), Caveats: c.Base.Caveats(c.Head),
-		Columns: c.Columns, Moves: c.Moves, Registry: c.Registry,
+		Parents: c.Parents, Columns: c.Columns, Moves: c.Moves, Registry: c.Registry,
 		Requirements: view.Map(c.Requirements, Requirement.json),
 		Tests:        view.Map(c.Tests, testToJSON),
 		Screenshots:  view.Map(c.Screenshots, Screenshot.json),
@@ -101,6 +103,7 @@ func (r Requirement) json() requirementJSON {
 	return requirementJSON{
 		ID: r.ID, Module: r.Latest().Modules[0], Change: r.Kind, Before: verdict.Before, After: verdict.After,
 		TextChanged: r.TextChanged, TextBefore: text.Before, TextAfter: text.After,
+		Causes: view.Map(r.Cause.Deepest, view.ID),
 	}
 }
 

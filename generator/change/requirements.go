@@ -5,6 +5,7 @@ import (
 
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 )
 
 // Kind says what happened to a requirement. Where several apply, the first of
@@ -13,7 +14,8 @@ type Kind string
 
 // The kinds of change.
 const (
-	// Regressed was verified and is a gap now, has started to fail, or has lost its last passing test.
+	// Regressed was verified and is a gap now, has started to fail, or has lost
+	// its last passing test or its own proof.
 	Regressed Kind = "regressed"
 	// Removed is no longer declared, or no live module shows it.
 	Removed Kind = "removed"
@@ -52,25 +54,29 @@ type Requirement struct {
 	// more than spacing and emphasis.
 	TextChanged bool
 	Pair[trace.Requirement]
+	// Cause says which gaps below it hold it back now.
+	Cause view.Cause
 }
 
 // requirements compares the requirements of two projects.
 func requirements(before, after *project.Project) []Requirement {
 	var changed []Requirement
+	causes := view.CausesOf(after.Model, view.HasWaiver)
 	add := func(old, now *trace.Requirement) {
 		r := Requirement{Pair: Pair[trace.Requirement]{old, now}}
 		both := old != nil && now != nil
 		r.ID = r.Latest().ID
 		r.TextChanged = both && !trace.SameText(old.Statement(), now.Statement())
-		if !both || r.TextChanged || old.Verdict != now.Verdict || LostLastPass(old, now) {
+		if !both || r.TextChanged || old.Verdict != now.Verdict || LostLastPass(old, now) || LostOwnProof(old, now) {
 			r.Kind = r.kind()
+			r.Cause = causes[now]
 			changed = append(changed, r)
 		}
 	}
-	for _, now := range after.Requirements {
+	for _, now := range after.BottomUp() {
 		add(before.Requirement(now.ID), now)
 	}
-	for _, old := range before.Requirements {
+	for _, old := range before.BottomUp() {
 		if after.Requirement(old.ID) == nil {
 			add(old, nil)
 		}
@@ -90,7 +96,7 @@ func (r Requirement) kind() Kind {
 		return Removed
 	case old.Verdict == trace.Verified && now.Gap(),
 		old.Verdict != trace.Failing && now.Verdict == trace.Failing,
-		LostLastPass(old, now):
+		LostLastPass(old, now), LostOwnProof(old, now):
 		return Regressed
 	case old.Verdict != trace.Retired && now.Verdict == trace.Retired:
 		return Retired
@@ -103,17 +109,27 @@ func (r Requirement) kind() Kind {
 	}
 }
 
-// LostLastPass reports whether a gap had a test that passed, and has none now. A
-// pass on a retry is less than a pass, and more than none.
+// LostLastPass reports whether a gap had a test that passed, of its own or below it, and
+// has none now. A pass on a retry is less than a pass, and more than none.
 func LostLastPass(old, now *trace.Requirement) bool {
 	if !now.Gap() || old.Verdict == trace.Retired {
 		return false
 	}
-	has := func(r *trace.Requirement, status trace.Status) bool {
-		return slices.ContainsFunc(r.Traces, func(tr trace.Trace) bool { return tr.Test.Status == status })
+	if !now.HasPass() {
+		return old.HasPass()
 	}
-	if has(now, trace.Pass) {
-		return false
-	}
-	return has(old, trace.Pass) || (has(old, trace.Flaky) && !has(now, trace.Flaky))
+	passesBelow := slices.ContainsFunc(now.Children, func(child *trace.Requirement) bool {
+		return view.Counts(child) && child.HasPass()
+	})
+	return passesOutright(old) && !passesOutright(now) && !passesBelow
+}
+
+func passesOutright(r *trace.Requirement) bool {
+	return slices.ContainsFunc(r.Traces, func(tr trace.Trace) bool { return tr.Test.Status == trace.Pass })
+}
+
+// LostOwnProof reports whether a parent's own tests proved all that was asked of them,
+// and no longer do. Its verdict hides that, where a child was a gap already.
+func LostOwnProof(old, now *trace.Requirement) bool {
+	return len(old.Traces) > 0 && old.OwnVerdict() == trace.Verified && now.OwnGap
 }

@@ -72,6 +72,7 @@ func (c *Change) Sections(link func(*trace.Requirement) string) []outline.Sectio
 		linked(section("Waivers", c.Waivers, waiverItem)),
 		linked(section("Acceptances", c.Acceptances, Entry.item)),
 		section("Accepted text blocks", c.Blocks, Entry.blockItem),
+		linked(section("Parents", c.Parents, Edit.item)),
 		section("Matrix columns", c.Columns, Edit.item),
 		linked(section("Moved to another module", c.Moves, Edit.item)),
 		section("Coverage rows", c.Rows, rowItem),
@@ -107,6 +108,9 @@ func (r Requirement) item() outline.Item {
 	}
 	if r.After != nil && r.After.Waiver != nil {
 		item.Text += ", waived"
+	}
+	if len(r.Cause.Deepest) > 0 {
+		item.Text += ", held back by " + r.Cause.String()
 	}
 	if r.TextChanged {
 		item.Before = r.Before.Statement()

@@ -14,6 +14,7 @@ import (
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 )
 
 // Signature says who accepts, when and why.
@@ -32,8 +33,8 @@ type Outcome struct {
 }
 
 // Accept returns the project's logs with a signed entry for each ID: for the present
-// text, Evidence Type and text blocks of one that counts, and for the leaving of one
-// that no longer does. earlier yields the project as it was, newest first, and is
+// text, Evidence Type, children and text blocks of one that counts, and for the leaving
+// of one that no longer does. earlier yields the project as it was, newest first, and is
 // read no further than needed. With an error, nothing is accepted.
 func Accept(
 	p *project.Project, ids []string, signature Signature, earlier iter.Seq[*project.Project],
@@ -63,8 +64,9 @@ func Accept(
 func findBases(p *project.Project, ids []string, earlier iter.Seq[*project.Project]) map[string]*project.Project {
 	bases := map[string]*project.Project{}
 	for old := range earlier {
+		unlinked := unlinkedSince(old, p)
 		for _, id := range ids {
-			if bases[id] == nil && canAccept(old.Requirement(id), p.Requirement(id)) {
+			if bases[id] == nil && (len(unlinked[id]) > 0 || canAccept(old.Requirement(id), p.Requirement(id))) {
 				bases[id] = old
 			}
 		}
@@ -78,10 +80,10 @@ func findBases(p *project.Project, ids []string, earlier iter.Seq[*project.Proje
 // canAccept reports whether there is something to accept in a requirement as it
 // is now, given what it was. Either may be nil.
 func canAccept(old, now *trace.Requirement) bool {
-	if !counted(now) {
-		return counted(old)
+	if !view.Counts(now) {
+		return view.Counts(old)
 	}
-	return len(now.Traces) > 0 || now.Reworded() || (old != nil && !now.Demand.Implies(old.Demand))
+	return now.HasProof() || now.Reworded() || (old != nil && !now.Demand.Implies(old.Demand))
 }
 
 // signer adds signed entries to a copy of a project's logs.
@@ -96,7 +98,7 @@ func (s *signer) accept(id string, base *project.Project) (Outcome, error) {
 	r := s.p.Requirement(id)
 	_, declared := s.p.Declared.Index(id)
 	switch {
-	case base == nil && counted(r) && !canAccept(nil, r):
+	case base == nil && view.Counts(r) && !canAccept(nil, r):
 		return Outcome{}, fmt.Errorf("no test traces to %s, so it has no evidence to accept; "+
 			"name it in a test, or waive it in %s", id, s.p.Registry.Paths.Waivers)
 	case base == nil && !declared && len(s.logs[id]) == 0:
@@ -105,7 +107,7 @@ func (s *signer) accept(id string, base *project.Project) (Outcome, error) {
 	case base == nil:
 		base = change.NoProject()
 	}
-	if !counted(r) {
+	if !view.Counts(r) {
 		return s.add(s.logs, base.Accepted.Logs[id], s.leaving(id, base)), nil
 	}
 	outcome := s.add(s.logs, base.Accepted.Logs[id], s.present(r, base))
@@ -121,7 +123,9 @@ func (s *signer) accept(id string, base *project.Project) (Outcome, error) {
 
 // present is the entry for a requirement as it is now.
 func (s *signer) present(r *trace.Requirement, base *project.Project) trace.Acceptance {
-	entry := trace.Acceptance{ID: r.ID, Text: r.Statement(), Demand: describeDemand(r.Demand)}
+	entry := trace.Acceptance{
+		ID: r.ID, Text: r.Statement(), Demand: describeDemand(r.Demand), Children: describeChildren(r),
+	}
 	if r.Reworded() {
 		entry.Was = r.Accepted.Text
 	} else if was, changed := rewordedSince(base, r); changed {

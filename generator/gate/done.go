@@ -69,12 +69,13 @@ func (c *checker) requirementsDone(m *project.Module) Step {
 		return step
 	}
 	waived := 0
-	for _, r := range m.Requirements {
-		if r.Gap() {
-			c.gap(NotDone, r, m.Name+" needs it, and it is")
-			if c.waived(r) {
-				waived++
-			}
+	for _, r := range c.p.BottomUp() {
+		if !r.Gap() || !slices.Contains(r.Modules, m.Name) {
+			continue
+		}
+		c.causesOf(NotDone, r, m.Name+" needs it, and it is", m.Name+" needs it for "+r.ID+", and it is")
+		if c.excused(r) {
+			waived++
 		}
 	}
 	step.Done = totals[trace.Verified]+waived == totals.Counted()

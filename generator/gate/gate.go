@@ -6,12 +6,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/provedby/provedby/generator/change"
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 )
 
 // Options say what to enforce, beside the rules that always hold.
@@ -62,6 +62,11 @@ type checker struct {
 	p *project.Project
 	// reported holds the gaps that a rule has found, so that each is listed once.
 	reported map[*trace.Requirement]bool
+	// explored holds the parents whose causes are all reported.
+	explored map[*trace.Requirement]bool
+	// waived reports whether a waiver of a requirement holds today.
+	waived func(*trace.Requirement) bool
+	causes view.Causes
 }
 
 // Check applies the rules. Its error means that the options name no module of the project.
@@ -69,7 +74,11 @@ func Check(ctx context.Context, p *project.Project, opts Options) (*Result, erro
 	result := &Result{
 		Totals: trace.Tally(p.Requirements), Results: p.ResultsFrom(), Diagnostics: p.Diagnostics, project: p,
 	}
-	c := &checker{Options: opts, Result: result, p: p, reported: map[*trace.Requirement]bool{}}
+	c := &checker{
+		Options: opts, Result: result, p: p, waived: view.WaivedOn(opts.Now),
+		reported: map[*trace.Requirement]bool{}, explored: map[*trace.Requirement]bool{},
+	}
+	c.causes = view.CausesOf(p.Model, c.waived)
 	c.failingTests()
 	c.suspects()
 	c.expiredWaivers()
@@ -94,16 +103,6 @@ func Check(ctx context.Context, p *project.Project, opts Options) (*Result, erro
 	return c.Result, nil
 }
 
-// waived reports whether a waiver of the requirement holds today.
-func (c *checker) waived(r *trace.Requirement) bool {
-	return r.Waiver != nil && !c.expired(r.Waiver)
-}
-
-// expired reports whether a waiver's last day is over, in UTC.
-func (c *checker) expired(w *trace.Waiver) bool {
-	return c.Now.UTC().Truncate(24 * time.Hour).After(w.Expires)
-}
-
 // fail reports a finding that no waiver can excuse.
 func (c *checker) fail(f Finding) { c.Failures = append(c.Failures, f) }
 
@@ -119,14 +118,6 @@ func (c *checker) failUnless(waived bool, f Finding) {
 // about returns a finding at the line that declares a requirement.
 func about(rule Rule, r *trace.Requirement, message string) Finding {
 	return Finding{Rule: rule, Subject: r.ID, IDs: []string{r.ID}, File: r.File, Line: r.Line, Message: message}
-}
-
-// gap reports a requirement that is not verified, unless a rule already has.
-func (c *checker) gap(rule Rule, r *trace.Requirement, opening string) {
-	if !c.reported[r] {
-		c.reported[r] = true
-		c.failUnless(c.waived(r), about(rule, r, opening+" "+string(r.Verdict)+". "+r.Remedy()))
-	}
 }
 
 // aboutTest returns a finding in a test's own file or, where that is not known, in its report.
@@ -180,23 +171,24 @@ func (c *checker) failingTest(t *trace.Test) {
 // some lists the first few IDs.
 func some(ids []string) string {
 	const most = 10
-	if len(ids) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(ids[:most], ", "), len(ids)-most)
-	}
-	return strings.Join(ids, ", ")
+	return view.Some(ids, most)
 }
 
 func (c *checker) suspects() {
-	for _, r := range c.p.Requirements {
-		if r.Verdict == trace.Suspect {
+	for _, r := range c.p.BottomUp() {
+		switch {
+		case r.OwnVerdict() != trace.Suspect:
+		case r.Verdict == trace.Suspect:
 			c.gap(Suspect, r, "It is")
+		default:
+			c.gap(Suspect, r, "It is suspect, and a child of it is")
 		}
 	}
 }
 
 func (c *checker) expiredWaivers() {
 	for _, w := range c.p.Waivers {
-		if c.expired(&w) {
+		if view.Expired(&w, c.Now) {
 			message := fmt.Sprintf("Its waiver expired on %s. Close the gap and remove the row, or have %s set a new date.",
 				w.Expires.Format(time.DateOnly), w.Owner)
 			c.fail(Finding{
@@ -207,9 +199,9 @@ func (c *checker) expiredWaivers() {
 }
 
 func (c *checker) strict() {
-	for _, r := range c.p.Requirements {
+	for _, r := range c.p.BottomUp() {
 		if r.Gap() {
-			c.gap(NotVerified, r, "It is")
+			c.causesOf(NotVerified, r, "It is", "It is")
 		}
 	}
 	for _, d := range c.Diagnostics {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 )
 
 // loosened finds the Evidence Types that ask for less than they did at the base.
@@ -18,7 +19,7 @@ func (c *checker) loosened() {
 	sameMeanings := keepsMeanings(base, c.p)
 	for _, r := range c.p.Requirements {
 		old := base.Requirement(r.ID)
-		if !counted(r) || !counted(old) || r.Demand.Implies(old.Demand) {
+		if !view.Counts(r) || !view.Counts(old) || r.Demand.Implies(old.Demand) {
 			continue
 		}
 		if sameMeanings && r.EvidenceType == old.EvidenceType && r.BareType == old.BareType {

@@ -7,41 +7,58 @@ import (
 	"github.com/provedby/provedby/generator/change"
 	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
+	"github.com/provedby/provedby/internal/shell"
 )
 
 // ratchet lets old gaps stand, and nothing get worse. It trusts the base over
 // accepted.json, which the change under review may have edited.
 func (c *checker) ratchet() {
 	c.Caveats = c.Base.Caveats(c.p)
-	for _, r := range c.p.Requirements {
-		if counted(r) {
+	for _, r := range c.p.BottomUp() {
+		if view.Counts(r) {
 			c.worseVerdict(r)
 			c.reworded(r)
 		}
 	}
+	c.lostChildren()
 	c.loosened()
 	c.lostTitles()
 	for _, old := range c.Base.Project.Requirements {
-		if counted(old) && !counted(c.p.Requirement(old.ID)) {
+		if view.Counts(old) && !view.Counts(c.p.Requirement(old.ID)) {
 			c.left(old)
 		}
 	}
 }
-
-func counted(r *trace.Requirement) bool { return r != nil && r.Verdict != trace.Retired }
 
 func (c *checker) worseVerdict(r *trace.Requirement) {
 	ref := c.Base.Ref
 	old := c.Base.Project.Requirement(r.ID)
 	switch {
 	case !r.Gap():
-	case !counted(old):
-		c.gap(NewGap, r, "It did not count at "+ref+", and is")
+	case !view.Counts(old):
+		c.causesOf(NewGap, r, "It did not count at "+ref+", and is",
+			r.ID+" did not count at "+ref+", and rests on it. It is")
 	case old.Verdict == trace.Verified:
-		c.gap(Regressed, r, "It was verified at "+ref+", and is now")
-	case change.LostLastPass(old, r):
+		c.causesOf(Regressed, r, "It was verified at "+ref+", and is now",
+			r.ID+" was verified at "+ref+", and rests on it. It is")
+	case change.LostOwnProof(old, r):
+		c.gap(Regressed, r, "Its own tests proved their part at "+ref+", and do not now. It is")
+	case change.LostLastPass(old, r) && !c.causes[r].Excused && !childLostLastPass(old, r):
 		c.gap(Regressed, r, "It has lost the last test that passed at "+ref+", and is")
 	}
+}
+
+// childLostLastPass reports whether a child answers for its parent's loss: it was a
+// child at the base too, and has lost its own last passing test.
+func childLostLastPass(old, now *trace.Requirement) bool {
+	before := make(map[string]*trace.Requirement, len(old.Children))
+	for _, child := range old.Children {
+		before[child.ID] = child
+	}
+	return slices.ContainsFunc(now.Children, func(child *trace.Requirement) bool {
+		return before[child.ID] != nil && change.LostLastPass(before[child.ID], child)
+	})
 }
 
 // left reports a requirement that has left the count, unless that was accepted.
@@ -65,6 +82,10 @@ func (c *checker) left(old *trace.Requirement) {
 		f.Line = 0
 		how = "its module " + old.Modules[0] + " or that module's matrix is gone"
 	}
+	if parents := c.parentsLeftBy(old); len(parents) > 0 {
+		f.IDs = append(f.IDs, parents...)
+		how += ", which takes a child from " + some(parents)
+	}
 	f.Message = fmt.Sprintf("It was %s at %s, and %s. Bring it back, or run %s",
 		old.Verdict, c.Base.Ref, how, c.accept(old.ID))
 	c.fail(f)
@@ -77,5 +98,5 @@ func (c *checker) signedSince(id string) trace.Log {
 
 // accept is the command that records an acceptance against the base.
 func (c *checker) accept(id string) string {
-	return "`provedby accept " + id + " --by NAME --base " + c.Base.Ref + "`."
+	return "`provedby accept " + shell.Quote(id) + " --by NAME --base " + shell.Quote(c.Base.Ref) + "`."
 }

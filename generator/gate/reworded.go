@@ -28,7 +28,7 @@ func (c *checker) reworded(r *trace.Requirement) {
 // unacceptedText returns the text that a requirement was proved for at the base,
 // if it has another now, and nobody has signed that since.
 func (c *checker) unacceptedText(r *trace.Requirement) (was string, ok bool) {
-	if len(r.Traces) == 0 || r.Reworded() {
+	if !r.HasProof() || r.Reworded() {
 		return "", false
 	}
 	was, changed := rewordedSince(c.Base.Project, r)
@@ -61,7 +61,8 @@ func provedAt(base *project.Project, id string) *trace.Acceptance {
 		return base.Accepted.Logs[id].Latest()
 	}
 	heldNarrowly := old.Accepted != nil && old.Accepted.Narrow && !old.Reworded()
-	if heldNarrowly || (old.Accepted == nil && old.Verdict == trace.Verified) {
+	wasProved := old.OwnVerdict() == trace.Verified && old.HasPass()
+	if heldNarrowly || (old.Accepted == nil && wasProved) {
 		return &trace.Acceptance{ID: id, Text: old.Statement()}
 	}
 	return old.Accepted

@@ -7,6 +7,7 @@ import (
 	"github.com/provedby/provedby/generator/change"
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 )
 
 // lostTitles finds the coverage rows that matched a title at the base, and match
@@ -61,7 +62,7 @@ func idsOf(p *project.Project, row *trace.CoverageRow) []string {
 
 // lostTitle reports a row, if any requirement of it counts.
 func (c *checker) lostTitle(row *trace.CoverageRow, ids []string) {
-	ids = slices.DeleteFunc(ids, func(id string) bool { return !counted(c.p.Requirement(id)) })
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !view.Counts(c.p.Requirement(id)) })
 	if len(ids) == 0 {
 		return
 	}

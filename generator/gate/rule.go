@@ -10,6 +10,7 @@ const (
 	Suspect       Rule = "suspect"
 	Reworded      Rule = "reworded"
 	Removed       Rule = "removed"
+	LostChild     Rule = "lost-child"
 	Loosened      Rule = "loosened"
 	LostTitle     Rule = "lost-title"
 	NewGap        Rule = "new-gap"
@@ -32,6 +33,7 @@ var rules = []struct {
 	{Suspect, "Suspect requirements"},
 	{Reworded, "Changed without acceptance"},
 	{Removed, "Out of the count without acceptance"},
+	{LostChild, "Parents that lost a child"},
 	{Loosened, "Evidence types that ask for less"},
 	{LostTitle, "Coverage rows that lost their test"},
 	{NewGap, "New and not verified"},

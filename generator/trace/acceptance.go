@@ -19,6 +19,8 @@ type Acceptance struct {
 	Was string `json:"was,omitempty"`
 	// Demand is what the Evidence Type asked for when By accepted. It is empty for any test.
 	Demand string `json:"demand,omitempty"`
+	// Children lists the IDs of the children that it had when By accepted.
+	Children string `json:"children,omitempty"`
 	// Gone records that By accepted the requirement's leaving the count.
 	Gone bool `json:"gone,omitzero"`
 	// Narrow marks an entry from format 1, whose Text holds only the requirement's

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/provedby/provedby/internal/shell"
 )
 
 // outcomeRemedies say what to do about a test that does not pass, worst first.
@@ -89,7 +91,7 @@ func (r *Requirement) gapsBelow() string {
 }
 
 func (r *Requirement) suspectRemedies() (steps []string) {
-	accept := "`provedby accept " + r.ID + " --by NAME`."
+	accept := "`provedby accept " + shell.Quote(r.ID) + " --by NAME`."
 	if r.hasProof && r.Reworded() {
 		steps = append(steps, "Its text changed after it was proved. Check that the tests still prove it, then run "+accept)
 	}

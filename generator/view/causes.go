@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/provedby/provedby/generator/trace"
@@ -18,6 +19,15 @@ type Cause struct {
 	More bool
 	// Excused says that it is no gap of its own, and that each way down to a cause meets a waiver.
 	Excused bool
+}
+
+// String lists the IDs of the deepest causes.
+func (c Cause) String() string {
+	ids := strings.Join(Map(c.Deepest, ID), ", ")
+	if c.More {
+		return ids + " and more"
+	}
+	return ids
 }
 
 // Causes holds the Cause of each gap that has a gap among its children. Any other

@@ -42,7 +42,12 @@ func IsApprovedBlock(t *trace.Test) bool {
 	return t.Review != nil && t.Review.Hash != "" && t.Status == trace.Pass
 }
 
+// hasProof reports whether a run pins a requirement's text. Any pass below a parent
+// does, since one child that fails would leave all of its ancestors unpinned.
 func hasProof(r *trace.Requirement) bool {
+	if r.IsParent() && r.Verdict != trace.Retired {
+		return r.HasPass()
+	}
 	return !slices.Contains([]trace.Verdict{trace.Failing, trace.Untested, trace.Skipped, trace.Retired}, r.Verdict)
 }
 
