@@ -35,7 +35,7 @@ func newExport(a *app) *cobra.Command {
 		Short: "Write the traceability matrix, the model or an audit bundle",
 		Long: `Write what an auditor takes away.
 
-  csv     a row for each requirement or, with --by test, for each test
+  csv     a row for each requirement or, with --by, for each test or chain
   xlsx    both directions, with filters and the verdicts in colour
   json    the whole model
   bundle  a zip of the site, its inputs and a SHA-256 manifest; see verify
@@ -56,16 +56,16 @@ Equal inputs give equal bytes. The exit code is 0 whatever the verdicts are.`,
 				return errors.New("export needs a file; name it with --out FILE")
 			case job.out == "-" && (job.format == "bundle" || a.json):
 				return errors.New("stdout is taken by the result; name a file with --out FILE")
-			case job.by != "requirement" && job.by != "test":
-				return fmt.Errorf("--by is %q; write requirement or test", job.by)
-			case job.by == "test" && job.format != "csv":
+			case !slices.Contains([]string{"requirement", "test", "chain"}, job.by):
+				return fmt.Errorf("--by is %q; write requirement, test or chain", job.by)
+			case job.by != "requirement" && job.format != "csv":
 				return fmt.Errorf("%s holds both directions; leave out --by", job.format)
 			}
 			return a.export(cmd.Context(), job)
 		},
 	}
 	cmd.Flags().StringVarP(&job.out, "out", "o", "", "the `FILE` to write, or - for stdout (required)")
-	cmd.Flags().StringVar(&job.by, "by", "requirement", "what a row of the CSV is: requirement or test")
+	cmd.Flags().StringVar(&job.by, "by", "requirement", "what a row of the CSV is: requirement, test or chain")
 	addFailureTextFlag(cmd, &job.FailureText)
 	a.addReportFlag(cmd)
 	a.addJSONFlag(cmd)
@@ -118,6 +118,8 @@ func (job exportJob) write(w io.Writer, p *project.Project) error {
 		return audit.XLSX(w, p, job.Options)
 	case job.by == "test":
 		return audit.TestsCSV(w, p)
+	case job.by == "chain":
+		return audit.ChainCSV(w, p)
 	default:
 		return audit.RequirementsCSV(w, p)
 	}

@@ -18,7 +18,8 @@ func newStatus(a *app) *cobra.Command {
 		Use:   "status [ID...]",
 		Short: "Print the verdicts per module, or explain those of some requirements",
 		Long: `Print how many requirements of each module have each verdict. With IDs, explain
-each: its text, where it is declared, its tests, and what would make it verified.
+each: its text, where it is declared, its acceptances, its parents, its tests,
+the tree below it, and what would make it verified.
 
 The exit code is 0 whatever the verdicts are; use check to fail on them.`,
 		Example: `  provedby status
@@ -39,9 +40,11 @@ The exit code is 0 whatever the verdicts are; use check to fail on them.`,
 			case len(ids) == 0:
 				a.printTotals(p)
 			default:
+				out := a.newPrinter()
 				for _, r := range chosen {
-					a.explain(r)
+					a.explain(out, r)
 				}
+				return out.Flush()
 			}
 			return nil
 		},

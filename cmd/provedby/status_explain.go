@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -9,15 +10,29 @@ import (
 )
 
 // explain says why a requirement has its verdict.
-func (a *app) explain(r *trace.Requirement) {
+func (a *app) explain(out printer, r *trace.Requirement) {
+	out.write(oneLine(r.ID), ": ", a.paint(string(r.Verdict), string(r.Verdict)), "\n")
+	out.write(indented("  ", r.FullText()), "\n\n")
+	printFacts(out, r)
+	printLog(out, r.Log)
+	a.printParents(out, r)
+	for _, tr := range r.Traces {
+		a.explainTrace(out, tr)
+	}
+	a.printTree(out, r)
+	if remedy := r.Remedy(); remedy != "" {
+		out.linef("  %s", remedy)
+	}
+	out.write("\n")
+}
+
+func printFacts(out printer, r *trace.Requirement) {
 	field := func(name, value string) {
 		if value != "" {
-			a.printf("  %-14s %s\n", oneLine(name+":"), oneLine(value))
+			out.linef("  %-14s %s", name+":", value)
 		}
 	}
 	v := view.Of(r)
-	a.printf("%s: %s\n", oneLine(v.ID), a.paint(string(v.Verdict), string(v.Verdict)))
-	a.printf("%s\n\n", indented("  ", v.Text))
 	field("Declared", view.Place(v.File, v.Line))
 	field("Module", strings.Join(r.Modules, ", "))
 	for _, c := range r.Columns {
@@ -29,17 +44,27 @@ func (a *app) explain(r *trace.Requirement) {
 	field("Accepted by", v.Acceptance.By)
 	field("Accepted", v.Acceptance.Edit.Marked())
 	field("Waived", v.Waiver.Terms())
-	a.printf("\n")
-	for _, tr := range r.Traces {
-		a.explainTrace(tr)
-	}
-	if remedy := r.Remedy(); remedy != "" {
-		a.printf("  %s\n", oneLine(remedy))
-	}
-	a.printf("\n")
+	out.write("\n")
 }
 
-func (a *app) explainTrace(tr trace.Trace) {
+// printLog prints the entries that people signed, oldest first.
+func printLog(out printer, log trace.Log) {
+	signed := view.Signed(log)
+	if len(signed) == 0 {
+		return
+	}
+	out.write("  Acceptances:\n")
+	for _, entry := range signed {
+		line := cmp.Or(entry.Date, "no date") + " by " + entry.By
+		if entry.Gone {
+			line += ", to leave the count"
+		}
+		out.linef("    %s", view.Join(": ", line, entry.Reason))
+	}
+	out.write("\n")
+}
+
+func (a *app) explainTrace(out printer, tr trace.Trace) {
 	t := tr.Test
 	how := "by " + string(tr.Via)
 	if tr.Row != nil {
@@ -50,8 +75,9 @@ func (a *app) explainTrace(tr trace.Trace) {
 		note += ", in " + t.File
 	}
 	outcome := a.paint(string(t.Status), fmt.Sprintf("%-5s", t.Outcome()))
-	a.printf("  %s %s\n        %s\n", outcome, oneLine(t.FullTitle()), oneLine(note))
+	out.write("  ", outcome, " ", oneLine(t.FullTitle()), "\n")
+	out.linef("        %s", note)
 	if t.Failure != "" {
-		a.printf("%s\n", indented("        | ", t.Failure))
+		out.write(indented("        | ", t.Failure), "\n")
 	}
 }

@@ -16,6 +16,15 @@ func RequirementsCSV(w io.Writer, p *project.Project) error { return writeCSV(w,
 // TestsCSV writes a row for each test, with the requirements that it traces to.
 func TestsCSV(w io.Writer, p *project.Project) error { return writeCSV(w, byTest(p)) }
 
+// ChainCSV writes a row for each way from the top level to a test, or refuses a chain that is over a limit.
+func ChainCSV(w io.Writer, p *project.Project) error {
+	s, err := byChain(p)
+	if err != nil {
+		return err
+	}
+	return writeCSV(w, s)
+}
+
 func writeCSV(w io.Writer, s *sheet) error {
 	out := bufio.NewWriterSize(w, writeBuffer)
 	// Without a byte-order mark, Excel takes the file for a legacy encoding or, as it starts with "ID", for SYLK.
@@ -28,8 +37,8 @@ func writeCSV(w io.Writer, s *sheet) error {
 		_ = rows.Write(cells)
 	}
 	write(s.header())
-	for i := range s.size {
-		write(s.row(i))
+	for row := range s.rows {
+		write(row)
 	}
 	rows.Flush()
 	return out.Flush()

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,11 +16,22 @@ import (
 type sheet struct {
 	name    string
 	columns []column
-	// judged names the column that holds a verdict or a status, if there is one.
-	judged string
-	// size is the number of rows below the header, and row returns the cells of one.
+	// judged names the columns that hold a verdict or a status.
+	judged []string
+	// size is the number of rows below the header, and rows yields the cells of each.
 	size int
-	row  func(i int) []string
+	rows iter.Seq[[]string]
+}
+
+// numbered yields the rows from 0 up to size.
+func numbered(size int, row func(i int) []string) iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		for i := range size {
+			if !yield(row(i)) {
+				return
+			}
+		}
+	}
 }
 
 type column struct {
@@ -54,12 +66,16 @@ func listCell(items []string, separator string) string {
 // byRequirement has a row for each requirement. It has all of the matrices'
 // columns too, so that it can be read back as a matrix.
 func byRequirement(p *project.Project) *sheet {
-	s := &sheet{name: "Requirements", judged: "Verdict", size: len(p.Requirements), columns: []column{
+	s := &sheet{name: "Requirements", judged: []string{"Verdict"}, size: len(p.Requirements), columns: []column{
 		{"ID", 20}, {"Requirement", 70}, {"Verdict", 12}, {"Module", 18}, {"Tests", 80}, {"Evidence Type", 16},
 		{"Status", 14}, {"Waiver", 30}, {"Accepted by", 16}, {"Next step", 50}, {"Declared at", 30},
 	}}
+	parentsPlace := len(s.columns)
+	if p.HasLevels() {
+		s.columns = append(s.columns, column{"Parents", 24}, column{"Children", 30})
+	}
 	places := s.addMatrixColumns(p.Requirements)
-	s.row = func(i int) []string {
+	s.rows = numbered(s.size, func(i int) []string {
 		r := p.Requirements[i]
 		v := view.Of(r)
 		if v.Changed != nil {
@@ -71,13 +87,16 @@ func byRequirement(p *project.Project) *sheet {
 			listCell(view.Map(r.Traces, traceText), "\n"), r.EvidenceType, r.Status,
 			v.Waiver.Terms(), v.Acceptance.By, r.Remedy(), view.Place(v.File, v.Line),
 		})
+		if p.HasLevels() {
+			copy(cells[parentsPlace:], []string{listCell(v.Parents, ", "), listCell(v.Children, ", ")})
+		}
 		for _, c := range r.Columns {
 			if place, ok := places[c.Name]; ok && !c.InStatement {
 				cells[place] = c.Value
 			}
 		}
 		return cells
-	}
+	})
 	return s
 }
 
@@ -125,11 +144,11 @@ func byTest(p *project.Project) *sheet {
 			undeclared[tr.Test] = append(undeclared[tr.Test], r.ID)
 		}
 	}
-	s := &sheet{name: "Tests", judged: "Result", size: len(p.Tests), columns: []column{
+	s := &sheet{name: "Tests", judged: []string{"Result"}, size: len(p.Tests), columns: []column{
 		{"Test", 80}, {"Result", 15}, {"Traces to", 40}, {"Undeclared IDs", 20},
 		{"Tier", 12}, {"Module", 18}, {"File", 40}, {"Reviewed by", 20},
 	}}
-	s.row = func(i int) []string {
+	s.rows = numbered(s.size, func(i int) []string {
 		t := p.Tests[i]
 		reviewed := ""
 		if t.Review != nil {
@@ -139,7 +158,7 @@ func byTest(p *project.Project) *sheet {
 			t.FullTitle(), t.Outcome(), listCell(view.Map(p.Proves(t), view.ID), ", "), listCell(undeclared[t], ", "),
 			t.Tier, strings.Join(t.Modules, ", "), t.File, reviewed,
 		}
-	}
+	})
 	return s
 }
 
@@ -157,6 +176,6 @@ func about(p *project.Project, opts Options) *sheet {
 	}
 	return &sheet{
 		name: "About", columns: []column{{"Fact", 16}, {"Value", 70}},
-		size: len(rows), row: func(i int) []string { return rows[i] },
+		size: len(rows), rows: slices.Values(rows),
 	}
 }

@@ -41,12 +41,17 @@ func fillOf(judgement string) string {
 	}
 }
 
-// XLSX writes a workbook with both directions of the matrix, and a sheet that
-// says where the results come from. Every cell is text, and none a formula.
+// XLSX writes a workbook with both directions of the matrix, the chain where there are
+// levels, and a sheet that says where the results come from. Every cell is text, and
+// none a formula.
 func XLSX(w io.Writer, p *project.Project, opts Options) (err error) {
 	book := &workbook{excelize.NewFile(), map[string]int{}}
 	defer func() { err = errors.Join(err, book.Close()) }()
-	sheets := []*sheet{byRequirement(p), byTest(p), about(p, opts)}
+	sheets := []*sheet{byRequirement(p), byTest(p)}
+	if p.HasLevels() {
+		sheets = append(sheets, chainOrRefusal(p))
+	}
+	sheets = append(sheets, about(p, opts))
 	if err := book.SetSheetName(book.GetSheetName(0), sheets[0].name); err != nil {
 		return err
 	}
@@ -101,7 +106,7 @@ func (b *workbook) prepare(s *sheet) error {
 		return fmt.Errorf("a workbook cannot hold %d rows of %d columns; export CSV or JSON", s.size+1, len(s.columns))
 	}
 	_, err = b.NewSheet(s.name)
-	if err != nil || s.judged == "" {
+	if err != nil || len(s.judged) == 0 {
 		return err
 	}
 	return b.AutoFilter(s.name, "A1:"+last, nil)
@@ -122,8 +127,10 @@ func (b *workbook) stream(s *sheet) error {
 	if err := errors.Join(err, b.writeRow(out, s, 1, s.header())); err != nil {
 		return err
 	}
-	for i := range s.size {
-		if err := b.writeRow(out, s, i+2, s.row(i)); err != nil {
+	number := 1
+	for row := range s.rows {
+		number++
+		if err := b.writeRow(out, s, number, row); err != nil {
 			return err
 		}
 	}
@@ -141,7 +148,7 @@ func (b *workbook) writeRow(out *excelize.StreamWriter, s *sheet, number int, ro
 		fill := noFill
 		if number == 1 {
 			fill = headerFill
-		} else if s.columns[i].name == s.judged {
+		} else if slices.Contains(s.judged, s.columns[i].name) {
 			fill = fillOf(text)
 		}
 		if text != "" {

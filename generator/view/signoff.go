@@ -64,6 +64,16 @@ type Acceptance struct {
 	Edit *Rewording
 }
 
+// Signed returns the entries of a log that people added.
+func Signed(log trace.Log) (signed trace.Log) {
+	for _, entry := range log {
+		if entry.By != "" {
+			signed = append(signed, entry)
+		}
+	}
+	return signed
+}
+
 func acceptanceOf(entry *trace.Acceptance) Acceptance {
 	if entry == nil || entry.By == "" {
 		return Acceptance{}
