@@ -40,6 +40,7 @@ func printFacts(out printer, r *trace.Requirement) {
 			field(c.Name, c.Value)
 		}
 	}
+	field("Implemented in", strings.Join(view.Map(v.ImplementedIn, view.CodeLink.String), ", "))
 	field("Changed", v.Changed.Marked())
 	field("Accepted by", v.Acceptance.By)
 	field("Accepted", v.Acceptance.Edit.Marked())

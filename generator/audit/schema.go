@@ -15,7 +15,7 @@ func Schema() ([]byte, error) {
 	root, err := jsonschema.For[model](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[trace.Verdict]():  oneOf(trace.Verdicts...),
 		reflect.TypeFor[trace.Status]():   oneOf(trace.Statuses...),
-		reflect.TypeFor[trace.Via]():      oneOf(trace.ViaTitle, trace.ViaTag, trace.ViaCoverage),
+		reflect.TypeFor[trace.Via]():      oneOf(trace.ViaTitle, trace.ViaTag, trace.ViaComment, trace.ViaCoverage),
 		reflect.TypeFor[trace.Severity](): oneOf(trace.Warning),
 		reflect.TypeFor[trace.Chain]():    {Type: "object"},
 	}})

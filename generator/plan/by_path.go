@@ -53,6 +53,7 @@ func (d *draft) byPaths(graph *imports.Graph, paths []string) {
 	guess := newGuesser(d, graph)
 	for _, name := range paths {
 		imported := graph.IsImported(name)
+		claimed := d.byClaims(name)
 		fault := graph.Faults[tree.LanguageOf(name)]
 		switch {
 		case fault != "":
@@ -70,7 +71,7 @@ func (d *draft) byPaths(graph *imports.Graph, paths []string) {
 			inSources := guess.bySources(name, imported)
 			sharesToken := guess.byTokens(name, imported)
 			guess.pickUnplaced(name)
-			if !imported && !inSources && !sharesToken {
+			if !imported && !inSources && !sharesToken && !claimed {
 				d.giveUp("nothing explains " + name + ": no test imports it, " +
 					"is of a module that has it as a source, or shares a path token with it")
 			}

@@ -29,6 +29,7 @@ type Index struct {
 	groupsByFile         map[string][]int
 	requirementByID      map[string]int
 	requirementsBySource map[string][]int
+	requirementsByCode   map[string][]int
 	// testsOf lists the tests of each requirement.
 	testsOf  [][]int
 	declared func() *trace.Declared
@@ -67,6 +68,7 @@ func NewIndex(c Catalog) *Index {
 		groupsByFile:         map[string][]int{},
 		requirementByID:      make(map[string]int, len(c.Requirements)),
 		requirementsBySource: map[string][]int{},
+		requirementsByCode:   map[string][]int{},
 		testsOf:              make([][]int, len(c.Requirements)),
 	}
 	ix.add(c.Tests, c.IDs)
@@ -85,6 +87,7 @@ func NewIndex(c Catalog) *Index {
 		ids[n] = r.ID
 		ix.requirementByID[r.ID] = n
 		ix.requirementsBySource[r.File] = append(ix.requirementsBySource[r.File], n)
+		ix.addCodeLinks(n)
 		for _, link := range r.Traces {
 			if i, ok := places[link.Test]; ok {
 				ix.testsOf[n] = append(ix.testsOf[n], i)

@@ -30,8 +30,8 @@ type Input struct {
 	BrokenChains func(*Requirement, *Test) []string
 	// ParentModules lists, for a module, those in which each of its requirements must have a parent.
 	ParentModules map[string][]string
-	// CodeLinks are the claims in the product's code.
-	CodeLinks []CodeLink
+	// CodeLinks are the claims in the product's code. They prove nothing.
+	CodeLinks []Claim
 	// NoMatrix holds the modules that declare nothing. The IDs that only their
 	// tests name are not reported one by one.
 	NoMatrix map[string]bool
@@ -185,8 +185,9 @@ func (m *Model) linkNames(noMatrix map[string]bool) {
 			}
 			r := m.target(id)
 			r.Traces = append(r.Traces, tr)
-			if len(t.Modules) == 0 || !noMatrix[t.Modules[0]] {
-				m.unresolved(r, t.Origin, t.Line)
+			if r.File == "" && (len(t.Modules) == 0 || !noMatrix[t.Modules[0]]) {
+				file, line := m.Declared.whereNamed(t, id)
+				m.unresolved(r, file, line)
 			}
 		}
 	}

@@ -42,7 +42,7 @@ type Requirement struct {
 	// Orphan says that it lacks the parent which its module asks for.
 	Orphan bool
 	// ImplementedIn lists the places in the code that claim it.
-	ImplementedIn []*CodeLink
+	ImplementedIn []*Claim
 	// Outdated says what names another Revision of it.
 	Outdated []string
 	// MissingNeeds are those of Needs that nothing covers.

@@ -31,7 +31,7 @@ func TestRevisionsAndNeeds(t *testing.T) {
 					{ID: "dsn~round", Revision: "2", Needs: []string{"impl", "utest"}, ParentIDs: tt.covers},
 				},
 				Tests:     []*Test{&tt.test},
-				CodeLinks: []CodeLink{{Claim: Claim{Kind: "impl", ID: tt.code}, File: "Sum.java"}},
+				CodeLinks: []Claim{{Kind: "impl", ID: tt.code, File: "Sum.java"}},
 			})
 			if got := verdictsOf(m); got != tt.want {
 				t.Errorf("got %s, want %s", got, tt.want)

@@ -33,6 +33,8 @@ type Requirement struct {
 	Parents   []string          `json:"parents" jsonschema:"The IDs of the requirements that it helps to prove."`
 	Children  []string          `json:"children" jsonschema:"The IDs of the requirements that have it as a parent."`
 
+	ImplementedIn []CodeLink `json:"implemented_in,omitempty" jsonschema:"The places in the code that claim it. They prove nothing."`
+
 	Waiver *Waiver `json:"-"`
 	// Changed is how the statement changed after it was proved.
 	Changed    *Rewording `json:"-"`
@@ -45,7 +47,8 @@ func Of(r *trace.Requirement) Requirement {
 		ID: r.ID, Text: r.FullText(), Verdict: r.Verdict, File: r.File, Line: r.Line,
 		Waived: r.Waiver != nil, Waiver: WaiverOf(r.Waiver),
 		Parents: Map(r.Parents, ID), Children: Map(r.Children, ID),
-		Changed: changeOf(r), Acceptance: acceptanceOf(r.Accepted),
+		ImplementedIn: Map(r.ImplementedIn, codeLinkOf),
+		Changed:       changeOf(r), Acceptance: acceptanceOf(r.Accepted),
 	}
 }
 
