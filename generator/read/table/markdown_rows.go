@@ -8,7 +8,8 @@ import (
 )
 
 // block sorts a run of lines, with no blank one between them, into headers, rows and prose.
-func (m *markdownReader) block(lines []text.Segment, opensItem bool) {
+// first has the marks of the first line.
+func (m *markdownReader) block(lines []text.Segment, first Line) {
 	// lastRow is the block's last header or row, until prose follows it.
 	var lastRow string
 	inTable := false
@@ -32,7 +33,7 @@ func (m *markdownReader) block(lines []text.Segment, opensItem bool) {
 			if inTable && m.openWanted {
 				m.reportLineInTable(line, number, lastRow)
 			}
-			m.Prose = append(m.Prose, m.line(lines, i, opensItem))
+			m.Prose = append(m.Prose, m.line(lines, i, first))
 			lastRow = ""
 			continue
 		}
@@ -114,7 +115,7 @@ func splitsCodeSpan(cells []string) bool {
 
 // IsDelimiter reports whether a line is the rule under the header of a Markdown table.
 func IsDelimiter(line string) bool {
-	return strings.Trim(line, "|:- \t") == "" && strings.Contains(line, "-") && strings.Contains(line, "|")
+	return strings.Contains(line, "|") && strings.Trim(line, "|:- \t") == "" && strings.Contains(line, "-")
 }
 
 // splitCells splits a line at the pipes that are not escaped. It is nil for a line with no pipe.

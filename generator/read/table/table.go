@@ -43,7 +43,12 @@ type Document struct {
 	Headings []Heading
 	// Prose is the lines of the paragraphs and list items.
 	Prose []Line
+	// Fenced is the lines inside each code fence.
+	Fenced []Span
 }
+
+// Span is the lines from First to Last, by their numbers.
+type Span struct{ First, Last int }
 
 // Stray is a row that is in no wanted table. It may have any number of cells.
 type Stray struct {
@@ -74,6 +79,12 @@ type Line struct {
 	Indent int
 	// Item marks the first line of a list item, and Continues any later line of a paragraph.
 	Item, Continues bool
+	// Nested marks an Item that is inside another, and Numbered one of a numbered list.
+	Nested, Numbered bool
+	// Code marks a line of an indented code block.
+	Code bool
+	// Ordinal is the number that Markdown shows for a Numbered item, whichever is written.
+	Ordinal int32
 }
 
 // Wanted says whether a row is the header of a table that the caller reads.
