@@ -19,6 +19,7 @@ func checkOutputFile(p *project.Project, out string) error {
 	}
 	reg := p.Registry
 	inputs := []string{reg.File, reg.Paths.Waivers, reg.Paths.Reviews, reg.Paths.Accepted}
+	inputs = append(inputs, p.Protocols()...)
 	for _, m := range p.Modules {
 		inputs = append(inputs, reg.ExtractFile(m.Name), reg.CoverageFile(m.Name), reg.APIFile(m.Module))
 		if m.Matrix != nil {

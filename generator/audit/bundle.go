@@ -104,7 +104,7 @@ func (b *bundler) gather(p *project.Project) error {
 	if verdictsOf(again) != verdicts {
 		return errors.New("the verdicts changed while the bundle was made; " + exportAgain)
 	}
-	if err := b.checkAdmitted(inputs.opened()); err != nil {
+	if err := b.checkAdmitted(slices.DeleteFunc(inputs.opened(), again.IsBesideProtocols)); err != nil {
 		return err
 	}
 	if err := b.addSite(again); err != nil {

@@ -27,7 +27,7 @@ func (c *checker) naming() {
 
 // namingFault says what a test's title lacks, or returns "".
 func (c *checker) namingFault(t *trace.Test) string {
-	if t.Outside || t.Tier == trace.TierReview {
+	if t.Outside || t.ByHand() {
 		return ""
 	}
 	rules := c.p.Registry.Naming

@@ -38,7 +38,7 @@ var rules = []struct {
 	{LostTitle, "Coverage rows that lost their test"},
 	{NewGap, "New and not verified"},
 	{ExpiredWaiver, "Expired waivers"},
-	{FutureReview, "Reviews dated in the future"},
+	{FutureReview, "Reviews and manual tests dated in the future"},
 	{RunnerPolicy, "Runner policy"},
 	{NotDone, "Not done"},
 	{NotVerified, "Not verified"},

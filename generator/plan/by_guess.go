@@ -56,7 +56,7 @@ func (g *guesser) ask(q question, reason string) bool {
 		return found
 	}
 	for _, group := range g.groupsOf[q.clue] {
-		if group.tier != trace.TierReview && !g.importsTell(group, q) {
+		if !group.byHand && !g.importsTell(group, q) {
 			g.pick(reason, group.tests...)
 			found = true
 		}

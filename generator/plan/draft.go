@@ -186,6 +186,10 @@ func (d *draft) listCommands() {
 			d.skip("tests", label, "a review is for a person to do")
 			continue
 		}
+		if g.byHand {
+			d.skip("tests", label, "a manual test is for a person to do")
+			continue
+		}
 		if len(d.registry.Suites) > 0 && slices.ContainsFunc(selected, inNoSuite) {
 			d.skip("tests", label, "no suite selects these tests, so they cannot be dispatched")
 		}

@@ -48,6 +48,8 @@ type group struct {
 	file, tier      string
 	modules, tokens []string
 	tests           []int
+	// byHand is set for reviews and manual tests.
+	byHand bool
 }
 
 // suiteTotal adds up the tests of a suite.
@@ -113,7 +115,9 @@ func (ix *Index) add(tests []*trace.Test, ids []string) {
 			g = len(ix.groups)
 			groups[key] = g
 			tokens := pathTokens(key.modules + " " + t.File)
-			ix.groups = append(ix.groups, group{file: t.File, tier: t.Tier, modules: t.Modules, tokens: tokens})
+			ix.groups = append(ix.groups, group{
+				file: t.File, tier: t.Tier, modules: t.Modules, tokens: tokens, byHand: t.ByHand(),
+			})
 		}
 		suites := membership.Suites(t)
 		setKey := strings.Join(suites, " ")

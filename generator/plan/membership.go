@@ -63,8 +63,8 @@ func (m *Membership) Tags(t *trace.Test) []string {
 // tags. A suite with neither selects the tests of its tier, or all tests if it
 // has no tier. Where a test's file is unknown, its tier stands in for the globs.
 func (m *Membership) Suites(t *trace.Test) []string {
-	if t.Tier == trace.TierReview {
-		return nil // nothing runs a review
+	if t.ByHand() {
+		return nil // nothing runs a review or a manual test
 	}
 	var ids []string
 	file := m.file(t.File)

@@ -15,6 +15,7 @@ func (p *Project) link(tests []*trace.Test) {
 		})
 		tests = append(tests, p.reviews...)
 	}
+	tests = p.withManualTests(tests)
 	tests, deletions := p.markDeleted(tests)
 	p.placeTests(tests)
 	in := trace.Input{

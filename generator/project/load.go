@@ -30,6 +30,7 @@ type inputs struct {
 	// setFiles holds the paths of the evidence sets.
 	setFiles map[string]bool
 	*testFiles
+	protocols
 	// intact says of each results file of a stored chain whether it is as the chain has it.
 	intact map[Results]bool
 	// ownFiles holds the paths that are no sources, wherever a glob or a folder finds them.
@@ -85,7 +86,7 @@ func (p *Project) load() (*Project, error) {
 		p.declare, p.findDeleted, p.checkChains)
 	p.router = newRouter(reg)
 	p.artifacts = p.indexArtifacts()
-	p.run(p.readWaivers, p.readReviews)
+	p.run(p.readWaivers, p.readReviews, p.readProtocols)
 	p.link(p.layReports())
 	if p.readDiags.Err() != nil {
 		// What an unreadable file would have declared or proved is unknown, so

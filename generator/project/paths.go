@@ -20,7 +20,7 @@ func (p *Project) checkPaths() (diags trace.Diagnostics) {
 	for key, place := range map[string]string{
 		"waivers": paths.Waivers, "reviews": paths.Reviews, "textBlocks": paths.TextBlocks,
 		"guides": paths.Guides, "api": paths.API, "assets": paths.Assets,
-		"demos": paths.Demos, "demoData": paths.DemoData, "site": paths.Site,
+		"demos": paths.Demos, "demoData": paths.DemoData, "site": paths.Site, "protocols": paths.Protocols,
 	} {
 		line := p.Registry.Line("paths." + key)
 		if line > 0 && !p.hasPlace(place) {

@@ -19,6 +19,7 @@ func artifactPath(a project.Artifact) string {
 // addArtifacts publishes a test's files, and adds them to the page and to the row of id.
 func (m *evidenceMaker) addArtifacts(t *trace.Test, id string, row *moreView) {
 	m.addChain(id, t.Chain)
+	m.addManual(t, row)
 	for _, name := range slices.Concat(t.Screenshots, t.Artifacts) {
 		a, found := m.p.FindArtifact(t, name)
 		file := m.p.ArtifactFile(a)

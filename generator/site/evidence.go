@@ -20,6 +20,8 @@ type evidenceMaker struct {
 	artifacts map[string]bool
 	chains    map[*trace.Chain]bool
 	titles    titles
+	// manual holds the anchor of each manual test that the page has so far.
+	manual map[*trace.Test]string
 	// notes keeps one copy of each note, since a large page repeats a few of them many times.
 	notes map[noteKey]string
 }

@@ -62,7 +62,7 @@ func waiverOf(r *trace.Requirement) *waiverView {
 func (s *Site) isUnpinned(r *trace.Requirement) bool {
 	return r.Verdict != trace.Retired && slices.ContainsFunc(r.Traces, func(tr trace.Trace) bool {
 		t := tr.Test
-		if t.Tier != trace.TierReview || t.Status != trace.Pass {
+		if !t.ByHand() || t.Status != trace.Pass {
 			return false
 		}
 		isBlock := t.Review != nil && t.Review.Hash != ""

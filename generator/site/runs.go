@@ -16,15 +16,18 @@ import (
 // runs groups the tiers of an evidence page by where their results come from.
 func (s *Site) runs(m *project.Module, tests []*trace.Test) (runs []runView) {
 	// After a partial run, one tier has both stored results and given ones.
-	var stored, others []*trace.Test
+	var stored, others, manual []*trace.Test
 	for _, t := range tests {
-		if s.p.IsStored(t) {
+		switch {
+		case t.Manual != nil:
+			manual = append(manual, t)
+		case s.p.IsStored(t):
 			stored = append(stored, t)
-		} else {
+		default:
 			others = append(others, t)
 		}
 	}
-	for _, tier := range append(byTier(stored), byTier(others)...) {
+	for _, tier := range slices.Concat(byTier(stored), byTier(others), byTier(manual)) {
 		provenance := s.provenanceOf(m, tier[0])
 		i := slices.IndexFunc(runs, func(run runView) bool { return run.provenanceView == provenance })
 		if i < 0 {
@@ -38,6 +41,9 @@ func (s *Site) runs(m *project.Module, tests []*trace.Test) (runs []runView) {
 
 // provenanceOf says where the result of a test on a module's page comes from.
 func (s *Site) provenanceOf(m *project.Module, t *trace.Test) provenanceView {
+	if t.Manual != nil {
+		return provenanceView{Protocols: true}
+	}
 	if t.Review != nil && t.Review.Live {
 		return provenanceView{Reviews: true}
 	}

@@ -12,7 +12,7 @@ func (s *Site) listedTest(t *trace.Test) testView { return s.testView(t, t.FullT
 
 // test returns a test as an evidence page shows it. via is empty outside a row.
 func (m *evidenceMaker) test(t *trace.Test, via trace.Via) testView {
-	key := noteKey{tier: t.Tier, file: t.File, via: via, review: t.Review}
+	key := noteKey{tier: t.Tier, file: t.File, via: via, review: t.Review, manual: t.Manual}
 	note, known := m.notes[key]
 	if !known {
 		note = noteOf(t, via)
@@ -36,6 +36,7 @@ type noteKey struct {
 	tier, file string
 	via        trace.Via
 	review     *trace.Review
+	manual     *trace.Manual
 }
 
 // noteOf says what kind of test it is, where it is, and how it traces.

@@ -23,6 +23,7 @@ type evidenceView struct {
 	Screenshots []figureView
 	Tables      []csvView
 	Chains      []chainView
+	Manual      []manualView
 	Intro       *proseView
 	Notes       *proseView
 	Capture     string
@@ -36,10 +37,10 @@ type runView struct {
 }
 
 type provenanceView struct {
-	// Given results are from reports, and Reviews from people. Any others are stored evidence.
-	Given, Reviews, Dirty   bool
-	At, Environment, Commit string
-	RunID, RunURL           string
+	// Given results are from reports, and Reviews and Protocols from people. Any others are stored evidence.
+	Given, Reviews, Protocols, Dirty bool
+	At, Environment, Commit          string
+	RunID, RunURL                    string
 }
 
 type tierView struct {

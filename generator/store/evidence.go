@@ -34,7 +34,7 @@ type Options struct {
 // Outcome is what Evidence found, and what it did.
 type Outcome struct {
 	// Tiers and Tests are those of the run. A failure outside any test counts as a test.
-	// Where there is no report, they hold the reviews.
+	// Where there is no report, they hold the reviews and the manual tests.
 	Tiers []string
 	Tests []*trace.Test
 	// Changes say how the stored evidence differs from the run and from the project's files.
@@ -97,10 +97,16 @@ func (r *run) outcome() *Outcome {
 		Tiers: r.Tiers, Tests: r.Tests, Written: []string{}, Merged: r.p.Merged, Warnings: r.doubledTiers(),
 		Changes: append(evidence.Drift(r.laid.Matching, r.p.IsDeleted), r.changedArtifacts()...),
 	}
-	if len(r.reports) == 0 && len(r.reviews) > 0 {
-		out.Tiers = []string{trace.TierReview}
-		out.Tests = r.reviews
+	if len(r.reports) > 0 {
+		return out
 	}
+	for _, t := range r.p.Tests {
+		if isSigned(t) {
+			out.Tests = append(out.Tests, t)
+			out.Tiers = append(out.Tiers, t.Tier)
+		}
+	}
+	out.Tiers = slices.Compact(out.Tiers)
 	return out
 }
 
@@ -131,6 +137,9 @@ func (r *run) store(ctx context.Context, tree project.Tree, out *Outcome) error 
 // needsNoRun reports whether `evidence` has work to do in a project without any report.
 func needsNoRun(p *project.Project) bool {
 	isTest := func(t *trace.Test) bool { return t.Tier != trace.TierReview }
-	reviewsAlone := slices.ContainsFunc(p.Tests, isLiveReview) && !slices.ContainsFunc(p.Stored, isTest)
-	return reviewsAlone || len(p.Merged) > 0
+	signedAlone := slices.ContainsFunc(p.Tests, isSigned) && !slices.ContainsFunc(p.Stored, isTest)
+	return signedAlone || len(p.Merged) > 0
 }
+
+// isSigned reports whether a test is a review or a manual test, as its own file has it.
+func isSigned(t *trace.Test) bool { return isLiveReview(t) || t.Manual != nil }

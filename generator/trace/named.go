@@ -57,8 +57,8 @@ func (n naming) cited(d *Declared) []string {
 
 func (d *Declared) name(t *Test) naming {
 	s := scanner{Declared: d}
-	// The title of a live review, or of a failure outside any test, is not a user's claim.
-	if !t.Outside && (t.Review == nil || !t.Review.Live) {
+	// The title of a live review, of a manual test, or of a failure outside any test, is not a user's claim.
+	if !t.Outside && t.Manual == nil && (t.Review == nil || !t.Review.Live) {
 		s.fullTitle(t)
 	}
 	inTitle := len(s.ids)
@@ -182,6 +182,9 @@ func (d *Declared) Listed(cell string) []string {
 	}
 	return ids
 }
+
+// ListedWithRevisions is Listed for a cell of a test, which must name the revision that it is for.
+func (d *Declared) ListedWithRevisions(cell string) []string { return d.cited(cell, nil) }
 
 // cited is Listed with any revisions left on, for a cell that belongs to some modules.
 func (d *Declared) cited(cell string, modules []string) []string {

@@ -76,6 +76,7 @@ type Test struct {
 	Failure  string
 	Duration time.Duration
 	Review   *Review
+	Manual   *Manual
 	Chain    *Chain
 	// Other is the keys of a stored record that provedby does not know, as a JSON object.
 	Other string

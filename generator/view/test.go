@@ -33,6 +33,7 @@ type Test struct {
 	Outside      bool         `json:"outside,omitzero" jsonschema:"A load, build, hook or crash failure, which is no test's own."`
 	ReviewedBy   string       `json:"reviewed_by,omitempty"`
 	ReviewedAt   string       `json:"reviewed_at,omitempty"`
+	Manual       *Manual      `json:"manual,omitzero" jsonschema:"What the protocols record of a manual test."`
 	Chain        *trace.Chain `json:"traceability,omitzero" jsonschema:"The chain from datasets to a document, as the evidence set has it."`
 	Failure      string       `json:"failure,omitempty" jsonschema:"Only under --failure-text."`
 }
@@ -43,7 +44,7 @@ func TestOf(t *trace.Test) Test {
 	test := Test{
 		Result: resultOf(t), Modules: t.Modules, Groups: t.Groups, File: t.File, Tags: t.Tags,
 		Issues: trace.IssueRefs(t), Screenshots: t.Screenshots, Artifacts: t.Artifacts,
-		Outside: t.Outside, Chain: t.Chain,
+		Outside: t.Outside, Chain: t.Chain, Manual: manualOf(t.Manual),
 	}
 	if t.Review != nil {
 		test.ReviewedBy = t.Review.By
@@ -52,8 +53,11 @@ func TestOf(t *trace.Test) Test {
 	return test
 }
 
-// Reviewed says who made a review and when, or is empty for any other test.
+// Reviewed says who made a review or ran a manual test, and when. It is empty for any other test.
 func Reviewed(t *trace.Test) string {
+	if t.Manual != nil && t.Manual.Tester != "" && !t.NotRun {
+		return "tested by " + Join(" on ", t.Manual.Tester, t.Manual.Date)
+	}
 	if t.Review == nil || t.Review.By == "" {
 		return ""
 	}

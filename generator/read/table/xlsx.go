@@ -61,7 +61,7 @@ func (r *reader) readSheet(book *excelize.File, name string, part []byte) error 
 	if err := check.Wait(); err != nil {
 		return fmt.Errorf("the sheet %s is damaged: %w", name, err)
 	}
-	where := "in the sheet " + name + ", "
+	where := InSheet(name)
 	top := slices.IndexFunc(rows, func(row Row) bool { return row.Line > maxTitleRows || r.wanted(row.Cells) })
 	if top < 0 || rows[top].Line > maxTitleRows {
 		// The first row of several cells is the header of some other table.
@@ -83,6 +83,9 @@ func (r *reader) readSheet(book *excelize.File, name string, part []byte) error 
 	r.refuseUncomputed(t, scan.uncomputed)
 	return nil
 }
+
+// InSheet is the Where of a sheet's table.
+func InSheet(name string) string { return "in the sheet " + name + ", " }
 
 func (r *reader) addStrays(where string, rows []Row) {
 	for _, row := range rows {
