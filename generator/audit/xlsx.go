@@ -81,8 +81,10 @@ type workbook struct {
 	styles map[string]int
 }
 
+// asText is the number format "@", which keeps an edited cell from becoming a formula.
+const asText = 49
+
 func (b *workbook) addStyles() (err error) {
-	const asText = 49 // the number format "@", which keeps an edited cell from becoming a formula
 	for _, fill := range []string{noFill, headerFill, gapFill, passFill, failFill, retiredFill} {
 		style := &excelize.Style{NumFmt: asText, Alignment: &excelize.Alignment{Vertical: "top", WrapText: true}}
 		if fill != noFill {
