@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,12 +16,11 @@ import (
 type Protocol struct {
 	// Requirements counts those.
 	Requirements int
-	// Open are the manual tests that have a row with no result already. Such a
-	// row stands until it is filled in or removed.
-	Open []*trace.Test
 
 	p    *project.Project
 	rows [][]string
+	// open are the rows of its tests that have no date.
+	open []trace.ManualRow
 }
 
 // ProtocolOf lists again each manual test that has to be run again, under its own name so
@@ -34,7 +35,7 @@ func ProtocolOf(p *project.Project) *Protocol {
 		}
 		protocol.Requirements++
 		if len(due) == 0 {
-			protocol.rows = append(protocol.rows, []string{"MT-" + r.ID, r.ID, shortened(r.Statement())})
+			protocol.rows = append(protocol.rows, []string{"MT-" + r.ID, r.ID, shortened(statementOf(r))})
 		}
 		for _, t := range due {
 			if !listed[t] {
@@ -72,11 +73,7 @@ func lacksManualProof(r *trace.Requirement) bool {
 
 // repeat adds a test's steps and what they expect, and nothing of what was seen.
 func (protocol *Protocol) repeat(t *trace.Test) {
-	var statements []string
-	for _, r := range protocol.p.Proves(t) {
-		statements = append(statements, r.ID+": "+r.Statement())
-	}
-	text := shortened(strings.Join(statements, "\n"))
+	text := shortened(strings.Join(view.Map(protocol.p.Proves(t), statementOf), "\n"))
 	ids := strings.Join(t.IDs, ", ")
 	seen := map[[2]string]bool{}
 	for _, row := range t.Manual.Rows {
@@ -90,9 +87,29 @@ func (protocol *Protocol) repeat(t *trace.Test) {
 			text = "" // once is enough
 		}
 	}
-	if slices.ContainsFunc(t.Manual.Rows, func(row trace.ManualRow) bool { return row.Status == "" }) {
-		protocol.Open = append(protocol.Open, t)
+	for _, row := range t.Manual.Rows {
+		if row.Date == "" {
+			protocol.open = append(protocol.open, row)
+		}
 	}
+}
+
+// Warnings name the files with rows that the protocol, written to out, cannot replace.
+func (protocol *Protocol) Warnings(out string) (diags trace.Diagnostics) {
+	outInfo, _ := os.Stat(out) // SameFile is false for a file that is missing
+	warned := map[string]bool{}
+	for _, row := range protocol.open {
+		if warned[row.File] {
+			continue
+		}
+		warned[row.File] = true
+		info, _ := os.Stat(filepath.Join(protocol.p.Root, row.File))
+		if !os.SameFile(info, outInfo) {
+			diags.Warnf("open-row", row.File, row.Line, "a row with no date stands, whatever %s says of its test; "+
+				"fill in the undated rows of this file, or remove them", out)
+		}
+	}
+	return diags
 }
 
 // cellOf returns a row's cell under the first of some headers that it has.
@@ -103,6 +120,8 @@ func cellOf(row trace.ManualRow, headers ...string) string {
 	}
 	return ""
 }
+
+func statementOf(r *trace.Requirement) string { return r.ID + ": " + r.Statement() }
 
 // shortened cuts a text that is too long for a cell.
 func shortened(text string) string {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/provedby/provedby/generator/read/table"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/markdown"
 )
@@ -19,8 +18,8 @@ type Attachment struct {
 	Name, File string
 }
 
-// attachmentHeaders are the columns that are there to name files.
-var attachmentHeaders = []string{"Attachments", "Attachment", "Evidence", "Screenshots", "Screenshot", "Files", "File"}
+// attachmentHeaders are the columns that are there to name files, by trace.Fold.
+var attachmentHeaders = []string{"attachments", "attachment", "evidence", "screenshots", "screenshot"}
 
 // Attachments returns the files of a row, each once. A link, or a column of attachments, may
 // lead anywhere in the project. Other words name only the files among the protocols: a step
@@ -41,7 +40,7 @@ func (p *Project) Attachments(row *trace.ManualRow) (all []Attachment) {
 		if !strings.Contains(column.Value, ".") {
 			continue
 		}
-		forFiles := table.Column([]string{column.Name}, attachmentHeaders...) == 0
+		forFiles := slices.Contains(attachmentHeaders, trace.Fold(column.Name))
 		for _, a := range p.namedIn(row, column.Value) {
 			if forFiles || strings.HasPrefix(a.File, p.protocolsFolder()) {
 				add(a.Name, a.File)

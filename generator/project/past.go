@@ -10,7 +10,9 @@ import (
 )
 
 // excusable holds the codes of the errors after which a project can still be traced.
-var excusable = []string{signoff.CodeOutcome, signoff.CodeProtocol, source.CodeNoColumn, registry.CodeNoModule, codeMissingPath}
+var excusable = []string{
+	signoff.CodeOutcome, signoff.CodeProtocol, source.CodeNoColumn, registry.CodeNoModule, codeMissingPath,
+}
 
 // excusePast makes warnings of the excusable errors of a project that is not on
 // disk. Nobody can mend a git ref or a bundle, and the change that mends the work

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/width"
+
 	"github.com/provedby/provedby/generator/read/table"
 	"github.com/provedby/provedby/generator/trace"
 )
@@ -46,7 +48,7 @@ func readResult(cell string) (status trace.Status, known bool) {
 // setResult reads the result and the date, as they were written. After an error, the row fails.
 func (r *protocolRow) setResult(result, date string) error {
 	r.Status = trace.Fail
-	status, known := readResult(result)
+	status, known := readResult(width.Fold.String(result))
 	if !known {
 		return fmt.Errorf("%.120q is no result of a manual test; "+
 			"write pass, fail, blocked or skipped, or leave it empty until the test is run", result)

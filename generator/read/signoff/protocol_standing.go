@@ -16,9 +16,17 @@ func ManualTests(protocols []*Protocol, declared *trace.Declared) (tests []*trac
 		rows = append(rows, p.rows...)
 	}
 	for _, ofTest := range byTest(rows) {
-		tests = append(tests, standingTests(ofTest, declared)...)
+		if !isCaption(ofTest) {
+			tests = append(tests, standingTests(ofTest, declared)...)
+		}
 	}
 	return tests
+}
+
+// isCaption reports whether the rows of a test are a lone one with no requirement, result or
+// tester, such as a heading or a total among the tests.
+func isCaption(rows []*protocolRow) bool {
+	return len(rows) == 1 && len(rows[0].ids) == 0 && rows[0].Status == "" && rows[0].Tester == ""
 }
 
 // tie is what makes rows one test: a name, with a table or with a requirement. So two
