@@ -28,7 +28,13 @@ exit code 1, and leaves the last good site in place.`,
   provedby build --emit hugo-project`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			p, _, err := a.loadAndBuild(cmd.Context(), base, opts)
+			p, changed, done, err := a.loadChange(cmd.Context(), base)
+			defer done()
+			if err != nil {
+				return err
+			}
+			opts.Change = changed
+			_, err = a.build(cmd.Context(), p, opts)
 			if err != nil {
 				return err
 			}
@@ -49,30 +55,24 @@ func addFailureTextFlag(cmd *cobra.Command, value *bool) {
 	cmd.Flags().BoolVar(value, "failure-text", false, "show why tests failed; that text can hold secrets")
 }
 
-// loadAndBuild loads the project and builds its site. With a git ref, the site shows what changed since.
-func (a *app) loadAndBuild(
-	ctx context.Context, ref string, opts generator.Options,
-) (*project.Project, *generator.Result, error) {
+// loadChange loads the project and, with a git ref, what changed since. The caller
+// calls done once the change is no longer read.
+func (a *app) loadChange(
+	ctx context.Context, ref string,
+) (p *project.Project, changed *change.Change, done func(), err error) {
+	done = func() {}
 	if ref == "" {
-		p, err := a.load()
-		if err != nil {
-			return nil, nil, err
-		}
-		result, err := a.build(ctx, p, opts)
-		return p, result, err
+		p, err = a.load()
+		return p, nil, done, err
 	}
 	base, p, err := a.openWithBase(ctx, ref)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, done, err
 	}
-	defer func() { _ = base.Close() }() // it was only read
+	done = func() { _ = base.Close() } // it was only read
 	a.diagnose(p.Diagnostics)
-	opts.Change, err = change.Compare(ctx, base, p)
-	if err != nil {
-		return nil, nil, err
-	}
-	result, err := a.build(ctx, p, opts)
-	return p, result, err
+	changed, err = change.Compare(ctx, base, p)
+	return p, changed, done, err
 }
 
 // build builds a site, and shows progress on a terminal once that takes a while.

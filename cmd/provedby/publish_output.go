@@ -8,24 +8,7 @@ import (
 	"github.com/provedby/provedby/generator/publish"
 )
 
-// published is what `publish --json` prints.
-type published struct {
-	Channels []publish.Channel `json:"tiers"`
-	Branch   string            `json:"branch"`
-	DryRun   bool              `json:"dryRun"`
-	*publish.Result
-	URL string `json:"url"`
-	// Comment is the text, and CommentURL where it was posted.
-	Comment    string `json:"comment"`
-	CommentURL string `json:"commentUrl"`
-	// Skipped says what was left undone for lack of a write token, and why.
-	Skipped string `json:"skipped"`
-
-	// refused says that the push itself was skipped.
-	refused bool
-}
-
-func printPublished(out printer, r *published, removal bool) {
+func printPublished(out printer, r *publish.Outcome, removal bool) {
 	counts := map[string]int{}
 	for _, c := range r.Changes {
 		counts[c.Action]++
@@ -44,7 +27,7 @@ func printPublished(out printer, r *published, removal bool) {
 		out.linef("%s: pushed %.12s to %s: %s", what, r.Commit, r.Branch, files)
 	case len(r.Changes) > 0:
 		out.linef("%s: would push to %s: %s", what, r.Branch, files)
-	case r.refused: // a note has said so
+	case r.Refused: // a note has said so
 	case removal:
 		out.linef("%s: nothing to remove from %s", what, r.Branch)
 	default:
@@ -61,7 +44,7 @@ func printPublished(out printer, r *published, removal bool) {
 }
 
 // notePublished says what was skipped, and which files that provedby did not publish are gone.
-func (a *app) notePublished(r *published) {
+func (a *app) notePublished(r *publish.Outcome) {
 	if r.Skipped != "" {
 		a.remarkf("note: skipped %s", r.Skipped)
 	}

@@ -120,12 +120,12 @@ func (h *hosted) pullRequest(head string) (summary string) {
 // comment renders the one comment as GitHub would.
 func (h *hosted) comment() *goquery.Document {
 	h.Helper()
-	if len(h.github.Comments) != 1 {
-		h.Fatalf("there are %d comments, want one", len(h.github.Comments))
+	if len(h.github.Posted()) != 1 {
+		h.Fatalf("there are %d comments, want one", len(h.github.Posted()))
 	}
 	var page strings.Builder
 	markdown := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))
-	if err := markdown.Convert([]byte(h.github.Comments[0].Body), &page); err != nil {
+	if err := markdown.Convert([]byte(h.github.Posted()[0].Body), &page); err != nil {
 		h.Fatal(err)
 	}
 	doc, err := goquery.NewDocumentFromReader(strings.NewReader(page.String()))
@@ -156,8 +156,8 @@ func TestTheCommentFollowsThePullRequest(t *testing.T) {
 	})
 	args := []string{"publish", "pr", "7", "--base", "HEAD", "--comment", "--report", h.report(2, 1)}
 	h.holds(h.provedby(0, append(args, "--dry-run")...), "The comment would be")
-	if len(h.github.Calls) > 0 {
-		t.Errorf("a dry run called %q", h.github.Calls)
+	if len(h.github.Called()) > 0 {
+		t.Errorf("a dry run called %q", h.github.Called())
 	}
 
 	h.holds(h.provedby(0, args...), "comment: https://github.example/comment/1")
@@ -179,7 +179,7 @@ func TestTheCommentFollowsThePullRequest(t *testing.T) {
 		t.Errorf("the first list is %q, want the regression", got)
 	}
 	if doc.Find("img, code").Length() > 0 || strings.Contains(doc.Text(), "@ada") || strings.Contains(doc.Text(), "#1") {
-		t.Errorf("a text became markup or a mention:\n%s", h.github.Comments[0].Body)
+		t.Errorf("a text became markup or a mention:\n%s", h.github.Posted()[0].Body)
 	}
 
 	h.provedby(0, "publish", "pr", "7", "--base", "HEAD", "--comment", "--report", h.report(2, 0))
@@ -194,7 +194,7 @@ func TestALongCommentFits(t *testing.T) {
 	gittest.Write(t, h.dir, map[string]string{"matrices/app.md": numberedMatrix(1500, strings.Repeat("Größe @a_b ", 30))})
 	h.provedby(0, "publish", "pr", "7", "--base", "HEAD", "--comment", "--report", h.report(1500, 1500))
 	h.holds(h.comment().Text(), "Regressions (1500)", " more", "From commit")
-	if size := len(h.github.Comments[0].Body); size > 65000 {
+	if size := len(h.github.Posted()[0].Body); size > 65000 {
 		t.Errorf("the comment has %d bytes, want at most 65000", size)
 	}
 }
@@ -208,10 +208,10 @@ func TestOnlyAForkIsSkipped(t *testing.T) {
 	}
 
 	h.pullRequest("acme/widget")
-	h.github.Faults = slices.Clone(readOnly)
+	h.github.SetFaults(readOnly...)
 	h.holds(h.provedby(2, args...), "pr 7: pushed", "pull-requests: write")
 	h.pullRequest("ada/widget")
-	h.github.Faults = slices.Clone(readOnly)
+	h.github.SetFaults(readOnly...)
 	h.holds(h.provedby(0, args...), "skipped the comment")
 
 	err := os.WriteFile(filepath.Join(h.remote, "hooks", "pre-receive"), []byte("#!/bin/sh\nexit 1\n"), 0o777)
@@ -225,8 +225,8 @@ func TestOnlyAForkIsSkipped(t *testing.T) {
 	h.holds(string(text), "1 of 1 requirements verified")
 	h.pullRequest("acme/widget")
 	h.holds(h.provedby(2, args...), "contents: write")
-	if len(h.github.Comments) > 0 {
-		t.Errorf("comments = %v, want none", h.github.Comments)
+	if len(h.github.Posted()) > 0 {
+		t.Errorf("comments = %v, want none", h.github.Posted())
 	}
 }
 
@@ -237,7 +237,7 @@ func TestPruneRemovesThePreviewsOfClosedPullRequests(t *testing.T) {
 	for _, n := range []string{"1", "2", "3"} {
 		h.provedby(0, "publish", "pr", n)
 	}
-	h.github.Pulls = map[string]string{"1": "closed", "2": "open"}
+	h.github.SetPulls(map[string]string{"1": "closed", "2": "open"})
 	h.holds(h.provedby(0, "publish", "prune", "--dry-run"), "remove  pr/1/index.html")
 	h.holds(h.provedby(0, "publish", "prune"), "pr 1: pushed", "no pull request 3")
 	if got := gittest.Run(t, h.remote, "ls-tree", "--name-only", "gh-pages:pr"); got != "2\n3" {

@@ -1,6 +1,6 @@
-// Package publish puts a built site on the gh-pages branch, beside the other
+// Package publish builds a site and puts it on the gh-pages branch, beside the other
 // channels, and keeps one comment on a pull request up to date.
-// It builds nothing, and writes nothing to the user's repository.
+// It writes nothing to the user's repository.
 package publish
 
 import (
