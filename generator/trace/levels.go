@@ -11,6 +11,9 @@ const (
 	CodeOrphan = "orphan"
 )
 
+// ChildrenColumn lists a requirement's children, where its source links downwards, as StrictDoc may.
+const ChildrenColumn = "Child Relations"
+
 // BottomUp returns the requirements with each child before its parents.
 func (m *Model) BottomUp() []*Requirement { return m.bottomUp }
 
@@ -25,6 +28,13 @@ func (m *Model) linkParents() {
 		}
 		for _, cited := range m.Declared.cited(r.ParentIDs, r.Modules) {
 			m.linkParent(r, cited)
+		}
+	}
+	for _, r := range m.Requirements {
+		for _, c := range r.Columns {
+			if c.Name == ChildrenColumn {
+				m.linkChildren(r, c.Value)
+			}
 		}
 	}
 	m.bottomUp = m.Requirements
@@ -51,6 +61,22 @@ func (m *Model) linkParent(r *Requirement, cited string) {
 	m.hasLevels = true
 	if parent.isOtherRevision(revision) && !r.retired {
 		parent.Outdated = append(parent.Outdated, r.ID+" covers "+cited)
+	}
+}
+
+// linkChildren links a requirement to the children in a cell, unless they name it themselves.
+func (m *Model) linkChildren(r *Requirement, cell string) {
+	for _, id := range m.Declared.cited(cell, r.Modules) {
+		_, declared := m.Declared.Index(id)
+		if !declared {
+			m.Diagnostics.Warnf(m.Declared.codeOfUnknown(id), r.File, r.Line,
+				"%s has the child %s, which no matrix declares; %s", r.ID, id, m.Declared.Suggest(id))
+			continue
+		}
+		child := m.Requirement(id)
+		if child != nil && !slices.Contains(child.Parents, r) {
+			m.linkParent(child, r.ID)
+		}
 	}
 }
 

@@ -107,3 +107,17 @@ func TestFlawsOfLevels(t *testing.T) {
 		t.Errorf("got %v, want %s", m.Diagnostics, want)
 	}
 }
+
+func TestAParentMayNameItsChildren(t *testing.T) {
+	t.Attr("requirement", "PB-SRC-031")
+	in := Input{Requirements: append(family(), Requirement{ID: "R-3"})}
+	in.Requirements[0].Columns = []Column{{Name: ChildrenColumn, Value: "R-1, R-3, R-9"}}
+	m := linked(in, "unit:pass:R-1/2", "unit:fail:R-3")
+	need := m.Requirement("N-1")
+	if need.Verdict != Failing || len(need.Children) != 3 {
+		t.Errorf("got %s with %d children, want failing with 3", need.Verdict, len(need.Children))
+	}
+	if !strings.Contains(m.Diagnostics.Error(), "N-1 has the child R-9, which no matrix declares") {
+		t.Errorf("got %v, want a warning of R-9", m.Diagnostics)
+	}
+}
