@@ -2,7 +2,6 @@
 package textfile
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -20,10 +19,6 @@ const MaxSize = 256 << 20
 
 // Bytes reads a regular file of at most MaxSize bytes.
 func Bytes(fsys fs.FS, name string) ([]byte, error) {
-	return read(fsys, name, func(r io.Reader) io.Reader { return r })
-}
-
-func read(fsys fs.FS, name string, decode func(io.Reader) io.Reader) ([]byte, error) {
 	info, err := fs.Stat(fsys, name)
 	switch {
 	case err != nil:
@@ -38,8 +33,7 @@ func read(fsys fs.FS, name string, decode func(io.Reader) io.Reader) ([]byte, er
 		return nil, err
 	}
 	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	buffered := bufio.NewReaderSize(f, int(min(info.Size(), 64<<10)))
-	_, err = data.ReadFrom(decode(buffered))
+	_, err = data.ReadFrom(f)
 	return data.Bytes(), errors.Join(err, f.Close())
 }
 
@@ -51,9 +45,16 @@ func Decoded(r io.Reader) io.Reader {
 // Read returns a file's text as UTF-8. The file is UTF-8, or what its
 // byte-order mark says, and holds no marker of a git conflict.
 func Read(fsys fs.FS, name string) ([]byte, error) {
-	data, err := read(fsys, name, Decoded)
+	data, err := Bytes(fsys, name)
 	if err != nil {
 		return nil, err
+	}
+	// No byte-order mark starts with ASCII, and decoding takes a copy.
+	if len(data) > 0 && data[0] >= utf8.RuneSelf {
+		data, err = io.ReadAll(Decoded(bytes.NewReader(data)))
+		if err != nil {
+			return nil, err
+		}
 	}
 	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
 		bad := bytes.IndexFunc(data, func(r rune) bool { return r == utf8.RuneError || r == 0 })

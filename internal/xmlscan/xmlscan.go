@@ -41,6 +41,10 @@ type Scanner struct {
 	// Text is the text between the tag before and this one, with its entities decoded.
 	// It lasts until the next tag.
 	Text []byte
+	// IsTextCut says that Text may lack some of that text.
+	IsTextCut bool
+	// HasDoctype says that the document has had a declaration, which may declare entities.
+	HasDoctype bool
 	// Line is where the present tag ends, or where a fault is.
 	Line int
 
@@ -71,6 +75,7 @@ func (s *Scanner) Depth() int { return len(s.open) }
 // rest takes no memory. It returns io.EOF at the end of a whole document.
 func (s *Scanner) Next(maxText int) error {
 	s.Text = s.Text[:0]
+	s.IsTextCut = false
 	if s.isEmpty {
 		s.isEmpty = false
 		return s.end(s.Name)
@@ -103,18 +108,23 @@ func (s *Scanner) readText(maxText int) error {
 		if err != nil {
 			return err
 		}
-		if len(text) > 0 {
+		s.IsTextCut = s.IsTextCut || len(text) >= room
+		if bytes.IndexByte(text, '&') >= 0 {
 			s.Text = append(s.Text, html.UnescapeString(string(text))...)
+		} else {
+			s.Text = append(s.Text, text...)
 		}
 		next, _ := s.in.Peek(len(cdata))
 		switch {
 		case string(next) == cdata:
 			_, _ = s.in.Discard(len(cdata))
 			text, err = s.until("]]>", room)
+			s.IsTextCut = s.IsTextCut || len(text) >= room
 			s.Text = append(s.Text, text...)
 		case bytes.HasPrefix(next, []byte("!--")):
 			_, err = s.until("-->", 0)
 		case bytes.HasPrefix(next, []byte("!")):
+			s.HasDoctype = true
 			_, err = s.until(">", 0)
 		case bytes.HasPrefix(next, []byte("?")):
 			text, err = s.until("?>", 200)
