@@ -41,6 +41,10 @@ type format struct {
 var formats = []format{
 	{hasExtension(".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd", ".txt"), readMarkdown},
 	{hasExtension(".csv", ".tsv", ".tab", ".xlsx", ".xlsm"), readSheet},
+	{hasExtension(".sdoc"), readStrictDoc},
+	{hasExtension(".reqif", ".reqifz"), readReqIF},
+	{isDoorstop, readDoorstop},
+	{hasExtension(".json", ".yml", ".yaml"), readData},
 }
 
 func hasExtension(extensions ...string) func(fs.FS, string) bool {
