@@ -171,14 +171,18 @@ func (r *sdocReader) addRequirement(at declaration, n *sdocNode, owner *sdocOwne
 		r.set(typeColumn, n.tag)
 	}
 	err := r.setRelations(n)
-	if err != nil || r.id() == "" {
+	if err != nil {
+		r.discard()
+		return nil, err
+	}
+	if r.id() == "" {
 		if owner == nil && r.isWanted() {
 			r.diags.Warnf("no-id", at.file, at.line,
 				"this %s has no UID, so it is not read; give it one, as `strictdoc manage auto-uid` does", n.tag)
 		}
 		owner.join(n)
 		r.discard()
-		return owner, err
+		return owner, nil
 	}
 	place := len(r.requirements)
 	err = r.declare(at)
