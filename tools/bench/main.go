@@ -27,6 +27,7 @@ var areas = map[string]func(*bench){
 	"browser":   benchBrowser,
 	"dashboard": benchDashboard,
 	"evidence":  benchEvidence,
+	"formats":   benchFormats,
 	"gate":      benchGate,
 	"plan":      benchPlan,
 	"preview":   benchPreview,
