@@ -35,7 +35,7 @@ func newExport(a *app) *cobra.Command {
 		Short: "Write the traceability matrix, the model or an audit bundle",
 		Long: `Write what an auditor takes away.
 
-  csv       a row for each requirement or, with --by, for each test or chain
+  csv       a row for each requirement or, with --by, for each test, chain or acceptance
   xlsx      both directions, with filters and the verdicts in colour
   json      the whole model
   protocol  a workbook to fill in, for the requirements that need manual proof
@@ -57,8 +57,8 @@ Equal inputs give equal bytes. The exit code is 0 whatever the verdicts are.`,
 				return errors.New("export needs a file; name it with --out FILE")
 			case job.out == "-" && (job.format == "bundle" || a.json):
 				return errors.New("stdout is taken by the result; name a file with --out FILE")
-			case !slices.Contains([]string{"requirement", "test", "chain"}, job.by):
-				return fmt.Errorf("--by is %q; write requirement, test or chain", job.by)
+			case !slices.Contains([]string{"requirement", "test", "chain", "acceptance"}, job.by):
+				return fmt.Errorf("--by is %q; write requirement, test, chain or acceptance", job.by)
 			case job.by != "requirement" && job.format != "csv":
 				return fmt.Errorf("%s holds both directions; leave out --by", job.format)
 			}
@@ -66,7 +66,7 @@ Equal inputs give equal bytes. The exit code is 0 whatever the verdicts are.`,
 		},
 	}
 	cmd.Flags().StringVarP(&job.out, "out", "o", "", "the `FILE` to write, or - for stdout (required)")
-	cmd.Flags().StringVar(&job.by, "by", "requirement", "what a row of the CSV is: requirement, test or chain")
+	cmd.Flags().StringVar(&job.by, "by", "requirement", "what a row of the CSV is: requirement, test, chain or acceptance")
 	addFailureTextFlag(cmd, &job.FailureText)
 	a.addReportFlag(cmd)
 	a.addJSONFlag(cmd)
@@ -122,6 +122,8 @@ func (job exportJob) write(w io.Writer, p *project.Project) error {
 		return audit.XLSX(w, p, job.Options)
 	case job.by == "test":
 		return audit.TestsCSV(w, p)
+	case job.by == "acceptance":
+		return audit.AcceptancesCSV(w, p)
 	case job.by == "chain":
 		return audit.ChainCSV(w, p)
 	default:

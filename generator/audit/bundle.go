@@ -117,6 +117,7 @@ func (b *bundler) gather(p *project.Project) error {
 		madeFile{readmeFile, writeReadme},
 		madeFile{recipeFile, func(w io.Writer) error { return textfile.Indented(w, r) }},
 		madeFile{matrixFile, func(w io.Writer) error { return RequirementsCSV(w, again) }},
+		madeFile{logFile, func(w io.Writer) error { return AcceptancesCSV(w, again) }},
 		madeFile{testsFile, func(w io.Writer) error { return TestsCSV(w, again) }},
 	)
 }

@@ -28,6 +28,8 @@ type model struct {
 	Tests        []view.Test        `json:"tests"`
 	Waivers      []*view.Waiver     `json:"waivers"`
 	Acceptances  []trace.Acceptance `json:"acceptances" jsonschema:"The text that each requirement's evidence was taken or accepted for."`
+	Log          []view.LogEntry    `json:"acceptance_log" jsonschema:"All that people accepted, by date."`
+	Removals     []trace.Acceptance `json:"removals" jsonschema:"The accepted removals of the requirements that do not count."`
 	Diagnostics  trace.Diagnostics  `json:"diagnostics" jsonschema:"The warnings."`
 }
 
@@ -66,6 +68,7 @@ func modelOf(p *project.Project, opts Options) model {
 	m := model{
 		Format: modelFormat, Title: p.Registry.SiteTitle, Origin: originOf(p, opts),
 		Totals: trace.Tally(p.Requirements), Tests: view.Map(p.Tests, view.TestOf), Diagnostics: p.Diagnostics,
+		Log: view.AcceptanceLog(p.Accepted), Removals: view.Removals(p.Model, p.Accepted),
 	}
 	index := make(view.TestIndex, len(p.Tests))
 	for i, t := range p.Tests {

@@ -15,6 +15,7 @@ const (
 	recipeFile   = "bundle.json"
 	matrixFile   = "requirements.csv"
 	testsFile    = "tests.csv"
+	logFile      = "acceptances.csv"
 	siteDir      = "site"
 	projectDir   = "inputs/project"
 	matricesDir  = "inputs/matrices"

@@ -55,6 +55,7 @@ func (v *Verification) checkMatrix(archive fs.FS, p *project.Project) {
 	for _, row := range rows {
 		r := p.Requirement(row.id)
 		switch {
+		case r == nil && row.verdict == trace.Retired && p.Accepted.Requirements[row.id].Gone:
 		case r == nil:
 			v.found("verdict", matrixFile, "it lists %s, which the inputs do not count", row.id)
 		case r.Verdict != row.verdict:

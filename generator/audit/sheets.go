@@ -97,7 +97,7 @@ func byRequirement(p *project.Project) *sheet {
 		}
 		return cells
 	})
-	return s
+	return s.withRemoved(removed(p))
 }
 
 // addMatrixColumns adds each column of the matrices that the sheet does not

@@ -42,14 +42,17 @@ func fillOf(judgement string) string {
 }
 
 // XLSX writes a workbook with both directions of the matrix, the chain where there are
-// levels, and a sheet that says where the results come from. Every cell is text, and
-// none a formula.
+// levels, any acceptances, and a sheet that says where the results come from. Every
+// cell is text, and none a formula.
 func XLSX(w io.Writer, p *project.Project, opts Options) (err error) {
 	book := &workbook{excelize.NewFile(), map[string]int{}}
 	defer func() { err = errors.Join(err, book.Close()) }()
 	sheets := []*sheet{byRequirement(p), byTest(p)}
 	if p.HasLevels() {
 		sheets = append(sheets, chainOrRefusal(p))
+	}
+	if log := byAcceptance(p); log.size > 0 {
+		sheets = append(sheets, log)
 	}
 	sheets = append(sheets, about(p, opts))
 	if err := book.SetSheetName(book.GetSheetName(0), sheets[0].name); err != nil {

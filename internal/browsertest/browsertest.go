@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"os/exec"
 	"slices"
 	"sync"
 	"testing"
@@ -14,22 +13,14 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/chromedp"
-)
 
-var names = []string{
-	"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome",
-	"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-	"/Applications/Chromium.app/Contents/MacOS/Chromium",
-}
+	"github.com/provedby/provedby/internal/chrome"
+)
 
 // Find returns the browser: $CHROME, or the first that is installed, or "".
 func Find() string {
-	for _, name := range append([]string{os.Getenv("CHROME")}, names...) {
-		if found, err := exec.LookPath(name); err == nil {
-			return found
-		}
-	}
-	return ""
+	browser, _ := chrome.Find() // the caller says how to get one
+	return string(browser)
 }
 
 // Start starts a browser with one tab, for use with chromedp.Run.
