@@ -3,9 +3,9 @@ package qa
 import (
 	"context"
 	"strings"
-	"time"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/catalog"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
@@ -45,14 +45,7 @@ type Behaviour struct {
 	Goal     string           `json:"goal,omitempty"`
 	Tests    int              `json:"test_count"`
 	Sources  []catalog.Source `json:"sources" doc:"Whose results the verdict rests on."`
-	Waiver   *Waiver          `json:"waiver,omitzero" doc:"A waiver never changes the verdict."`
-}
-
-// Waiver lets the gate pass a behaviour until a day.
-type Waiver struct {
-	Reason  string `json:"reason"`
-	Owner   string `json:"owner"`
-	Expires string `json:"expires" format:"date"`
+	Waiver   *view.Waiver     `json:"waiver,omitzero" doc:"A waiver never changes the verdict."`
 }
 
 // BehaviourQuery filters the behaviours.
@@ -169,14 +162,10 @@ func (s *Service) BehaviourProof(ctx context.Context, q Lookup) (*Proof, error) 
 func behaviourID(b *catalog.Behaviour) string { return b.ID }
 
 func (v reading) summariseBehaviour(b *catalog.Behaviour) Behaviour {
-	out := Behaviour{
+	return Behaviour{
 		ID: b.ID, Title: b.FullText(), Verdict: b.Verdict, Module: b.Modules[0], Severity: b.Severity, Status: b.Status,
-		Persona: b.Persona, Goal: b.Goal, Tests: len(b.Traces), Sources: v.SourcesOf(b),
+		Persona: b.Persona, Goal: b.Goal, Tests: len(b.Traces), Sources: v.SourcesOf(b), Waiver: view.WaiverOf(b.Waiver),
 	}
-	if w := b.Waiver; w != nil {
-		out.Waiver = &Waiver{w.Reason, w.Owner, w.Expires.Format(time.DateOnly)}
-	}
-	return out
 }
 
 func (v reading) proof(b *catalog.Behaviour, limit int) Proof {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/catalog"
-	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/reply"
 )
 
@@ -76,7 +76,7 @@ func (s *Service) Neighborhood(ctx context.Context, q NeighborhoodQuery) (*Graph
 // graphPage shows a page of vertices. If it is closed, no edge leaves the page.
 func (v reading) graphPage(all []catalog.Vertex, p reply.Page, closed bool) (*Graph, error) {
 	page, err := reply.PaginateAll(all, p, v.VertexID)
-	out := &Graph{Nodes: lists.Map(page.Items, v.node), Total: page.Total, NextCursor: page.NextCursor, Basis: v.basis}
+	out := &Graph{Nodes: view.Map(page.Items, v.node), Total: page.Total, NextCursor: page.NextCursor, Basis: v.basis}
 	for _, x := range page.Items {
 		v.Neighbours(x, false, func(other catalog.Vertex) {
 			if !closed || slices.Contains(page.Items, other) {

@@ -9,6 +9,7 @@ import (
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/catalog"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
@@ -65,7 +66,7 @@ func addSweeps(p *project.Project, in *ledger.Intake, tests []*trace.Test) error
 			sweep.Spares = []trace.Status{trace.Skip} // vitest list leaves out the skipped tests
 		}
 		workspaceOf := func(t trace.Test) string { return workspaces.Of(t.File) }
-		sweep.Workspaces = lists.Distinct(lists.Map(listing.Tests, workspaceOf))
+		sweep.Workspaces = lists.Distinct(view.Map(listing.Tests, workspaceOf))
 		in.Sweeps = append(in.Sweeps, sweep)
 	}
 	broke := slices.ContainsFunc(in.Reports, func(r *report.Report) bool { return len(r.Errors) > 0 })
@@ -75,7 +76,7 @@ func addSweeps(p *project.Project, in *ledger.Intake, tests []*trace.Test) error
 			"the run did not come to its end, so the tests that it lacks may exist; do not prune by it")
 	}
 	if in.Prune && len(in.Suites) == 0 && len(in.Reports) > 0 {
-		tiers := lists.Distinct(lists.Map(in.Reports, func(r *report.Report) string { return r.Tier }))
+		tiers := lists.Distinct(view.Map(in.Reports, func(r *report.Report) string { return r.Tier }))
 		in.Sweeps = append(in.Sweeps, ledger.Sweep{Whole: true, Tiers: tiers, Prune: true})
 	}
 	for _, id := range in.Suites {

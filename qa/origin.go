@@ -10,8 +10,8 @@ import (
 
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/read/evidence"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/checkout"
-	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
 )
 
@@ -26,7 +26,7 @@ func (opts Options) localOrigin(ctx context.Context, reports []ReportFile) ledge
 	o.CommittedAt = here.CommittedAt(ctx, o.Commit)
 
 	// What provedby writes from a run is no change of the code that it tested.
-	outputs := lists.Map(reports, func(f ReportFile) string { return f.Name })
+	outputs := view.Map(reports, func(f ReportFile) string { return f.Name })
 	if r := project.OpenRegistry(opts.Dir, opts.Project); r != nil {
 		outputs = slices.Concat(outputs, evidenceFiles(r), []string{r.Paths.Accepted})
 	}

@@ -195,7 +195,7 @@ func TestDeclaredBehavioursAreLinkedWithTheRest(t *testing.T) {
 	}))
 	ingest(t, s, run("pass - EXP-1: exports"))
 	b := must(s.InspectBehaviour(t.Context(), lookup("EXP-1")))
-	equal(t, "the behaviour", fmt.Sprint(b.Verdict, b.Waiver), "suspect&{Known Ada 2999-01-31}")
+	equal(t, "the behaviour", fmt.Sprint(b.Verdict, b.Waiver), "suspect&{EXP-1 Known Ada 2999-01-31}")
 }
 
 func TestAStatementIsShownAndSearchedWhole(t *testing.T) {

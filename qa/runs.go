@@ -10,6 +10,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/checkout"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
@@ -152,18 +153,18 @@ func (s *Service) InspectRun(ctx context.Context, q RunQuery) (*RunDetail, error
 	if err != nil {
 		return nil, err
 	}
-	texts, err := s.store.Failures(ctx, lists.Map(page.Items, func(x store.Result) store.Document { return x.Failure }))
+	texts, err := s.store.Failures(ctx, view.Map(page.Items, func(x store.Result) store.Document { return x.Failure }))
 	out := &RunDetail{
 		Run: summariseRun(r), Basis: v.basis, Workflows: r.Workflows, Jobs: r.Jobs, GateEvents: r.GateEvents,
 		Artifacts: lists.First(r.Artifacts, q.Size()), ArtifactCount: len(r.Artifacts),
 		ResultCount: page.Total, NextCursor: page.NextCursor,
 	}
-	out.Results = lists.Map(page.Items, func(x store.Result) RunResult {
+	out.Results = view.Map(page.Items, func(x store.Result) RunResult {
 		d := v.Definitions[x.Definition]
 		return RunResult{
 			ID: d.ID, Title: d.Test.FullTitle(), File: d.Test.File, Status: x.Outcome.Status(),
 			Seconds: x.Duration().Seconds(), Failure: reply.Clip(texts[x.Failure], maxListedFailure),
-			BehaviourIDs: lists.Map(v.Touched(d), behaviourID), SuiteIDs: d.Suites,
+			BehaviourIDs: view.Map(v.Touched(d), behaviourID), SuiteIDs: d.Suites,
 		}
 	})
 	v.addTouched(out, chosen, q.Size())

@@ -9,8 +9,8 @@ import (
 
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/catalog"
-	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
 	"github.com/provedby/provedby/qa/store"
 )
@@ -44,12 +44,12 @@ func (s *Service) readProject(ctx context.Context) (*projectState, error) {
 
 // evidenceFiles lists the files that a project's evidence sets have, or would have.
 func evidenceFiles(r *registry.Registry) []string {
-	files := lists.Map(r.Modules, func(m registry.Module) string { return r.EvidenceFile(m.Name) })
+	files := view.Map(r.Modules, func(m registry.Module) string { return r.EvidenceFile(m.Name) })
 	return append(files, r.EvidenceFile(registry.SharedSet))
 }
 
 func evidenceState(p *project.Project) string {
-	return store.Digest(lists.Map(evidenceFiles(p.Registry), func(name string) [2]int64 { return fileState(p.FS, name) }))
+	return store.Digest(view.Map(evidenceFiles(p.Registry), func(name string) [2]int64 { return fileState(p.FS, name) }))
 }
 
 // fileState changes whenever a file is written or removed.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/catalog"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
@@ -85,8 +86,8 @@ func (s *Service) InspectSuite(ctx context.Context, q Lookup) (*SuiteDetail, err
 	n := q.Size()
 	return &SuiteDetail{summariseSuite(found), SuiteProof{
 		ID: found.ID, Basis: v.basis,
-		Behaviours: lists.Map(lists.First(found.Behaviours, n), v.summariseBehaviour),
-		Tests:      lists.Map(lists.First(found.Members, n), v.referTo),
+		Behaviours: view.Map(lists.First(found.Behaviours, n), v.summariseBehaviour),
+		Tests:      view.Map(lists.First(found.Members, n), v.referTo),
 		Truncated:  max(len(found.Behaviours), len(found.Members)) > n,
 	}}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/catalog"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
@@ -171,7 +172,7 @@ func (s *Service) filter(ctx context.Context, q TestFilter) (reading, *bitset.Bi
 	}
 	matches, err := v.FindTests(ctx, q.Q, catalog.Filter{
 		"suite": {q.Suite}, "workspace": {q.Workspace}, "folder": {q.Folder}, "tier": {q.Tier}, "status": {q.Status},
-		"tag": lists.Map(q.Tags, func(tag string) string { return strings.TrimPrefix(tag, "@") }),
+		"tag": view.Map(q.Tags, func(tag string) string { return strings.TrimPrefix(tag, "@") }),
 	})
 	return v, matches, err
 }
@@ -191,7 +192,7 @@ func (s *Service) InspectTest(ctx context.Context, q Lookup) (*TestDetail, error
 		return nil, reply.Refuse(reply.NotFound, "there is no test %q; list_tests finds one by its title or file", q.ID)
 	}
 	out := &TestDetail{Test: v.summariseTest(t), Basis: v.basis, InCatalog: v.Test(q.ID) != nil}
-	out.History = lists.Map(v.Ledger.History(q.ID, q.Size()), func(result ledger.Result) Result {
+	out.History = view.Map(v.Ledger.History(q.ID, q.Size()), func(result ledger.Result) Result {
 		r := v.Ledger.RunOf(result)
 		return Result{
 			RunID: r.ID, Status: result.Outcome.Status(), Branch: r.Branch, Commit: r.Commit,
@@ -222,10 +223,10 @@ func (v reading) referTo(t *catalog.Test) TestRef {
 
 func (v reading) summariseTest(t *catalog.Test) Test {
 	recent := v.Ledger.History(t.ID, ledger.Window)
-	strip := lists.Map(lists.First(recent, stripLength), func(r ledger.Result) trace.Status { return r.Outcome.Status() })
+	strip := view.Map(lists.First(recent, stripLength), func(r ledger.Result) trace.Status { return r.Outcome.Status() })
 	return Test{
 		TestRef: v.referTo(t), Workspace: t.Workspace, Tags: t.Tags, SuiteIDs: t.Suites,
-		BehaviourIDs: lists.Map(t.Behaviours, behaviourID), Outside: t.Result.Outside,
+		BehaviourIDs: view.Map(t.Behaviours, behaviourID), Outside: t.Result.Outside,
 		Recent: strip, Flakiness: v.Ledger.Flakiness(recent), UsualSeconds: v.Ledger.UsualDuration(t.ID).Seconds(),
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/internal/spell"
 	"github.com/provedby/provedby/qa/catalog"
 	"github.com/provedby/provedby/qa/checkout"
@@ -101,7 +102,7 @@ func (s *Service) addWorkTree(ctx context.Context, snap *snapshot, vp *catalog.V
 
 // checkBranch refuses a branch that neither a run nor git knows, such as a misspelt one.
 func (s *Service) checkBranch(ctx context.Context, snap *snapshot, branch string) error {
-	known := lists.Map(snap.ledger.NewestFirst(), func(r *ledger.Run) string { return r.Branch })
+	known := view.Map(snap.ledger.NewestFirst(), func(r *ledger.Run) string { return r.Branch })
 	known = append(known, snap.defaultBranch, snap.checkedOut)
 	if slices.Contains(known, branch) {
 		return nil

@@ -11,7 +11,7 @@ type Waiver struct {
 	ID      string `json:"id"`
 	Reason  string `json:"reason"`
 	Owner   string `json:"owner"`
-	Expires string `json:"expires" jsonschema:"The last day on which it holds, as YYYY-MM-DD."`
+	Expires string `json:"expires" format:"date" jsonschema:"The last day on which it holds, as YYYY-MM-DD."`
 }
 
 // WaiverOf returns the view of a waiver, or nil for none.

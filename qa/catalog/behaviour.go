@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
 )
@@ -74,7 +75,7 @@ func (v *View) Touched(d *Definition) []*Behaviour {
 	if t := v.Test(d.ID); t != nil {
 		return t.Behaviours
 	}
-	return lists.Except(lists.Map(v.catalog.Project.Declared.Named(d.Test), v.Behaviour), nil)
+	return lists.Except(view.Map(v.catalog.Project.Declared.Named(d.Test), v.Behaviour), nil)
 }
 
 // SourcesOf says whose the results of a behaviour's tests are.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/provedby/provedby/qa/internal/lists"
+	"github.com/provedby/provedby/generator/view"
 )
 
 // Vertex is a suite, a behaviour or a test, by its kind and its number in a view.
@@ -68,7 +68,7 @@ func (v *View) Neighbours(x Vertex, all bool, visit func(Vertex)) {
 	case x.Kind == BehaviourKind:
 		suites = v.Behaviours[x.Number].Suites
 		if all {
-			tests = lists.Map(v.Behaviours[x.Number].Traces, v.TestOf)
+			tests = view.Map(v.Behaviours[x.Number].Traces, v.TestOf)
 		}
 	case all:
 		behaviours = v.Suites[x.Number].Behaviours

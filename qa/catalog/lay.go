@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
 	"github.com/provedby/provedby/qa/store"
@@ -30,7 +31,7 @@ type stack struct {
 }
 
 func (c *Catalog) newStack(tier string, stored []*Definition) *stack {
-	tests := lists.Map(stored, func(d *Definition) *trace.Test { return d.Test })
+	tests := view.Map(stored, func(d *Definition) *trace.Test { return d.Test })
 	s := &stack{Catalog: c, tier: tier, results: trace.NewResults(c.Project.Declared, tests)}
 	s.origins = append(s.origins, func(i int) Origin { return Origin{definition: stored[i]} })
 	return s
@@ -89,9 +90,9 @@ func (s *stack) layOlder(runs []*ledger.Run, ownEvidence bool) {
 	left := lists.Without(past.results.Standings(), func(st trace.Standing) bool {
 		return st.Test.NotRun || ownEvidence && st.Test.Status == trace.Pass
 	})
-	origins := lists.Map(left, func(st trace.Standing) Origin { return past.origin(st.From) })
+	origins := view.Map(left, func(st trace.Standing) Origin { return past.origin(st.From) })
 	s.origins = append(s.origins, func(i int) Origin { return origins[i] })
-	tests := lists.Map(left, func(st trace.Standing) *trace.Test { return st.Test })
+	tests := view.Map(left, func(st trace.Standing) *trace.Test { return st.Test })
 	s.results.Lay(trace.Run{Tests: tests, Partial: true, Doubted: true})
 }
 
@@ -116,7 +117,7 @@ func (s *stack) lay(r *ledger.Run, results []store.Result, run trace.Run, sweeps
 		return sweep.OfCatalog() != run.Listing || !slices.Contains(sweep.Tiers, s.tier)
 	})
 	run.Tiers = []string{s.tier}
-	run.Tests = lists.Map(results, func(result store.Result) *trace.Test {
+	run.Tests = view.Map(results, func(result store.Result) *trace.Test {
 		return s.defined[result.Definition].with(result.Outcome)
 	})
 	run.Partial = len(sweeps) == 0

@@ -11,6 +11,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/provedby/provedby/generator/plan"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/store"
 )
@@ -153,7 +154,7 @@ func (v *View) about(ctx context.Context, text string) ([]plan.Hit, error) {
 	}
 	found = slices.DeleteFunc(found, func(s scored) bool { return s.score < nearBest*best })
 	slices.SortStableFunc(found, func(a, b scored) int { return cmp.Compare(b.score, a.score) })
-	return lists.First(lists.Distinct(lists.Map(found, func(s scored) plan.Hit { return s.Hit })), maxHits), nil
+	return lists.First(lists.Distinct(view.Map(found, func(s scored) plan.Hit { return s.Hit })), maxHits), nil
 }
 
 // score gives each document the sum of the weights of the text's words in it.

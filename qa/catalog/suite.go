@@ -9,6 +9,7 @@ import (
 
 	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
 	"github.com/provedby/provedby/qa/reply"
@@ -34,7 +35,7 @@ func (s *Suite) EstimatedSeconds() float64 { return cmp.Or(s.Measured, s.Duratio
 
 // Suite returns the suite of an ID, or a refusal.
 func (v *View) Suite(id string) (*Suite, error) {
-	ids := lists.Map(v.Suites, func(s *Suite) string { return s.ID })
+	ids := view.Map(v.Suites, func(s *Suite) string { return s.ID })
 	if i := slices.Index(ids, id); i >= 0 {
 		return v.Suites[i], nil
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/internal/parallel"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
@@ -181,7 +182,7 @@ func (t laidTest) named() *Definition {
 }
 
 func (v *View) indexTexts(ctx context.Context) error {
-	texts := lists.Map(v.Behaviours, func(b *Behaviour) string {
+	texts := view.Map(v.Behaviours, func(b *Behaviour) string {
 		return strings.Join([]string{b.ID, b.FullText(), b.Persona, b.Goal, b.Given, b.When, b.Then}, " ")
 	})
 	for _, s := range v.Registry.Suites {
@@ -198,9 +199,9 @@ func (v *View) indexTexts(ctx context.Context) error {
 func (v *View) newPlanIndex() *plan.Index {
 	return plan.NewIndex(plan.Catalog{
 		Registry:      v.Registry,
-		IDs:           lists.Map(v.Tests, func(t *Test) string { return t.ID }),
-		Tests:         lists.Map(v.Tests, func(t *Test) *trace.Test { return t.Result }),
-		Requirements:  lists.Map(v.Behaviours, func(b *Behaviour) *trace.Requirement { return b.Requirement }),
+		IDs:           view.Map(v.Tests, func(t *Test) string { return t.ID }),
+		Tests:         view.Map(v.Tests, func(t *Test) *trace.Test { return t.Result }),
+		Requirements:  view.Map(v.Behaviours, func(b *Behaviour) *trace.Requirement { return b.Requirement }),
 		SuiteDuration: v.Ledger.SuiteDuration,
 		Search:        v.about,
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/ci"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
@@ -92,7 +93,7 @@ func (d *audit) holdsPlace(now time.Time) bool {
 }
 
 func (s *Dispatcher) save(ctx context.Context, audits ...*audit) error {
-	return s.host.DB.PutDispatches(ctx, lists.Map(audits, func(d *audit) store.Dispatch {
+	return s.host.DB.PutDispatches(ctx, view.Map(audits, func(d *audit) store.Dispatch {
 		return store.Dispatch{ID: d.ID, IdempotencyKey: d.Key, Status: string(d.Status), Body: d}
 	})...)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/catalog"
 	"github.com/provedby/provedby/qa/ci"
 	"github.com/provedby/provedby/qa/internal/lists"
@@ -96,8 +97,8 @@ func (d *audit) intake(p *ci.Pipeline, results *ci.Results) *ledger.Intake {
 	in.DispatchID = d.ID
 	in.Progress = ledger.Progress{
 		Status: ledger.RunFailed, Jobs: d.Jobs,
-		Artifacts: lists.Map(results.Artifacts, func(a ci.Artifact) ledger.Artifact { return ledger.Artifact(a) }),
-		Workflows: lists.Map(p.Workflows, func(w ci.Workflow) ledger.Job {
+		Artifacts: view.Map(results.Artifacts, func(a ci.Artifact) ledger.Artifact { return ledger.Artifact(a) }),
+		Workflows: view.Map(p.Workflows, func(w ci.Workflow) ledger.Job {
 			return ledger.Job{ID: w.ID, Name: w.Name, Status: statusOf(w.State)}
 		}),
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/provedby/provedby/generator/policy"
 	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/checkout"
 	"github.com/provedby/provedby/qa/ci"
 	"github.com/provedby/provedby/qa/internal/lists"
@@ -186,7 +187,7 @@ func answer(audits []*audit, omitted []plan.Omission, replayed bool, err error) 
 	}
 	var others string
 	if len(audits) > 1 {
-		ids := lists.Map(audits, func(d *audit) string { return d.ID })
+		ids := view.Map(audits, func(d *audit) string { return d.ID })
 		others = fmt.Sprintf(". The request made the dispatches %q, each with its own outcome", ids)
 	}
 	var all []Dispatch

@@ -11,6 +11,7 @@ import (
 	"github.com/provedby/provedby/generator/policy"
 	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/checkout"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/reply"
@@ -85,7 +86,7 @@ func (s *Dispatcher) clear(
 	if setup.provider == nil {
 		return clearance{obstacle: setup.noProvider}, nil
 	}
-	jobs := lists.Map(orders, func(o *order) string { return o.job })
+	jobs := view.Map(orders, func(o *order) string { return o.job })
 	config, err := setup.provider.Config(ctx, branch)
 	if err != nil {
 		c.obstacle = reply.Refuse(reply.BranchUnavailable, "%v", err)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/catalog"
 	"github.com/provedby/provedby/qa/ci"
 	"github.com/provedby/provedby/qa/internal/lists"
@@ -46,7 +47,7 @@ func (d *audit) recognise(v *catalog.View, reports []*report.Report) {
 			candidates = lists.Without(candidates, func(known *trace.Test) bool {
 				return t.File != "" && !strings.HasSuffix("/"+known.File, "/"+t.File)
 			})
-			if len(lists.Distinct(lists.Map(candidates, (*trace.Test).Key))) == 1 {
+			if len(lists.Distinct(view.Map(candidates, (*trace.Test).Key))) == 1 {
 				adopt(t, candidates[0])
 			}
 		}
@@ -89,7 +90,7 @@ func (d *audit) missing(v *catalog.View, reports []*report.Report) []string {
 		}
 	}
 	m := v.Project.Declared.Match(selected, ran)
-	found := lists.Map(m.Pairs, func(p trace.Pair) string { return idOf[p.Earlier] })
+	found := view.Map(m.Pairs, func(p trace.Pair) string { return idOf[p.Earlier] })
 	m = v.Project.Declared.Match(m.Missing, skipped)
 	for _, p := range m.Pairs {
 		if p.Earlier.Status == trace.Skip && !p.Earlier.NotRun {

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/ci"
-	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
 	"github.com/provedby/provedby/qa/store"
 )
@@ -150,7 +150,7 @@ func (d *audit) note(p *ci.Pipeline) {
 	d.PipelineState = p.State
 	d.URL = cmp.Or(p.URL, d.URL)
 	d.Commit = cmp.Or(p.Commit, d.Commit)
-	d.Jobs = lists.Map(p.Jobs, func(j ci.Job) ledger.Job {
+	d.Jobs = view.Map(p.Jobs, func(j ci.Job) ledger.Job {
 		return ledger.Job{
 			ID: j.ID, Name: j.Name, Status: statusOf(j.State), Workflow: j.Workflow, URL: j.URL, RanOn: j.RanOn,
 			StartedAt: j.StartedAt, FinishedAt: j.FinishedAt,

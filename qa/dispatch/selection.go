@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/plan"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/catalog"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/reply"
@@ -173,7 +174,7 @@ func (all *orders) addWitnesses(v *catalog.View, p *plan.Plan, req TestSelection
 		all.omitted = append(all.omitted, plan.Omission{Kind: "tests", ID: w.ID, Reason: why})
 	}
 	if len(all.list) == 0 {
-		reasons := lists.Map(lists.First(all.omitted, 5), func(o plan.Omission) string { return o.ID + ": " + o.Reason })
+		reasons := view.Map(lists.First(all.omitted, 5), func(o plan.Omission) string { return o.ID + ": " + o.Reason })
 		return reply.Refuse(code, "there is no test to dispatch. %s", strings.Join(reasons, "; "))
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/store"
 )
@@ -18,7 +19,7 @@ import (
 // one title are numbered from the best result to the worst.
 func TestIDs(tests []*trace.Test) []string {
 	order := bestFirst(tests)
-	ordered := lists.Map(order, func(i int) *trace.Test {
+	ordered := view.Map(order, func(i int) *trace.Test {
 		t := tests[i]
 		if t.Outside && t.File == "" {
 			// The crashes of two runners have one title, and differ in what they name.

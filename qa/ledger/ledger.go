@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/provedby/provedby/generator/trace"
-	"github.com/provedby/provedby/qa/internal/lists"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/store"
 )
 
@@ -85,7 +85,7 @@ func (l *Ledger) Rank(r *Run) int { return l.rank[r.Number] }
 
 // NewestFirst lists the runs and the catalogs.
 func (l *Ledger) NewestFirst() []*Run {
-	runs := lists.Map(l.order, func(n int) *Run { return l.runs[n] })
+	runs := view.Map(l.order, func(n int) *Run { return l.runs[n] })
 	slices.Reverse(runs)
 	return runs
 }

@@ -7,9 +7,9 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/dispatch"
-	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/reply"
 )
 
@@ -34,7 +34,7 @@ func (d *dashboard) submitDispatch(ctx context.Context, p *page) error {
 		}
 		return nil
 	}
-	others := lists.Map(sent.Others, func(other dispatch.Dispatch) string { return other.ID })
+	others := view.Map(sent.Others, func(other dispatch.Dispatch) string { return other.ID })
 	p.redirect = address(item("/queue/dispatches", sent.ID), url.Values{"with": others})
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/catalog"
 	"github.com/provedby/provedby/qa/internal/lists"
@@ -65,7 +66,7 @@ var owners = map[catalog.Source]string{
 // borrowed says whose results stand in for the branch's own, or "".
 func borrowed(sources []catalog.Source) string {
 	others := lists.Except(sources, catalog.FromBranch, "")
-	return strings.Join(lists.Map(others, func(s catalog.Source) string { return owners[s] }), " and ")
+	return strings.Join(view.Map(others, func(s catalog.Source) string { return owners[s] }), " and ")
 }
 
 func number(n int) string { return humanize.Comma(int64(n)) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/plan"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/internal/lists"
 )
@@ -63,5 +64,5 @@ func (d *dashboard) suitePlan(ctx context.Context, p *page) error {
 // split cuts a text at any of the separators, and drops what is blank.
 func split(text, separators string) []string {
 	parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) })
-	return lists.Except(lists.Map(parts, strings.TrimSpace), "")
+	return lists.Except(view.Map(parts, strings.TrimSpace), "")
 }

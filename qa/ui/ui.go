@@ -43,7 +43,7 @@ type dashboard struct {
 func New(service *qa.Service, access api.Access) http.Handler {
 	d := &dashboard{service, access}
 	mux := http.NewServeMux()
-	for pattern, show := range map[string]view{
+	for pattern, show := range map[string]filler{
 		"GET /behaviour":             d.behaviours,
 		"GET /behaviour/{id}":        d.behaviour,
 		"GET /investigate":           d.investigate,
@@ -74,10 +74,10 @@ func New(service *qa.Service, access api.Access) http.Handler {
 	return mux
 }
 
-// view fills in a page. On an error, the page says what went wrong instead.
-type view func(ctx context.Context, p *page) error
+// filler fills in a page. On an error, the page says what went wrong instead.
+type filler func(ctx context.Context, p *page) error
 
-func (d *dashboard) serve(show view) http.HandlerFunc {
+func (d *dashboard) serve(show filler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		p, err := newPage(r)
 		if err == nil {

@@ -3,15 +3,6 @@ package lists
 
 import "slices"
 
-// Map returns what f makes of each item. It never returns nil.
-func Map[A, B any](list []A, f func(A) B) []B {
-	out := make([]B, len(list))
-	for i, a := range list {
-		out[i] = f(a)
-	}
-	return out
-}
-
 // First returns up to n items.
 func First[T any](list []T, n int) []T { return list[:min(n, len(list))] }
 
