@@ -25,6 +25,8 @@ type draft struct {
 	// Many tests share one list, so a list is never changed in place.
 	testReasons        [][]string
 	requirementReasons map[int][]string
+	// parentClauses has the first clause with which each parent was picked.
+	parentClauses map[int]string
 	// askedSuites holds the suites that the request names, and tokens the path tokens that selected a test.
 	askedSuites map[int]bool
 	tokens      map[string]bool
@@ -39,6 +41,7 @@ func newDraft(ix *Index, t *tree.Tree, runners *runner.Finder) *draft {
 		runners:            runners,
 		testReasons:        make([][]string, len(ix.tests)),
 		requirementReasons: map[int][]string{},
+		parentClauses:      map[int]string{},
 		askedSuites:        map[int]bool{},
 		tokens:             map[string]bool{},
 		plan: &Plan{
@@ -84,13 +87,22 @@ func (d *draft) pickWhere(reason string, fits func(*indexedTest) bool) bool {
 }
 
 // pickRequirement selects a requirement for a reason, and its tests because "it proves ID, CLAUSE".
+// byLevels then selects the tests below it.
 func (d *draft) pickRequirement(n int, reason, clause string) {
-	id := d.catalog.Requirements[n].ID
-	if d.testsOf[n] == nil && d.requirementReasons[n] == nil {
-		d.skip("behaviour", id, "no test proves it; name its ID in a test that does")
+	d.pickOne(n, reason, clause)
+	if len(d.catalog.Requirements[n].Children) > 0 && d.parentClauses[n] == "" {
+		d.parentClauses[n] = clause
+	}
+}
+
+// pickOne is pickRequirement for a requirement without its children.
+func (d *draft) pickOne(n int, reason, clause string) {
+	r := d.catalog.Requirements[n]
+	if d.testsOf[n] == nil && d.requirementReasons[n] == nil && !r.IsParent() {
+		d.skip("behaviour", r.ID, "no test proves it; name its ID in a test that does")
 	}
 	d.requirementReasons[n] = withReason(d.requirementReasons[n], reason)
-	d.pick("it proves "+id+", "+clause, d.testsOf[n]...)
+	d.pick("it proves "+r.ID+", "+clause, d.testsOf[n]...)
 }
 
 func (d *draft) skip(kind, id, reason string) {
@@ -105,6 +117,7 @@ func (d *draft) giveUp(reason string) {
 
 func (d *draft) finish() *Plan {
 	p := d.plan
+	d.byLevels()
 	if p.Everything {
 		d.pickWhere("everything is selected: "+p.Reasons[0], func(*indexedTest) bool { return true })
 	}
@@ -141,14 +154,24 @@ func (d *draft) listTests(suiteOf []string) {
 			proved[n] = true
 		}
 	}
+	d.listBehaviours(proved)
+}
+
+// listBehaviours adds the requirements that were picked, that a selected test proves, or that are above those.
+func (d *draft) listBehaviours(proved []bool) {
 	byTest := []string{"a selected test proves it"}
-	for n, r := range d.catalog.Requirements {
-		reasons := d.requirementReasons[n]
-		if reasons == nil && proved[n] {
-			reasons = byTest
+	reasons := make([][]string, len(proved))
+	for n := range reasons {
+		reasons[n] = d.requirementReasons[n]
+		if reasons[n] == nil && proved[n] {
+			reasons[n] = byTest
 		}
-		if reasons != nil {
-			p.Behaviours = append(p.Behaviours, Behaviour{ID: r.ID, Text: r.Text, Verdict: r.Verdict, Reasons: reasons})
+	}
+	d.addAncestors(reasons)
+	for n, r := range d.catalog.Requirements {
+		if reasons[n] != nil {
+			b := Behaviour{ID: r.ID, Text: r.Text, Verdict: r.Verdict, Reasons: reasons[n]}
+			d.plan.Behaviours = append(d.plan.Behaviours, b)
 		}
 	}
 }
