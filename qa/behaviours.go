@@ -1,6 +1,7 @@
 package qa
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -35,17 +36,22 @@ type Basis struct {
 
 // Behaviour is a requirement or a story of the project.
 type Behaviour struct {
-	ID       string           `json:"id"`
-	Title    string           `json:"title" doc:"Its whole text, as Markdown."`
-	Verdict  trace.Verdict    `json:"verdict"`
-	Module   string           `json:"module,omitempty"`
-	Severity string           `json:"severity,omitempty"`
-	Status   string           `json:"status,omitempty" doc:"The Status of its row, such as planned."`
-	Persona  string           `json:"persona,omitempty"`
-	Goal     string           `json:"goal,omitempty"`
-	Tests    int              `json:"test_count"`
-	Sources  []catalog.Source `json:"sources" doc:"Whose results the verdict rests on."`
-	Waiver   *view.Waiver     `json:"waiver,omitzero" doc:"A waiver never changes the verdict."`
+	ID         string           `json:"id"`
+	Title      string           `json:"title" doc:"Its whole text, as Markdown."`
+	Verdict    trace.Verdict    `json:"verdict"`
+	Module     string           `json:"module,omitempty"`
+	Severity   string           `json:"severity,omitempty"`
+	Status     string           `json:"status,omitempty" doc:"The Status of its row, such as planned."`
+	Persona    string           `json:"persona,omitempty"`
+	Goal       string           `json:"goal,omitempty"`
+	Tests      int              `json:"test_count"`
+	Sources    []catalog.Source `json:"sources" doc:"Whose results the verdict rests on."`
+	Waiver     *view.Waiver     `json:"waiver,omitzero" doc:"A waiver never changes the verdict."`
+	Level      int              `json:"level,omitzero"`
+	Parents    []string         `json:"parents"`
+	Children   []string         `json:"children" doc:"The first 100."`
+	ChildCount int              `json:"child_count,omitzero"`
+	Orphan     bool             `json:"orphan,omitzero"`
 }
 
 // BehaviourQuery filters the behaviours.
@@ -55,6 +61,9 @@ type BehaviourQuery struct {
 	Status   string `query:"status" doc:"The Status of its row, such as planned."`
 	Verdict  string `query:"verdict" enum:"verified,failing,suspect,flaky,partial,skipped,untested,retired"`
 	Module   string `query:"module"`
+	Level    string `query:"level" doc:"1 is the top."`
+	Parent   string `query:"parent" doc:"Only the children of this ID."`
+	Under    string `query:"under" doc:"Only those below this ID, at any depth."`
 	OnBranch
 	reply.Page
 }
@@ -67,6 +76,7 @@ type BehaviourList struct {
 	Verdicts   []Facet `json:"verdicts"`
 	Severities []Facet `json:"severities"`
 	Statuses   []Facet `json:"statuses"`
+	Levels     []Facet `json:"levels,omitempty"`
 }
 
 // BehaviourDetail is a behaviour with its story and its proof.
@@ -81,12 +91,15 @@ type BehaviourDetail struct {
 	Proof Proof  `json:"proof"`
 }
 
-// Proof leads from a behaviour through suites to tests.
+// Proof leads from a behaviour through suites to tests, those of the behaviours below it too.
 type Proof struct {
-	ID      string           `json:"id"`
-	Verdict trace.Verdict    `json:"verdict"`
-	Sources []catalog.Source `json:"sources" doc:"Whose results the verdict rests on."`
-	Remedy  string           `json:"remedy,omitempty" doc:"Why it is not verified, and what would make it so."`
+	ID       string           `json:"id"`
+	Verdict  trace.Verdict    `json:"verdict"`
+	Sources  []catalog.Source `json:"sources" doc:"Whose results the verdict rests on."`
+	Remedy   string           `json:"remedy,omitempty" doc:"Why it is not verified, and what would make it so."`
+	Causes   []string         `json:"causes,omitempty" doc:"The worst gaps below it."`
+	Parents  []Relative       `json:"parents,omitempty"`
+	Children []Relative       `json:"children,omitempty"`
 	Basis
 	Counts     ledger.Counts `json:"counts"`
 	Suites     []ProofSuite  `json:"suites"`
@@ -107,7 +120,8 @@ type ProofSuite struct {
 // ProofTest is a test that traces to a behaviour.
 type ProofTest struct {
 	TestRef
-	Via trace.Via `json:"via" doc:"title, tag or coverage."`
+	Via     trace.Via `json:"via" doc:"title, tag, comment or coverage."`
+	Through string    `json:"through,omitempty" doc:"The behaviour below that it proves."`
 }
 
 // ListBehaviours searches the behaviours. They are in the order of the matrices,
@@ -119,8 +133,12 @@ func (s *Service) ListBehaviours(ctx context.Context, q BehaviourQuery) (*Behavi
 	}
 	matches, err := v.FindBehaviours(ctx, q.Q, catalog.Filter{
 		"severity": {strings.ToLower(q.Severity)}, "status": {strings.ToLower(q.Status)},
-		"verdict": {strings.ToLower(q.Verdict)}, "module": {strings.ToLower(q.Module)},
+		"verdict": {strings.ToLower(q.Verdict)}, "module": {strings.ToLower(q.Module)}, "level": {q.Level},
 	})
+	if err != nil {
+		return nil, err
+	}
+	err = cmp.Or(v.keepRelatives(matches, q.Parent, v.ChildrenOf), v.keepRelatives(matches, q.Under, v.Under))
 	if err != nil {
 		return nil, err
 	}
@@ -130,6 +148,7 @@ func (s *Service) ListBehaviours(ctx context.Context, q BehaviourQuery) (*Behavi
 		List: list, Basis: v.basis, Verdicts: kinds["verdict"],
 		Severities: lists.First(kinds["severity"], reply.DefaultLimit),
 		Statuses:   lists.First(kinds["status"], reply.DefaultLimit),
+		Levels:     lists.First(topFirst(kinds["level"]), reply.DefaultLimit),
 	}, err
 }
 
@@ -139,10 +158,9 @@ func (s *Service) InspectBehaviour(ctx context.Context, q Lookup) (*BehaviourDet
 	if err != nil {
 		return nil, err
 	}
-	b := v.Behaviour(q.ID)
-	if b == nil {
-		return nil, reply.Refuse(reply.NotFound,
-			"there is no behaviour %q; list_behaviours finds one by any of its words", q.ID)
+	b, err := v.behaviour(q.ID)
+	if err != nil {
+		return nil, err
 	}
 	return &BehaviourDetail{
 		Behaviour: v.summariseBehaviour(b), Given: b.Given, When: b.When, Then: b.Then,
@@ -159,25 +177,45 @@ func (s *Service) BehaviourProof(ctx context.Context, q Lookup) (*Proof, error) 
 	return &b.Proof, nil
 }
 
+// behaviour finds the behaviour of an ID, or refuses the ID.
+func (v reading) behaviour(id string) (*catalog.Behaviour, error) {
+	b := v.Behaviour(id)
+	if b == nil {
+		return nil, reply.Refuse(reply.NotFound,
+			"there is no behaviour %q; list_behaviours finds one by any of its words", id)
+	}
+	return b, nil
+}
+
 func behaviourID(b *catalog.Behaviour) string { return b.ID }
 
 func (v reading) summariseBehaviour(b *catalog.Behaviour) Behaviour {
 	return Behaviour{
 		ID: b.ID, Title: b.FullText(), Verdict: b.Verdict, Module: b.Modules[0], Severity: b.Severity, Status: b.Status,
 		Persona: b.Persona, Goal: b.Goal, Tests: len(b.Traces), Sources: v.SourcesOf(b), Waiver: view.WaiverOf(b.Waiver),
+		Level: v.LevelOf(b), Parents: relativeIDs(b.Parents), Children: relativeIDs(b.Children),
+		ChildCount: len(b.Children), Orphan: b.Orphan,
 	}
 }
 
 func (v reading) proof(b *catalog.Behaviour, limit int) Proof {
-	p := Proof{ID: b.ID, Verdict: b.Verdict, Sources: v.SourcesOf(b), Remedy: b.Remedy(), Basis: v.basis}
-	if r := v.LatestProvingRun(b); r != nil {
+	p := Proof{
+		ID: b.ID, Verdict: b.Verdict, Sources: v.SourcesOf(b), Remedy: b.Remedy(), Basis: v.basis,
+		Causes:  view.Map(v.CauseOf(b).Deepest, view.ID),
+		Parents: relatives(b.Parents, limit), Children: relatives(b.Children, limit),
+	}
+	evidence := b.Evidence()
+	if r := v.LatestProvingRun(evidence); r != nil {
 		p.LatestRun = new(summariseRun(r))
 	}
 	bySuite := map[string][]ProofTest{}
-	for _, link := range lists.HighestFirst(b.Traces, func(link trace.Trace) int { return v.TestOf(link).Urgency() }) {
-		t := v.TestOf(link)
+	for _, e := range lists.HighestFirst(evidence, func(e catalog.Evidence) int { return v.TestOf(e.Trace).Urgency() }) {
+		t := v.TestOf(e.Trace)
 		p.Counts.Add(t.Status())
-		test := ProofTest{v.referTo(t), link.Via}
+		test := ProofTest{TestRef: v.referTo(t), Via: e.Via}
+		if e.Of != b.Requirement {
+			test.Through = e.Of.ID
+		}
 		for _, suite := range t.Suites {
 			bySuite[suite] = append(bySuite[suite], test)
 		}

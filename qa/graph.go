@@ -22,7 +22,7 @@ type Node struct {
 type Edge struct {
 	From string `json:"from"`
 	To   string `json:"to"`
-	Kind string `json:"kind" enum:"covered_by,proved_by,runs" doc:"To a suite, to a test, or from a suite to a test."`
+	Kind string `json:"kind" enum:"covered_by,proved_by,runs,child_of" doc:"To a suite, to a test, suite to test, to a parent."`
 }
 
 // Graph is a part of the graph.
@@ -49,7 +49,7 @@ type NeighborhoodQuery struct {
 }
 
 // Graph pages through the suites, then the behaviours, then the tests. A page has
-// the edges to nodes of earlier kinds, so none refers to a later page.
+// the edges to the nodes before its own, so none refers to a later page.
 func (s *Service) Graph(ctx context.Context, q GraphQuery) (*Graph, error) {
 	v, err := s.read(ctx, q.Branch)
 	if err != nil {
@@ -101,10 +101,15 @@ func (v reading) node(x catalog.Vertex) Node {
 	}
 }
 
-// edge links a behaviour or a test with a vertex of an earlier kind.
+// edge links a behaviour or a test with an earlier vertex.
 func (v reading) edge(x, earlier catalog.Vertex) Edge {
 	id, earlierID := v.VertexID(x), v.VertexID(earlier)
+	linksBehaviours := x.Kind == catalog.BehaviourKind && earlier.Kind == catalog.BehaviourKind
 	switch {
+	case linksBehaviours && slices.Contains(v.Behaviours[x.Number].Parents, v.Behaviours[earlier.Number].Requirement):
+		return Edge{id, earlierID, "child_of"}
+	case linksBehaviours:
+		return Edge{earlierID, id, "child_of"}
 	case x.Kind == catalog.BehaviourKind:
 		return Edge{id, earlierID, "covered_by"}
 	case earlier.Kind == catalog.SuiteKind:

@@ -68,7 +68,21 @@ func (a *API) OpenAPI() *huma.OpenAPI { return a.huma.OpenAPI() }
 
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
-	a.mux.ServeHTTP(w, r)
+	a.mux.ServeHTTP(w, withSlashesEscaped(r))
+}
+
+// withSlashesEscaped lets a behaviour's ID, such as cart/FR-001, stand in a path as it
+// is written. People type it so, and some proxies undo an escaped slash.
+func withSlashesEscaped(r *http.Request) *http.Request {
+	const list, proof = "/v1/behaviours/", "/proof"
+	rest, isBehaviour := strings.CutPrefix(r.URL.EscapedPath(), list)
+	id := strings.TrimSuffix(rest, proof)
+	if !isBehaviour || !strings.Contains(id, "/") {
+		return r
+	}
+	escaped := r.Clone(r.Context())
+	escaped.URL.RawPath = list + strings.ReplaceAll(id, "/", "%2F") + rest[len(id):]
+	return escaped
 }
 
 // Handler puts the API, the MCP endpoint and the dashboard behind the access

@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/provedby/provedby/generator/trace"
@@ -52,6 +53,9 @@ func (v *View) addBehaviours(requirements []*trace.Requirement) {
 		addFacet("status", r.Status)
 		addFacet("verdict", string(r.Verdict))
 		addFacet("module", r.Modules...)
+		if level := v.LevelOf(b); level > 0 {
+			addFacet("level", strconv.Itoa(level))
+		}
 		v.Behaviours = append(v.Behaviours, b)
 		v.behaviourByID[r.ID] = b
 	}
@@ -78,21 +82,11 @@ func (v *View) Touched(d *Definition) []*Behaviour {
 	return lists.Except(view.Map(v.catalog.Project.Declared.Named(d.Test), v.Behaviour), nil)
 }
 
-// SourcesOf says whose the results of a behaviour's tests are.
-func (v *View) SourcesOf(b *Behaviour) (sources []Source) {
-	for _, t := range b.Traces {
-		if source := v.SourceOf(v.TestOf(t)); !slices.Contains(sources, source) {
-			sources = append(sources, source)
-		}
-	}
-	return sources
-}
-
-// LatestProvingRun returns the newest run in which tests of a behaviour ran and all of those passed, or nil.
-func (v *View) LatestProvingRun(b *Behaviour) *ledger.Run {
+// LatestProvingRun returns the newest run in which some of the tests ran and all of those passed, or nil.
+func (v *View) LatestProvingRun(evidence []Evidence) *ledger.Run {
 	spoilt := map[*ledger.Run]bool{}
-	for _, t := range b.Traces {
-		for _, result := range v.Ledger.History(v.TestOf(t).ID, ledger.Window) {
+	for _, e := range evidence {
+		for _, result := range v.Ledger.History(v.TestOf(e.Trace).ID, ledger.Window) {
 			r := v.Ledger.RunOf(result)
 			spoilt[r] = spoilt[r] || result.Outcome.Status() != trace.Pass
 		}

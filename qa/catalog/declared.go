@@ -21,7 +21,7 @@ type SemanticIndex struct {
 
 // DeclaredBehaviour gets its verdict as a row of a matrix does.
 type DeclaredBehaviour struct {
-	ID       string   `json:"id" pattern:"^[A-Za-z0-9][A-Za-z0-9._-]*$" maxLength:"100"`
+	ID       string   `json:"id" pattern:"^#?[A-Za-z0-9]( ?[A-Za-z0-9._~/#-])*$" maxLength:"100"`
 	Title    string   `json:"title" minLength:"1" maxLength:"10000"`
 	Persona  string   `json:"persona,omitempty" maxLength:"1000"`
 	Goal     string   `json:"goal,omitempty" maxLength:"1000"`

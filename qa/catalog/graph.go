@@ -56,7 +56,7 @@ func (v *View) suiteVertex(id string) Vertex {
 }
 
 // Neighbours calls visit on each vertex that has an edge with x. Unless all is
-// set, it leaves out those of later kinds.
+// set, it leaves out those that the whole graph lists after x.
 func (v *View) Neighbours(x Vertex, all bool, visit func(Vertex)) {
 	var suites []string
 	var behaviours []*Behaviour
@@ -66,9 +66,13 @@ func (v *View) Neighbours(x Vertex, all bool, visit func(Vertex)) {
 		suites = v.Tests[x.Number].Suites
 		behaviours = v.Tests[x.Number].Behaviours
 	case x.Kind == BehaviourKind:
-		suites = v.Behaviours[x.Number].Suites
+		b := v.Behaviours[x.Number]
+		suites = b.Suites
+		behaviours = v.behavioursOf(slices.Concat(b.Parents, b.Children))
 		if all {
-			tests = view.Map(v.Behaviours[x.Number].Traces, v.TestOf)
+			tests = view.Map(b.Traces, v.TestOf)
+		} else {
+			behaviours = slices.DeleteFunc(behaviours, func(other *Behaviour) bool { return other.Number > b.Number })
 		}
 	case all:
 		behaviours = v.Suites[x.Number].Behaviours

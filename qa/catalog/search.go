@@ -62,6 +62,11 @@ func (f Filter) apply(n int, members map[Facet][]uint32) *bitset.BitSet {
 // FindTests returns the numbers of the tests that a query and a filter choose.
 func (v *View) FindTests(ctx context.Context, query string, filter Filter) (*bitset.BitSet, error) {
 	matches := filter.apply(len(v.Tests), v.TestsWith)
+	// An ID such as #12 or REQ 001 is no word of a search.
+	id := strings.TrimSpace(query)
+	if b := v.Behaviour(id); b != nil && !slices.Contains(store.Words(id), id) {
+		return matches.Intersection(v.testsOf(b)), nil
+	}
 	return matches, v.Search(ctx, query, func(word string, hits *bitset.BitSet) {
 		found := Gather(hits, v.testDocuments)
 		for _, i := range v.failed {
@@ -70,15 +75,22 @@ func (v *View) FindTests(ctx context.Context, query string, filter Filter) (*bit
 			}
 		}
 		if b := v.Behaviour(word); b != nil {
-			for _, t := range b.Traces {
-				found.Set(uint(v.TestOf(t).Number))
-			}
+			found.InPlaceUnion(v.testsOf(b))
 		}
 		if t := v.Test(word); t != nil {
 			found.Set(uint(t.Number))
 		}
 		matches.InPlaceIntersection(found)
 	})
+}
+
+// testsOf returns the numbers of the tests of a behaviour, and of those below it.
+func (v *View) testsOf(b *Behaviour) *bitset.BitSet {
+	tests := bitset.New(uint(len(v.Tests)))
+	for _, e := range b.Evidence() {
+		tests.Set(uint(v.TestOf(e.Trace).Number))
+	}
+	return tests
 }
 
 // FindBehaviours is FindTests for behaviours. A query that is an ID finds that one alone.

@@ -56,14 +56,14 @@ func (s *Story) fillFrom(id string, annotations []trace.Annotation) {
 		return
 	}
 	var told Story
-	var about []string
+	about := ""
 	for _, a := range annotations {
 		told.tell(a.Type, a.Value)
 		if strings.EqualFold(a.Type, storyID) {
-			about = append(about, strings.Fields(strings.ReplaceAll(a.Value, ",", " "))...)
+			about += " " + strings.Join(strings.Fields(strings.ReplaceAll(a.Value, ",", " ")), " ")
 		}
 	}
-	if len(about) == 0 || slices.Contains(about, id) {
+	if strings.TrimSpace(about) == "" || strings.Contains(about+" ", " "+id+" ") {
 		s.Persona = cmp.Or(s.Persona, told.Persona)
 		s.Goal = cmp.Or(s.Goal, told.Goal)
 		s.Given = cmp.Or(s.Given, told.Given)

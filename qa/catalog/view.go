@@ -42,6 +42,8 @@ type View struct {
 	// origins has the origin of each test that was laid, and failed those with a failure's text.
 	origins []Origin
 	failed  []int
+	// sourcesOfParents does its work on the first call.
+	sourcesOfParents func() map[*trace.Requirement][]Source
 }
 
 // tracing is the part of a view that follows from the tests and their statuses.
@@ -54,6 +56,10 @@ type tracing struct {
 	Behaviours     []*Behaviour
 	BehavioursWith map[Facet][]uint32
 	behaviourByID  map[string]*Behaviour
+
+	bottomUp []*trace.Requirement
+	levels   *view.Levels
+	causes   view.Causes
 
 	testDocuments, behaviourDocuments, suiteDocuments []store.Document
 	// unindexed says why search cannot be trusted, as on a full disk.
@@ -106,6 +112,7 @@ func (c *Catalog) View(ctx context.Context, l *ledger.Ledger, vp Viewpoint) *Vie
 	v.addSuites()
 	v.PlanIndex = sync.OnceValue(v.newPlanIndex)
 	v.Vertices = sync.OnceValue(v.listVertices)
+	v.sourcesOfParents = sync.OnceValue(v.findSourcesOfParents)
 	return v
 }
 
@@ -161,6 +168,7 @@ func (v *View) trace(ctx context.Context, laid []laidTest) {
 	}
 	v.unindexed = cmp.Or(v.unindexed, c.index(ctx))
 	v.addTests(linked.Tests, laid)
+	v.addLevels(linked.Model)
 	v.addBehaviours(linked.Requirements)
 	v.unindexed = cmp.Or(v.unindexed, v.indexTexts(ctx))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/plan"
+	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/catalog"
 	"github.com/provedby/provedby/qa/internal/lists"
@@ -156,11 +157,6 @@ func (all *orders) addWitnesses(v *catalog.View, p *plan.Plan, req TestSelection
 			o := all.of(suite.Job)
 			o.suites = lists.Distinct(append(o.suites, suite.ID))
 			o.witnesses = append(o.witnesses, w)
-			for _, b := range t.Behaviours {
-				if slices.Contains(req.BehaviourIDs, b.ID) && !slices.Contains(o.behaviours, b.ID) {
-					o.behaviours = append(o.behaviours, b.ID)
-				}
-			}
 			continue
 		}
 		why := "no suite selects it; add it to one in " + v.Registry.File
@@ -177,7 +173,25 @@ func (all *orders) addWitnesses(v *catalog.View, p *plan.Plan, req TestSelection
 		reasons := view.Map(lists.First(all.omitted, 5), func(o plan.Omission) string { return o.ID + ": " + o.Reason })
 		return reply.Refuse(code, "there is no test to dispatch. %s", strings.Join(reasons, "; "))
 	}
+	for _, o := range all.list {
+		o.noteBehaviours(v, req.BehaviourIDs)
+	}
 	return nil
+}
+
+// noteBehaviours lists those of the asked behaviours that the order's tests prove, or that are above those.
+func (o *order) noteBehaviours(v *catalog.View, asked []string) {
+	var proved []*trace.Requirement
+	for _, w := range o.witnesses {
+		for _, b := range v.Test(w.ID).Behaviours {
+			proved = append(proved, b.Requirement)
+		}
+	}
+	reached := map[string]bool{}
+	for node := range view.Walk(proved, view.Above, view.AnyDepth) {
+		reached[node.ID] = true
+	}
+	o.behaviours = lists.Without(lists.Distinct(asked), func(id string) bool { return !reached[id] })
 }
 
 // bestSuite returns the first of the suites that may be dispatched, else the first that is blocked, or nil.

@@ -12,15 +12,16 @@ func (d *dashboard) behaviours(ctx context.Context, p *page) error {
 	get := p.Form.Get
 	list, err := d.service.ListBehaviours(ctx, qa.BehaviourQuery{
 		Q: get("q"), Severity: get("severity"), Status: get("status"), Verdict: get("verdict"), Module: get("module"),
-		OnBranch: p.onBranch(), Page: p.paging(),
+		Level: get("level"), Parent: get("parent"), Under: get("under"), OnBranch: p.onBranch(), Page: p.paging(),
 	})
 	if err != nil {
 		return err
 	}
 	n := p.chips()
-	cut := max(len(list.Severities), len(list.Statuses)) > n
+	cut := max(len(list.Severities), len(list.Statuses), len(list.Levels)) > n
 	list.Severities = lists.First(list.Severities, n)
 	list.Statuses = lists.First(list.Statuses, n)
+	list.Levels = lists.First(list.Levels, n)
 	p.show("behaviours.html", "Behaviour", struct {
 		*qa.BehaviourList
 		Truncated bool

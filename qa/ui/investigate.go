@@ -38,7 +38,7 @@ func (d *dashboard) investigate(ctx context.Context, p *page) error {
 			Diff:         get("diff"),
 			Text:         get("text"),
 			Since:        strings.TrimSpace(get("since")),
-			BehaviourIDs: split(get("behaviours"), ", "),
+			BehaviourIDs: d.behaviourIDs(get("behaviours")),
 		}
 		found, err := d.service.Investigate(ctx, qa.Change{Request: request, OnBranch: p.onBranch(), Page: p.paging()})
 		if err != nil {
@@ -59,6 +59,19 @@ func (d *dashboard) suitePlan(ctx context.Context, p *page) error {
 		Plan *qa.Plan
 	}{p.id(), dryRun})
 	return err
+}
+
+// behaviourIDs cuts a text at commas, and at the spaces that are not inside an ID.
+func (d *dashboard) behaviourIDs(text string) (ids []string) {
+	declared := d.service.Project().Declared
+	for _, part := range split(text, ",") {
+		if _, isID := declared.Index(part); isID {
+			ids = append(ids, part)
+		} else {
+			ids = append(ids, strings.Fields(part)...)
+		}
+	}
+	return ids
 }
 
 // split cuts a text at any of the separators, and drops what is blank.

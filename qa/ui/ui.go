@@ -45,7 +45,7 @@ func New(service *qa.Service, access api.Access) http.Handler {
 	mux := http.NewServeMux()
 	for pattern, show := range map[string]filler{
 		"GET /behaviour":             d.behaviours,
-		"GET /behaviour/{id}":        d.behaviour,
+		"GET /behaviour/{id...}":     d.behaviour,
 		"GET /investigate":           d.investigate,
 		"POST /investigate":          d.investigate,
 		"GET /queue":                 d.queue,

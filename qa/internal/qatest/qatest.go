@@ -81,6 +81,30 @@ func Project(t testing.TB, runner string) string {
 	return fixture.Dir(t, files, "-- provedby.yaml --\n"+Registry+runner, "-- matrices/shop.md --\n"+Matrix)
 }
 
+// LevelIDs are those of Levels. Each holds a character that means something in a URL.
+var LevelIDs = []string{"#12", "REQ 001", "dsn~tax", "cart/FR-001"}
+
+// Levels is a project in which #12 is above REQ 001, and that above the other two.
+// Committed evidence proves dsn~tax. It returns its folder.
+func Levels(t testing.TB, runner string) string {
+	t.Helper()
+	registry := strings.Replace(Registry, "tags:", "  - {module: cart, matrix: cart.md, scoped: true}\ntags:", 1)
+	return fixture.Dir(t, files, "-- provedby.yaml --\n"+registry+runner, `
+-- matrices/shop.md --
+| ID | Requirement | Parent |
+|---|---|---|
+| dsn~tax | Tax is added. | REQ 001 |
+| #12 | A shopper pays the right price. | |
+| REQ 001 | The total is right. | #12 |
+-- matrices/cart.md --
+| ID | Requirement | Parent |
+|---|---|---|
+| FR-001 | A coupon is checked. | REQ 001 |
+-- docs/evidence/shop/evidence.json --
+{"records": [{"test": "dsn~tax adds", "suite": "unit", "status": "pass", "file": "tests/cart.test.js"}]}
+`)
+}
+
 // Open opens a service, which reads no variable of the test's own environment.
 func Open(t testing.TB, opts qa.Options) *qa.Service {
 	t.Helper()
