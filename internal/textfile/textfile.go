@@ -20,9 +20,14 @@ const MaxSize = 256 << 20
 // Bytes reads a regular file of at most MaxSize bytes.
 func Bytes(fsys fs.FS, name string) ([]byte, error) {
 	info, err := fs.Stat(fsys, name)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	return bytesOf(fsys, name, info)
+}
+
+func bytesOf(fsys fs.FS, name string, info fs.FileInfo) ([]byte, error) {
+	switch {
 	case !info.Mode().IsRegular():
 		return nil, errors.New("this is not a regular file; name a file")
 	case info.Size() > MaxSize:
@@ -49,6 +54,24 @@ func Read(fsys fs.FS, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return textOf(data)
+}
+
+// ReadListed is Read for a file from a folder's listing. It spares a look at the
+// file, which counts where there are many small ones.
+func ReadListed(fsys fs.FS, name string, entry fs.DirEntry) ([]byte, error) {
+	info, err := entry.Info()
+	if err != nil || !info.Mode().IsRegular() {
+		return Read(fsys, name)
+	}
+	data, err := bytesOf(fsys, name, info)
+	if err != nil {
+		return nil, err
+	}
+	return textOf(data)
+}
+
+func textOf(data []byte) (_ []byte, err error) {
 	// No byte-order mark starts with ASCII, and decoding takes a copy.
 	if len(data) > 0 && data[0] >= utf8.RuneSelf {
 		data, err = io.ReadAll(Decoded(bytes.NewReader(data)))

@@ -39,9 +39,9 @@ type Value struct {
 
 // Get returns the value under a key, or an empty scalar.
 func (v Value) Get(key string) Value {
-	for _, item := range v.Items {
-		if item.Key == key {
-			return item
+	for i := range v.Items {
+		if v.Items[i].Key == key {
+			return v.Items[i]
 		}
 	}
 	return Value{}

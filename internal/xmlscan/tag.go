@@ -9,7 +9,6 @@ import (
 
 // readTag reads a tag from just after its "<".
 func (s *Scanner) readTag() error {
-	s.hasEncoding = true
 	s.buffer = s.buffer[:0]
 	var quote byte // a ">" between quotes does not end the tag
 	for quote != 0 || !bytes.HasSuffix(s.buffer, []byte(">")) {
@@ -23,11 +22,20 @@ func (s *Scanner) readTag() error {
 		quote = openQuote(quote, piece)
 		s.buffer = append(s.buffer, piece...)
 	}
-	tag := s.buffer[:len(s.buffer)-1]
-	if name, isEnd := bytes.CutPrefix(tag, []byte("/")); isEnd {
-		return s.end(s.localName(bytes.TrimSpace(name)))
+	return s.useTag(s.buffer[:len(s.buffer)-1])
+}
+
+// useTag takes what stands between a "<" and its ">".
+func (s *Scanner) useTag(tag []byte) error {
+	s.hasEncoding = true
+	if len(tag) == 0 || tag[0] != '/' {
+		return s.start(tag)
 	}
-	return s.start(tag)
+	name := s.innermost()
+	if string(tag[1:]) != name {
+		name = s.localName(bytes.TrimSpace(tag[1:]))
+	}
+	return s.end(name)
 }
 
 // openQuote returns the quote that is open after text, given the one that is open before it, or 0.
@@ -54,7 +62,11 @@ func (s *Scanner) start(tag []byte) error {
 		nameEnd++
 	}
 	name := s.localName(tag[:nameEnd])
-	attributes, ok := parseAttributes(s.Attributes[:0], tag[nameEnd:])
+	attributes := s.Attributes[:0]
+	ok := true
+	if nameEnd < len(tag) {
+		attributes, ok = parseAttributes(attributes, tag[nameEnd:])
+	}
 	if !ok || name == "" {
 		return ErrMalformed
 	}

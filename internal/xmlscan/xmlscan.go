@@ -80,6 +80,11 @@ func (s *Scanner) Next(maxText int) error {
 		s.isEmpty = false
 		return s.end(s.Name)
 	}
+	text, tag, ok := s.takeBuffered()
+	if ok {
+		s.addText(text[:min(len(text), max(0, maxText))], maxText)
+		return s.useTag(tag)
+	}
 	err := s.readText(maxText)
 	if err == nil {
 		err = s.readTag()
@@ -89,6 +94,40 @@ func (s *Scanner) Next(maxText int) error {
 		return unexpected(err)
 	}
 	return err
+}
+
+// takeBuffered reads the next text and tag in one step, if the input's buffer holds both
+// and they need no care. Most do. They last until the input is read again.
+func (s *Scanner) takeBuffered() (text, tag []byte, ok bool) {
+	buffered, _ := s.in.Peek(s.in.Buffered())
+	start := 0
+	if len(buffered) > 0 && buffered[0] != '<' {
+		start = bytes.IndexByte(buffered, '<')
+	}
+	length := bytes.IndexByte(buffered[max(0, start):], '>')
+	if start < 0 || length < len("<a") || length > s.maxTag {
+		return nil, nil, false
+	}
+	tag = buffered[start+1 : start+length]
+	mayQuote := bytes.IndexByte(tag, '=') >= 0
+	if tag[0] == '!' || tag[0] == '?' || (mayQuote && openQuote(0, tag) != 0) {
+		return nil, nil, false
+	}
+	s.Line += bytes.Count(buffered[:start+length], []byte{'\n'})
+	_, _ = s.in.Discard(start + length + 1)
+	return buffered[:start], tag, true
+}
+
+// addText keeps a text that has been cut to the room for it.
+func (s *Scanner) addText(text []byte, room int) {
+	s.IsTextCut = s.IsTextCut || len(text) >= room
+	switch {
+	case len(text) == 0:
+	case bytes.IndexByte(text, '&') >= 0:
+		s.Text = append(s.Text, html.UnescapeString(string(text))...)
+	default:
+		s.Text = append(s.Text, text...)
+	}
 }
 
 // unexpected marks an end of the input as too early.
@@ -108,12 +147,7 @@ func (s *Scanner) readText(maxText int) error {
 		if err != nil {
 			return err
 		}
-		s.IsTextCut = s.IsTextCut || len(text) >= room
-		if bytes.IndexByte(text, '&') >= 0 {
-			s.Text = append(s.Text, html.UnescapeString(string(text))...)
-		} else {
-			s.Text = append(s.Text, text...)
-		}
+		s.addText(text, room)
 		next, _ := s.in.Peek(len(cdata))
 		switch {
 		case string(next) == cdata:

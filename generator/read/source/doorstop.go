@@ -34,6 +34,8 @@ type doorstopDocument struct {
 	reviewed []string
 	// items are the files of its items, and children the folders of other documents.
 	items, children []string
+	// entries has one for each of items.
+	entries []fs.DirEntry
 }
 
 func readDoorstop(fsys fs.FS, name string, named registry.Reading) (File, trace.Diagnostics) {
@@ -87,6 +89,7 @@ func (r doorstopReader) open(folder string) (*doorstopDocument, error) {
 			return r.enter(doc, name)
 		case doc.isItem(entry.Name()):
 			doc.items = append(doc.items, name)
+			doc.entries = append(doc.entries, entry)
 		}
 		return nil
 	})
@@ -129,7 +132,9 @@ func (doc *doorstopDocument) isItem(name string) bool {
 func (r doorstopReader) addItems(doc *doorstopDocument) error {
 	items := make([]*doorstopItem, len(doc.items))
 	faults := make([]error, len(doc.items))
-	parallel.For(len(items), func(i int) { items[i], faults[i] = readDoorstopItem(r.fsys, doc.items[i]) })
+	parallel.For(len(items), func(i int) {
+		items[i], faults[i] = readDoorstopItem(r.fsys, doc.items[i], doc.entries[i])
+	})
 	for i, err := range faults {
 		r.fault(doc.items[i], err)
 	}

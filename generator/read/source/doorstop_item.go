@@ -21,8 +21,8 @@ type doorstopItem struct {
 	isActive, isNormative, isDerived bool
 }
 
-func readDoorstopItem(fsys fs.FS, file string) (*doorstopItem, error) {
-	data, err := textfile.Read(fsys, file)
+func readDoorstopItem(fsys fs.FS, file string, entry fs.DirEntry) (*doorstopItem, error) {
+	data, err := textfile.ReadListed(fsys, file, entry)
 	if err != nil {
 		return nil, err
 	}

@@ -61,7 +61,8 @@ type needsReader struct {
 	defaults []textfile.Value
 	// linkFields are the fields that list parents.
 	linkFields []string
-	ids        map[string]bool
+	// dotted holds the IDs that have a dot, and so look like the name of a part.
+	dotted map[string]bool
 	// documents has the path of each document in the project, or "" if it is not there.
 	documents map[string]string
 	section   []string
@@ -95,7 +96,7 @@ func (r *recorder) addNeeds(fsys fs.FS, data []byte) error {
 	if err != nil {
 		return err
 	}
-	n := needsReader{recorder: r, fsys: fsys, ids: map[string]bool{}, documents: map[string]string{}}
+	n := needsReader{recorder: r, fsys: fsys, dotted: map[string]bool{}, documents: map[string]string{}}
 	needs := n.inOrder(version.Get("needs").Items)
 	n.useSchema(version, needs)
 	r.expect(len(needs))
@@ -133,7 +134,9 @@ func (n *needsReader) inOrder(values []textfile.Value) []need {
 		v := &values[i]
 		needs[i] = need{Value: v, document: v.Get("docname").Text}
 		needs[i].line, _ = strconv.Atoi(v.Get("lineno").Text) // an imported need may have none
-		n.ids[v.Key] = true
+		if strings.Contains(v.Key, ".") {
+			n.dotted[v.Key] = true
+		}
 	}
 	slices.SortStableFunc(needs, func(a, b need) int {
 		return cmp.Or(strings.Compare(a.document, b.document), cmp.Compare(a.line, b.line))
@@ -206,9 +209,8 @@ func (n *needsReader) linksIn(field textfile.Value) []string {
 	links := textsOf(field)
 	for i, link := range links {
 		link, _, _ = strings.Cut(link, "[")
-		whole, _, _ := strings.Cut(link, ".")
-		if !n.ids[link] && n.ids[whole] {
-			link = whole
+		if !n.dotted[link] {
+			link, _, _ = strings.Cut(link, ".")
 		}
 		links[i] = link
 	}

@@ -21,9 +21,8 @@ const (
 // reqifReader makes requirements of the objects of ReqIF.
 type reqifReader struct {
 	*recorder
-	// objects has an entry for each IDENTIFIER, and order has them as the documents do.
-	objects map[string]*reqifObject
-	order   []*reqifObject
+	// order has the objects as the documents do.
+	order []*reqifObject
 	// current are the attributes of one object.
 	current fields
 }
@@ -90,19 +89,6 @@ func idsOf(objects []*reqifObject, hasText bool) (ids []string) {
 
 // arrange puts the objects in the order of the specifications, and then those that are in none.
 func (r *reqifReader) arrange(c *reqifContent) {
-	r.objects = make(map[string]*reqifObject, len(c.objects))
-	var all []*reqifObject
-	for _, thing := range c.objects {
-		o := &reqifObject{reqifThing: thing}
-		first := r.objects[thing.identifier]
-		if first == nil {
-			r.objects[thing.identifier] = o
-		}
-		// The files of an archive may share an object.
-		if first == nil || !slices.EqualFunc(first.values, o.values, isSameValue) {
-			all = append(all, o)
-		}
-	}
 	sections := [][]string{nil} // of what stands at each depth
 	prefix := ""
 	for i, place := range c.places {
@@ -113,7 +99,7 @@ func (r *reqifReader) arrange(c *reqifContent) {
 			prefix = place.thing.valueOf(reqifPrefix)
 		}
 		sections = append(sections[:place.depth+1], under(section, heading))
-		o := r.objectOf(place.thing)
+		o := place.thing.asObject()
 		if o != nil && !o.isPlaced {
 			o.isPlaced = true
 			o.isGroup = i+1 < len(c.places) && c.places[i+1].depth > place.depth
@@ -122,18 +108,17 @@ func (r *reqifReader) arrange(c *reqifContent) {
 			r.order = append(r.order, o)
 		}
 	}
-	r.order = append(r.order, slices.DeleteFunc(all, func(o *reqifObject) bool { return o.isPlaced })...)
+	for _, o := range c.objects {
+		// The files of an archive may share an object.
+		isCopy := o.object != o && slices.EqualFunc(o.object.values, o.values, isSameValue)
+		if !o.isPlaced && !isCopy {
+			r.order = append(r.order, o)
+		}
+	}
 }
 
 func isSameValue(a, b reqifValue) bool {
 	return a.definition.name() == b.definition.name() && a.String() == b.String()
-}
-
-func (r *reqifReader) objectOf(thing *reqifThing) *reqifObject {
-	if thing == nil {
-		return nil
-	}
-	return r.objects[thing.identifier]
 }
 
 // relate makes each relation's target a parent. If `columns.parents` names types of relation, only those do.
@@ -145,8 +130,8 @@ func (r *reqifReader) relate(relations []reqifRelation) {
 	}
 	hasNamed := slices.ContainsFunc(relations, isNamed)
 	for _, relation := range relations {
-		source := r.objectOf(relation.source)
-		target := r.objectOf(relation.target)
+		source := relation.source.asObject()
+		target := relation.target.asObject()
 		isParent := !hasNamed || isNamed(relation)
 		switch {
 		case source != nil && target != nil && isParent:

@@ -37,6 +37,8 @@ type reqifThing struct {
 	values []reqifValue
 	// definitions are those of a type.
 	definitions []*reqifThing
+	// object is set for an object. All that have one IDENTIFIER share the first one's.
+	object *reqifObject
 }
 
 func (t *reqifThing) name() string {
@@ -44,6 +46,14 @@ func (t *reqifThing) name() string {
 		return ""
 	}
 	return cmp.Or(t.longName, t.identifier)
+}
+
+// asObject returns nil for a thing that is no object, or is missing.
+func (t *reqifThing) asObject() *reqifObject {
+	if t == nil {
+		return nil
+	}
+	return t.object
 }
 
 // valueOf returns the value that a thing itself has for an attribute.
@@ -97,7 +107,7 @@ type reqifPlace struct {
 // reqifContent is what one file holds, or all files of an archive.
 type reqifContent struct {
 	things    map[string]*reqifThing
-	objects   []*reqifThing
+	objects   []*reqifObject
 	relations []reqifRelation
 	places    []reqifPlace
 }
@@ -185,7 +195,8 @@ func (p *reqifParser) begin() {
 		room := len(p.owner.values) // the next object is much like the last
 		p.owner = p.define()
 		p.owner.values = make([]reqifValue, 0, room)
-		p.objects = append(p.objects, p.owner)
+		p.objects = append(p.objects, &reqifObject{reqifThing: p.owner})
+		p.owner.object = cmp.Or(p.owner.object, p.objects[len(p.objects)-1])
 	case "SPEC-RELATION":
 		p.owner = &reqifThing{line: p.Line, where: p.where}
 		p.relations = append(p.relations, reqifRelation{reqifThing: p.owner})
@@ -217,7 +228,7 @@ func (p *reqifParser) define() *reqifThing {
 	identifier := p.Attributes.Get("IDENTIFIER")
 	thing := p.things[identifier]
 	if thing == nil || thing.line > 0 {
-		thing = &reqifThing{identifier: identifier}
+		thing = &reqifThing{identifier: identifier, object: thing.asObject()}
 		p.things[identifier] = thing
 	}
 	thing.longName = p.Attributes.Get("LONG-NAME")
