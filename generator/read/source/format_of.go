@@ -4,6 +4,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/provedby/provedby/generator/read/registry"
@@ -35,26 +36,16 @@ func (f Format) IsMarkdown() bool { return f == Markdown || f == Doorstop }
 // those hold something else.
 //
 // A Doorstop folder is one source, with all that is below it, so a walk stops there.
-// Its .doorstop.yml stands for it too, so that a pattern can find it.
+// Its .doorstop.yml stands for it too.
 func FormatOf(fsys fs.FS, name string, named registry.Reading) Format {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".md", ".markdown":
-		return Markdown
-	case ".csv", ".tsv", ".tab", ".xlsx", ".xlsm":
-		return Spreadsheet
-	case ".sdoc":
-		return StrictDoc
-	case ".reqif", ".reqifz":
-		return ReqIF
-	case ".json", ".yml", ".yaml":
-		if path.Base(name) != doorstopSettings {
-			return formatOfData(startOf(fsys, name), named)
-		}
+	i := slices.IndexFunc(formats, func(f format) bool { return f.matches(fsys, name) })
+	switch {
+	case i < 0:
+		return ""
+	case formats[i].name == Records:
+		return formatOfData(startOf(fsys, name), named)
 	}
-	if isDoorstop(fsys, name) {
-		return Doorstop
-	}
-	return ""
+	return formats[i].name
 }
 
 func isDoorstop(fsys fs.FS, name string) bool {

@@ -32,6 +32,9 @@ func readData(fsys fs.FS, name string, named registry.Reading) (File, trace.Diag
 		err = r.addDocument(root)
 	}
 	r.fault(name, err)
+	if r.isEmpty() && isDoorstop(fsys, path.Dir(name)) {
+		return r.finishRecords("it is an item of Doorstop, so name its folder as the matrix")
+	}
 	return r.finishRecords("it needs a list of records with the keys id and text, or others that the registry names, " +
 		"as in `columns: {id: ref, text: shall}`; here the keys are " + listed(r.seen))
 }

@@ -31,6 +31,7 @@ type File struct {
 
 // format is a way to write requirements.
 type format struct {
+	name Format
 	// matches reports whether a file, or a folder, is in this format.
 	matches func(fsys fs.FS, name string) bool
 	// read gets the columns that the registry names for the source.
@@ -39,12 +40,12 @@ type format struct {
 
 // formats are tried in order.
 var formats = []format{
-	{hasExtension(".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd", ".txt"), readMarkdown},
-	{hasExtension(".csv", ".tsv", ".tab", ".xlsx", ".xlsm"), readSheet},
-	{hasExtension(".sdoc"), readStrictDoc},
-	{hasExtension(".reqif", ".reqifz"), readReqIF},
-	{isDoorstop, readDoorstop},
-	{hasExtension(".json", ".yml", ".yaml"), readData},
+	{Markdown, hasExtension(".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd", ".txt"), readMarkdown},
+	{Spreadsheet, hasExtension(".csv", ".tsv", ".tab", ".xlsx", ".xlsm"), readSheet},
+	{StrictDoc, hasExtension(".sdoc"), readStrictDoc},
+	{ReqIF, hasExtension(".reqif", ".reqifz"), readReqIF},
+	{Doorstop, isDoorstop, readDoorstop},
+	{Records, hasExtension(".json", ".yml", ".yaml"), readData},
 }
 
 func hasExtension(extensions ...string) func(fs.FS, string) bool {
