@@ -29,6 +29,7 @@ var areas = map[string]func(*bench){
 	"evidence":  benchEvidence,
 	"formats":   benchFormats,
 	"gate":      benchGate,
+	"levels":    benchLevels,
 	"plan":      benchPlan,
 	"preview":   benchPreview,
 	"publish":   benchPublish,
