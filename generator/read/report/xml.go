@@ -108,7 +108,7 @@ func (x *xmlReader) next() error {
 				plain(tag.Name), formats)
 		}
 		if x.err != nil { // a root of another format than the first
-			return nil
+			return nil //nolint:nilerr // the reader keeps that error, and reports it
 		}
 		if x.format == nil { // a later root goes on with the same report
 			x.format = format

@@ -173,7 +173,8 @@ type doorstopHeading struct {
 
 func (h doorstopHeading) holds(item *doorstopItem) bool {
 	isSibling := len(item.level) == len(h.level) && item.endsInZero && !item.isNormative
-	return h.level == nil || (!isSibling && len(item.level) >= len(h.level) && slices.Equal(item.level[:len(h.level)], h.level))
+	isBelow := len(item.level) >= len(h.level) && slices.Equal(item.level[:len(h.level)], h.level)
+	return h.level == nil || (!isSibling && isBelow)
 }
 
 func (r doorstopReader) setItem(doc *doorstopDocument, item *doorstopItem) {

@@ -53,8 +53,9 @@ func TestTables(t *testing.T) {
 			want:    []string{"3 R-1: a [unit|Draft] [{title t} {TYPE `unit`} {status **Draft**}]"},
 		},
 		{
-			name: "named columns", content: "| # | Need |\n|-|-|\n| 1.1 | a |", named: registry.Reading{Columns: registry.Columns{ID: "#", Text: "need"}},
-			want: []string{"3 1.1: a [|] []"},
+			name: "named columns", content: "| # | Need |\n|-|-|\n| 1.1 | a |",
+			named: registry.Reading{Columns: registry.Columns{ID: "#", Text: "need"}},
+			want:  []string{"3 1.1: a [|] []"},
 		},
 		{
 			name:    "rows that are no requirement",

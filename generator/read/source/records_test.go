@@ -45,9 +45,10 @@ var recordCases = []toolCase{
 		named: withColumns(registry.Columns{ID: "ref", Text: "shall", Tests: "tests"}),
 		want:  []string{"a.JSON:2 [] 1.10: a/b {tests: x\ny}"},
 	},
-	{name: "one record", files: []string{"a.yml", "id: R-1\ntext: a\nacceptance criteria: [{id: 1, text: b}]"}, want: []string{
-		"a.yml:1 [] R-1: a\n\nAcceptance Criteria:\n- id: 1\n  text: b",
-	}},
+	{name: "one record", files: []string{"a.yml", "id: R-1\ntext: a\nacceptance criteria: [{id: 1, text: b}]"},
+		want: []string{
+			"a.yml:1 [] R-1: a\n\nAcceptance Criteria:\n- id: 1\n  text: b",
+		}},
 	{name: "other data", files: []string{"a.json", `[{"nr": 1, "wortlaut": "a"}]`}, want: []string{
 		"a.json:1: error: this matrix has no rows; it needs a list of records with the keys id and text, or others that " +
 			"the registry names, as in `columns: {id: ref, text: shall}`; here the keys are \"nr\", \"wortlaut\"",

@@ -100,7 +100,8 @@ var reqifCases = []toolCase{
 		named: withColumns(registry.Columns{ID: "IDENTIFIER", Text: "Shall"}),
 		want:  []string{"a.reqif:2 [] 1: a {ID: 1}", "a.reqif:3: warning: this object has no Shall"},
 	},
-	{name: "no ID", files: reqif(xmlObject("", xmlText("a"))), want: []string{"a.reqif:2: error: this object has text and"}},
+	{name: "no ID", files: reqif(xmlObject("", xmlText("a"))),
+		want: []string{"a.reqif:2: error: this object has text and"}},
 	{name: "an archive", files: reqifz(0,
 		"a.reqif", xmlDocument(reqifOne, xmlRelation("R-1", "R-2", "")), "a.png", "",
 		"in/b.REQIF", xmlDocument(reqifOne, reqifTwo),
@@ -116,11 +117,14 @@ var reqifRefusals = []toolCase{
 		`a.reqifz:1: error: in "a.reqif", the archive is damaged`,
 	}},
 	{name: "no archive", files: []string{"a.reqifz", "x"}, want: []string{"a.reqifz: error: the archive is damaged"}},
-	{name: "cut off", files: []string{"a.reqif", "<REQ-IF>\n" + reqifOne}, want: []string{"a.reqif:2: error: the XML is e"}},
-	{name: "other XML", files: []string{"a.reqif", "<RIF/>"}, want: []string{"a.reqif:1: error: the file starts with <RIF>"}},
+	{name: "cut off", files: []string{"a.reqif", "<REQ-IF>\n" + reqifOne},
+		want: []string{"a.reqif:2: error: the XML is e"}},
+	{name: "other XML", files: []string{"a.reqif", "<RIF/>"},
+		want: []string{"a.reqif:1: error: the file starts with <RIF>"}},
 	{name: "a conflict", files: reqif("<<<<<<< HEAD", reqifOne), want: []string{"a.reqif:3: error: the XML is broken"}},
 	{name: "too deep", files: reqif(strings.Repeat("<a>", 500)), want: []string{"a.reqif:2: error: the elements are"}},
-	{name: "not UTF-8", files: reqif(xmlObject("1", xmlText("\xb5"))), want: []string{"a.reqif:2: error: this value is not"}},
+	{name: "not UTF-8", files: reqif(xmlObject("1", xmlText("\xb5"))),
+		want: []string{"a.reqif:2: error: this value is not"}},
 	{name: "too long", files: reqif(xmlObject("1", xmlText(strings.Repeat(" ", maxReqIFValue)+"a"))), want: []string{
 		"a.reqif:2: error: this value is over the limit",
 	}},
@@ -150,8 +154,10 @@ func TestXHTMLKeepsItsMeaning(t *testing.T) {
 	t.Attr("requirement", "PB-SRC-035")
 	var cases []toolCase
 	for xhtml, want := range map[string]string{
-		"<p>It\n  <b>pu</b>mps &lt; 5.</p> <p>a<br/>b</p>":                                       "It pumps < 5.\n\na\nb",
-		"To:<ol start='3'><li><p>a</p><ul><li>b</li></ul></li><li/><li>c</li></ol>d":             "To:\n3. a\n  - b\n4. \n5. c\nd",
+		"<p>It\n  <b>pu</b>mps &lt; 5.</p> <p>a<br/>b</p>": "It pumps < 5.\n\na\nb",
+
+		"To:<ol start='3'><li><p>a</p><ul><li>b</li></ul></li><li/><li>c</li></ol>d": "To:\n3. a\n  - b\n4. \n5. c\nd",
+
 		"a<table><tr><th>b</th> <td/><td><p>c</p><p>d</p></td></tr><tr><td>e</td></tr></table>":  "a\n\nb | | c / d\ne",
 		"10<sup>3</sup> <del>ml</del> <span style='text-decoration:line-through'>l</span>":       "10^(3) ~~ml~~ ~~l~~",
 		"<a href='http://b'>a</a> <object data='c.ole'><object data='c.png'>d</object></object>": "a (http://b) [c.ole] d",

@@ -182,7 +182,8 @@ func (p *reqifParser) next() error {
 		p.begin()
 	}
 	if len(p.things)+len(p.places)+len(p.relations) > table.MaxCells/2 || len(p.owner.values) > maxFields {
-		return fmt.Errorf("the file is over the limit of %d parts, or %d values in one; split it", table.MaxCells/2, maxFields)
+		return fmt.Errorf("the file is over the limit of %d parts, or %d values in one; split it",
+			table.MaxCells/2, maxFields)
 	}
 	return nil
 }
