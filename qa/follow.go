@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/internal/watch"
 	"github.com/provedby/provedby/qa/internal/lists"
 )
@@ -24,10 +25,22 @@ func signal(changed chan<- struct{}) {
 // watch signals each change below a folder, for as long as the service lives.
 func (s *Service) watch(dir string, changed chan<- struct{}) error {
 	w, err := watch.New(dir)
-	if err == nil {
-		s.background.Go(func() { _ = w.Run(s.lifetime, func() { signal(changed) }) }) // its error is that of closing
+	if err != nil {
+		return err
 	}
-	return err
+	includeSources := func() {
+		if reg := project.OpenRegistry(s.opts.Dir, s.opts.Project); reg != nil {
+			w.Include(reg.PathNames())
+		}
+	}
+	includeSources()
+	s.background.Go(func() {
+		_ = w.Run(s.lifetime, func() { // its error is that of closing
+			includeSources()
+			signal(changed)
+		})
+	})
+	return nil
 }
 
 // follow reloads the project after each change. unwatched says why its folder

@@ -17,22 +17,7 @@ func checkOutputFile(p *project.Project, out string) error {
 	if !target.Mode().IsRegular() {
 		return fmt.Errorf("%s is no regular file; name a file to write", out)
 	}
-	reg := p.Registry
-	inputs := []string{reg.File, reg.Paths.Waivers, reg.Paths.Reviews, reg.Paths.Accepted}
-	inputs = append(inputs, p.Protocols()...)
-	for _, m := range p.Modules {
-		inputs = append(inputs, reg.ExtractFile(m.Name), reg.CoverageFile(m.Name), reg.APIFile(m.Module))
-		if m.Matrix != nil {
-			inputs = append(inputs, m.Matrix.Files...)
-		}
-	}
-	for _, set := range p.Sets {
-		inputs = append(inputs, set.File)
-	}
-	for _, r := range p.Options.Reports {
-		inputs = append(inputs, r.Name)
-	}
-	for _, input := range inputs {
+	for _, input := range p.Inputs() {
 		info, err := os.Stat(input)
 		if err == nil && os.SameFile(info, target) {
 			return fmt.Errorf("%s is one of the project's inputs; write to another file", out)

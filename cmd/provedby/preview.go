@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/provedby/provedby/generator"
+	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/site/preview"
 	"github.com/provedby/provedby/internal/loopback"
@@ -62,13 +64,11 @@ func (a *app) preview(ctx context.Context, listener net.Listener) error {
 	pages := preview.NewServer(dir)
 	rebuild := func() {
 		err := pages.Rebuild(func() error {
+			a.watchSources(watcher)
 			a.watchReports(watcher)
 			p, err := a.load()
 			if err != nil {
 				return err
-			}
-			if p.Options.MatrixFS != nil {
-				watcher.Add(p.Options.Matrices)
 			}
 			warnings, err := draft.Build(ctx, p)
 			a.diagnose(warnings)
@@ -83,6 +83,19 @@ func (a *app) preview(ctx context.Context, listener net.Listener) error {
 	go func() { _ = server.Serve(listener) }() // it ends when the server is closed
 	a.printf("Previewing at http://%s/ (Ctrl+C stops it)\n", listener.Addr())
 	return errors.Join(watcher.Run(ctx, rebuild), server.Close())
+}
+
+// watchSources watches the sources that are in hidden folders or in another checkout.
+func (a *app) watchSources(watcher *watch.Watcher) {
+	opts := a.options()
+	reg := project.OpenRegistry(".", opts)
+	if reg == nil {
+		return // loading it says why
+	}
+	watcher.Include(reg.PathNames())
+	if folder := cmp.Or(opts.Matrices, reg.Paths.Matrices); folder != "" {
+		_ = watcher.AddTree(folder) // past the system's limit, the rest is still watched
+	}
 }
 
 // watchReports watches the given reports, which may be in a folder that is otherwise ignored.

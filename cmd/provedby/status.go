@@ -77,11 +77,17 @@ func choose(p *project.Project, ids []string) ([]*trace.Requirement, error) {
 	var chosen []*trace.Requirement
 	var faults []error
 	for _, id := range ids {
+		isClear := true
+		if p.Requirement(id) == nil {
+			id, isClear = p.Declared.Resolve(id, nil, "")
+		}
 		r := p.Requirement(id)
 		_, declared := p.Declared.Index(id)
 		switch {
 		case r != nil:
 			chosen = append(chosen, r)
+		case !isClear:
+			faults = append(faults, fmt.Errorf("several modules declare %s; %s", id, p.Declared.Suggest(id)))
 		case declared:
 			faults = append(faults, fmt.Errorf("%s belongs to a planned module, and has no verdict; "+
 				"give the module a test, or make it available", id))

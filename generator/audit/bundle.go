@@ -104,7 +104,9 @@ func (b *bundler) gather(p *project.Project) error {
 	if verdictsOf(again) != verdicts {
 		return errors.New("the verdicts changed while the bundle was made; " + exportAgain)
 	}
-	if err := b.checkAdmitted(slices.DeleteFunc(inputs.opened(), again.IsBesideProtocols)); err != nil {
+	idle := again.IdleSources()
+	isNeedless := func(file string) bool { return idle[file] || again.IsBesideProtocols(file) }
+	if err := b.checkAdmitted(slices.DeleteFunc(inputs.opened(), isNeedless)); err != nil {
 		return err
 	}
 	if err := b.addSite(again); err != nil {
@@ -112,7 +114,8 @@ func (b *bundler) gather(p *project.Project) error {
 	}
 	// The site also opens files that are left out, to check their hashes.
 	b.files.add(projectDir, inputs.fsys, slices.DeleteFunc(inputs.opened(), b.isLeftOut))
-	b.files.add(matricesDir, matrices.fsys, matrices.opened())
+	isIdleOutside := func(file string) bool { return idle[path.Join(r.Matrices, file)] }
+	b.files.add(matricesDir, matrices.fsys, slices.DeleteFunc(matrices.opened(), isIdleOutside))
 	return b.addMade(
 		madeFile{readmeFile, writeReadme},
 		madeFile{recipeFile, func(w io.Writer) error { return textfile.Indented(w, r) }},

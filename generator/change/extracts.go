@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/read/source"
 	"github.com/provedby/provedby/generator/trace"
 )
 
@@ -13,21 +12,11 @@ import (
 func (b *Base) borrowColumns(head *project.Project) {
 	borrowed := false
 	for _, m := range b.Project.Modules {
-		if m.Matrix == nil || m.Matrix.File != "" {
+		if m.Matrix == nil {
 			continue
 		}
-		borrow := b.borrowBody
-		if b.hasBareExtract(m) {
-			borrow = b.borrowAll
-		} else if slices.ContainsFunc(m.Requirements, hasBody) {
-			continue
-		}
-		file := b.Project.Registry.ExtractFile(m.Name)
-		for i := range m.Matrix.Rows {
-			row := &m.Matrix.Rows[i]
-			old := b.Project.Requirement(row.ID)
-			now := head.Requirement(row.ID)
-			if old != nil && now != nil && row.File == file && borrow(row, old, now) {
+		for _, extract := range m.Matrix.OldExtracts {
+			if extract.File == b.Project.Registry.ExtractFile(m.Name) && b.borrowFor(m.Matrix, extract, head) {
 				borrowed = true
 			}
 		}
@@ -39,6 +28,23 @@ func (b *Base) borrowColumns(head *project.Project) {
 			return b.Project.Requirement(id).Verdict != trace.Retired
 		})
 	}
+}
+
+// borrowFor fills in the rows that a matrix has from one extract, and reports whether it changed any.
+func (b *Base) borrowFor(m *project.Matrix, extract project.OldExtract, head *project.Project) (borrowed bool) {
+	borrow := b.borrowAll
+	if extract.HasColumns {
+		borrow = b.borrowBody
+	}
+	for i := range m.Rows {
+		row := &m.Rows[i]
+		old := b.Project.Requirement(row.ID)
+		now := head.Requirement(row.ID)
+		if old != nil && now != nil && row.File == extract.File && borrow(row, old, now) {
+			borrowed = true
+		}
+	}
+	return borrowed
 }
 
 // borrowAll fills in a row that has only its ID and text. It passes over one that is
@@ -63,11 +69,10 @@ func (b *Base) borrowAll(row, old, now *trace.Requirement) bool {
 	return true
 }
 
-// borrowBody gives a row the text under its heading, which an extract lacks if it is
-// as old as format 1 of accepted.json.
+// borrowBody gives a row the text under its heading.
 func (b *Base) borrowBody(row, old, now *trace.Requirement) bool {
 	i := slices.IndexFunc(now.Columns, isBody)
-	if i < 0 || isPinnedWhole(old) {
+	if i < 0 || slices.ContainsFunc(row.Columns, isBody) || isPinnedWhole(old) {
 		return false
 	}
 	row.Columns = append(slices.Clip(row.Columns), now.Columns[i])
@@ -77,19 +82,7 @@ func (b *Base) borrowBody(row, old, now *trace.Requirement) bool {
 
 func isBody(c trace.Column) bool { return c.Name == "Statement" }
 
-func hasBody(r *trace.Requirement) bool { return slices.ContainsFunc(r.Columns, isBody) }
-
 // isPinnedWhole reports whether accepted.json confirms that the extract has the whole statement.
 func isPinnedWhole(r *trace.Requirement) bool {
 	return r.Accepted != nil && !r.Accepted.Narrow && !r.Reworded()
-}
-
-// hasBareExtract reports whether a module's extract is too old to record columns.
-// A newer one lists them, even where the matrix has none.
-func (b *Base) hasBareExtract(m *project.Module) bool {
-	if !slices.ContainsFunc(m.Requirements, func(r *trace.Requirement) bool { return len(r.Columns) == 0 }) {
-		return false
-	}
-	extract, _ := source.ReadExtract(b.files, b.Project.Registry.ExtractFile(m.Name)) // loading has reported its faults
-	return extract != nil && extract.Columns == nil
 }

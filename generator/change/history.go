@@ -2,9 +2,7 @@ package change
 
 import (
 	"context"
-	"io/fs"
 	"iter"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -43,21 +41,9 @@ func Earlier(ctx context.Context, p *project.Project) iter.Seq[*project.Project]
 }
 
 // lastEdits returns the last commits that changed the registry, a matrix or an extract.
-// matricesBeside says that matrices outside the project are in its repository.
 func lastEdits(ctx context.Context, p *project.Project, matricesBeside bool) []string {
-	files := []string{p.Registry.File}
-	for _, m := range p.Modules {
-		extract := p.Registry.ExtractFile(m.Name)
-		switch {
-		case m.Matrix == nil:
-		case m.Matrix.File != "" && (matricesBeside || !m.Matrix.Outside):
-			files = append(files, m.Matrix.File)
-		case fs.ValidPath(extract):
-			files = append(files, extract)
-		}
-	}
-	cmd := git.Command(ctx, p.Root, "--literal-pathspecs", "rev-list", "--max-count="+strconv.Itoa(maxEarlier), "--stdin")
-	cmd.Stdin = strings.NewReader("HEAD\n--\n" + strings.Join(slices.Compact(files), "\n") + "\n")
+	cmd := git.Command(ctx, p.Root, "rev-list", "--max-count="+strconv.Itoa(maxEarlier), "--stdin")
+	cmd.Stdin = strings.NewReader("HEAD\n--\n" + strings.Join(sourcePathspecs(p, matricesBeside), "\n") + "\n")
 	commits, _ := git.Output(cmd) // no history, no commits
 	return strings.Fields(commits)
 }

@@ -82,7 +82,7 @@ func screenshots(ctx context.Context, base *Base, head *project.Project) ([]Scre
 	after := picturesOf(head)
 	var changed, kept []Screenshot
 	for a, file := range after {
-		s := Screenshot{Artifact: a, ID: head.Declared.ArtifactID(a.Name), Before: before[a], After: file}
+		s := Screenshot{Artifact: a, ID: head.ArtifactID(a), Before: before[a], After: file}
 		if s.Before == "" {
 			changed = append(changed, s)
 		} else {
@@ -91,7 +91,7 @@ func screenshots(ctx context.Context, base *Base, head *project.Project) ([]Scre
 	}
 	for a, file := range before {
 		if after[a] == "" {
-			changed = append(changed, Screenshot{Artifact: a, ID: base.Project.Declared.ArtifactID(a.Name), Before: file})
+			changed = append(changed, Screenshot{Artifact: a, ID: base.Project.ArtifactID(a), Before: file})
 		}
 	}
 	edited, err := base.edited(ctx, head.FS, kept)

@@ -42,6 +42,10 @@ func Accept(
 	if strings.TrimSpace(signature.By) == "" {
 		return trace.Accepted{}, nil, errors.New("an acceptance needs a name; say who accepts with --by NAME")
 	}
+	ids, err := withScopes(p, ids, earlier)
+	if err != nil {
+		return trace.Accepted{}, nil, err
+	}
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	bases := findBases(p, ids, earlier)
 	s := signer{
@@ -125,6 +129,7 @@ func (s *signer) accept(id string, base *project.Project) (Outcome, error) {
 func (s *signer) present(r *trace.Requirement, base *project.Project) trace.Acceptance {
 	entry := trace.Acceptance{
 		ID: r.ID, Text: r.Statement(), Demand: describeDemand(r.Demand), Children: describeChildren(r),
+		Narrow: r.Narrow,
 	}
 	if r.Reworded() {
 		entry.Was = r.Accepted.Text

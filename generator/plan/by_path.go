@@ -18,7 +18,7 @@ func (d *draft) byKind(ctx context.Context, c *change) (rest []string) {
 	defer c.closeBase()
 	for _, name := range d.plan.Paths {
 		switch kind := globalKind(d.registry, d.tree, name); {
-		case d.requirementsBySource[name] != nil:
+		case d.requirementsIn(name) != nil:
 			d.byRows(ctx, c, name)
 		case kind != "":
 			d.giveUp(name + " is " + kind)

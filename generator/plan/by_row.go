@@ -1,10 +1,12 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 	"testing/fstest"
@@ -22,7 +24,7 @@ import (
 func (d *draft) byRows(ctx context.Context, c *change, name string) {
 	ids, known := d.changedRows(ctx, c, name)
 	if !known {
-		for _, n := range d.requirementsBySource[name] {
+		for _, n := range d.requirementsIn(name) {
 			d.pickRequirement(n, "its matrix "+name+" changed", "whose matrix changed")
 		}
 		return
@@ -83,37 +85,74 @@ func (d *draft) changedRows(ctx context.Context, c *change, name string) (ids []
 			}
 		}
 	}
-	for _, other := range others {
-		before := d.readRows(other, name)
-		after := d.readRows(disk, name)
-		if len(before) == 0 || len(after) == 0 {
-			return nil, false
+	for _, m := range d.readersOf(name) {
+		after := d.readRows(disk, name, m)
+		for _, other := range others {
+			before := d.readRows(other, name, m)
+			if len(before) == 0 || len(after) == 0 {
+				return nil, false
+			}
+			ids = slices.Concat(ids, rowsNotIn(before, after), rowsNotIn(after, before))
 		}
-		ids = slices.Concat(ids, rowsNotIn(before, after), rowsNotIn(after, before))
 	}
 	return ids, true
 }
 
-// readRows returns the rows of one version of a matrix by their IDs, or none if it has a fault.
-func (d *draft) readRows(fsys fs.FS, name string) map[string]trace.Requirement {
-	columns := registry.Reading{Columns: d.registry.Columns}
-	modules := d.catalog.Requirements[d.requirementsBySource[name][0]].Modules
-	if len(modules) > 0 && d.registry.Module(modules[0]) != nil {
-		columns = d.registry.ReadingOf(d.registry.Module(modules[0]))
+// requirementsIn lists the requirements that a file declares, or that it holds as the
+// extract of a matrix which is not in the project.
+func (d *draft) requirementsIn(name string) (places []int) {
+	if d.requirementsBySource[name] != nil || path.Ext(name) != ".json" {
+		return d.requirementsBySource[name]
 	}
+	isExtractOf := func(module string) bool { return d.registry.ExtractFile(module) == name }
+	i := slices.IndexFunc(d.registry.Modules, func(m registry.Module) bool { return isExtractOf(m.Name) })
+	if i < 0 {
+		return nil
+	}
+	for n, r := range d.catalog.Requirements {
+		if slices.Contains(r.Modules, d.registry.Modules[i].Name) && !d.tree.Has(r.File) {
+			places = append(places, n)
+		}
+	}
+	return places
+}
+
+// readersOf lists the modules that read a file, with one for all that read it alike.
+func (d *draft) readersOf(name string) (modules []*registry.Module) {
+	seen := map[string]bool{}
+	for _, n := range d.requirementsIn(name) {
+		for _, shown := range d.catalog.Requirements[n].Modules {
+			if seen[shown] {
+				continue
+			}
+			seen[shown] = true
+			m := cmp.Or(d.registry.Module(shown), &registry.Module{})
+			readsAlike := func(other *registry.Module) bool {
+				return !m.Scoped && !other.Scoped && reflect.DeepEqual(d.registry.ReadingOf(m), d.registry.ReadingOf(other))
+			}
+			if !slices.ContainsFunc(modules, readsAlike) {
+				modules = append(modules, m)
+			}
+		}
+	}
+	return modules
+}
+
+// readRows returns a module's rows in one version of a file by their IDs, or none if it has a fault.
+func (d *draft) readRows(fsys fs.FS, name string, m *registry.Module) map[string]trace.Requirement {
 	var rows []trace.Requirement
 	var diags trace.Diagnostics
-	if path.Ext(name) != ".json" {
-		rows, diags = source.Read(fsys, name, columns)
+	if name != d.registry.ExtractFile(m.Name) {
+		rows, diags = source.Read(fsys, name, d.registry.ReadingOf(m))
 	} else if extract, _ := source.ReadExtract(fsys, name); extract != nil {
-		rows = extract.Requirements(name, columns)
+		rows = extract.Requirements(name, d.registry.ReadingOf(m), path.Clean)
 	}
 	if diags.Err() != nil {
 		return nil
 	}
 	byID := make(map[string]trace.Requirement, len(rows))
 	for _, r := range rows {
-		byID[r.ID] = r
+		byID[m.ScopedID(r.ID)] = r
 	}
 	return byID
 }
@@ -133,6 +172,11 @@ func rowsNotIn(rows, other map[string]trace.Requirement) (ids []string) {
 // each changed line has a cell with an ID of this matrix.
 func (d *draft) rowsInHunks(name string, hunks []*diff.Hunk) (ids []string, known bool) {
 	separatesCells := func(r rune) bool { return strings.ContainsRune("|,;\t", r) }
+	byBareID := map[string][]string{}
+	for _, n := range d.requirementsIn(name) {
+		r := d.catalog.Requirements[n]
+		byBareID[r.BareID()] = append(byBareID[r.BareID()], r.ID)
+	}
 	for _, h := range hunks {
 		for line := range strings.Lines(string(h.Body)) {
 			if line[0] != '+' && line[0] != '-' {
@@ -140,10 +184,7 @@ func (d *draft) rowsInHunks(name string, hunks []*diff.Hunk) (ids []string, know
 			}
 			before := len(ids)
 			for cell := range strings.FieldsFuncSeq(line[1:], separatesCells) {
-				id := strings.Trim(cell, " \n*`\"")
-				if n, ok := d.requirementByID[id]; ok && d.catalog.Requirements[n].File == name {
-					ids = append(ids, id)
-				}
+				ids = append(ids, byBareID[strings.Trim(cell, " \n*`\"")]...)
 			}
 			if len(ids) == before {
 				return nil, false

@@ -48,7 +48,7 @@ func (p *Project) indexArtifacts() func() *artifactIndex {
 				}
 				a := Artifact{sets[i], entry.Name()}
 				x.has[a] = true
-				if id := p.declared.ArtifactID(a.Name); id != "" {
+				if id := p.ArtifactID(a); id != "" {
 					x.byID[id] = append(x.byID[id], a)
 				}
 				if _, taken := x.anywhere[a.Name]; !taken {
@@ -58,6 +58,13 @@ func (p *Project) indexArtifacts() func() *artifactIndex {
 		}
 		return x
 	})
+}
+
+// ArtifactID returns the ID that an artifact is named after, or "". In a scoped
+// module's folder, a bare ID is that module's.
+func (p *Project) ArtifactID(a Artifact) string {
+	id, _ := p.declared.Resolve(p.declared.ArtifactID(a.Name), []string{a.Set}, "")
+	return id
 }
 
 // attach gives a test the files that are named after its IDs.

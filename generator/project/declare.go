@@ -11,6 +11,11 @@ import (
 
 // declare gathers the requirements of all matrices, and gives each its modules.
 func (p *Project) declare() (diags trace.Diagnostics) {
+	for i, m := range p.matrices {
+		if m != nil && len(m.Rows) == 0 {
+			p.matrices[i] = nil
+		}
+	}
 	distinct := p.distinctMatrices()
 	placeRows(distinct)
 	unlinkOthers(distinct)
@@ -33,12 +38,10 @@ func (p *Project) declare() (diags trace.Diagnostics) {
 	return diags
 }
 
-// distinctMatrices lists each matrix that has rows once, and forgets the others.
+// distinctMatrices lists each matrix once.
 func (p *Project) distinctMatrices() (distinct []*Matrix) {
 	for i, m := range p.matrices {
-		if m != nil && len(m.Rows) == 0 {
-			p.matrices[i] = nil
-		} else if m != nil && m.modules[0] == &p.Registry.Modules[i] {
+		if m != nil && m.modules[0].Name == p.Registry.Modules[i].Name {
 			distinct = append(distinct, m)
 		}
 	}

@@ -2,8 +2,9 @@ package project
 
 import (
 	"io/fs"
+	"maps"
+	"path"
 	"slices"
-	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -34,7 +35,7 @@ func (p *Project) expandModules() (diags trace.Diagnostics) {
 // the names that `matrix:` would give them.
 func (p *Project) matchesOf(entry *registry.Module, glob string) (names []string, diags trace.Diagnostics) {
 	for _, at := range p.placesOf(glob) {
-		f := finder{p: p, at: at, patterns: entry.Each, seen: map[string]bool{}}
+		f := p.newFinder(at, entry.Each)
 		for _, file := range f.glob(glob) {
 			before := len(f.found)
 			f.addMatch(glob, file)
@@ -48,7 +49,9 @@ func (p *Project) matchesOf(entry *registry.Module, glob string) (names []string
 		}
 	}
 	if !p.folderIsGiven() {
-		names = p.extractedMatches(entry, glob)
+		extracts, faults := p.extractsOfEach()
+		diags = append(diags, faults...)
+		names = matchesIn(extracts, entry, glob)
 	}
 	if len(names) == 0 {
 		diags.Errorf(codeMissingPath, p.Registry.File, entry.Line,
@@ -57,20 +60,43 @@ func (p *Project) matchesOf(entry *registry.Module, glob string) (names []string
 	return names, diags
 }
 
-// extractedMatches returns what a glob matched when the extracts were written.
-func (p *Project) extractedMatches(entry *registry.Module, glob string) (names []string) {
+// extractsOfEach returns what `each` had matched when the extracts were written, by their files.
+func (p *Project) extractsOfEach() (matches map[string][]string, diags trace.Diagnostics) {
+	matches = map[string][]string{}
 	files, _ := fs.Glob(p.FS, p.Registry.ExtractFile("*")) // a folder that is no pattern has none
 	for _, file := range files {
-		extract, _ := source.ReadExtract(p.FS, file)
-		if extract == nil {
-			continue
+		extract, faults := source.ReadExtract(p.FS, file)
+		if extract == nil && source.IsExtract(p.FS, file) {
+			diags = append(diags, faults...)
+		} else if extract != nil && len(extract.Matches) > 0 {
+			matches[file] = extract.Matches
 		}
-		for name := range strings.SplitSeq(extract.Matrix, ", ") {
+	}
+	return matches, diags
+}
+
+// matchesIn returns those of the extracts' matches that are a glob's.
+func matchesIn(extracts map[string][]string, entry *registry.Module, glob string) (names []string) {
+	for _, matches := range extracts {
+		for _, name := range matches {
 			if doublestar.MatchUnvalidated(glob, name) && !entry.Each.Excludes(name) {
 				names = append(names, name)
 			}
 		}
 	}
-	sortNaturally(names)
+	sortNaturally(names, path.Clean)
 	return slices.Compact(names)
+}
+
+// StrayExtracts lists the extracts of what `each` matches no more. Were they left,
+// their modules would come back wherever the matrices are out of reach.
+func (p *Project) StrayExtracts() []string {
+	if !slices.ContainsFunc(p.Modules, func(m *Module) bool { return m.Matches != nil }) {
+		return nil
+	}
+	extracts, _ := p.extractsOfEach() // one that cannot be read is not known to be stray
+	for _, m := range p.Modules {
+		delete(extracts, p.Registry.ExtractFile(m.Name))
+	}
+	return slices.Sorted(maps.Keys(extracts))
 }

@@ -10,6 +10,12 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
+// OldExtract is an extract that lacks the text under headings, and may lack columns too.
+type OldExtract struct {
+	File       string
+	HasColumns bool
+}
+
 // readExtracts puts a matrix that was not found together from the extracts of its modules.
 func (p *Project) readExtracts(m *Matrix) (diags trace.Diagnostics) {
 	inReach := p.folderInReach(m.modules[0].Matrix)
@@ -26,17 +32,27 @@ func (p *Project) readExtracts(m *Matrix) (diags trace.Diagnostics) {
 					"restore the file, or mend the name",
 				m.Name, module.Name, p.placesSearched())
 		}
-		extract, found := source.ReadExtract(p.FS, file)
+		_, found := p.addExtract(m, file, places)
 		diags = append(diags, found...)
-		if extract != nil {
-			diags = append(diags, m.addExtract(extract.Requirements(file, m.Reading), places)...)
-		}
 	}
 	return diags
 }
 
 // addExtract adds the rows that no other extract has. places finds a row by its ID.
-func (m *Matrix) addExtract(rows []trace.Requirement, places map[string]int) (diags trace.Diagnostics) {
+func (p *Project) addExtract(m *Matrix, file string, places map[string]int) (*source.Extract, trace.Diagnostics) {
+	extract, diags := source.ReadExtract(p.FS, file)
+	if extract == nil {
+		return nil, diags
+	}
+	if !extract.HasWholeStatements() {
+		m.OldExtracts = append(m.OldExtracts, OldExtract{File: file, HasColumns: extract.Columns != nil})
+	}
+	m.folders = []string{p.Registry.Paths.Matrices}
+	rows := p.RowsOf(extract, file, m.Reading)
+	if len(m.modules) == 1 {
+		m.Rows = rows
+		return extract, diags
+	}
 	for _, r := range rows {
 		i, seen := places[r.ID]
 		if !seen {
@@ -46,18 +62,29 @@ func (m *Matrix) addExtract(rows []trace.Requirement, places map[string]int) (di
 		}
 		first := m.Rows[i]
 		same := trace.SameText(first.Text, r.Text)
-		// An extract may hold texts alone, and then says nothing of the rest.
-		if len(first.Columns) == 0 && len(r.Columns) > 0 {
+		// An old extract may hold texts alone, and then says nothing of the rest.
+		if first.Narrow && (!r.Narrow || len(first.Columns) == 0) {
 			m.Rows[i] = r
-		} else if len(r.Columns) > 0 {
+		} else if !r.Narrow || (first.Narrow && len(r.Columns) > 0) {
 			same = trace.SameText(first.Statement(), r.Statement())
 		}
 		if !same {
-			diags.Errorf("extract", r.File, 0,
-				"%s has another text in %s; write both again with `provedby requirements`", r.ID, first.File)
+			diags.Errorf("extract", file, 0, "%s has another text in the extract of a module that shares %s; "+
+				"write both again with `provedby requirements`", r.ID, m.Name)
 		}
 	}
-	return diags
+	return extract, diags
+}
+
+// RowsOf returns the rows of an extract, each in the file where its matrix would be.
+func (p *Project) RowsOf(extract *source.Extract, file string, reading registry.Reading) []trace.Requirement {
+	files := map[string]string{}
+	return extract.Requirements(file, reading, func(name string) string {
+		if files[name] == "" {
+			files[name] = path.Join(p.Registry.Paths.Matrices, name)
+		}
+		return files[name]
+	})
 }
 
 // folderIsGiven reports whether the user named the folder of the matrices for this run.

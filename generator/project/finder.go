@@ -36,29 +36,55 @@ type finder struct {
 	// seen holds the paths that have been looked at.
 	seen  map[string]bool
 	found []sourceFile
-	diags trace.Diagnostics
+	// documents are the Doorstop folders among found.
+	documents []string
+	diags     trace.Diagnostics
 }
 
-// findSources returns the sources that patterns name, in order, and the patterns that name none.
-func (p *Project) findSources(
-	patterns registry.Patterns,
-) (found []sourceFile, missing []string, diags trace.Diagnostics) {
+// findings are what the patterns of a matrix name.
+type findings struct {
+	// sources are in order, and each is there once.
+	sources []sourceFile
+	// missing are the patterns that name none.
+	missing []string
+	// excluded are the paths that a source may not include.
+	excluded []sourceFile
+	diags    trace.Diagnostics
+}
+
+func (p *Project) newFinder(at place, patterns registry.Patterns) *finder {
+	return &finder{p: p, at: at, patterns: patterns, seen: map[string]bool{}}
+}
+
+func (p *Project) findSources(patterns registry.Patterns) (all findings) {
 	for _, pattern := range patterns.Included() {
-		before := len(found)
+		var f *finder
 		for _, at := range p.placesOf(pattern) {
-			f := finder{p: p, at: at, patterns: patterns, seen: map[string]bool{}}
+			f = p.newFinder(at, patterns)
 			f.addPattern(pattern)
-			found = append(found, f.found...)
-			diags = append(diags, f.diags...)
+			all.diags = append(all.diags, f.diags...)
 			if len(f.found) > 0 {
 				break
 			}
 		}
-		if len(found) == before {
-			missing = append(missing, pattern)
+		if f == nil || len(f.found) == 0 {
+			all.missing = append(all.missing, pattern)
+			continue
+		}
+		all.sources = append(all.sources, f.found...)
+		for _, glob := range patterns.Excluded() {
+			for _, file := range f.glob(glob) {
+				all.excluded = append(all.excluded, sourceFile{at: f.at, path: file})
+			}
 		}
 	}
-	return found, missing, diags
+	taken := make(map[string]bool, len(all.sources))
+	all.sources = slices.DeleteFunc(all.sources, func(s sourceFile) bool {
+		isRepeat := taken[s.shown()]
+		taken[s.shown()] = true
+		return isRepeat
+	})
+	return all
 }
 
 func (f *finder) addPattern(pattern string) {
@@ -88,12 +114,13 @@ func (f *finder) glob(pattern string) []string {
 	if strings.Contains(pattern, "**") {
 		options = append(options, doublestar.WithNoFollow()) // links can lead in a circle
 	}
-	files, err := doublestar.Glob(f.at.visible(), path.Join(registry.EscapeGlob(f.at.folder), pattern), options...)
+	visible := f.at.visible(registry.NamesIn(pattern)...)
+	files, err := doublestar.Glob(visible, path.Join(registry.EscapeGlob(f.at.folder), pattern), options...)
 	if err != nil {
 		f.diags.Errorf(codeUnreadFile, f.p.Registry.File, 0,
 			"%s cannot be searched (%v); make that readable, or narrow the glob", pattern, err)
 	}
-	sortNaturally(files)
+	sortNaturally(files, path.Clean)
 	return files
 }
 
@@ -104,6 +131,9 @@ func (f *finder) addMatch(glob, file string) {
 	switch {
 	case err == nil && info.IsDir():
 		f.addFolder(file)
+	case path.Base(file) == registry.DoorstopSettings:
+		f.addFolder(path.Dir(file))
+	case f.isInDocument(file):
 	case extension == "" || registry.IsGlob(extension):
 		f.addIfKnown(file)
 	case f.isNew(file):
@@ -121,9 +151,17 @@ func (f *finder) isNew(file string) bool {
 	return !isExcluded && !f.p.isOwnFile(f.at, file)
 }
 
-// addFolder adds the sources in and below a folder, or the folder itself if a format reads it whole.
+// addFolder adds the sources in and below a folder, or the folder itself if it is Doorstop's.
 func (f *finder) addFolder(folder string) {
 	if !f.isNew(folder) {
+		return
+	}
+	if exists(f.at.fsys, path.Join(folder, registry.DoorstopSettings)) {
+		f.found = append(f.found, sourceFile{at: f.at, path: folder})
+		f.documents = append(f.documents, folder)
+		return
+	}
+	if f.isInDocument(folder) {
 		return
 	}
 	entries, err := f.at.visible().ReadDir(folder)
@@ -131,30 +169,25 @@ func (f *finder) addFolder(folder string) {
 		f.diags.Errorf(codeUnreadFile, f.at.shown(folder), 0,
 			"%v; make the folder readable, or %s", err, f.exclusion(folder))
 	}
-	files := make([]string, len(entries))
-	kinds := make(map[string]fs.FileMode, len(entries))
-	for i, entry := range entries {
-		files[i] = path.Join(folder, entry.Name())
-		kinds[files[i]] = entry.Type()
-	}
-	if source.IsKnown(f.at.fsys, folder) {
-		f.found = append(f.found, sourceFile{at: f.at, path: folder})
-		for _, file := range files {
-			f.seen[file] = f.seen[file] || !kinds[file].IsDir()
-		}
-		return
-	}
-	sortNaturally(files)
-	for _, file := range files {
+	sortNaturally(entries, fs.DirEntry.Name)
+	for _, entry := range entries {
+		file := path.Join(folder, entry.Name())
 		switch {
-		case kinds[file].IsDir():
+		case entry.IsDir():
 			f.addFolder(file)
-		case kinds[file] == fs.ModeSymlink && isFolder(f.at.fsys, file):
+		case entry.Type() == fs.ModeSymlink && isFolder(f.at.fsys, file):
 			f.warnUnread(file, "it is a link to a folder; list it under `matrix:`")
 		default:
 			f.addIfKnown(file)
 		}
 	}
+}
+
+// isInDocument reports whether a path is below a Doorstop folder, and so is read with that.
+func (f *finder) isInDocument(file string) bool {
+	return slices.ContainsFunc(f.documents, func(folder string) bool {
+		return folder == "." || strings.HasPrefix(file, folder+"/")
+	})
 }
 
 func isFolder(fsys fs.FS, name string) bool {

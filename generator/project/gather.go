@@ -42,18 +42,14 @@ func (p *Project) Gatherer() *Gatherer {
 // namedFiles returns the files that the registry names, or gives a place.
 func (p *Project) namedFiles() map[string]bool {
 	reg := p.Registry
-	files := []string{reg.File, reg.Paths.Waivers, reg.Paths.Reviews, reg.Paths.Accepted, packageFile}
-	for _, set := range p.Sets {
-		files = append(files, set.File)
-	}
+	files := append(p.registeredFiles(), packageFile)
 	for _, m := range p.Modules {
 		hero, _ := p.Hero(m)
 		files = append(files, hero, p.GuideFile(m), path.Join(reg.Paths.DemoData, m.Data))
-		files = append(files, reg.ExtractFile(m.Name), reg.CoverageFile(m.Name), reg.APIFile(m.Module))
 		files = append(files, slices.Concat(m.Demo.Scripts, m.Demo.Styles, m.Demo.Data)...)
-		if m.Matrix != nil {
-			files = append(files, m.Matrix.named...)
-		}
+	}
+	for _, m := range p.distinctMatrices() {
+		files = append(files, m.named...)
 	}
 	named := make(map[string]bool, len(files))
 	for _, file := range files {

@@ -22,6 +22,7 @@ type inputs struct {
 	requirements []trace.Requirement
 	declared     *trace.Declared
 	reviews      []*trace.Test
+	textBlocks   []string
 	hasReviews   bool
 	router       *router
 	artifacts    func() *artifactIndex

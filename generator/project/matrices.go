@@ -10,6 +10,7 @@ import (
 	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/read/source"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/parallel"
 )
 
 // Matrix is the requirements that one module or several name, and read alike.
@@ -17,7 +18,7 @@ type Matrix struct {
 	// Name is as the registry has it.
 	Name string
 	// File is where the matrix was found: its one file, or the folder that holds them
-	// all. It is empty where extracts stand in.
+	// all. It is empty where extracts stand in, as they do for issues.
 	File string
 	// Files are all that were read for it, as they are seen from the project.
 	Files []string
@@ -27,6 +28,8 @@ type Matrix struct {
 	Reading registry.Reading
 	// Rows are all that it declares, untraced, each with the modules that show it.
 	Rows []trace.Requirement
+	// OldExtracts lists those of version 1 that stand in for it. Their rows have them as File.
+	OldExtracts []OldExtract
 
 	modules []*registry.Module
 	// folders are the places in which it was found, as they are seen from the project.
@@ -42,8 +45,12 @@ type Matrix struct {
 func (m *Matrix) IsOneFile() bool { return len(m.Files) == 1 && m.Files[0] == m.File }
 
 // NameOf returns the path of one of its files from the matrices folder, or from the
-// project's root if it was found there.
+// project's root if it was found there. It is empty for a row whose file is not known.
 func (m *Matrix) NameOf(file string) string {
+	isOldExtract := slices.ContainsFunc(m.OldExtracts, func(old OldExtract) bool { return old.File == file })
+	if isOldExtract || m.modules[0].Issues != nil {
+		return ""
+	}
 	for _, folder := range m.folders {
 		if name, found := strings.CutPrefix(file, folder+"/"); found {
 			return name
@@ -60,21 +67,38 @@ func (m *Matrix) Scope(rows []trace.Requirement) {
 	}
 	for i := range rows {
 		rows[i].Scope = module.Name
-		rows[i].ID = module.Name + "/" + rows[i].ID
+		rows[i].ID = module.ScopedID(rows[i].ID)
 	}
 }
 
 // matrixJobs returns a job for each distinct matrix, and one that looks for the
 // other paths of the registry.
 func (p *Project) matrixJobs() []func() trace.Diagnostics {
-	p.matrices = make([]*Matrix, len(p.Registry.Modules))
 	p.hasExtracts = sync.OnceValue(func() bool {
 		hasExtract := func(m registry.Module) bool { return p.has(p.Registry.ExtractFile(m.Name)) }
 		return slices.ContainsFunc(p.Registry.Modules, hasExtract)
 	})
+	p.listMatrices()
+	matrices := p.distinctMatrices()
+	found := parallel.Map(matrices, func(m *Matrix) findings { return p.findSources(m.modules[0].Matrix) })
+	// A source leaves out a part of it that is a source too, such as a Doorstop child.
+	var sources []sourceFile
+	for _, f := range found {
+		sources = append(sources, f.sources...)
+	}
+	apart := paths{}.with(sources)
+	jobs := []func() trace.Diagnostics{p.checkPaths}
+	for i, m := range matrices {
+		jobs = append(jobs, func() trace.Diagnostics { return p.readMatrix(m, found[i], apart) })
+	}
+	return jobs
+}
+
+// listMatrices gives each module with a source its matrix, which is still to be read.
+func (p *Project) listMatrices() {
+	p.matrices = make([]*Matrix, len(p.Registry.Modules))
 	byName := map[string]*Matrix{}
 	byKey := map[string]*Matrix{}
-	jobs := []func() trace.Diagnostics{p.checkPaths}
 	for i := range p.Registry.Modules {
 		module := &p.Registry.Modules[i]
 		if !module.HasSource() {
@@ -88,7 +112,6 @@ func (p *Project) matrixJobs() []func() trace.Diagnostics {
 		key := sharingKey(module, m.Reading)
 		if byKey[key] == nil {
 			byKey[key] = m
-			jobs = append(jobs, func() trace.Diagnostics { return p.readMatrix(m) })
 		} else {
 			// Any module that shares a matrix may add to its statement.
 			shared := &byKey[key].Reading
@@ -97,7 +120,6 @@ func (p *Project) matrixJobs() []func() trace.Diagnostics {
 		p.matrices[i] = byKey[key]
 		p.matrices[i].modules = append(p.matrices[i].modules, module)
 	}
-	return jobs
 }
 
 // sharingKey is the same for the modules that get the same rows.
@@ -109,21 +131,29 @@ func sharingKey(module *registry.Module, reading registry.Reading) string {
 	return fmt.Sprintf("%q %#v", []string(module.Matrix), reading)
 }
 
-func (p *Project) readMatrix(m *Matrix) trace.Diagnostics {
-	module := m.modules[0]
-	sources, missing, diags := p.findSources(module.Matrix)
-	if len(sources) == 0 {
-		diags = append(diags, p.readExtracts(m)...)
+func (p *Project) readMatrix(m *Matrix, found findings, apart paths) (diags trace.Diagnostics) {
+	if m.modules[0].Issues != nil {
+		diags = p.readIssues(m)
 	} else {
-		for _, pattern := range missing {
-			diags.Errorf(codeMissingPath, p.Registry.File, module.Line,
-				"the matrix %s of %s is not in %s; restore it, or mend the name", pattern, module.Name, p.placesSearched())
-		}
-		diags = append(diags, p.readSources(m, sources)...)
+		diags = p.readPatterns(m, found, apart)
 	}
 	m.Scope(m.Rows)
-	if module.Scoped {
-		p.excusePast(diags, source.CodeEmpty) // a spec starts as an empty file
+	if m.modules[0].Matches != nil {
+		return p.excusePast(diags, source.CodeEmpty) // a spec starts as an empty file
 	}
 	return p.excusePast(diags)
+}
+
+// readPatterns fills in a matrix from the sources that its module names, or from extracts if none is found.
+func (p *Project) readPatterns(m *Matrix, found findings, apart paths) trace.Diagnostics {
+	module := m.modules[0]
+	diags := found.diags
+	if len(found.sources) == 0 {
+		return append(diags, p.readExtracts(m)...)
+	}
+	for _, pattern := range found.missing {
+		diags.Errorf(codeMissingPath, p.Registry.File, module.Line,
+			"the matrix %s of %s is not in %s; restore it, or mend the name", pattern, module.Name, p.placesSearched())
+	}
+	return append(diags, p.readSources(m, found.sources, apart.with(found.excluded))...)
 }

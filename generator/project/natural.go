@@ -5,13 +5,20 @@ import (
 	"strings"
 )
 
-// sortNaturally puts paths in the order that people expect: 2 before 10, whatever the letter case.
-func sortNaturally(paths []string) {
-	keys := make(map[string]string, len(paths))
-	for _, name := range paths {
-		keys[name] = naturalKey(name)
+// sortNaturally puts items in the order that people expect of their paths: 2 before 10, whatever the letter case.
+func sortNaturally[T any](items []T, pathOf func(T) string) {
+	type keyed struct {
+		key  string
+		item T
 	}
-	slices.SortFunc(paths, func(a, b string) int { return strings.Compare(keys[a], keys[b]) })
+	all := make([]keyed, len(items))
+	for i, item := range items {
+		all[i] = keyed{naturalKey(pathOf(item)), item}
+	}
+	slices.SortFunc(all, func(a, b keyed) int { return strings.Compare(a.key, b.key) })
+	for i := range all {
+		items[i] = all[i].item
+	}
 }
 
 // naturalKey pads each number with zeros, and puts a folder before its name's longer namesakes.

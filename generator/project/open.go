@@ -20,11 +20,13 @@ func Open(dir string, opts Options) (*Project, error) {
 }
 
 // OpenRegistry returns the registry that Open would use, or nil if it cannot be read.
+// It has the modules of `each` that can be found.
 func OpenRegistry(dir string, opts Options) *registry.Registry {
 	p, err := begin(dir, opts)
-	if err != nil || p.expandModules().Err() != nil {
+	if err != nil {
 		return nil
 	}
+	p.expandModules()
 	return p.Registry
 }
 

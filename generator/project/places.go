@@ -28,7 +28,8 @@ func (at place) nameOf(file string) string {
 // shown returns a path in fsys as it is seen from the project.
 func (at place) shown(file string) string { return path.Join(at.outside, file) }
 
-func (p *Project) matrixFolders() []string {
+// MatrixFolders lists where a matrix is looked for before the project's root.
+func (p *Project) MatrixFolders() []string {
 	if p.Options.Matrices != "" {
 		return []string{p.Options.Matrices}
 	}
@@ -37,7 +38,7 @@ func (p *Project) matrixFolders() []string {
 
 // placesSearched names the folders of the matrices in a message.
 func (p *Project) placesSearched() string {
-	folders := strings.Join(p.matrixFolders(), ", ")
+	folders := strings.Join(p.MatrixFolders(), ", ")
 	if p.namesMatrixFolder() {
 		return folders
 	}
@@ -57,7 +58,7 @@ func (p *Project) placesOf(pattern string) (places []place) {
 	if p.Options.MatrixFS != nil {
 		places = append(places, place{fsys: p.Options.MatrixFS, folder: ".", outside: p.Options.Matrices})
 	}
-	for _, folder := range p.matrixFolders() {
+	for _, folder := range p.MatrixFolders() {
 		if p.Options.MatrixFS == nil && fs.ValidPath(folder) {
 			places = append(places, place{fsys: p.FS, folder: folder})
 		}
@@ -79,7 +80,7 @@ func (p *Project) mayBeFromRoot(pattern string) bool {
 	case strings.Contains(pattern, "/"):
 		return true
 	default:
-		entries, _ := fs.ReadDir(p.FS, p.matrixFolders()[0]) // one outside the project has none
+		entries, _ := fs.ReadDir(p.FS, p.MatrixFolders()[0]) // one outside the project has none
 		return len(entries) > 0
 	}
 }
@@ -91,9 +92,13 @@ func exists(fsys fs.FS, name string) bool {
 }
 
 // visibleFS lists only what a glob or a folder may take for a source. The rest can still be named.
-type visibleFS struct{ fs.FS }
+type visibleFS struct {
+	fs.FS
+	// spelt are the names that a glob spells out, and that are listed in any case.
+	spelt []string
+}
 
-func (at place) visible() visibleFS { return visibleFS{at.fsys} }
+func (at place) visible(spelt ...string) visibleFS { return visibleFS{at.fsys, spelt} }
 
 // Stat implements fs.StatFS.
 func (v visibleFS) Stat(name string) (fs.FileInfo, error) { return fs.Stat(v.FS, name) }
@@ -105,7 +110,8 @@ func (v visibleFS) ReadDir(dir string) ([]fs.DirEntry, error) {
 		return nil, err
 	}
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
-		return isHidden(e.Name()) || strings.HasPrefix(e.Name(), "~$") || e.Name() == "node_modules"
+		isClutter := isHidden(e.Name()) || strings.HasPrefix(e.Name(), "~$") || e.Name() == "node_modules"
+		return isClutter && !slices.Contains(v.spelt, e.Name())
 	}), err
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/provedby/provedby/generator/read/evidence"
 	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/read/report"
+	"github.com/provedby/provedby/generator/read/source"
 	"github.com/provedby/provedby/generator/trace"
 )
 
@@ -30,6 +31,8 @@ type Options struct {
 	// MergeConflicts reads an evidence set or the accepted texts from git's two
 	// sides where the file is in a conflict, which is otherwise an error.
 	MergeConflicts bool
+	// Issues are those just fetched from GitHub, by module. They take the place of its extract.
+	Issues map[string][]source.Issue
 	// Checkout is set for a copy of a project's inputs, and stands in for all that it lacks.
 	Checkout *Checkout
 

@@ -28,6 +28,7 @@ func (p *Project) readReviews() (diags trace.Diagnostics) {
 			"%v; write a folder or a glob", err)
 	}
 	slices.Sort(blocks)
+	p.textBlocks = blocks
 	for _, file := range blocks {
 		found, faults := signoff.ReadBlock(p.FS, file, p.declared)
 		reviews = append(reviews, found...)

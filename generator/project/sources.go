@@ -19,8 +19,28 @@ type sourceRead struct {
 	diags trace.Diagnostics
 }
 
-func (s sourceFile) read(reading registry.Reading) sourceRead {
+// paths lists sources by the file system that they are in, as place.outside names it.
+type paths map[string][]string
+
+// with returns the paths with those of more sources.
+func (all paths) with(sources []sourceFile) paths {
+	more := paths{}
+	for outside, files := range all {
+		more[outside] = slices.Clip(files)
+	}
+	for _, s := range sources {
+		more[s.at.outside] = append(more[s.at.outside], s.path)
+	}
+	return more
+}
+
+// read reads a source. It leaves out the parts of it that are apart.
+func (s sourceFile) read(reading registry.Reading, apart paths) sourceRead {
+	reading.Apart = apart[s.at.outside]
 	file, diags := source.ReadFile(s.at.fsys, s.path, reading)
+	if len(file.Requirements) == 0 && len(file.Mentions) == 0 && len(reading.Where) == 0 {
+		file.Mentions = source.MentionsInData(s.at.fsys, s.path)
+	}
 	if len(file.Files) == 0 {
 		file.Files = []string{s.path}
 	}
@@ -39,8 +59,8 @@ func (s sourceFile) read(reading registry.Reading) sourceRead {
 }
 
 // readSources fills in a matrix from its sources.
-func (p *Project) readSources(m *Matrix, sources []sourceFile) trace.Diagnostics {
-	reads := withoutRepeats(parallel.Map(sources, func(s sourceFile) sourceRead { return s.read(m.Reading) }))
+func (p *Project) readSources(m *Matrix, sources []sourceFile, apart paths) trace.Diagnostics {
+	reads := parallel.Map(sources, func(s sourceFile) sourceRead { return s.read(m.Reading, apart) })
 	m.mentions = map[string]source.Mentions{}
 	m.others = map[string]bool{}
 	m.File = reads[0].shown()
@@ -66,25 +86,6 @@ func (p *Project) readSources(m *Matrix, sources []sourceFile) trace.Diagnostics
 }
 
 func (s sourceFile) shown() string { return s.at.shown(s.path) }
-
-// withoutRepeats drops a source that is listed twice, or that another one includes.
-func withoutRepeats(reads []sourceRead) []sourceRead {
-	if len(reads) == 1 {
-		return reads
-	}
-	taken := map[string]bool{}
-	for _, read := range reads {
-		for _, file := range read.Files {
-			// Files that include each other declare nothing, and must stay to say so.
-			taken[file] = taken[file] || (file != read.shown() && read.diags.Err() == nil)
-		}
-	}
-	return slices.DeleteFunc(reads, func(read sourceRead) bool {
-		isRepeat := taken[read.shown()]
-		taken[read.shown()] = true
-		return isRepeat
-	})
-}
 
 // commonFolder returns the deepest path that is or holds both a and b.
 func commonFolder(a, b string) string {

@@ -81,6 +81,7 @@ func TestAMatrixOfSeveralFiles(t *testing.T) {
 			files: with("'**/b.md'", table("matrices/b.md", "X-1")), want: "R-2[m] X-1[m]",
 		},
 		{name: "a name that looks like a glob", files: with("'a [1].md'", table("a [1].md", "X-1")), want: "X-1[m]"},
+		{name: "a hidden folder after a star", files: with("'*/.kiro/*.md'", table("a/.kiro/r.md", "X-1")), want: "X-1[m]"},
 		{name: "a hidden folder that is named", files: with(".kiro/**", table(".kiro/s/r.md", "X-1")), want: "X-1[m]"},
 		{
 			name: "from the root, beside a folder of matrices",
@@ -119,6 +120,11 @@ func TestNoFileVanishesFromAMatrix(t *testing.T) {
 	checkSources(t, []sourceCase{
 		{name: "a Word file", files: with("-- docs/b.docx --\n"), want: "R-1[m] unread-file@docs/b.docx"},
 		{name: "unknown headers", files: with("-- docs/b.csv --\nNummer,Wortlaut\nR-2,b\n"), fault: `"!docs/b.csv"`},
+		{
+			name:  "records with other keys",
+			files: with("-- docs/b.yml --\n- {nr: R-2, soll: b}\n-- docs/c.yml --\nsee: R-1\n"),
+			want:  "R-1[m] unread-requirement@docs/b.yml",
+		},
 		{name: "another encoding", files: with("-- docs/b.md --\n\xff\n"), fault: "docs/b.md:1"},
 		{
 			name:  "a file that only mentions an ID",
@@ -163,7 +169,7 @@ func TestEachMatchIsAModule(t *testing.T) {
 				modules("{each: 's/**/r.md'}"),
 				table("s/Über uns!/r.md", "R-1"), table("s/a/b/r.md", "R-1"), table("s/購物/r.md", "R-1"), table("s/r.md", "R-1"),
 			},
-			want: "a-b/R-1[a-b] r/R-1[r] Uber-uns/R-1[Uber-uns] 7c108e/R-1[7c108e]",
+			want: "a-b/R-1[a-b] s/R-1[s] Uber-uns/R-1[Uber-uns] 7c108e/R-1[7c108e]",
 		},
 		{
 			name:  "a start for the names, and an exclusion",
@@ -218,6 +224,32 @@ func TestModulesReadOneFileEachInItsOwnWay(t *testing.T) {
 			t.Errorf("%s names the tests %q, want %q", id, got, want)
 		}
 	}
+}
+
+func TestADoorstopTreeIsReadOnce(t *testing.T) {
+	t.Attr("requirement", "PB-SRC-050")
+	const tree = `
+-- reqs/.doorstop.yml --
+settings: {prefix: REQ}
+-- reqs/REQ001.yml --
+text: a
+-- reqs/assets/notes.pdf --
+-- reqs/sw/.doorstop.yml --
+settings: {prefix: SW, parent: REQ}
+-- reqs/sw/SW001.yml --
+text: b
+`
+	with := func(entries ...string) []string { return []string{modules(entries...), tree} }
+	checkSources(t, []sourceCase{
+		{name: "a folder", files: with("{module: m, matrix: reqs}"), want: "REQ001[m] SW001[m]"},
+		{name: "a glob", files: with("{module: m, matrix: reqs/**}"), want: "REQ001[m] SW001[m]"},
+		{name: "less a child", files: with(`{module: m, matrix: [reqs, "!reqs/sw"]}`), want: "REQ001[m]"},
+		{
+			name:  "a child in a module of its own",
+			files: with("{module: m, matrix: reqs}", "{module: sw, matrix: reqs/sw}"), want: "REQ001[m] SW001[sw]",
+		},
+		{name: "each", files: with("{each: reqs/**/.doorstop.yml}"), want: "reqs/REQ001[reqs] sw/SW001[sw]"},
+	})
 }
 
 func TestParentsNameModules(t *testing.T) {

@@ -26,27 +26,55 @@ type Changed struct {
 	After  string `json:"after"`
 }
 
-// Requirements copies the matrices into extracts. With check it only compares.
-func Requirements(ctx context.Context, dir string, opts project.Options, check bool) ([]Item, error) {
-	return eachModule(ctx, dir, opts, check, extractOf)
+// Requirements copies the matrices and GitHub's issues into extracts. With check it only compares.
+func Requirements(ctx context.Context, dir string, opts project.Options, check bool) (items []Item, err error) {
+	if reg := project.OpenRegistry(dir, opts); reg != nil { // otherwise, opening the project says why
+		opts.Issues, err = fetchIssues(ctx, reg)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return syncItems(ctx, dir, opts, check, extractItems)
 }
 
-func extractOf(p *project.Project, m *project.Module) (Item, error) {
-	item := Item{File: p.Registry.ExtractFile(m.Name), State: Current}
+func extractItems(p *project.Project) ([]Item, error) {
+	sources := map[string]bool{}
+	for _, file := range p.SourceFiles() {
+		sources[file] = true
+	}
+	// Nothing but its extract holds the issues of a planned module.
+	wanted := func(m *project.Module) bool { return m.Live || m.Issues != nil }
+	items, err := itemsOf(p, wanted, func(p *project.Project, m *project.Module) (Item, error) {
+		item := Item{File: p.Registry.ExtractFile(m.Name), State: Current}
+		if sources[item.File] {
+			return item.with(Skipped, "its extract would replace the matrix "+item.File+", so set paths.extracts"), nil
+		}
+		return extractOf(p, m, item)
+	})
+	for _, file := range p.StrayExtracts() {
+		items = append(items, Item{File: file, State: Stale, Note: "`each` matches its source no more", isStray: true})
+	}
+	return items, err
+}
+
+func extractOf(p *project.Project, m *project.Module, item Item) (Item, error) {
 	_, err := fs.Stat(p.FS, item.File)
 	absent := errors.Is(err, fs.ErrNotExist)
 	notFound := "its matrix " + m.SourceName() + " was not found"
 	switch {
 	case !m.HasSource():
 		return item.with(Skipped, "it names no matrix"), nil
-	case m.Matrix == nil || m.Matrix.File == "" && absent:
+	case m.Matrix == nil:
+		return item.with(Skipped, notFound), nil
+	case m.Issues != nil:
+	case m.Matrix.File == "" && absent:
 		return item.with(Skipped, notFound), nil
 	case m.Matrix.File == "":
 		return item.with(Valid, notFound+", so nothing was compared"), nil
 	}
 	// Where modules share a matrix, each extract has all of its rows, and so can take its place.
 	rows := m.Matrix.Rows
-	fresh := source.NewExtract(m.Name, m.SourceName(), rows)
+	fresh := source.NewExtract(m.Module, rows, m.Matrix.NameOf)
 	old, diags := source.ReadExtract(p.FS, item.File)
 	if absent {
 		item.Note = "there is no extract"
@@ -54,15 +82,15 @@ func extractOf(p *project.Project, m *project.Module) (Item, error) {
 		item.Note, _, _ = strings.Cut(diags[0].Message, ";") // less the remedy
 	}
 	old = cmp.Or(old, &source.Extract{})
-	stored := old.Requirements(item.File, m.Matrix.Reading)
+	stored := p.RowsOf(old, item.File, m.Matrix.Reading)
 	m.Matrix.Scope(stored)
 	item.Changes = compareRows(stored, rows, old.Columns != nil)
 	if item.Changes != nil || item.Note != "" {
 		item.State = Stale
 	}
 	// An extract that says the same keeps its layout.
-	sameRows := reflect.DeepEqual(old.Texts, fresh.Texts) && reflect.DeepEqual(old.Columns, fresh.Columns)
-	if sameRows && old.Matrix == fresh.Matrix {
+	old.Module = fresh.Module
+	if reflect.DeepEqual(old, fresh) {
 		return item, nil
 	}
 	var text bytes.Buffer

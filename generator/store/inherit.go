@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/read/evidence"
 	"github.com/provedby/provedby/generator/trace"
 )
@@ -63,7 +64,7 @@ func (r *run) attached(set string, fresh, stored, wasIDs []string) []string {
 	}
 	byHand := slices.DeleteFunc(slices.Clone(stored), func(name string) bool {
 		// A file that is named after one of the test's IDs was attached by that name.
-		id := r.p.Declared.ArtifactID(name)
+		id := r.p.ArtifactID(project.Artifact{Set: set, Name: name})
 		return id != "" && slices.Contains(wasIDs, id)
 	})
 	names := slices.DeleteFunc(slices.Concat(fresh, byHand), func(name string) bool {

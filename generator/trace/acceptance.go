@@ -23,8 +23,8 @@ type Acceptance struct {
 	Children string `json:"children,omitempty"`
 	// Gone records that By accepted the requirement's leaving the count.
 	Gone bool `json:"gone,omitzero"`
-	// Narrow marks an entry from format 1, whose Text holds only the requirement's
-	// Text and steps. It says nothing of the rest of the statement.
+	// Narrow marks an entry from format 1 or an old extract, whose Text holds only the
+	// requirement's Text and steps. It says nothing of the rest of the statement.
 	Narrow bool `json:"narrow,omitzero"`
 }
 

@@ -12,7 +12,7 @@ type Requirement struct {
 	Scope string
 	// Text is its main column or its heading, in Markdown. FullText adds the rest.
 	Text string
-	// File and Line say where it is declared. An extract has no Line.
+	// File and Line say where it is declared. An issue, or a row of an old extract, has no Line.
 	File string
 	Line int
 	// EvidenceType and Status are the matrix's own columns of those names.
@@ -20,6 +20,9 @@ type Requirement struct {
 	// BareType says that EvidenceType is from a column named only Type, which may
 	// hold other things than kinds of proof.
 	BareType bool
+	// Narrow says that it is from an extract too old to hold the text under a heading,
+	// so that its statement may be longer. An acceptance of it is Narrow too.
+	Narrow bool
 	// Columns are all columns but ID and text, in order, with no empty ones.
 	// A story's persona, goal, severity, given, when and then are columns too.
 	Columns []Column

@@ -1,4 +1,4 @@
-// Package githubtest is a local stand-in for the comments and pull requests of
+// Package githubtest is a local stand-in for the issues, comments and pull requests of
 // GitHub's REST API, for the repository acme/widget.
 package githubtest
 
@@ -44,6 +44,7 @@ type Server struct {
 	// Login is the token's account. One that ends in [bot] may not call /user.
 	Login    string
 	Comments []Comment
+	Issues   []Issue
 	// Pulls has each pull request's state.
 	Pulls  map[string]string
 	Faults []Fault
@@ -73,6 +74,7 @@ func New() *Server {
 	}
 	route("GET /user", s.user)
 	route("GET /repos/acme/widget/pulls/{n}", s.pull)
+	route("GET /repos/acme/widget/issues", s.listIssues)
 	route("GET /repos/acme/widget/issues/{n}/comments", s.list)
 	route("POST /repos/acme/widget/issues/{n}/comments", s.write)
 	route("PATCH /repos/acme/widget/issues/comments/{id}", s.write)

@@ -22,6 +22,9 @@ var ignored = []string{"node_modules", "vendor", "__pycache__", "venv", "_site",
 // Watcher watches folder trees.
 type Watcher struct {
 	events *fsnotify.Watcher
+	roots  []string
+	// included holds the names that are watched although they would be ignored.
+	included map[string]bool
 }
 
 // New starts to watch the folders and all below them. A change from then on
@@ -31,9 +34,9 @@ func New(dirs ...string) (*Watcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Watcher{events}
+	w := &Watcher{events: events, included: map[string]bool{}}
 	for _, dir := range dirs {
-		if err := w.addTree(dir); err != nil {
+		if err := w.AddTree(dir); err != nil {
 			_ = events.Close() // the first error says more
 			return nil, err
 		}
@@ -48,13 +51,40 @@ func isIgnored(name string) bool {
 // Sees reports whether a Watcher tells of a file, given as a slash path from its folder.
 func Sees(file string) bool { return !slices.ContainsFunc(strings.Split(file, "/"), isIgnored) }
 
+func (w *Watcher) ignores(name string) bool { return isIgnored(name) && !w.included[name] }
+
+// Include watches the files and folders of some names from now on, even if they are hidden.
+// Like AddTree, it is called before Run, or by the function that Run calls.
+func (w *Watcher) Include(names []string) {
+	before := len(w.included)
+	for _, name := range names {
+		if isIgnored(name) {
+			w.included[name] = true
+		}
+	}
+	if len(w.included) == before {
+		return
+	}
+	for _, root := range w.roots {
+		_ = w.addTree(root) // past the system's limit, the rest is still watched
+	}
+}
+
+// AddTree watches one more folder and all below it.
+func (w *Watcher) AddTree(dir string) error {
+	if !slices.Contains(w.roots, dir) {
+		w.roots = append(w.roots, dir)
+	}
+	return w.addTree(dir)
+}
+
 // addTree watches a folder, and those below it that are not ignored.
 func (w *Watcher) addTree(root string) error {
 	return filepath.WalkDir(root, func(dir string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
 			return nil //nolint:nilerr // what cannot be listed cannot be an input
 		}
-		if dir != root && isIgnored(entry.Name()) {
+		if dir != root && w.ignores(entry.Name()) {
 			return fs.SkipDir
 		}
 		err = w.events.Add(dir)
@@ -74,7 +104,7 @@ func (w *Watcher) Run(ctx context.Context, changed func()) error {
 		case <-ctx.Done():
 			return w.events.Close()
 		case event := <-w.events.Events:
-			if event.Op == fsnotify.Chmod || isIgnored(filepath.Base(event.Name)) {
+			if event.Op == fsnotify.Chmod || w.ignores(filepath.Base(event.Name)) {
 				continue
 			}
 			if event.Has(fsnotify.Create) {

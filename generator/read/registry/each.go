@@ -120,11 +120,10 @@ func (m *Module) moduleFor(text string, paths Patterns) Module {
 	made.Scoped = true
 	made.Tests = fill(m.Tests)
 	made.Sources = fill(m.Sources)
-	made.Matrix = paths
-	for _, pattern := range m.Each {
-		if isExclusion(pattern) {
-			made.Matrix = append(made.Matrix, pattern) // it may lie in a folder that matched
-		}
+	made.Matches = paths
+	made.Matrix = slices.Clone(paths)
+	for _, glob := range m.Each.Excluded() {
+		made.Matrix = append(made.Matrix, "!"+glob) // it may lie in a folder that matched
 	}
 	return made
 }
@@ -155,21 +154,18 @@ func (m *Module) nameFor(text string) string {
 }
 
 // starText returns what the glob's first * stands for in the path. Where that is
-// nothing, as it may be for **, it returns the path's last name, with no extension.
+// nothing, as it may be for **, it returns the last name before it, or else the file's.
 func (m Match) starText() string {
 	before, after, _ := strings.Cut(m.Glob, "*")
-	if rest, isDouble := strings.CutPrefix(after, "*"); isDouble {
-		after = rest
-	}
-	before = literalStart(before, m.Path)
-	rest := m.Path[len(before):]
-	isDeep := strings.Contains(m.Glob, "**") && strings.Index(m.Glob, "**") == strings.Index(m.Glob, "*")
+	after, isDeep := strings.CutPrefix(after, "*")
+	start := literalStart(before, m.Path)
+	rest := m.Path[len(start):]
 	for end := len(rest); end > 0; end-- {
 		if (isDeep || !strings.Contains(rest[:end], "/")) && doublestar.MatchUnvalidated(after, rest[end:]) {
 			return rest[:end]
 		}
 	}
-	return strings.TrimSuffix(path.Base(m.Path), path.Ext(m.Path))
+	return path.Base(cmp.Or(start, strings.TrimSuffix(m.Path, path.Ext(m.Path)), m.Path))
 }
 
 // literalStart returns the longest start of a path that a glob with no * matches.

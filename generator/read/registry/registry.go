@@ -81,6 +81,8 @@ type Module struct {
 	Demo         Demo                `json:"demo,omitzero" jsonschema:"The demo's files, in place of the defaults."`
 	API          API                 `json:"api,omitzero" jsonschema:"Where the API page comes from."`
 
+	// Matches are what `each` matched for the module, if it is from there.
+	Matches []string `json:"-"`
 	// Line is where the registry lists the module.
 	Line int `json:"-"`
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
+// DoorstopSettings is the file that makes a folder a Doorstop document.
+const DoorstopSettings = ".doorstop.yml"
+
 // Patterns name files and folders, by their paths or by globs. One that starts
 // with "!" leaves out what it matches.
 type Patterns []string
@@ -30,11 +33,20 @@ func isExclusion(pattern string) bool { return strings.HasPrefix(pattern, "!") }
 // Included returns the patterns that name what is read.
 func (p Patterns) Included() []string { return slices.DeleteFunc(slices.Clone(p), isExclusion) }
 
+// Excluded returns the globs of what is left out.
+func (p Patterns) Excluded() (globs []string) {
+	for _, pattern := range p {
+		if isExclusion(pattern) {
+			globs = append(globs, pattern[1:])
+		}
+	}
+	return globs
+}
+
 // Excludes reports whether a path, or a folder that holds it, is left out.
 func (p Patterns) Excludes(name string) bool {
-	return slices.ContainsFunc(p, func(pattern string) bool {
-		glob, isExclusion := strings.CutPrefix(pattern, "!")
-		return isExclusion && (glob == name || doublestar.MatchUnvalidated(glob+"/**", name))
+	return slices.ContainsFunc(p.Excluded(), func(glob string) bool {
+		return glob == name || doublestar.MatchUnvalidated(glob+"/**", name)
 	})
 }
 
@@ -50,16 +62,44 @@ type Issues struct {
 // HasSource reports whether the registry says where the module's requirements are.
 func (m *Module) HasSource() bool { return len(m.Matrix) > 0 || m.Issues != nil }
 
+// ScopedID returns an ID of the module's source as the project knows it.
+func (m *Module) ScopedID(id string) string {
+	if m.Scoped {
+		return m.Name + "/" + id
+	}
+	return id
+}
+
+// PathNames lists the names of the files and folders in the paths to the registry and
+// the sources. Whatever else it is hidden from, a watcher must see these.
+func (r *Registry) PathNames() []string {
+	paths := []string{r.File, r.Paths.Matrices, r.Paths.Extracts, DoorstopSettings}
+	for _, m := range r.AsListed().Modules {
+		paths = append(paths, m.Matrix.Included()...)
+		paths = append(paths, m.Each.Included()...)
+	}
+	return NamesIn(strings.Join(paths, "/"))
+}
+
+// NamesIn splits a glob into the names of its files and folders.
+func NamesIn(glob string) []string {
+	return strings.FieldsFunc(glob, func(c rune) bool { return strings.ContainsRune("/{,}", c) })
+}
+
 // SourceName is how pages and messages name the module's source.
 func (m *Module) SourceName() string {
-	if m.Issues != nil {
-		return m.Issues.Repo + "/issues"
+	switch {
+	case m.Issues == nil:
+		return m.Matrix.String()
+	case len(m.Issues.Labels) == 0:
+		return m.Issues.Repo + " issues"
+	default:
+		return m.Issues.Repo + " issues labelled " + strings.Join(m.Issues.Labels, ", ")
 	}
-	return m.Matrix.String()
 }
 
 var repoName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:https://[^/]+/)?(\w[\w-]*/[\w.-]*\w[\w.-]*?)(?:\.git|/issues)?/?$`)
+	return regexp.MustCompile(`^(?:https://github\.com/)?(\w[\w-]*/[\w.-]*\w[\w.-]*?)(?:\.git|/issues)?/?$`)
 })
 
 // completeSource checks the keys that say where a module's requirements are.

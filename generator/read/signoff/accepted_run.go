@@ -19,8 +19,10 @@ func AcceptedAfterRun(old trace.Accepted, proved *trace.Model) (all trace.Accept
 		log := logs[r.ID]
 		switch {
 		case len(log) == 0 && hasProof(r):
-			logs[r.ID] = trace.Log{{ID: r.ID, Number: 1, Text: r.Statement()}}
+			logs[r.ID] = trace.Log{{ID: r.ID, Number: 1, Text: r.Statement(), Narrow: r.Narrow}}
 			changed = true
+		case r.Narrow:
+			// Nothing is known to extend an entry by.
 		case len(log) > 0 && log.Latest().Narrow && r.Verdict != trace.Retired && log.Standing(r).Holds(r):
 			logs[r.ID] = extended(log, r)
 			changed = true

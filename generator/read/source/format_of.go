@@ -26,7 +26,7 @@ const (
 )
 
 // doorstopSettings is the file that makes a folder a Doorstop document.
-const doorstopSettings = ".doorstop.yml"
+const doorstopSettings = registry.DoorstopSettings
 
 // IsMarkdown reports whether the texts of a format are Markdown. Any other is shown as it is.
 func (f Format) IsMarkdown() bool { return f == Markdown || f == Doorstop }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"path"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -26,8 +27,7 @@ func first(
 	if diags.Err() != nil {
 		t.Fatalf("%q: %v", content, diags)
 	}
-	copied := NewExtract("app", "m.md", rows).Requirements("m.md", named)[0]
-	copied.Line = rows[0].Line
+	copied := NewExtract(&registry.Module{}, rows, path.Clean).Requirements("m.json", named, path.Clean)[0]
 	if copied.Columns == nil {
 		copied.Columns = rows[0].Columns[:0]
 	}
