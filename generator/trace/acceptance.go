@@ -30,10 +30,13 @@ type Acceptance struct {
 
 // Current returns the part of a requirement's statement that the entry stands for, as it is now.
 func (a *Acceptance) Current(r *Requirement) string {
-	if a.Narrow {
-		return r.withSteps(r.Text)
+	switch {
+	case !a.Narrow:
+		return r.Statement()
+	case r.FormerSteps != nil:
+		return r.Text + *r.FormerSteps
 	}
-	return r.Statement()
+	return r.Text + StepsText(r.Columns)
 }
 
 // Holds reports whether the requirement still says what was accepted.

@@ -37,7 +37,8 @@ func appendFamily(name []byte, id string) []byte {
 	return name
 }
 
-func familyOf(id string) string { return string(appendFamily(nil, id)) }
+// FamilyOf returns a name that two IDs share if they are of one family.
+func FamilyOf(id string) string { return string(appendFamily(nil, id)) }
 
 // families holds the families of the declared IDs.
 type families struct {

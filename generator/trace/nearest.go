@@ -13,10 +13,10 @@ import (
 func (d *Declared) Nearest(id string) string {
 	const longest = 200 // twice what a matrix may declare
 	id = plainHyphens(id[:min(len(id), longest)])
-	family := familyOf(id)
+	family := FamilyOf(id)
 	for i := len(id) - 2; i >= 0; i-- {
 		swapped := id[:i] + id[i+1:i+2] + id[i:i+1] + id[i+2:]
-		if _, ok := d.index[swapped]; ok && familyOf(swapped) == family {
+		if _, ok := d.index[swapped]; ok && FamilyOf(swapped) == family {
 			return swapped
 		}
 	}
@@ -31,7 +31,7 @@ func (d *Declared) Nearest(id string) string {
 		candidates = append(candidates, neighbours(d.byStart(), spelling, strings.Compare)...)
 		candidates = append(candidates, neighbours(d.byEnd(), spelling, compareEndings)...)
 	}
-	candidates = slices.DeleteFunc(candidates, func(other string) bool { return familyOf(other) != family })
+	candidates = slices.DeleteFunc(candidates, func(other string) bool { return FamilyOf(other) != family })
 	return spell.Nearest(spellings[len(spellings)-1], candidates)
 }
 

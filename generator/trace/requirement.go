@@ -26,6 +26,9 @@ type Requirement struct {
 	// Columns are all columns but ID and text, in order, with no empty ones.
 	// A story's persona, goal, severity, given, when and then are columns too.
 	Columns []Column
+	// FormerSteps is the StepsText that an acceptance of format 1 holds, where that took
+	// other lines for steps: a wrapped sentence, or a child.
+	FormerSteps *string
 	// Section is the headings that it stands under in its source, outermost first.
 	Section []string
 	// ParentIDs lists the IDs of its parents, and TestCell the tests that its source names for it.

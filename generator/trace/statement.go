@@ -73,10 +73,11 @@ func labelled(c Column) string {
 
 // Statement is all that the requirement demands: its FullText and, for a story,
 // its steps. Evidence is accepted for a statement.
-func (r *Requirement) Statement() string { return r.withSteps(r.FullText()) }
+func (r *Requirement) Statement() string { return r.FullText() + StepsText(r.Columns) }
 
-func (r *Requirement) withSteps(text string) string {
-	for _, c := range r.Columns {
+// StepsText writes the steps among the columns as they end a statement.
+func StepsText(columns []Column) (text string) {
+	for _, c := range columns {
 		if step := c.Step(); step != "" {
 			text += "\n" + step + " " + c.Value
 		}

@@ -29,6 +29,8 @@ type Extract struct {
 	Sections textfile.Pairs[[]string] `json:"sections,omitzero"`
 	// Places has where each is declared, as file:line from the folder of the matrices.
 	Places textfile.Pairs[string] `json:"places,omitzero"`
+	// FormerSteps has those of the few requirements that have them, by ID.
+	FormerSteps map[string]*string `json:"formerSteps,omitempty"`
 }
 
 // HasWholeStatements is false for version 1, which lacks the text under a heading.
@@ -40,7 +42,7 @@ func (e *Extract) HasWholeStatements() bool { return e.Version > 1 }
 func NewExtract(module *registry.Module, rows []trace.Requirement, nameOf func(file string) string) *Extract {
 	e := &Extract{
 		Module: module.Name, Matrix: module.SourceName(), Version: extractVersion, Matches: module.Matches,
-		Columns: textfile.Pairs[textfile.Pairs[string]]{},
+		Columns: textfile.Pairs[textfile.Pairs[string]]{}, FormerSteps: map[string]*string{},
 	}
 	var section []string
 	for _, r := range rows {
@@ -48,6 +50,9 @@ func NewExtract(module *registry.Module, rows []trace.Requirement, nameOf func(f
 		e.Texts = append(e.Texts, textfile.Pair[string]{Key: id, Value: r.Text})
 		if cells := cellsOf(r.Columns); cells != nil {
 			e.Columns = append(e.Columns, textfile.Pair[textfile.Pairs[string]]{Key: id, Value: cells})
+		}
+		if r.FormerSteps != nil {
+			e.FormerSteps[id] = r.FormerSteps
 		}
 		if !slices.Equal(section, r.Section) {
 			section = append([]string{}, r.Section...)
@@ -125,6 +130,7 @@ func (e *Extract) Requirements(file string, named registry.Reading, fileOf func(
 			section = append([]string(nil), opened...)
 		}
 		r := trace.Requirement{ID: text.Key, Text: text.Value, File: file, Section: section}
+		r.FormerSteps = e.FormerSteps[text.Key]
 		for _, cell := range columns[r.ID] {
 			r.Columns = append(r.Columns, trace.Column{Name: strings.TrimSpace(cell.Key), Value: cell.Value})
 		}

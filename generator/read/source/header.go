@@ -57,8 +57,13 @@ func headerOf(names []string, named registry.Reading) header {
 
 // requirement sorts the values under the header into an ID, a text and columns.
 func (h *header) requirement(values []string) trace.Requirement {
-	const usualColumns = 16 // a wider row is mostly empty
-	r := trace.Requirement{Columns: make([]trace.Column, 0, min(max(0, len(values)-2), usualColumns))}
+	columns := 0
+	for i, value := range values {
+		if value != "" && i != h.id && i != h.text {
+			columns++
+		}
+	}
+	r := trace.Requirement{Columns: make([]trace.Column, 0, columns)}
 	for i, value := range values {
 		switch {
 		case i == h.id:

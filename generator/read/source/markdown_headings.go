@@ -5,196 +5,236 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"sort"
 	"strings"
 	"sync"
 
-	"github.com/provedby/provedby/generator/read/table"
 	"github.com/provedby/provedby/generator/trace"
 )
 
-var (
-	storyHeading = regexp.MustCompile(`^(\S+?)(?:[*_]*\s*:[*_]*|\s[-–—])\s+(.+)$`)
-	digits       = regexp.MustCompile(`\d+`)
-)
-
-// headingReader reads the requirements that are written as headings, and gives
-// each requirement what stands under its headings.
-type headingReader struct {
-	// The collector's requirements are the rows of the file's tables, and then its stories.
-	*collector
-	doc *table.Document
-	// ids and titles have the two parts of each heading of the form "ID: title".
-	ids, titles []string
-	// places finds a requirement by its ID.
-	places map[string]int
-	// own maps a heading to the requirement that it declares or elaborates.
-	own map[int]int
-	// owners has, for each heading, the requirement whose statement its section is part of, or -1.
-	owners []int
-	// overTable holds the headings that have a matrix's table in their section.
-	overTable map[int]bool
-	lines     func() *sourceLines
+// findStories finds the headings of the form "ID: title".
+func (r *markdownReader) findStories() {
+	for i := range r.headings {
+		h := &r.headings[i]
+		h.id, h.title = storyTitle(h.Text)
+		if h.id != "" {
+			h.form = storyForm
+		}
+	}
 }
 
-// addHeadings adds a document's stories, and the statements under its headings. It returns
-// the place of a requirement for each heading that declares or elaborates one.
-func (c *collector) addHeadings(doc *table.Document) (own map[int]int) {
-	if len(doc.Headings) == 0 {
-		return nil
+// storyTitle splits a heading of the form "ID: title" or "ID - title". Both parts are
+// empty for any other. It must not change: accepted texts of format 1 hold these titles.
+func storyTitle(text string) (id, title string) {
+	const spaces = " \t\f"
+	text = strings.ReplaceAll(text, "\u00a0", " ")
+	end := strings.IndexAny(text, spaces)
+	if end < 0 || !hasDigit(text[:end]) {
+		return "", ""
 	}
-	rows := len(c.requirements)
-	r := &headingReader{
-		collector: c, doc: doc,
-		places: make(map[string]int, rows), own: map[int]int{}, overTable: map[int]bool{},
-		lines: sync.OnceValue(func() *sourceLines { return newSourceLines(doc) }),
+	word, hasColon := strings.CutSuffix(strings.TrimRight(text[:end], "*_"), ":")
+	rest := text[end:]
+	if !hasColon {
+		word = text[:end]
+		rest = afterStoryMark(rest)
 	}
-	for i := range rows {
-		r.places[c.requirements[i].ID] = i
+	title = strings.TrimLeft(rest, spaces)
+	if title == "" || title == rest {
+		return "", ""
 	}
-	for _, h := range doc.Headings {
-		id, title := storyTitle(h)
-		r.ids = append(r.ids, id)
-		r.titles = append(r.titles, title)
+	id = plainID(strings.TrimRight(word, "*_"))
+	if !validID(id) || !hasDigit(id) {
+		return "", ""
 	}
-	for _, t := range doc.Tables {
-		r.overTable[t.Section] = true
-	}
-	r.declareStories()
-	r.checkSlips(r.requirements[rows:])
-	r.findElaborations()
-	r.findOwners()
-	r.addStatements()
-	stories := slices.DeleteFunc(c.requirements[rows:], func(story trace.Requirement) bool {
-		return !c.filter.admitsRequirement(&story)
-	})
-	c.requirements = c.requirements[:rows+len(stories)]
-	return r.own
+	return id, title
 }
 
-// declareStories reads the headings of the form "ID: title" that repeat no row's ID.
-func (r *headingReader) declareStories() {
-	rows := len(r.requirements)
-	stories := map[int]*story{}
-	// groups holds the headings that are written as stories, and only group others.
+// afterStoryMark returns what follows the colon or the dash in a text that starts
+// with a space, or "" if it has neither.
+func afterStoryMark(text string) string {
+	if rest, found := strings.CutPrefix(strings.TrimLeft(text, " \t\f"), ":"); found {
+		return strings.TrimLeft(rest, "*_")
+	}
+	for _, dash := range []string{"-", "–", "—"} {
+		if rest, found := strings.CutPrefix(text[1:], dash); found {
+			return rest
+		}
+	}
+	return ""
+}
+
+// declareHeadings makes an entry for each heading with an ID that is no row's, unless
+// it only groups others.
+func (r *markdownReader) declareHeadings() {
+	var candidates []int
 	groups := map[int]bool{}
-	for i, id := range r.ids {
-		_, isRow := r.places[id]
-		if id == "" || isRow || r.filter.leftOut[id] {
+	for i := range r.headings {
+		h := &r.headings[i]
+		if h.form == noID || r.filter.leftOut[h.id] {
 			continue
 		}
-		end, overStories := r.storyEnd(i)
-		s := r.storyIn(i, end)
-		stories[i] = s
-		// A heading over other stories, or over a table, only names a section. So does
-		// a bare number, version or date in a file that has tables.
-		isWord := !strings.Contains(id, "-") || !hasLetter(id)
-		isSection := overStories || (rows > 0 && ((len(s.parts) == 0 && isWord) || r.overTable[i]))
-		if isSection && !s.hasSteps() {
-			groups[i] = true
+		if _, isRow := r.rows()[h.id]; !isRow {
+			candidates = append(candidates, i)
+			if r.isGroup(i) {
+				groups[i] = true
+			}
 		}
 	}
-	r.keepGroupsWithText(stories, groups)
-	for i, h := range r.doc.Headings {
-		s := stories[i]
-		if s == nil || groups[i] {
-			continue
+	r.keepParents(candidates, groups)
+	for _, i := range candidates {
+		if h := &r.headings[i]; !groups[i] {
+			h.entry = &entry{id: h.id, text: h.title, line: h.Line, section: r.sectionUnder(h.above), heading: h}
+			r.entries = append(r.entries, h.entry)
+			r.byID[h.id] = h.entry
+			r.declaring.add(h.Line)
 		}
-		r.own[i] = len(r.requirements)
-		r.places[r.ids[i]] = len(r.requirements)
-		story := trace.Requirement{ID: r.ids[i], Text: r.titles[i], File: r.name, Line: h.Line, Columns: s.columns()}
-		r.requirements = append(r.requirements, story)
-		r.lines().take(s.stepLines)
-		r.lines().take(s.labelLines)
 	}
 }
 
-// keepGroupsWithText makes a story of a group that has text of its own, and an ID
-// of the same family as a requirement of the file: REQ-1 over REQ-1.1.
-func (r *headingReader) keepGroupsWithText(stories map[int]*story, groups map[int]bool) {
+// isGroup reports whether a heading with an ID only names a section, as one over other
+// stories or over a table does. So does a bare number, version or date in a file that has rows.
+func (r *markdownReader) isGroup(i int) bool {
+	h := &r.headings[i]
+	end, nested := r.storyEnd(i, h.form == storyForm)
+	hasRows := len(r.requirements)+len(r.filter.leftOut) > 0
+	isWord := !strings.Contains(h.id, "-") || !hasLetter(h.id)
+	isOverOthers := nested != nil || (hasRows && h.overRows)
+	if h.form == kiroForm || (!isOverOthers && (!hasRows || !isWord)) {
+		return false
+	}
+	if formerSteps(r.proseFrom(i, end)) != nil {
+		return false
+	}
+	return isOverOthers || len(r.storyIn(i, end).parts) == 0
+}
+
+// keepParents makes a requirement of a group whose ID is of the same family as one in
+// the file, as REQ-1 over REQ-1.1. It needs text of its own or, in prose, such a child.
+func (r *markdownReader) keepParents(candidates []int, groups map[int]bool) {
 	if len(groups) == 0 {
 		return
 	}
 	ids := idSet(r.requirements)
-	for i := range stories {
+	for _, i := range candidates {
 		if !groups[i] {
-			ids[r.ids[i]] = true
+			ids[r.headings[i].id] = true
 		}
 	}
 	declared := trace.Declare(slices.Collect(maps.Keys(ids)))
 	for i := range groups {
-		id := r.ids[i]
-		end, _ := r.storyEnd(i)
-		if !ids[id] && declared.Opening(id) == id && r.lines().text(bodyStart(r.doc.Headings[i]), end) != "" {
+		h := &r.headings[i]
+		if ids[h.id] || declared.Opening(h.id) != h.id {
+			continue
+		}
+		end, nested := r.storyEnd(i, false)
+		hasChild := r.isProse && nested != nil && extends(nested.id, h.id)
+		if hasChild || r.lines().text(bodyStart(h.Heading), end) != "" {
 			delete(groups, i)
 		}
 	}
 }
 
-// storyEnd returns the line of the heading that ends the labels and steps of heading i.
-// overStories says that this is a story's heading, nested under i.
-func (r *headingReader) storyEnd(i int) (line int, overStories bool) {
-	level := r.doc.Headings[i].Level
-	for n := i + 1; n < len(r.ids); n++ {
-		next := r.doc.Headings[n]
-		if r.ids[n] != "" || next.Level <= level {
-			return next.Line, next.Level > level
+// linkHeadings makes each requirement of a prose file a child of the one that its heading
+// stands under. A story with steps needs proof of its own, and gets no children this way.
+func (r *markdownReader) linkHeadings() {
+	if !r.isProse {
+		return
+	}
+	for i := range r.headings {
+		h := &r.headings[i]
+		if !h.declares() || h.above == nil || h.above.owner == nil {
+			continue
+		}
+		parent := h.above.owner
+		if parent.heading.isTitle || !hasSteps(parent.columns) {
+			h.entry.linkTo(parent)
 		}
 	}
-	return math.MaxInt, false
 }
 
-// storyIn reads the labels and steps from a heading up to the line end.
-func (r *headingReader) storyIn(i, end int) *story {
-	h := r.doc.Headings[i]
-	prose := r.doc.Prose
-	from := sort.Search(len(prose), func(n int) bool { return prose[n].Number > h.Line })
-	to := sort.Search(len(prose), func(n int) bool { return prose[n].Number >= end })
-	var underlined []table.Line
-	for _, next := range r.doc.Headings[i+1:] {
-		if next.Line > end {
-			break
-		}
-		if isRuledOff(next, h) {
-			underlined = append(underlined, next.Underlined...)
+// declares reports whether the heading declares a requirement, and does not only elaborate one.
+func (h *heading) declares() bool { return h.entry != nil && h.entry.heading == h }
+
+// storyEnd returns the line of the heading that ends the labels and steps of heading i: the
+// next with an ID, or of its level. If that stands under i, it is nested. onlyStories
+// passes over the IDs of other forms than "ID: title".
+func (r *markdownReader) storyEnd(i int, onlyStories bool) (line int, nested *heading) {
+	for n := i + 1; n < len(r.headings); n++ {
+		next := &r.headings[n]
+		switch {
+		case next.Level <= r.headings[i].Level:
+			return next.Line, nil
+		case next.form == storyForm || (next.form != noID && !onlyStories):
+			return next.Line, next
 		}
 	}
-	return readStory(prose[from:to], underlined)
+	return math.MaxInt, nil
 }
 
-// isRuledOff reports whether a heading may be the last paragraph under another.
-// People end a story with "---", which makes a heading of the text just above it.
-func isRuledOff(h, under table.Heading) bool {
-	if h.Underlined == nil || h.Level != 2 || under.Underlined != nil {
-		return false
+// storyIn reads the labels and steps from heading i up to the line end.
+func (r *markdownReader) storyIn(i, end int) *story {
+	h := &r.headings[i]
+	s := &story{fields: &r.fields}
+	s.read(r.proseFrom(i, end), r.lines().taken, h.form != kiroForm)
+	for n := i + 1; n < len(r.headings) && r.headings[n].Line <= end; n++ {
+		if next := r.headings[n].Heading; isRuledOff(next, h.Heading) {
+			// A rule has made these lines a heading. They can be labels, but not steps.
+			s.read(next.Underlined, nil, false)
+		}
 	}
-	id, _ := storyTitle(h)
-	return id == ""
+	return s
 }
+
+// readStories gives each requirement the labels and steps under the heading that declares it.
+func (r *markdownReader) readStories() {
+	for i := range r.headings {
+		h := &r.headings[i]
+		if !h.declares() {
+			continue
+		}
+		end, nested := r.storyEnd(i, false)
+		s := r.storyIn(i, end)
+		h.entry.columns = append(s.columns(), h.entry.columns...)
+		r.lines().take(s.stepLines)
+		r.lines().take(s.labelLines)
+		if h.form == storyForm && (s.passedOver || nested != nil) {
+			formerEnd, _ := r.storyEnd(i, true)
+			former := trace.StepsText(formerSteps(r.proseFrom(i, formerEnd)))
+			if former != trace.StepsText(h.entry.columns) {
+				h.entry.formerSteps = &former
+			}
+		}
+	}
+}
+
+var digits = regexp.MustCompile(`\d+`)
 
 // checkSlips reports what opens with an ID like those of the stories, and is no
 // story for want of a colon, a title or a space.
-func (r *headingReader) checkSlips(stories []trace.Requirement) {
-	if len(stories) == 0 {
-		return
-	}
-	patterns := map[string]bool{}
-	for _, story := range stories {
-		patterns[digits.ReplaceAllString(story.ID, "0")] = true
-	}
+func (r *markdownReader) checkSlips() {
+	patterns := sync.OnceValue(func() map[string]bool {
+		patterns := map[string]bool{}
+		for _, e := range r.entries {
+			if !e.isRow {
+				patterns[digits.ReplaceAllString(e.id, "0")] = true
+			}
+		}
+		return patterns
+	})
 	check := func(text string, line int) {
 		word, _, _ := strings.Cut(text, " ")
+		if !hasDigit(word) || !hasLetter(word) {
+			return
+		}
 		id := leadingID(word)
-		_, known := r.places[id]
-		if !known && patterns[digits.ReplaceAllString(id, "0")] && hasLetter(id) {
+		if patterns()[digits.ReplaceAllString(id, "0")] && hasLetter(id) && !r.isKnown(id) && !r.filter.leftOut[id] {
 			r.diags.Errorf("bad-story", r.name, line,
 				"%s is not read as a story; write its heading as `### %s: title`", id, id)
 		}
 	}
-	headings := r.doc.Headings
-	for i, h := range headings {
-		isGroup := i+1 < len(headings) && headings[i+1].Level > h.Level
-		if r.ids[i] == "" && !isGroup {
+	for i := range r.headings {
+		h := &r.headings[i]
+		isGroup := i+1 < len(r.headings) && r.headings[i+1].Level > h.Level
+		if h.form == noID && !isGroup {
 			check(h.Text, h.Line)
 		}
 	}
@@ -205,24 +245,14 @@ func (r *headingReader) checkSlips(stories []trace.Requirement) {
 	}
 }
 
+// isKnown reports whether a heading or a row declares an ID.
+func (r *markdownReader) isKnown(id string) bool {
+	_, isRow := r.rows()[id]
+	return isRow || r.byID[id] != nil
+}
+
 // leadingID drops the markup and the punctuation around the first word of a heading.
 func leadingID(word string) string {
 	word, _, _ = strings.Cut(word, ":")
 	return strings.TrimRight(plainID(strings.TrimRight(word, ".,;")), ".,;")
-}
-
-// storyTitle splits a heading of the form "ID: title". Both parts are empty for any other.
-func storyTitle(h table.Heading) (id, title string) {
-	if !hasDigit(h.Text) {
-		return "", ""
-	}
-	m := storyHeading.FindStringSubmatch(strings.ReplaceAll(h.Text, "\u00a0", " "))
-	if m == nil {
-		return "", ""
-	}
-	id = plainID(m[1])
-	if !validID(id) || !hasDigit(id) {
-		return "", ""
-	}
-	return id, m[2]
 }

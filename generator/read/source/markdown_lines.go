@@ -3,6 +3,7 @@ package source
 import (
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/provedby/provedby/generator/read/table"
@@ -13,12 +14,16 @@ import (
 type sourceLines struct {
 	// lines is indexed by line number, from 1.
 	lines []string
-	// taken marks the lines that were read as something else: a label, a step or a row.
-	taken []bool
+	// taken marks the lines that were read as something else: a label, a step, a row or an item.
+	taken lineSet
+	// buffer serves each call of text.
+	buffer []string
 }
 
 func newSourceLines(doc *table.Document) *sourceLines {
-	lines := strings.Split("\n"+doc.Source+"\n", "\n")
+	lines := make([]string, 1, strings.Count(doc.Source, "\n")+3)
+	lines = slices.AppendSeq(lines, strings.SplitSeq(doc.Source, "\n"))
+	lines = append(lines, "")
 	s := &sourceLines{lines: lines, taken: make([]bool, len(lines))}
 	s.unwrapQuotes(doc.Prose)
 	s.tidyTables(doc.Strays)
@@ -79,9 +84,15 @@ func (s *sourceLines) tidyTables(rows []table.Stray) {
 // separator matches a line that only leads to the next heading: a rule or an anchor.
 var separator = regexp.MustCompile(`^\s*(?:(?:[-*_=]\s*){3,}|<a\s+(?:id|name)=[^<>]*>(?:</a>)?\s*)?$`)
 
+// isSeparator reports whether a line is blank, or only leads to the next heading.
+func isSeparator(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || (strings.IndexByte("-*_=<", line[0]) >= 0 && separator.MatchString(line))
+}
+
 // text returns the lines from one number up to another, less those that are taken.
 func (s *sourceLines) text(from, to int) string {
-	var lines []string
+	lines := s.buffer[:0]
 	for number := from; number < min(to, len(s.lines)); number++ {
 		line := s.lines[number]
 		afterGap := len(lines) == 0 || (s.taken[number-1] && lines[len(lines)-1] == "")
@@ -89,8 +100,23 @@ func (s *sourceLines) text(from, to int) string {
 			lines = append(lines, line)
 		}
 	}
-	for len(lines) > 0 && separator.MatchString(lines[len(lines)-1]) {
+	s.buffer = lines
+	return joinLines(lines)
+}
+
+// joinLines makes a text of lines, less the blank ones at its start and the separators at its end.
+func joinLines(lines []string) string {
+	for len(lines) > 0 && isSeparator(lines[len(lines)-1]) {
 		lines = lines[:len(lines)-1]
 	}
+	for len(lines) > 0 && strings.TrimSpace(lines[0]) == "" {
+		lines = lines[1:]
+	}
 	return strings.TrimRight(strings.Join(lines, "\n"), " \t")
+}
+
+// isFenced reports whether a line is inside a code fence.
+func isFenced(doc *table.Document, number int) bool {
+	i := sort.Search(len(doc.Fenced), func(i int) bool { return doc.Fenced[i].Last >= number })
+	return i < len(doc.Fenced) && doc.Fenced[i].First <= number
 }

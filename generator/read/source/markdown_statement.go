@@ -1,25 +1,26 @@
 package source
 
 import (
-	"math"
 	"regexp"
-	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
-	"github.com/provedby/provedby/generator/read/table"
 	"github.com/provedby/provedby/generator/trace"
 )
 
 // findElaborations finds the headings that say more about a requirement: they open
 // with its ID, and do not declare it.
-func (r *headingReader) findElaborations() {
-	for i := range r.doc.Headings {
-		if _, isStory := r.own[i]; isStory {
+func (r *markdownReader) findElaborations() {
+	for i := range r.headings {
+		h := &r.headings[i]
+		if h.entry != nil || h.titlesItem {
 			continue
 		}
-		id, _ := r.elaborated(i)
+		id, _ := r.elaborated(h)
 		if id != "" {
-			r.own[i] = r.places[id]
+			h.entry = r.find(id)
+			r.declaring.add(h.Line)
 		}
 	}
 }
@@ -28,15 +29,15 @@ func (r *headingReader) findElaborations() {
 var linkEnd = regexp.MustCompile(`\]\([^()]*\)`)
 
 // elaborated returns the ID of the requirement that a heading opens with, and the rest of it.
-func (r *headingReader) elaborated(i int) (id, title string) {
-	if _, known := r.places[r.ids[i]]; known {
-		return r.ids[i], r.titles[i]
+func (r *markdownReader) elaborated(h *heading) (id, title string) {
+	if h.form != noID && r.isKnown(h.id) {
+		return h.id, h.title
 	}
-	text := fromFirstWord(linkEnd.ReplaceAllString(r.doc.Headings[i].Text, ""))
-	return knownOpening(text, func(id string) bool {
-		_, known := r.places[id]
-		return known
-	})
+	text := h.Text
+	if strings.Contains(text, "](") {
+		text = linkEnd.ReplaceAllString(text, "")
+	}
+	return knownOpening(fromFirstWord(text), r.isKnown)
 }
 
 // knownOpening splits a text that opens with a known ID. Both parts are empty for any other.
@@ -56,103 +57,106 @@ func knownOpening(text string, isKnown func(id string) bool) (id, rest string) {
 
 // findOwners finds the requirement that each heading's section belongs to: the heading's
 // own, or else that of the nearest heading that encloses it.
-func (r *headingReader) findOwners() {
-	r.owners = make([]int, len(r.doc.Headings))
-	var enclosing []int
-	for i, h := range r.doc.Headings {
-		place, isOwn := r.own[i]
+func (r *markdownReader) findOwners() {
+	var enclosing []*heading
+	for i := range r.headings {
+		h := &r.headings[i]
 		for len(enclosing) > 0 {
-			last := r.doc.Headings[enclosing[len(enclosing)-1]]
-			if last.Level < h.Level || (!isOwn && isRuledOff(h, last)) {
+			last := enclosing[len(enclosing)-1]
+			if last.Level < h.Level || (h.entry == nil && isRuledOff(h.Heading, last.Heading)) {
+				h.owner = last.entry
 				break
 			}
 			enclosing = enclosing[:len(enclosing)-1]
 		}
-		switch {
-		case isOwn:
-			enclosing = append(enclosing, i)
-			r.owners[i] = place
-		case len(enclosing) > 0:
-			r.owners[i] = r.own[enclosing[len(enclosing)-1]]
-		default:
-			r.owners[i] = -1
+		if h.declares() && h.owner != nil {
+			h.owner.hasSubheadings = true
+		}
+		if h.entry != nil {
+			enclosing = append(enclosing, h)
+			h.owner = h.entry
 		}
 	}
 }
 
-// addStatements puts all that no label or step holds in the column Statement.
-func (r *headingReader) addStatements() {
-	sections := map[int][]string{}
-	for i := 0; i < len(r.doc.Headings); {
+// addStatements gives each requirement all under its headings that no label, step or child holds.
+func (r *markdownReader) addStatements() {
+	for i := 0; i < len(r.headings); {
+		h := &r.headings[i]
 		next := r.runEnd(i)
-		if owner := r.owners[i]; owner >= 0 {
-			sections[owner] = append(sections[owner], r.sectionText(i, next)...)
+		end := sectionEnd(r.doc, next-1)
+		switch {
+		case h.owner == nil:
+		case h.entry == nil:
+			h.owner.addStatement(r.lines().text(h.Line, end))
+		case h.declares():
+			h.entry.addBody(r.lines().text(bodyStart(h.Heading), end))
+		default:
+			r.addElaboration(i, end)
 		}
 		i = next
-	}
-	for owner, texts := range sections {
-		texts = slices.DeleteFunc(texts, func(text string) bool { return text == "" })
-		addToColumn(&r.requirements[owner], statementColumn, "\n\n", strings.Join(texts, "\n\n"))
 	}
 }
 
 // runEnd returns the first heading after i that is a requirement's, or has another owner.
-func (r *headingReader) runEnd(i int) int {
-	for next := i + 1; next < len(r.owners); next++ {
-		if _, isOwn := r.own[next]; isOwn || r.owners[next] != r.owners[i] {
+func (r *markdownReader) runEnd(i int) int {
+	for next := i + 1; next < len(r.headings); next++ {
+		if r.headings[next].entry != nil || r.headings[next].owner != r.headings[i].owner {
 			return next
 		}
 	}
-	return len(r.owners)
+	return len(r.headings)
 }
 
-// sectionText returns the parts of a statement from heading i up to heading next.
-// Where heading i elaborates a requirement, it also adds its labels to that one's columns.
-func (r *headingReader) sectionText(i, next int) []string {
-	h := r.doc.Headings[i]
-	end := math.MaxInt
-	if next < len(r.doc.Headings) {
-		end = r.doc.Headings[next].Line
+// addBody adds what stands under the entry's own heading. Where that has no title, the
+// first paragraph is its text.
+func (e *entry) addBody(body string) {
+	if e.text == "" {
+		first, rest, _ := strings.Cut(body, "\n\n")
+		if !isParagraph(first) {
+			first = body
+			rest = ""
+		}
+		e.text = withoutStoryLabel(first)
+		body = rest
 	}
-	requirement := &r.requirements[r.owners[i]]
-	if _, isOwn := r.own[i]; !isOwn {
-		return []string{r.lines().text(h.Line, end)}
+	if e.text == "" && e.isForm(kiroForm) {
+		e.text = e.heading.Text
 	}
-	if requirement.Line == h.Line {
-		return []string{r.lines().text(bodyStart(h), end)}
+	e.addStatement(strings.TrimLeft(body, "\n"))
+}
+
+// isParagraph reports whether a text with no blank line opens with a word, and holds no fence.
+func isParagraph(text string) bool {
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(text, "*_"))
+	return unicode.IsLetter(first) && !strings.Contains(text, "```") && !strings.Contains(text, "~~~")
+}
+
+// withoutStoryLabel drops the "User Story:" that Kiro puts before each text.
+func withoutStoryLabel(text string) string {
+	for _, label := range []string{"**User Story:**", "**User Story**:", "User Story:"} {
+		if hasPrefixFold(text, label) {
+			return strings.TrimSpace(text[len(label):])
+		}
 	}
+	return text
+}
+
+// addElaboration adds the labels and the text under heading i, up to the line end, to the
+// requirement that it elaborates.
+func (r *markdownReader) addElaboration(i, end int) {
+	h := &r.headings[i]
 	// Its steps stay text: those of a row are its columns Given, When and Then.
 	s := r.storyIn(i, end)
 	r.lines().take(s.labelLines)
 	for _, c := range s.columns() {
 		if c.Step() == "" {
-			addToColumn(requirement, c.Name, ", ", c.Value)
+			h.entry.addColumn(c.Name, ", ", c.Value)
 		}
 	}
-	_, title := r.elaborated(i)
-	if trace.Fold(title) == "" || trace.SameText(title, requirement.Text) {
-		title = ""
+	_, title := r.elaborated(h)
+	if trace.Fold(title) != "" && !trace.SameText(title, h.entry.text) {
+		h.entry.addStatement(title)
 	}
-	return []string{title, r.lines().text(bodyStart(h), end)}
-}
-
-// bodyStart is the first line after a heading's own. Where an underlined heading
-// has several lines, only the first is its title.
-func bodyStart(h table.Heading) int {
-	if len(h.Underlined) == 1 {
-		return h.Line + 2
-	}
-	return h.Line + 1
-}
-
-// addToColumn adds a value to a requirement's column. joint parts it from an earlier value.
-func addToColumn(r *trace.Requirement, name, joint, value string) {
-	i := slices.IndexFunc(r.Columns, func(c trace.Column) bool { return strings.EqualFold(c.Name, name) })
-	switch {
-	case value == "":
-	case i < 0:
-		r.Columns = append(r.Columns, trace.Column{Name: name, Value: value})
-	case !trace.SameText(r.Columns[i].Value, value):
-		r.Columns[i].Value += joint + value
-	}
+	h.entry.addStatement(r.lines().text(bodyStart(h.Heading), end))
 }

@@ -10,24 +10,39 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-var (
-	// keywordLine finds the steps, and the labels that end one. It must not change:
-	// accepted texts of format 1 hold the steps that it gives.
-	keywordLine = regexp.MustCompile(`(?i)^[*_]*(?:` +
-		`(persona|goal|severity|status|evidence type)(?:[*_]*\s*:[*_]*|[*_]+|\s+\S+$)|` +
-		`(given|when|then|and|but)\b[*_]*:?[*_]*)\s*(.*)$`)
-	// A label has a colon, is in bold, or has one word after it: "Status updates are sent" is prose.
-	labelLine = regexp.MustCompile(`(?i)^([*_]*)` +
-		`(persona|goal|severity|status|evidence types?|verification methods?|type)(?:\(s\))?` +
-		`(?:[*_]*\s*(:)[*_]*|([*_]+)|\s+(\S+)$)\s*(.*)$`)
-	unfinishedList = regexp.MustCompile(`(?i)(?:[,;+&/]|\sand|\sor)$`)
-)
+// keywordLine finds the steps, and the labels that end one. It must not change:
+// accepted texts of format 1 hold the steps that it gives.
+var keywordLine = regexp.MustCompile(`(?i)^[*_]*(?:` +
+	`(persona|goal|severity|status|evidence type)(?:[*_]*\s*:[*_]*|[*_]+|\s+\S+$)|` +
+	`(given|when|then|and|but)\b[*_]*:?[*_]*)\s*(.*)$`)
 
-// story is the labels and steps under a heading.
+// keywords are the words that keywordLine and labelLine start with.
+var keywords = []string{
+	"given", "when", "then", "and", "but", "persona", "goal", "severity", "status", "evidence", "verification", "type",
+}
+
+// mayOpenWithKeyword spares most lines the patterns.
+func mayOpenWithKeyword(line string) bool {
+	line = strings.TrimLeft(line, "*_")
+	return line != "" && slices.ContainsFunc(keywords, func(word string) bool {
+		const toLower = 'a' - 'A'
+		return line[0]|toLower == word[0] && hasPrefixFold(line, word)
+	})
+}
+
+func hasPrefixFold(text, prefix string) bool {
+	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
+}
+
+// story is the labels and steps of a requirement.
 type story struct {
-	parts []storyPart
+	fields *fieldNames
+	labels labelReader
+	parts  []storyPart
 	// stepLines and labelLines are the numbers of the lines that the parts hold whole.
 	stepLines, labelLines []int
+	// passedOver says that a line was kept from the steps, which formerSteps may take for one.
+	passedOver bool
 }
 
 type storyPart struct {
@@ -35,29 +50,43 @@ type storyPart struct {
 	value []byte
 }
 
-// readStory reads the lines under a heading. underlined are those that a rule below
-// them has made a heading: they can be labels, but not steps.
-func readStory(prose, underlined []table.Line) *story {
-	s := &story{}
+// read reads the labels of the prose that is not taken, and its steps too if withSteps is set.
+func (s *story) read(prose []table.Line, taken lineSet, withSteps bool) {
 	var steps stepReader
-	var labels labelReader
 	// inSentence is set while a paragraph that opens with no keyword goes on.
 	inSentence := false
 	for i, line := range prose {
-		nextFollows := i+1 < len(prose) && prose[i+1].Number == line.Number+1
-		isStep := steps.read(s, line.Text, nextFollows)
-		isLabel := labels.read(s, line)
+		isTaken := taken.has(line.Number)
+		isLabel := !isTaken && s.labels.read(s, line)
 		// Where wrapping puts "when" at the start of a line, the sentence stays whole.
-		opensStep := isStep && keywordLine.MatchString(line.Text) && !startsLower(line.Text)
-		inSentence = (inSentence && line.Continues && !opensStep && !isLabel) || (!isStep && !isLabel)
-		if isStep && !inSentence {
+		isWrapped := inSentence && line.Continues && startsLower(line.Text) && !isLabel
+		if isTaken || isWrapped || s.labels.afterField || !withSteps {
+			s.passedOver = true
+			steps.wraps = false
+			inSentence = isWrapped
+			continue
+		}
+		isStep := steps.read(s, line.Text, hasNextLine(prose, i))
+		inSentence = !isStep && !isLabel
+		if isStep {
 			s.stepLines = append(s.stepLines, line.Number)
 		}
 	}
-	for _, line := range underlined {
-		labels.read(s, line)
+}
+
+// formerSteps returns the steps that accepted texts of format 1 hold: those of every line.
+func formerSteps(prose []table.Line) []trace.Column {
+	var s story
+	var steps stepReader
+	for i, line := range prose {
+		steps.read(&s, line.Text, hasNextLine(prose, i))
 	}
-	return s
+	return s.columns()
+}
+
+// hasNextLine reports whether the line directly below line i is prose too.
+func hasNextLine(prose []table.Line, i int) bool {
+	return i+1 < len(prose) && prose[i+1].Number == prose[i].Number+1
 }
 
 func startsLower(text string) bool { return text != "" && unicode.IsLower(rune(text[0])) }
@@ -81,8 +110,8 @@ func (s *story) columns() (columns []trace.Column) {
 	return columns
 }
 
-func (s *story) hasSteps() bool {
-	return slices.ContainsFunc(s.parts, func(part storyPart) bool { return slices.Contains(trace.Steps, part.name) })
+func hasSteps(columns []trace.Column) bool {
+	return slices.ContainsFunc(columns, func(c trace.Column) bool { return c.Step() != "" })
 }
 
 // stepReader reads Given, When and Then.
@@ -97,7 +126,10 @@ type stepReader struct {
 func (r *stepReader) read(s *story, line string, nextFollows bool) bool {
 	joint := " "
 	value := line
-	m := keywordLine.FindStringSubmatch(line)
+	var m []string
+	if mayOpenWithKeyword(line) {
+		m = keywordLine.FindStringSubmatch(line)
+	}
 	switch {
 	case m == nil && !r.wraps:
 		return false
@@ -119,65 +151,4 @@ func (r *stepReader) read(s *story, line string, nextFollows bool) bool {
 	s.add(r.step, joint, value)
 	r.wraps = nextFollows
 	return true
-}
-
-// labelReader reads Persona, Goal, Severity, Status and the Evidence Type.
-type labelReader struct {
-	afterLabel bool
-	// listing is the name of an Evidence Type whose kinds go on in the next lines.
-	listing string
-	indent  int
-}
-
-// read reports whether the line is a label with its value.
-func (r *labelReader) read(s *story, line table.Line) bool {
-	name, value := labelOf(line.Text, line.Continues && !r.afterLabel)
-	r.afterLabel = name != ""
-	if name == "" {
-		r.readKinds(s, line)
-		return false
-	}
-	r.listing = ""
-	if evidenceTypeName.MatchString(trace.Fold(name)) && (value == "" || unfinishedList.MatchString(value)) {
-		r.listing = name
-		r.indent = line.Indent
-	}
-	if value == "" {
-		return false
-	}
-	s.add(name, ", ", value)
-	if name == "Type" {
-		return false // it may be more than a kind of proof, so it stays in the statement
-	}
-	s.labelLines = append(s.labelLines, line.Number)
-	return true
-}
-
-// readKinds adds a wrapped line, or an item of a list under it, to an Evidence Type.
-func (r *labelReader) readKinds(s *story, line table.Line) {
-	isListed := line.Item && line.Indent > r.indent
-	if r.listing == "" || (!isListed && !line.Continues) {
-		r.listing = ""
-		return
-	}
-	s.add(r.listing, "\n", line.Text)
-	if !isListed && !unfinishedList.MatchString(line.Text) {
-		r.listing = ""
-	}
-}
-
-// labelOf returns the name and the value of a label, or no name for any other line.
-func labelOf(line string, inParagraph bool) (name, value string) {
-	m := labelLine.FindStringSubmatch(line)
-	if m == nil {
-		return "", ""
-	}
-	opening, colon, closing, word, rest := m[1], m[3], m[4], m[5], m[6]
-	name = capitalised(m[2])
-	isIdentifier := closing != "" && opening == ""                 // status_code is 200
-	endsSentence := word != "" && inParagraph && startsLower(line) // ... the / status code.
-	if isIdentifier || endsSentence || (name == "Type" && colon == "") {
-		return "", ""
-	}
-	return name, word + rest
 }

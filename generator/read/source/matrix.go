@@ -12,7 +12,7 @@ import (
 // readSheet reads a matrix in CSV, TSV or XLSX.
 func readSheet(fsys fs.FS, name string, named registry.Reading) (File, trace.Diagnostics) {
 	c := newCollector(name, named)
-	doc := c.addTables(fsys)
+	doc := c.readTables(fsys)
 	if doc == nil {
 		return File{}, c.diags
 	}
@@ -21,35 +21,39 @@ func readSheet(fsys fs.FS, name string, named registry.Reading) (File, trace.Dia
 			"this matrix has no rows, since it lacks an ID or a text column; %s", headersRemedy(doc.Others))
 		return File{}, c.diags
 	}
+	for _, t := range doc.Tables {
+		c.addRows(t, nil)
+	}
 	return c.finishMatrix(doc, nil)
 }
 
-// addTables adds the rows of the source's tables that have an ID and a text column.
+// readTables reads the source. The tables that it wants have an ID and a text column.
 // It returns nil if the file cannot be read.
-func (c *collector) addTables(fsys fs.FS) *table.Document {
+func (c *collector) readTables(fsys fs.FS) *table.Document {
 	doc, diags := table.Read(fsys, c.name, func(names []string) bool {
 		id, text := columnsOf(names, c.named)
 		return id >= 0 && text >= 0
 	})
 	c.diags = append(c.diags, diags...)
-	if doc == nil {
-		return nil
-	}
-	for _, t := range doc.Tables {
-		c.useHeader(t.Header) // it counts even with no row under it
-		c.requirements = slices.Grow(c.requirements, len(t.Rows))
-		for _, row := range t.Rows {
-			c.add(declaration{file: c.name, line: row.Line, where: t.Where, names: t.Header, values: row.Cells})
-		}
-	}
 	return doc
 }
 
-// finishMatrix is finish for a file of tables. It also looks at what was not read.
-// ownHeadings has a key for each heading that is a requirement's.
-func (c *collector) finishMatrix(doc *table.Document, ownHeadings map[int]int) (File, trace.Diagnostics) {
+func (c *collector) addRows(t *table.Table, section []string) {
+	c.useHeader(t.Header) // it counts even with no row under it
+	c.requirements = slices.Grow(c.requirements, len(t.Rows))
+	for _, row := range t.Rows {
+		c.add(declaration{
+			file: c.name, line: row.Line, where: t.Where, section: section, names: t.Header, values: row.Cells,
+		})
+	}
+}
+
+// finishMatrix is finish for a file of tables or prose. It also looks at what was not
+// read. declaring holds the headings and lines that were.
+func (c *collector) finishMatrix(doc *table.Document, declaring lineSet) (File, trace.Diagnostics) {
 	c.checkOtherTables(doc)
-	remedy := "it needs a table with the columns ID and Requirement, or headings such as `### REQ-1: text`"
+	remedy := "it needs a table with the columns ID and Requirement, " +
+		"headings such as `### REQ-1: text`, or list items such as `- REQ-1: text`"
 	switch {
 	case len(doc.Tables) > 0:
 		remedy = "add a row under the header"
@@ -57,7 +61,7 @@ func (c *collector) finishMatrix(doc *table.Document, ownHeadings map[int]int) (
 		remedy += "; " + headersRemedy(doc.Others)
 	}
 	file, diags := c.finish(remedy)
-	file.Mentions = mentionsOf(doc, c.named, ownHeadings).without(c.filter.leftOut)
+	file.Mentions = mentionsOf(doc, c.named, declaring).without(c.filter.leftOut)
 	return file, diags
 }
 

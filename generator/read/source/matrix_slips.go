@@ -2,6 +2,7 @@ package source
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -32,6 +33,9 @@ func (c *collector) checkOtherTables(doc *table.Document) {
 	shapes := c.shapesOf(doc.Tables)
 	declared := idSet(c.requirements)
 	for _, other := range doc.Others {
+		if len(doc.Tables) == 0 && citesRequirement(doc, other, declared) {
+			continue
+		}
 		id, text := columnsOf(other.Header, c.named)
 		header := foldAll(other.Header)
 		isHeadless := slices.ContainsFunc(shapes, func(s shape) bool { return s.isNewRow(other.Header, declared) })
@@ -48,6 +52,16 @@ func (c *collector) checkOtherTables(doc *table.Document) {
 			c.diags.Warnf("not-a-matrix", c.name, other.Line, lacksColumn+" if it declares requirements", other.Where)
 		}
 	}
+}
+
+// citesRequirement reports whether a table's first row opens with a declared ID, as in a list of tests.
+func citesRequirement(doc *table.Document, t *table.Table, declared map[string]bool) bool {
+	i := sort.Search(len(doc.Strays), func(i int) bool { return doc.Strays[i].Line > t.Line })
+	if i == len(doc.Strays) {
+		return false
+	}
+	id, _ := knownOpening(firstWithLetter(doc.Strays[i].Cells), func(id string) bool { return declared[id] })
+	return id != ""
 }
 
 // shapesOf returns the different shapes of the tables.

@@ -57,18 +57,22 @@ func (mentions Mentions) without(ids map[string]bool) Mentions {
 	})
 }
 
-// mentionsOf lists a document's mentions. own has a key for each heading that is a requirement's.
-func mentionsOf(doc *table.Document, named registry.Reading, own map[int]int) (mentions Mentions) {
+// mentionsOf lists a document's mentions. declaring holds the lines that are a requirement's.
+func mentionsOf(doc *table.Document, named registry.Reading, declaring lineSet) (mentions Mentions) {
 	inRemovals := removalsOf(doc.Headings)
 	add := func(text string, m mention) {
+		if declaring.has(m.line) || (m.needsColon && !strings.Contains(text, ":")) {
+			return
+		}
 		m.text = openingWords(text)
 		if m.text != "" && !inRemovals(m.line) {
 			mentions = append(mentions, m)
 		}
 	}
-	for i, h := range doc.Headings {
-		if _, isOwn := own[i]; !isOwn {
-			add(h.Text, mention{line: h.Line, what: "this heading"})
+	for _, h := range doc.Headings {
+		add(h.Text, mention{line: h.Line, what: "this heading"})
+		for _, line := range h.Underlined[min(1, len(h.Underlined)):] {
+			add(line.Text, mention{line: line.Number, what: "this line", needsColon: true})
 		}
 	}
 	for _, line := range doc.Prose {
@@ -97,13 +101,15 @@ var removalsHeading = regexp.MustCompile(`^(?:\d|ai|review|requirements?)*` +
 
 // removalsOf returns a function that tells whether a line is in a section that lists removed IDs.
 func removalsOf(headings []table.Heading) func(line int) bool {
-	listsRemovals := make([]bool, len(headings))
-	for i, h := range headings {
-		listsRemovals[i] = removalsHeading.MatchString(trace.Fold(h.Text))
-	}
+	listsRemovals := map[int]bool{}
 	return func(line int) bool {
-		next := sort.Search(len(headings), func(i int) bool { return headings[i].Line > line })
-		return next > 0 && listsRemovals[next-1]
+		i := sort.Search(len(headings), func(i int) bool { return headings[i].Line > line }) - 1
+		lists, known := listsRemovals[i]
+		if !known && i >= 0 {
+			lists = removalsHeading.MatchString(trace.Fold(headings[i].Text))
+			listsRemovals[i] = lists
+		}
+		return lists
 	}
 }
 

@@ -22,6 +22,8 @@ type File struct {
 	Requirements []trace.Requirement
 	// Mentions are the other places that may open with an ID.
 	Mentions Mentions
+	// NeedsNumbered says that most of its headings have numbered items, which only `numbered` would read.
+	NeedsNumbered bool
 	// Files are all that were read for it, where that is more than the one named: the
 	// files of a Doorstop folder, or a StrictDoc document and those that it includes.
 	Files []string
@@ -40,7 +42,7 @@ type format struct {
 
 // formats are tried in order.
 var formats = []format{
-	{Markdown, hasExtension(".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd", ".txt"), readMarkdown},
+	{Markdown, hasMarkdownName, readMarkdown},
 	{Spreadsheet, hasExtension(".csv", ".tsv", ".tab", ".xlsx", ".xlsm"), readSheet},
 	{StrictDoc, hasExtension(".sdoc"), readStrictDoc},
 	{ReqIF, hasExtension(".reqif", ".reqifz"), readReqIF},

@@ -61,20 +61,6 @@ func (f *filter) admits(id string, names, values []string) bool {
 	return isAdmitted
 }
 
-// admitsRequirement is admits for a requirement that was not made from a declaration.
-func (f *filter) admitsRequirement(r *trace.Requirement) bool {
-	if len(f.conditions) == 0 {
-		return true
-	}
-	names := []string{"ID"}
-	values := []string{r.ID}
-	for _, column := range r.Columns {
-		names = append(names, column.Name)
-		values = append(values, column.Value)
-	}
-	return f.admits(r.ID, names, values)
-}
-
 // holds reports whether the column has one of the values. A column that is missing is empty.
 func (c *condition) holds(names, values []string) bool {
 	isEmpty := true
