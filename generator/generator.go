@@ -42,6 +42,8 @@ type Options struct {
 	// PR is the pull request's number.
 	Tier string
 	PR   int
+	// Release gives the site of a release its version, and its links to the others.
+	Release *site.Release
 	// FailureText shows why tests failed. That text can hold secrets.
 	FailureText bool
 	// Progress, if set, is told how many of the pages are written so far.
@@ -79,6 +81,9 @@ func Build(ctx context.Context, p *project.Project, opts Options) (*Result, erro
 	planned.Plan(site.Options{
 		Channel: opts.Tier, PR: opts.PR, FailureText: opts.FailureText, Tree: result.Tree, Change: opts.Change,
 	})
+	if opts.Release != nil {
+		planned.SetRelease(*opts.Release)
+	}
 	result.Change = planned.Change()
 	output := &site.Output{Dir: out.Dir, Progress: opts.Progress}
 	result.Warnings, err = write(output, planned)

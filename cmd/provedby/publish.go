@@ -23,11 +23,15 @@ to /, dev to /dev/, and a pull request's preview to /pr/N/. Other channels stay,
 and so do others' files, unless the site has one of the same name. Your checkout
 is not touched.
 
+A release with a version, by default the tag at HEAD, is kept at /v/VERSION/ and
+listed at /v/. It replaces / only if its version is the highest.
+
 prune removes the previews of closed pull requests. It and --comment ask GitHub,
 with GITHUB_TOKEN or GH_TOKEN.
 
 A GitHub Pages site is public, even where the repository is private.`,
 		Example: `  provedby publish release
+  provedby publish release --version 1.9.1
   provedby publish dev --report 'test-reports/*.xml' --dry-run
   provedby publish pr 7 --base origin/main --comment
   provedby publish pr 7 --remove
@@ -37,6 +41,9 @@ A GitHub Pages site is public, even where the repository is private.`,
 			if cmd.Flags().Changed("base") && base == "" {
 				return errors.New("--base is empty; give it a git ref, or leave it out")
 			}
+			if cmd.Flags().Changed("version") && job.Version == "" {
+				return errors.New("--version is empty; give it a version or none, or leave it out")
+			}
 			job.Target = strings.Join(args, " ")
 			return a.publish(cmd.Context(), job, base)
 		},
@@ -44,6 +51,7 @@ A GitHub Pages site is public, even where the repository is private.`,
 	flags := cmd.Flags()
 	flags.StringVar(&job.Remote, "remote", "origin", "the `REMOTE` to push to: a name, URL or path")
 	flags.StringVar(&job.Branch, "branch", "gh-pages", "the `BRANCH` that Pages serves")
+	flags.StringVar(&job.Version, "version", "", "a release's `VERSION`, or none (default: the tag at HEAD)")
 	flags.BoolVar(&job.DryRun, "dry-run", false, "show what would change, and change nothing")
 	flags.BoolVar(&job.Remove, "remove", false, "take a preview, or dev, down")
 	flags.StringVar(&base, "base", "", "show what changed since the git `REF`, on the site and in the comment")

@@ -7,7 +7,6 @@ import (
 	"image/png"
 	"math/rand/v2"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,7 +21,6 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 
 	"github.com/provedby/provedby/internal/browsertest"
-	"github.com/provedby/provedby/internal/git/gitfs"
 	"github.com/provedby/provedby/internal/githubtest"
 	"github.com/provedby/provedby/internal/gittest"
 )
@@ -310,17 +308,11 @@ func TestABrowserWalksFromEachTierToAScreenshot(t *testing.T) {
 		h.provedby(0, "evidence", h.report(1, 0))
 		h.provedby(0, strings.Fields("publish "+channel.args)...)
 	}
-	branch, err := gitfs.Open(t.Context(), h.remote, "gh-pages")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = branch.Close() }()
-	server := httptest.NewServer(http.StripPrefix("/widget/", http.FileServerFS(branch)))
-	defer server.Close()
+	top := h.serve()
 
 	b := browsertest.New(t)
 	for i, channel := range channels {
-		site := server.URL + "/widget/" + channel.folder
+		site := top + channel.folder
 		b.Open(site)
 		b.Click(`main a[href$="app/evidence.html"]`)
 		b.Await(fmt.Sprintf(`location.href === %q && document.readyState === "complete"`, site+"app/evidence.html"))

@@ -75,11 +75,15 @@ func (b *Branch) Publish(ctx context.Context, channel Channel, site fs.FS) (*Res
 	if err != nil {
 		return nil, err
 	}
-	message := "Publish " + channel.String()
-	if b.source.Head != "" {
-		message += " from " + b.source.Head
+	return b.update(ctx, b.message(channel), always(edit{channel, files}))
+}
+
+// message is that of the commit which publishes a channel.
+func (b *Branch) message(channel Channel) string {
+	if b.source.Head == "" {
+		return "Publish " + channel.String()
 	}
-	return b.update(ctx, message, []edit{{channel, files}})
+	return "Publish " + channel.String() + " from " + b.source.Head
 }
 
 // Remove takes channels down. A preview loses its whole folder, and dev only what provedby published there.
@@ -90,7 +94,7 @@ func (b *Branch) Remove(ctx context.Context, channels ...Channel) (*Result, erro
 		edits = append(edits, edit{channel: channel})
 		names = append(names, channel.String())
 	}
-	return b.update(ctx, "Remove "+strings.Join(names, ", "), edits)
+	return b.update(ctx, "Remove "+strings.Join(names, ", "), always(edits...))
 }
 
 // Previews lists the previews on the branch by number, whatever published them.
@@ -112,11 +116,11 @@ func (b *Branch) Previews(ctx context.Context) ([]Channel, error) {
 
 // update makes the edits on the branch's tip, and again on the new tip for as
 // long as other publishers get there first.
-func (b *Branch) update(ctx context.Context, message string, edits []edit) (*Result, error) {
+func (b *Branch) update(ctx context.Context, message string, plan editPlan) (*Result, error) {
 	var refusedAt string
 	var refusals int
 	attempt := func() (*Result, error) {
-		result, err := b.attempt(ctx, message, edits)
+		result, err := b.attempt(ctx, message, plan)
 		if !errors.Is(err, ErrPush) {
 			return result, backoff.Permanent(err)
 		}
@@ -141,18 +145,15 @@ func (b *Branch) update(ctx context.Context, message string, edits []edit) (*Res
 	return backoff.Retry(ctx, attempt, backoff.WithBackOff(wait), backoff.WithMaxTries(maxAttempts))
 }
 
-func (b *Branch) attempt(ctx context.Context, message string, edits []edit) (*Result, error) {
+func (b *Branch) attempt(ctx context.Context, message string, plan editPlan) (*Result, error) {
 	if err := b.fetch(ctx); err != nil {
 		return nil, err
 	}
-	result := &Result{Changes: []Change{}, Previous: b.tip}
-	for _, e := range edits {
-		changes, err := b.changes(ctx, e)
-		if err != nil {
-			return nil, err
-		}
-		result.Changes = append(result.Changes, changes...)
+	changes, err := b.allChanges(ctx, plan)
+	if err != nil {
+		return nil, err
 	}
+	result := &Result{Changes: changes, Previous: b.tip}
 	if len(result.Changes) == 0 || b.options.DryRun {
 		return result, nil
 	}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/provedby/provedby/generator/site"
 )
 
 // Channel is one of the sites that share the branch.
@@ -15,6 +17,8 @@ type Channel struct {
 	Name string `json:"name"`
 	// PR is the number of a preview's pull request.
 	PR int `json:"pr"`
+	// Version is that of a release which is kept in a folder of its own.
+	Version string `json:"version,omitempty"`
 }
 
 // The two channels that belong to no pull request.
@@ -46,13 +50,19 @@ func (c Channel) String() string {
 	if c.PR > 0 {
 		return fmt.Sprint("pr ", c.PR)
 	}
+	if c.Version != "" {
+		return c.Name + " " + c.Version
+	}
 	return c.Name
 }
 
-// Folder is the channel's place on the branch: "", "dev/" or "pr/7/".
+// Folder is the channel's place on the branch: "", "v/1.2.3/", "dev/" or "pr/7/".
 func (c Channel) Folder() string {
 	if c == Release {
 		return ""
+	}
+	if c.Version != "" {
+		return site.ReleasesFolder + "/" + c.Version + "/"
 	}
 	return strings.ReplaceAll(c.String(), " ", "/") + "/"
 }
@@ -61,7 +71,7 @@ func (c Channel) Folder() string {
 func (c Channel) holds(path string) bool {
 	if c == Release {
 		first, _, _ := strings.Cut(path, "/")
-		return first != "dev" && first != "pr"
+		return first != "dev" && first != "pr" && first != site.ReleasesFolder
 	}
 	return strings.HasPrefix(path, c.Folder())
 }

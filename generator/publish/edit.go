@@ -18,11 +18,37 @@ type Change struct {
 	content *blob
 }
 
-// edit is the files that one channel should have, or nil to take it down. It does
-// not depend on the tip, so it can be made again after a lost race.
+// edit is the files that one channel should have, or nil to take it down.
 type edit struct {
 	channel Channel
 	files   map[string]*blob
+}
+
+// editPlan returns the edits for the fetched tip. It is called again after a lost race.
+type editPlan func(context.Context) ([]edit, error)
+
+// always is the plan of edits that do not depend on the tip.
+func always(edits ...edit) editPlan {
+	return func(context.Context) ([]edit, error) { return edits, nil }
+}
+
+// allChanges lists, by path, what it takes to follow a plan on the fetched tip.
+func (b *Branch) allChanges(ctx context.Context, plan editPlan) ([]Change, error) {
+	edits, err := plan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	all := []Change{}
+	for _, e := range edits {
+		changes, err := b.changes(ctx, e)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, changes...)
+	}
+	slices.SortFunc(all, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	// Each edit adds .nojekyll where that is missing.
+	return slices.CompactFunc(all, func(a, b Change) bool { return a.Path == b.Path }), nil
 }
 
 // changes lists what it takes to make the edit on the fetched tip.
@@ -52,7 +78,6 @@ func (b *Branch) changes(ctx context.Context, e edit) ([]Change, error) {
 		return nil, fmt.Errorf("%s on %s, which provedby did not publish, is in the way: "+
 			"a name cannot be both a file and a folder; move it, or rename the site's", slices.Min(blocked), b.options.Branch)
 	}
-	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	return changes, nil
 }
 

@@ -20,6 +20,8 @@ type Job struct {
 	Options
 	// Target is a channel, as ParseChannel reads it, or "prune".
 	Target string
+	// Version is that of a release, or NoVersion. By default, it is the tag at HEAD.
+	Version string
 	// SiteURL is where the branch is served. By default, that is the address of GitHub Pages.
 	SiteURL                      string
 	Remove, Comment, FailureText bool
@@ -39,7 +41,9 @@ type Outcome struct {
 	Branch   string    `json:"branch"`
 	DryRun   bool      `json:"dryRun"`
 	*Result
-	URL string `json:"url"`
+	// Latest says that a release with a version is also the one at the top of the branch.
+	Latest bool   `json:"latest"`
+	URL    string `json:"url"`
 	// Comment is the text, and CommentURL where it was posted.
 	Comment    string `json:"comment"`
 	CommentURL string `json:"commentUrl"`
@@ -95,6 +99,9 @@ func (j Job) Run(ctx context.Context, dir string) (_ *Outcome, err error) {
 	if p.out.Result == nil {
 		return nil, err
 	}
+	if p.out.Commit != "" {
+		p.requestPagesBuild(ctx)
+	}
 	return &p.out, err
 }
 
@@ -107,6 +114,8 @@ func (p *publisher) check() (err error) {
 	case err != nil:
 	case p.Comment && p.channel.PR == 0:
 		err = errors.New("only a pull request takes a comment; write `publish pr N --comment`")
+	case p.Version != "" && p.channel != Release:
+		err = errors.New("only a release takes a version; write `publish release --version V`")
 	case p.Remove && p.channel == Release:
 		err = errors.New("--remove takes down only a preview or dev; publish another release to replace this one")
 	case p.SiteURL != "":
@@ -138,6 +147,10 @@ func (p *publisher) notePush(result *Result, err error) error {
 }
 
 func (p *publisher) publish(ctx context.Context) (err error) {
+	v, err := p.chooseVersion(ctx)
+	if err != nil {
+		return err
+	}
 	loaded, changed, err := p.Load(ctx)
 	if err != nil {
 		return err
@@ -151,24 +164,43 @@ func (p *publisher) publish(ctx context.Context) (err error) {
 		Out: filepath.Join(work, "site"), Tier: p.channel.Name, PR: p.channel.PR,
 		Change: changed, FailureText: p.FailureText,
 	}
+	if v != nil {
+		opts.Release = v.siteRelease(true)
+	}
 	built, err := p.Build(ctx, loaded, opts)
 	if err != nil {
 		return err
 	}
-	err = p.notePush(p.branch.Publish(ctx, p.channel, os.DirFS(opts.Out)))
+	if v != nil {
+		r := &release{publisher: p, project: loaded, work: work, opts: opts}
+		err = p.notePush(r.push(ctx, *v))
+	} else {
+		err = p.notePush(p.branch.Publish(ctx, p.channel, os.DirFS(opts.Out)))
+	}
 	if err != nil {
 		return err
 	}
-	if p.SiteURL == "" {
-		p.SiteURL = p.branch.SiteURL(ctx, p.github)
-	}
-	if p.SiteURL != "" && !p.out.Refused {
-		p.out.URL = p.SiteURL + p.channel.Folder()
-	}
+	p.out.URL = p.address(ctx)
 	if !p.Comment {
 		return nil
 	}
 	return p.post(ctx, Summary{Project: loaded, Change: built.Change, URL: p.out.URL, Tree: built.Tree})
+}
+
+// address returns where the site that was pushed will be served, or "".
+func (p *publisher) address(ctx context.Context) string {
+	top := p.SiteURL
+	if top == "" {
+		top = p.branch.SiteURL(ctx, p.github)
+	}
+	switch {
+	case top == "" || p.out.Refused:
+		return ""
+	case p.out.Latest:
+		return top
+	default:
+		return top + p.channel.Folder()
+	}
 }
 
 func (p *publisher) post(ctx context.Context, summary Summary) (err error) {

@@ -70,7 +70,7 @@ func (s *scratch) readSite(channel Channel, site fs.FS) (map[string]*blob, error
 		switch {
 		case !channel.holds(path):
 			return fmt.Errorf("%s would land in another channel's folder; "+
-				"dev and pr cannot name a module, page or folder at the top of the site", name)
+				"dev, pr and v cannot name a module, page or folder at the top of the site", name)
 		case !entry.Type().IsRegular():
 			return fmt.Errorf("%s is no plain file, and Pages serves no symbolic link; put a copy in its place", name)
 		case strings.Contains(name, "\n") || strings.Contains(strings.ToLower("/"+name+"/"), "/.git/"):

@@ -17,7 +17,7 @@ import (
 func (s *Site) brokenLinks(broken []linkcheck.Broken) (diags trace.Diagnostics) {
 	texts := map[string][]byte{}
 	documents := map[string][]string{}
-	for _, b := range broken {
+	for _, b := range slices.DeleteFunc(broken, s.leadsToReleases) {
 		if _, known := documents[b.Page]; !known {
 			documents[b.Page] = s.documentsOf(b.Page)
 		}

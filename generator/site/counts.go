@@ -9,7 +9,10 @@ import (
 )
 
 func tallyOf(requirements []*trace.Requirement) tallyView {
-	totals := trace.Tally(requirements)
+	return tallyOfTotals(trace.Tally(requirements))
+}
+
+func tallyOfTotals(totals trace.Totals) tallyView {
 	tally := tallyView{Counted: totals.Counted(), Verified: totals[trace.Verified]}
 	for _, v := range trace.Verdicts {
 		if totals[v] > 0 {

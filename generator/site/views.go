@@ -15,6 +15,8 @@ type siteView struct {
 	// Tier is the channel: release, dev, pr or empty. PR is the pull request's number.
 	Tier string
 	PR   int
+	// Release is set for a release that has a version.
+	Release *releaseView
 	// Results says where the results come from. Tree is clean, dirty or empty.
 	Results, Tree string
 	HasChanges    bool

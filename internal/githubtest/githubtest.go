@@ -79,6 +79,7 @@ func New() *Server {
 	route("POST /repos/acme/widget/issues/{n}/comments", s.write)
 	route("PATCH /repos/acme/widget/issues/comments/{id}", s.write)
 	route("DELETE /repos/acme/widget/issues/comments/{id}", s.delete)
+	route("POST /repos/acme/widget/pages/builds", s.requestBuild)
 	s.Server = httptest.NewServer(mux)
 	return s
 }

@@ -1,0 +1,192 @@
+package site
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/site/linkcheck"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+// Each release that has a version keeps its site in a folder below ReleasesFolder,
+// beside the page that lists them all.
+//
+// A release becomes an older one long after its pages were built, and published
+// evidence should never change. So each of those pages has the notice, and the one
+// file latestSheet hides it for the latest release. Published pages rely on that
+// file's name and on its selector, so neither may change.
+const (
+	// ReleasesFolder is at the top of the branch.
+	ReleasesFolder = "v"
+	latestSheet    = "latest.css"
+	latestRule     = "[data-release=%q] { display: none }\n"
+)
+
+// Release says which release a site is of.
+type Release struct {
+	// Version is as the user wrote it, and Key is the same for all its spellings.
+	Version, Key string
+	Prerelease   bool
+	// Kept says that the site goes below ReleasesFolder, and not to the top of the branch.
+	Kept bool
+}
+
+// ListedRelease is a release on the page that lists them.
+type ListedRelease struct {
+	Release
+	Latest bool
+	// Commit and Date, which is that commit's, may be empty.
+	Commit, Date string
+	Verdicts     trace.Totals
+}
+
+// releaseView is what the pages of a release know. Its paths are from the site's root.
+type releaseView struct {
+	Key              string
+	Prerelease, Kept bool
+	ListPath         string
+	// LatestPath and SheetPath are only for a site that is kept.
+	LatestPath, SheetPath string
+}
+
+// SetRelease makes a planned site that of a release.
+func (s *Site) SetRelease(release Release) {
+	view := &releaseView{Key: release.Key, Prerelease: release.Prerelease, Kept: release.Kept}
+	view.ListPath = ReleasesFolder + "/" + homePage
+	if release.Kept {
+		view.ListPath = "../" + homePage
+		view.LatestPath = "../../" + homePage
+		view.SheetPath = "../" + latestSheet
+	}
+	s.view.Version = release.Version
+	s.view.Release = view
+}
+
+// leadsToReleases reports whether a link is one of those that leave a release's site on purpose.
+func (s *Site) leadsToReleases(link linkcheck.Broken) bool {
+	view := s.view.Release
+	target := path.Join(path.Dir(link.Page), link.Link)
+	return view != nil && slices.Contains([]string{view.ListPath, view.LatestPath, view.SheetPath}, target)
+}
+
+// releasesView is the list of releases, with the highest first.
+type releasesView struct {
+	Rows []releaseRow
+	// Columns are the chart's, with the lowest version first, and Verdicts is its legend.
+	Columns  []releaseColumn
+	Verdicts []string
+}
+
+type releaseRow struct {
+	Version, URL       string
+	Latest, Prerelease bool
+	Date               string
+	Commit             link
+	Tally              tallyView
+}
+
+// releaseColumn is a stack of verdicts. Its measures, and those of its parts, are
+// percentages of the chart, from the top left.
+type releaseColumn struct {
+	Version             string
+	Counted             int
+	Left, Middle, Width float64
+	Top, Base           float64
+	Parts               []releasePart
+}
+
+type releasePart struct {
+	Verdict     string
+	Count       int
+	Top, Height float64
+}
+
+// WriteReleases writes the files of ReleasesFolder itself to dir: the page that lists
+// the releases, and what it needs. The releases come with the highest first.
+func WriteReleases(p *project.Project, releases []ListedRelease, dir string) error {
+	const name = "releases.html" // Hugo keeps index.html for the home page
+	s := &Site{
+		p: p, gatherer: p.Gatherer(), own: map[string][]byte{}, published: map[string]string{},
+		withheld: map[string]bool{}, files: map[string]*staticFile{},
+	}
+	s.readSiteFolder()
+	maps.DeleteFunc(s.own, func(file string, _ []byte) bool { return strings.HasPrefix(file, "content/") })
+	s.view = siteView{Title: p.Registry.SiteTitle}
+	s.pages = map[string]*page{
+		homePage: {view: homeView{}},
+		name:     {layout: "releases", title: "Releases", view: s.releasesView(releases)},
+	}
+	s.engine = s.startHugo
+	out := &Output{Dir: dir, files: map[string]*linkcheck.Page{}}
+	_, err := s.render(out, s.pages)
+	if err != nil {
+		return err
+	}
+	sheet := "/* This hides the notice on the pages of the latest release. */\n"
+	for _, release := range releases {
+		if release.Latest {
+			sheet += fmt.Sprintf(latestRule, release.Key)
+		}
+	}
+	err = out.put(latestSheet, []byte(sheet))
+	if err != nil {
+		return err
+	}
+	return os.Rename(filepath.Join(dir, name), filepath.Join(dir, homePage))
+}
+
+func (s *Site) releasesView(releases []ListedRelease) releasesView {
+	var view releasesView
+	for _, r := range releases {
+		row := releaseRow{
+			Version: r.Version, URL: escapePath(r.Version) + "/" + homePage, Latest: r.Latest, Prerelease: r.Prerelease,
+			Date: r.Date, Commit: link{Text: fmt.Sprintf("%.8s", r.Commit)}, Tally: tallyOfTotals(r.Verdicts),
+		}
+		if r.Commit != "" && s.p.Registry.RepoURL != "" {
+			row.Commit.URL = s.p.Registry.RepoURL + "/commit/" + escapePath(r.Commit)
+		}
+		view.Rows = append(view.Rows, row)
+	}
+	view.Columns = releaseColumns(view.Rows)
+	for _, verdict := range trace.Verdicts {
+		occurs := func(r ListedRelease) bool { return r.Verdicts[verdict] > 0 }
+		if verdict != trace.Retired && slices.ContainsFunc(releases, occurs) {
+			view.Verdicts = append(view.Verdicts, string(verdict))
+		}
+	}
+	return view
+}
+
+// releaseColumns lays out the chart. Verified stands on the base line, so that it can be compared.
+func releaseColumns(rows []releaseRow) (columns []releaseColumn) {
+	// The base line leaves room for the versions below it, and the tallest column for its count above.
+	// The least height keeps one failure in thousands visible.
+	const base, tallest, leastHeight, widthShare = 76.0, 65.0, 1.0, 0.6
+	most := 1
+	for _, row := range rows {
+		most = max(most, row.Tally.Counted)
+	}
+	step := 100 / float64(len(rows))
+	for _, row := range slices.Backward(rows) {
+		column := releaseColumn{Version: row.Version, Counted: row.Tally.Counted, Top: base, Base: base}
+		column.Width = step * widthShare
+		column.Middle = step * (float64(len(columns)) + 0.5)
+		column.Left = column.Middle - column.Width/2
+		for _, count := range row.Tally.Counts {
+			if count.Retired {
+				continue
+			}
+			height := max(tallest*float64(count.Count)/float64(most), leastHeight)
+			column.Top -= height
+			column.Parts = append(column.Parts, releasePart{count.Verdict, count.Count, column.Top, height})
+		}
+		columns = append(columns, column)
+	}
+	return columns
+}
