@@ -26,7 +26,9 @@ func (s *Site) addAPI(m *project.Module, api *apidoc.API, head moduleView) {
 	if c := api.DataContract; c != nil {
 		v.Contract = &contractView{c.Title, maker.html(c.Description), view.Map(c.Fields, maker.field)}
 	}
-	s.addPage(pagePath, page{layout: "api", title: m.Title + ": API", view: v, document: api.File})
+	title := m.Title + ": API"
+	s.indexAPI(title, pagePath, v)
+	s.addPage(pagePath, page{layout: "api", title: title, view: v, document: api.File})
 }
 
 // apiMaker makes the parts of one API page.

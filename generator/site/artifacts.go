@@ -3,7 +3,6 @@ package site
 import (
 	"encoding/csv"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -16,9 +15,9 @@ func artifactPath(a project.Artifact) string {
 	return strings.TrimPrefix(a.Set, "_") + "/evidence/" + a.Name
 }
 
-// addArtifacts publishes a test's files, and adds them to the page and to the row of id.
-func (m *evidenceMaker) addArtifacts(t *trace.Test, id string, row *moreView) {
-	m.addChain(id, t.Chain)
+// addArtifacts publishes a test's files, and adds them to the page and to the row of r, if any.
+func (m *evidenceMaker) addArtifacts(t *trace.Test, r *trace.Requirement, row *moreView) {
+	m.addChain(r, t.Chain)
 	m.addManual(t, row)
 	for _, name := range slices.Concat(t.Screenshots, t.Artifacts) {
 		a, found := m.p.FindArtifact(t, name)
@@ -33,17 +32,12 @@ func (m *evidenceMaker) addArtifacts(t *trace.Test, id string, row *moreView) {
 		if url == "" {
 			continue
 		}
-		isNew := !m.artifacts[url]
-		m.artifacts[url] = true
 		if project.IsImage(name) {
-			shot := m.screenshot(name, url)
-			row.Shots = appendNew(row.Shots, shot)
-			if isNew {
-				shot.ID = id
-				m.evidence.Screenshots = append(m.evidence.Screenshots, shot)
-			}
+			row.Shots = appendNew(row.Shots, m.addScreenshot(name, url, r))
 			continue
 		}
+		isNew := !m.artifacts[url]
+		m.artifacts[url] = true
 		to := link{Text: name, URL: url}
 		row.Files = appendNew(row.Files, to)
 		if isNew && (extOf(name) == ".csv" || extOf(name) == ".tsv") {
@@ -58,16 +52,6 @@ func appendNew[T comparable](list []T, item T) []T {
 		return list
 	}
 	return append(list, item)
-}
-
-var wordBreaks = strings.NewReplacer("-", " ", "_", " ")
-
-// screenshot returns a picture with the words of its file's name as its caption.
-func (s *Site) screenshot(name, url string) figureView {
-	base := path.Base(name)
-	id := s.p.Declared.ArtifactID(base)
-	caption := strings.TrimSpace(wordBreaks.Replace(strings.TrimPrefix(trimExt(base), id)))
-	return figureView{URL: url, Caption: caption, Alt: strings.TrimSpace("Screenshot of " + id + " " + caption)}
 }
 
 // The largest CSV artifact that is shown as a table.

@@ -5,24 +5,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/markdown"
 )
 
-// cells renders the cells of one matrix for one page.
+// cells renders the cells of one file for one page.
 type cells struct {
 	resolve markdown.Resolver
 	// plain is set for a spreadsheet, whose cells are not Markdown.
 	plain bool
 	// known holds the cells that repeated has rendered.
 	known map[string]string
-}
-
-func (s *Site) cellsOf(pagePath string, m *project.Matrix) *cells {
-	return &cells{
-		resolve: s.requirementLinks(pagePath, m), plain: m != nil && !isMarkdown(m.Name), known: map[string]string{},
-	}
 }
 
 func (c *cells) html(cell string) string {
@@ -96,7 +89,7 @@ func (c *cells) others(r *trace.Requirement) (brief string, list []columnView) {
 	isBrief := true
 	for _, column := range r.Columns {
 		isStatus := column.Value == r.Status && strings.EqualFold(column.Name, "Status")
-		if column.InStatement || column.Step() != "" || isStatus {
+		if column.InStatement || column.Step() != "" || isStatus || isLinkedParents(r, column) {
 			continue
 		}
 		rendered := c.repeated(column.Value)

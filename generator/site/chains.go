@@ -1,6 +1,7 @@
 package site
 
 import (
+	"path"
 	"strings"
 
 	"github.com/provedby/provedby/generator/project"
@@ -8,9 +9,9 @@ import (
 	"github.com/provedby/provedby/generator/view"
 )
 
-// addChain shows the way from datasets to a document, once a page. id is the
-// requirement that it belongs to, or "".
-func (m *evidenceMaker) addChain(id string, c *trace.Chain) {
+// addChain shows the way from datasets to a document, once a page. r is the
+// requirement that it belongs to, or nil.
+func (m *evidenceMaker) addChain(r *trace.Requirement, c *trace.Chain) {
 	if c == nil || m.chains[c] {
 		return
 	}
@@ -28,12 +29,42 @@ func (m *evidenceMaker) addChain(id string, c *trace.Chain) {
 	}
 	addFile("Results", textOf(c.ResultsFile), textOf(c.ResultsHash))
 	addFile("Display", textOf(c.DisplayFile), textOf(c.SpecHash))
-	addFile("Document", c.DocumentFile, "")
-	if steps != nil {
-		title := strings.TrimSpace(id + " " + textOf(c.Iteration))
-		m.evidence.Chains = append(m.evidence.Chains, chainView{title, steps})
+	if snapshots := m.snapshots(textOf(c.ResultsFile)); snapshots != nil {
+		steps = append(steps, stepView{"Snapshots", snapshots})
 	}
+	addFile("Document", c.DocumentFile, "")
+	if steps == nil {
+		return
+	}
+	title := textOf(c.Iteration)
+	if r != nil {
+		title = view.Join(" ", r.ID, title)
+	}
+	m.evidence.Chains = append(m.evidence.Chains, chainView{title, steps})
 }
+
+// snapshotNames are the files beside a results file that show it as it was rendered.
+// Nothing else in that folder is published.
+var snapshotNames = []string{"table.html", "table.rtf"}
+
+// snapshots publishes the snapshots of a results file.
+func (m *evidenceMaker) snapshots(results string) (items []chainItemView) {
+	if results == "" || isHidden(results) {
+		return nil
+	}
+	for _, name := range snapshotNames {
+		file := path.Join(path.Dir(results), name)
+		if !m.isFile(file) {
+			continue
+		}
+		if url := urlOf(m.pagePath, m.publishFile(file)); url != "" {
+			items = append(items, chainItemView{File: link{Text: name, URL: url}})
+		}
+	}
+	return items
+}
+
+func isHidden(file string) bool { return strings.Contains("/"+file, "/.") }
 
 func textOf(optional *string) string {
 	if optional == nil {
@@ -45,8 +76,7 @@ func textOf(optional *string) string {
 // chainFile links a file of a chain. Only the hash of the results is that of a file, and can be checked.
 func (m *evidenceMaker) chainFile(kind, file, hash string) chainItemView {
 	item := chainItemView{File: link{Text: file}, Hash: hash}
-	isHidden := strings.Contains("/"+file, "/.")
-	if isHidden || !m.isFile(file) {
+	if isHidden(file) || !m.isFile(file) {
 		item.Check = "missing"
 		return item
 	}

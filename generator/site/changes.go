@@ -3,11 +3,14 @@ package site
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/provedby/provedby/generator/change"
 	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/generator/view"
+	"github.com/provedby/provedby/internal/markdown"
 	"github.com/provedby/provedby/internal/outline"
 )
 
@@ -42,12 +45,16 @@ func (s *Site) addChanges() {
 	if c == nil {
 		return
 	}
+	ref := shortRef(c.Base)
 	changes := changesView{
-		Ref: c.Base.Ref, Commit: c.Base.Commit, Summary: c.Summary(), Caveats: c.Base.Caveats(c.Head),
-		Screenshots: view.Map(c.Screenshots, s.comparison),
+		Ref: ref, Commit: c.Base.Commit, Screenshots: s.comparisons(c.Screenshots),
+		Summary: strings.ReplaceAll(c.Summary(), c.Base.Ref, ref),
+	}
+	for _, caveat := range c.Base.Caveats(c.Head) {
+		changes.Caveats = append(changes.Caveats, strings.ReplaceAll(caveat, c.Base.Ref, ref))
 	}
 	for _, kind := range change.Kinds {
-		if group := changeGroup(kind, c.Requirements); group.Count > 0 {
+		if group := s.changeGroup(kind, c.Requirements); group.Count > 0 {
 			changes.Groups = append(changes.Groups, group)
 		}
 	}
@@ -55,21 +62,30 @@ func (s *Site) addChanges() {
 	notListed := append(view.Map(change.Kinds, change.Kind.Title), "Screenshots")
 	for _, section := range c.Sections(RowPath) {
 		if len(section.Items) > 0 && !slices.Contains(notListed, section.Title) {
-			changes.Lists = append(changes.Lists, listView{section.Title, view.Map(section.Items, changeItem)})
+			changes.Lists = append(changes.Lists, s.changeList(section))
 		}
 	}
-	s.addPage("changes.html", page{layout: "changes", title: "Changes", view: changes})
+	s.addPage(changesPage, page{layout: "changes", title: "Changes", view: changes})
+}
+
+// shortRef is the base as the user wrote it, but for a commit's hash, which is cut.
+func shortRef(base *change.Base) string {
+	if len(base.Ref) == len(base.Commit) && strings.Trim(base.Ref, "0123456789abcdefABCDEF") == "" {
+		return base.Ref[:7]
+	}
+	return base.Ref
 }
 
 // changeGroup returns the table of the changes of one kind.
-func changeGroup(kind change.Kind, changes []change.Requirement) changeGroupView {
+func (s *Site) changeGroup(kind change.Kind, changes []change.Requirement) changeGroupView {
+	sources := s.sourcesFor(changesPage)
 	var rows []changeView
 	var present []*trace.Requirement
 	for _, r := range changes {
 		if r.Kind != kind {
 			continue
 		}
-		rows = append(rows, changeRow(r))
+		rows = append(rows, changeRow(r, sources.of(r.Latest())))
 		if r.After != nil {
 			present = append(present, r.After)
 		}
@@ -79,8 +95,9 @@ func changeGroup(kind change.Kind, changes []change.Requirement) changeGroupView
 	}
 }
 
-func changeRow(r change.Requirement) changeView {
-	row := changeView{ID: r.ID, Text: r.Latest().Statement()}
+func changeRow(r change.Requirement, source *sourceFile) changeView {
+	latest := r.Latest()
+	row := changeView{ID: r.ID, Text: latest.Statement(), TextHTML: source.fullText(latest), Steps: source.steps(latest)}
 	if r.Before != nil {
 		row.Before = string(r.Before.Verdict)
 	}
@@ -91,13 +108,54 @@ func changeRow(r change.Requirement) changeView {
 		row.Waiver = waiverOf(r.After)
 	}
 	if r.TextChanged {
-		row.Words = trace.WordDiff(r.Before.Statement(), r.After.Statement())
+		row.Words = source.edit(r.Before.Statement(), r.After.Statement())
 	}
 	return row
 }
 
-func changeItem(item outline.Item) itemView {
-	return itemView{link{Text: item.Name, URL: item.Link}, item.Text, trace.WordDiff(item.Before, item.After)}
+func (s *Site) changeList(section outline.Section) listView {
+	sources := s.sourcesFor(changesPage)
+	list := listView{Title: section.Title}
+	for _, item := range section.Items {
+		shown := itemView{Name: link{Text: item.Name, URL: item.Link}, Text: item.Text}
+		source := &cells{plain: true}
+		// An item is named after a requirement or, as "ID: column", after one of its cells.
+		id, column, _ := strings.Cut(item.Name, ": ")
+		if r := s.p.Requirement(id); r != nil && (column == "" || section.Title == "Matrix columns") {
+			source = &sources.of(r).cells
+			shown.Name.URL = RowPath(r)
+		}
+		if column != "" && !source.plain {
+			shown.Text = markdown.Words(item.Text)
+		}
+		shown.Words = source.edit(item.Before, item.After)
+		list.Items = append(list.Items, shown)
+	}
+	return list
+}
+
+// comparisons shows each changed screenshot with its module, and the rows that it serves.
+func (s *Site) comparisons(shots []change.Screenshot) (all []comparisonView) {
+	if len(shots) == 0 {
+		return nil
+	}
+	rows := s.rowsOfShots()
+	for _, shot := range shots {
+		v := s.comparison(shot)
+		v.ID, v.Caption = s.nameOfShot(shot.Name)
+		if m := s.p.Module(shot.Set); m != nil && m.Live {
+			v.Module = link{Text: m.Title, URL: escapePath(EvidencePage(m.Name))}
+		} else if shot.Set != registry.SharedSet {
+			v.Module.Text = shot.Set
+		}
+		served := slices.Compact(rows[shot.After])
+		if own := s.p.Requirement(shot.ID); own != nil && !slices.Contains(served, own) {
+			served = append(served, own)
+		}
+		v.Rows = view.Map(served, relativeFromRoot)
+		all = append(all, v)
+	}
+	return all
 }
 
 // comparison publishes a screenshot as it was and as it is.

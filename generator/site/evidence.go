@@ -13,17 +13,18 @@ import (
 // evidenceMaker makes one evidence page.
 type evidenceMaker struct {
 	*Site
-	pagePath string
-	evidence *evidenceView
-	cells    *cells
-	// artifacts, by URL, and chains are those that the page has so far.
+	module, pagePath string
+	evidence         *evidenceView
+	sources          *sources
+	// shots and artifacts, by URL, and chains are those that the page has so far.
+	shots     map[string]*shotView
 	artifacts map[string]bool
 	chains    map[*trace.Chain]bool
 	titles    titles
 	// manual holds the anchor of each manual test that the page has so far.
 	manual map[*trace.Test]string
 	// notes keeps one copy of each note, since a large page repeats a few of them many times.
-	notes map[noteKey]string
+	notes map[noteKey]link
 }
 
 // addEvidence adds a module's evidence page.
@@ -34,37 +35,42 @@ func (s *Site) addEvidence(m *project.Module, head moduleView) *evidenceView {
 		Extract: m.Matrix != nil && m.Matrix.File == "", Capture: s.capture(), Commands: s.commands(),
 	}
 	maker := &evidenceMaker{
-		Site: s, pagePath: pagePath, evidence: evidence, cells: s.cellsOf(pagePath, m.Matrix),
-		artifacts: map[string]bool{}, chains: map[*trace.Chain]bool{}, titles: titles{}, notes: map[noteKey]string{},
+		Site: s, module: m.Name, pagePath: pagePath, evidence: evidence, sources: s.sourcesFor(pagePath),
+		shots: map[string]*shotView{}, artifacts: map[string]bool{}, chains: map[*trace.Chain]bool{},
+		titles: titles{}, notes: map[noteKey]link{},
 	}
 	if m.Set != nil {
-		maker.addChain("", m.Set.Chain)
+		maker.addChain(nil, m.Set.Chain)
 	}
-	evidence.Rows = chunks(view.Map(m.Requirements, maker.row))
-	evidence.Undeclared = chunks(view.Map(m.Undeclared, maker.row))
+	requirements := slices.Concat(m.Requirements, m.Undeclared)
+	rows := view.Map(requirements, maker.row)
+	counted := len(m.Requirements)
+	maker.addSections(m.Requirements, rows)
+	evidence.Rows = chunks(rows[:counted])
+	evidence.Undeclared = chunks(rows[counted:])
 
 	traced, unlinked := s.testsOf(m)
 	for _, t := range unlinked {
-		evidence.Unlinked = append(evidence.Unlinked, maker.test(t, ""))
-		maker.addArtifacts(t, "", &moreView{})
+		evidence.Unlinked = append(evidence.Unlinked, maker.test(trace.Trace{Test: t}, nil))
+		maker.addArtifacts(t, nil, &moreView{})
 	}
 	tests := append(traced, unlinked...)
 	for _, t := range view.Failing(tests) {
-		evidence.Failing = append(evidence.Failing, maker.test(t, ""))
+		evidence.Failing = append(evidence.Failing, maker.test(trace.Trace{Test: t}, nil))
 	}
 	evidence.Tests = len(tests)
 	evidence.Runs = s.runs(m, tests)
 	if s.hasSharedPage() {
 		evidence.Shared = len(s.p.Shared)
 	}
+	maker.indexRows(requirements, rows, counted)
 
 	p := page{layout: "evidence", title: m.Title + ": evidence", view: evidence, rows: len(m.Requirements) + len(tests)}
 	if m.Coverage != nil {
 		p.document = m.Coverage.File
 		intro, notes := m.Coverage.Text()
-		resolve := s.documentLinks(pagePath, p.document)
-		evidence.Intro = prose(intro, resolve)
-		evidence.Notes = prose(notes, resolve)
+		evidence.Intro = s.prose(intro, pagePath, p)
+		evidence.Notes = s.prose(notes, pagePath, p)
 	}
 	s.addPage(pagePath, p)
 	return evidence
@@ -107,6 +113,9 @@ func (s *Site) commands() []string {
 	var commands []string
 	if url := s.p.Registry.RepoURL; url != "" {
 		commands = append(commands, "git clone "+url+" project && cd project")
+		if s.repo.commit != "" {
+			commands = append(commands, "git checkout "+s.repo.commit)
+		}
 	}
 	check := "provedby evidence --check REPORT...   # after a run of the tests"
 	for _, suite := range s.p.Registry.Suites {

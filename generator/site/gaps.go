@@ -5,22 +5,23 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
+	"strings"
 
-	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/generator/view"
+	"github.com/provedby/provedby/internal/markdown"
 )
 
 // addGaps adds the page of all that is not proved.
 func (s *Site) addGaps(cards []cardView) {
 	rows := s.gapRows()
+	orphans := s.orphanRows()
 	gaps := gapsView{
 		Tally: tallyOf(s.p.Requirements), Rows: chunks(rows), Count: len(rows),
 		Failing:  view.Map(view.Failing(s.p.Tests), s.listedTest),
 		NoMatrix: slices.DeleteFunc(slices.Clone(cards), func(c cardView) bool { return !c.NoMatrix }),
-		Problems: s.problems(),
+		Problems: s.problems(), Orphans: chunks(orphans), OrphanCount: len(orphans),
 	}
 	for _, r := range s.p.Requirements {
 		if r.Waiver != nil {
@@ -30,35 +31,70 @@ func (s *Site) addGaps(cards []cardView) {
 	s.addPage(gapsPage, page{layout: "gaps", title: "Gaps", view: gaps, rows: len(rows) + len(s.p.Diagnostics)})
 }
 
-// gapRows lists the requirements that are not verified, by verdict.
-func (s *Site) gapRows() (rows []gapView) {
-	cellsOf := map[*project.Matrix]*cells{}
+// gapRows lists the requirements that are not verified: by verdict those with no
+// gap among their children, and then the others, each after its children.
+func (s *Site) gapRows() []gapView {
+	sources := s.sourcesFor(gapsPage)
+	causes := view.CausesOf(s.p.Model, view.HasWaiver)
+	var first, later []gapView
 	for _, verdict := range trace.Verdicts {
 		for _, r := range s.p.Requirements {
-			if r.Verdict != verdict || !r.Gap() {
-				continue
+			if r.Verdict == verdict && r.Gap() && causes[r].Deepest == nil {
+				first = append(first, s.gapRow(r, sources))
 			}
-			m := s.p.Module(r.Modules[0])
-			if cellsOf[m.Matrix] == nil {
-				cellsOf[m.Matrix] = s.cellsOf(gapsPage, m.Matrix)
-			}
-			cells := cellsOf[m.Matrix]
-			rows = append(rows, gapView{
-				ID: r.ID, URL: RowPath(r), Module: m.Title, Verdict: string(verdict),
-				TextHTML: cells.fullText(r), Steps: cells.steps(r), RemedyHTML: remedyHTML(r), Waiver: waiverOf(r),
-			})
 		}
+	}
+	for _, r := range s.p.BottomUp() {
+		if cause := causes[r]; cause.Deepest != nil {
+			row := s.gapRow(r, sources)
+			row.Cause = &causeView{Deepest: view.Map(cause.Deepest, relativeFromRoot), More: cause.More}
+			later = append(later, row)
+		}
+	}
+	if later != nil {
+		first[0].Causes = len(first)
+		later[0].Consequences = len(later)
+	}
+	return append(first, later...)
+}
+
+func (s *Site) gapRow(r *trace.Requirement, sources *sources) gapView {
+	source := sources.of(r)
+	return gapView{
+		ID: r.ID, URL: RowPath(r), Module: s.p.Module(r.Modules[0]).Title, Verdict: string(r.Verdict),
+		TextHTML: source.fullText(r), Steps: source.steps(r), RemedyHTML: remedyHTML(r), Waiver: waiverOf(r),
+	}
+}
+
+// orphanRows lists the requirements that lack the parent which their module asks for.
+func (s *Site) orphanRows() (rows []gapView) {
+	sources := s.sourcesFor(gapsPage)
+	for _, r := range s.p.Requirements {
+		if !r.Orphan {
+			continue
+		}
+		var above []string
+		for _, name := range r.Modules {
+			above = append(above, s.p.Module(name).Parents...)
+		}
+		row := s.gapRow(r, sources)
+		row.RemedyHTML = markdown.Message(
+			"Name its parent in " + strings.Join(above, " or ") + ", or give the reason in a column named Derived.")
+		rows = append(rows, row)
 	}
 	return rows
 }
 
 // problemCodes are the codes of the warnings that have a list of their own. All others are listed under "".
-var problemCodes = []string{trace.CodeUnresolved, trace.CodeStaleRow, trace.CodeStaleWaiver, ""}
+var problemCodes = []string{trace.CodeUnresolved, trace.CodeAmbiguous, trace.CodeStaleRow, trace.CodeStaleWaiver, ""}
 
 // problems lists the project's warnings by their code.
 func (s *Site) problems() (lists []problemsView) {
 	byCode := map[string][]problemView{}
 	for _, d := range s.p.Diagnostics {
+		if d.Code == trace.CodeOrphan {
+			continue // they have a table
+		}
 		if !slices.Contains(problemCodes, d.Code) {
 			d.Code = ""
 		}
@@ -72,16 +108,12 @@ func (s *Site) problems() (lists []problemsView) {
 	return lists
 }
 
-// placeLink links the line of a file that a warning is about.
+// placeLink links a line of a file.
 func (s *Site) placeLink(file string, line int) link {
 	isReport := slices.ContainsFunc(s.p.Options.Reports, func(r *report.Report) bool { return r.Name == file })
 	if isReport || !fs.ValidPath(file) {
 		// Its folder is on this machine only, and is not published.
 		return link{Text: view.Place(path.Base(filepath.ToSlash(file)), line)}
 	}
-	place := link{Text: view.Place(file, line), URL: s.repoURL(file)}
-	if line > 0 && place.URL != "" {
-		place.URL += "?plain=1#L" + strconv.Itoa(line)
-	}
-	return place
+	return link{Text: view.Place(file, line), URL: atLine(s.repo.judgedURL(file), line)}
 }

@@ -65,7 +65,7 @@ func (s *Site) locate(pagePath, document string, t target, image bool) (to link,
 	if image && project.IsImage(file) {
 		return link{Path: s.publishFile(file)}, true
 	}
-	if address := s.repoURL(file); address != "" {
+	if address := s.repo.url(file); address != "" {
 		return link{URL: address + t.rest}, true
 	}
 	return link{}, true
@@ -111,7 +111,7 @@ func (s *Site) documentLinks(pagePath, document string) markdown.Resolver {
 
 // requirementLinks resolves the links in a matrix's cells. An image in the
 // project is published. Any other relative link goes, unchecked, below matrixBaseUrl.
-func (s *Site) requirementLinks(pagePath string, m *project.Matrix) markdown.Resolver {
+func (s *Site) requirementLinks(pagePath string, m *project.Matrix, document string) markdown.Resolver {
 	return func(destination string, image bool) (string, bool) {
 		if linkcheck.IsExternal(destination) {
 			return safeURL(destination), false
@@ -119,13 +119,13 @@ func (s *Site) requirementLinks(pagePath string, m *project.Matrix) markdown.Res
 		if m == nil {
 			return "", false
 		}
-		file := parseTarget(destination).from(m.File)
+		file := parseTarget(destination).from(document)
 		if image && isInProject(m) && project.IsImage(file) && s.isFile(file) {
 			picture := urlOf(pagePath, s.publishFile(file))
 			return picture, picture != ""
 		}
-		base, err := url.Parse(s.p.Registry.MatrixBaseURL + "/" + escapePath(m.Name))
-		if err != nil || s.p.Registry.MatrixBaseURL == "" || destination == "" {
+		base, err := url.Parse(s.repo.underMatrices(m, document))
+		if err != nil || base.Host == "" || destination == "" {
 			return "", false
 		}
 		resolved, err := base.Parse(destination)

@@ -80,9 +80,9 @@ func (s *Site) addGuide(m *project.Module, head moduleView) {
 		s.errorf("missing-file", s.p.Registry.File, m.Line,
 			"the guide %s cannot be read (%v); add the file, or mend its name", file, err)
 	}
-	guide := guideView{
-		Module: head, Tagline: m.GuideTagline, Caution: m.GuideCaution,
-		Prose: prose(string(text), s.documentLinks(pagePath, file)),
+	p := page{layout: "guide", title: m.Title + ": guide", document: file}
+	p.view = guideView{
+		Module: head, Tagline: m.GuideTagline, Caution: m.GuideCaution, Prose: s.prose(string(text), pagePath, p),
 	}
-	s.addPage(pagePath, page{layout: "guide", title: m.Title + ": guide", view: guide, document: file})
+	s.addPage(pagePath, p)
 }

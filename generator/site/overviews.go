@@ -16,6 +16,7 @@ func (s *Site) addOverviews(cards []cardView) {
 	for _, m := range s.p.Modules {
 		if !m.Live {
 			home.Queue = append(home.Queue, s.queued(m))
+			s.indexPlace(m.Title, homePage, "pb-planned", textEntry(m.Blurb))
 		}
 	}
 	s.addPage(homePage, page{layout: "home", view: home})
@@ -27,6 +28,7 @@ func (s *Site) addOverviews(cards []cardView) {
 	}
 	if len(s.p.Shared) > 0 && s.hasSharedPage() {
 		shared := testsView{view.Map(s.p.Shared, s.listedTest)}
+		s.indexPlace("Shared tests", sharedPage, "", view.Map(shared.Tests, testEntry)...)
 		s.addPage(sharedPage, page{layout: "tests", title: "Shared tests", view: shared})
 	}
 }

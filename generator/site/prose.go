@@ -10,10 +10,18 @@ import (
 	"github.com/provedby/provedby/internal/markdown"
 )
 
-// prose renders a document, or returns nil for one that says nothing.
-func prose(document string, resolve markdown.Resolver) *proseView {
+// proseSection is what a document says under one heading, or before the first, for the search.
+type proseSection struct {
+	title, anchor string
+	words         []string
+}
+
+// prose renders a text of a page's document, and lets the search find it. It returns
+// nil for a text that says nothing.
+func (s *Site) prose(document, pagePath string, p page) *proseView {
 	doc := markdown.Parse(document)
-	doc.ResolveLinks(resolve)
+	doc.ResolveLinks(s.documentLinks(pagePath, p.document))
+	var sections []proseSection
 	v := &proseView{}
 	taken := anchors{}
 	// text is the HTML since the last figure.
@@ -33,15 +41,28 @@ func prose(document string, resolve markdown.Resolver) *proseView {
 			if h.Level <= 3 {
 				v.Contents = append(v.Contents, headingView{anchor, title, h.Level == 3})
 			}
+			sections = append(sections, proseSection{title: title, anchor: anchor})
+			text.WriteString(doc.HTML(block))
+			continue
 		}
+		var words string
 		if figure := figureOf(doc, block); figure != nil {
 			endText()
 			v.Blocks = append(v.Blocks, blockView{Figure: figure})
+			words = figure.Caption
 		} else {
-			text.WriteString(doc.HTML(block))
+			rendered := doc.HTML(block)
+			text.WriteString(rendered)
+			words = markdown.Plain(rendered)
 		}
+		if len(sections) == 0 {
+			sections = append(sections, proseSection{})
+		}
+		section := &sections[len(sections)-1]
+		section.words = append(section.words, words)
 	}
 	endText()
+	s.indexProse(p.title, pagePath, sections)
 	if len(v.Blocks) == 0 {
 		return nil
 	}

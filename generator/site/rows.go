@@ -1,6 +1,7 @@
 package site
 
 import (
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,33 +19,49 @@ func chunks[T any](rows []T) [][]T { return slices.Collect(slices.Chunk(rows, ch
 func remedyHTML(r *trace.Requirement) string { return markdown.Message(r.Remedy()) }
 
 func (m *evidenceMaker) row(r *trace.Requirement) rowView {
-	v := view.Of(r)
+	source := m.sources.of(r)
 	row := rowView{
-		ID: v.ID, Verdict: string(v.Verdict), Verified: v.Verdict == trace.Verified,
-		TextHTML: m.cells.fullText(r), Review: r.Status, Tests: make([]testView, len(r.Traces)),
+		ID: r.ID, Verdict: string(r.Verdict), Verified: r.Verdict == trace.Verified,
+		TextHTML: source.fullText(r), Review: r.Status, Tests: make([]testView, len(r.Traces)), Links: m.links(r),
 	}
-	row.Brief, row.Columns = m.cells.others(r)
-	more := moreView{
-		Steps: m.cells.steps(r), Unapproved: isModelReview(r.Status), Unpinned: m.isUnpinned(r), Waiver: waiverOf(r),
-		Changed: v.Changed.Words(), AcceptedBy: v.Acceptance.By, Accepted: v.Acceptance.Edit.Words(),
-	}
-	if !row.Verified && row.TextHTML != "" {
-		more.RemedyHTML = remedyHTML(r)
-	}
+	row.Place, row.PlaceURL = source.place(r.Line)
+	row.Brief, row.Columns = source.others(r)
+	more := m.notesOf(r)
 	var issues []int
 	for i, tr := range r.Traces {
-		row.Tests[i] = m.test(tr.Test, tr.Via)
-		m.addArtifacts(tr.Test, r.ID, &more)
+		row.Tests[i] = m.test(tr, r)
+		m.addArtifacts(tr.Test, r, &more)
 		for _, issue := range append(trace.IssueRefs(tr.Test), rowIssues(tr.Row)...) {
 			issues = appendNew(issues, issue)
 		}
 	}
 	row.Issues = view.Map(issues, m.issueLink)
-	hasNotes := more.Unapproved || more.Unpinned || more.RemedyHTML != "" || more.Waiver != nil || more.AcceptedBy != ""
-	if hasNotes || len(more.Steps)+len(more.Shots)+len(more.Files) > 0 {
+	if !reflect.ValueOf(&more).Elem().IsZero() {
 		row.More = new(more)
 	}
 	return row
+}
+
+// notesOf returns the More of a row, but for its tests' files.
+func (m *evidenceMaker) notesOf(r *trace.Requirement) moreView {
+	source := m.sources.of(r)
+	more := moreView{
+		Steps: source.steps(r), Unapproved: isModelReview(r.Status), Unpinned: m.isUnpinned(r), Waiver: waiverOf(r),
+		Log: m.acceptances(r),
+	}
+	if r.Verdict != trace.Verified && r.File != "" {
+		more.RemedyHTML = remedyHTML(r)
+	}
+	if r.Reworded() {
+		more.Changed = source.edit(r.Accepted.Text, r.Accepted.Current(r))
+	}
+	if entry := r.Accepted; entry != nil && entry.By != "" {
+		more.AcceptedBy = entry.By
+		if entry.Was != "" {
+			more.Accepted = source.edit(entry.Was, entry.Text)
+		}
+	}
+	return more
 }
 
 func waiverOf(r *trace.Requirement) *waiverView {
@@ -55,19 +72,6 @@ func waiverOf(r *trace.Requirement) *waiverView {
 	return &waiverView{
 		ID: r.ID, Reason: w.Reason, Owner: w.Owner, Expires: w.Expires, Verdict: string(r.Verdict), URL: RowPath(r),
 	}
-}
-
-// isUnpinned reports whether a requirement has an approval that would outlast an
-// edit, since no accepted text says what was approved.
-func (s *Site) isUnpinned(r *trace.Requirement) bool {
-	return r.Verdict != trace.Retired && slices.ContainsFunc(r.Traces, func(tr trace.Trace) bool {
-		t := tr.Test
-		if !t.ByHand() || t.Status != trace.Pass {
-			return false
-		}
-		isBlock := t.Review != nil && t.Review.Hash != ""
-		return r.Accepted == nil || (isBlock && s.p.Accepted.Blocks[t.File].Hash == "")
-	})
 }
 
 // isModelReview reports whether a Status is "ai-reviewed", however that is spelt.

@@ -4,62 +4,140 @@ import (
 	"bytes"
 	"fmt"
 	"hash/crc32"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/provedby/provedby/generator/trace"
-	"github.com/provedby/provedby/internal/parallel"
+	"github.com/provedby/provedby/generator/view"
+	"github.com/provedby/provedby/internal/markdown"
 )
 
+// searchIndex is a script, since a page that is opened from disk can load one but cannot
+// fetch. It lists places, each as its title, its URL and then its entries, with no markup:
+//
+//	[ID, verdict, statement and then a line of columns, titles of tests...]
+//	["", outcome, title] for a test that is in no row
+//	["", "", text] for the place's own text
 const searchIndex = "assets/search-index.js"
 
-// addSearch adds the search page and its index. The index is a script, since a
-// page that is opened from disk can load one but cannot fetch. It lists pages,
-// each as its title, its URL and then its entries: [ID, verdict, text, titles...].
-// A test that traces to nothing is an entry with no ID, and its outcome for a verdict.
+// addSearch adds the search page and its index, once all other pages are planned.
 func (s *Site) addSearch() {
-	pages := make([][]byte, len(s.live))
-	parallel.For(len(s.live), func(i int) {
-		m := s.live[i]
-		// A requirement that several modules show is found in the first.
-		isElsewhere := func(r *trace.Requirement) bool { return r.Modules[0] != m.Name }
-		requirements := slices.DeleteFunc(slices.Concat(m.Requirements, m.Undeclared), isElsewhere)
-		_, unlinked := s.testsOf(m)
-		pages[i] = indexPage(m.Title, EvidencePage(m.Name), requirements, unlinked)
-	})
-	if s.hasSharedPage() {
-		pages = append(pages, indexPage("Shared tests", sharedPage, nil, s.p.Shared))
+	lines := [][]byte{[]byte("window.provedbyIndex=[")}
+	add := func(pagePath string) {
+		lines = append(lines, s.index[pagePath]...)
+		delete(s.index, pagePath)
 	}
-	pages = slices.Insert(pages, 0, []byte("window.provedbyIndex=["))
-	pages = append(pages, []byte("]\n"))
-	index := bytes.Join(pages, nil)
+	for _, m := range s.live {
+		add(EvidencePage(m.Name))
+	}
+	for _, pagePath := range slices.Sorted(maps.Keys(s.index)) {
+		add(pagePath)
+	}
+	index := bytes.Join(append(lines, []byte("]\n")), nil)
 	s.addFile(searchIndex, "", index)
 	// With the checksum, a browser does not use the index of an earlier build.
 	url := fmt.Sprintf("%s?v=%08x", searchIndex, crc32.ChecksumIEEE(index))
 	s.addPage(searchPage, page{layout: "search", title: "Search", view: searchView{url}})
 }
 
-// indexPage returns the line of the index for one page.
-func indexPage(title, url string, requirements []*trace.Requirement, unlinked []*trace.Test) []byte {
+// indexPlace lets the search find a page or, with an anchor, a part of it.
+func (s *Site) indexPlace(title, pagePath, anchor string, entries ...[]string) {
+	url := escapePath(pagePath)
+	if anchor != "" {
+		url += "#" + anchor
+	}
 	line := []any{title, url}
-	shown := titles{}
-	for _, r := range requirements {
-		entry := make([]string, 0, 3+len(r.Traces))
-		if r.File == "" {
-			entry = append(entry, r.ID, "not counted", "Its text is missing.")
-		} else {
-			entry = append(entry, r.ID, string(r.Verdict), r.Statement())
-		}
-		for _, tr := range r.Traces {
-			entry = append(entry, shown.of(tr.Test))
-		}
+	for _, entry := range entries {
 		line = append(line, entry)
 	}
-	for _, t := range unlinked {
-		line = append(line, []string{"", t.Outcome(), t.FullTitle()})
-	}
 	data, _ := json.Marshal(line, jsontext.AllowInvalidUTF8(true)) // lists of strings always encode
-	return append(data, ",\n"...)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.index[pagePath] = append(s.index[pagePath], append(data, ",\n"...))
+}
+
+func textEntry(parts ...string) []string { return []string{"", "", view.Join(" ", parts...)} }
+
+func testEntry(t testView) []string { return []string{"", t.Outcome, t.Title} }
+
+// indexRows lets the search find an evidence page's module, rows and other tests. rows are
+// those of requirements. One that several modules show is found in the first.
+func (m *evidenceMaker) indexRows(requirements []*trace.Requirement, rows []rowView, counted int) {
+	head := m.evidence.Module
+	entries := make([][]string, 0, 1+len(rows)+len(m.evidence.Unlinked))
+	entries = append(entries, textEntry(head.Blurb))
+	for i, r := range requirements {
+		if r.Modules[0] != m.module {
+			continue
+		}
+		entry := m.rowEntry(r, &rows[i])
+		if i >= counted {
+			entry[1] = "not counted"
+		}
+		entries = append(entries, entry)
+	}
+	entries = append(entries, view.Map(m.evidence.Unlinked, testEntry)...)
+	m.indexPlace(head.Title, m.pagePath, "", entries...)
+	for _, section := range m.evidence.Sections {
+		m.indexPlace(head.Title+" › "+section.Title, m.pagePath, section.Anchor, textEntry(section.Above))
+	}
+}
+
+func (m *evidenceMaker) rowEntry(r *trace.Requirement, row *rowView) []string {
+	source := m.sources.of(r)
+	var text strings.Builder
+	text.WriteString(markdown.Plain(row.TextHTML))
+	if row.More != nil {
+		for _, step := range row.More.Steps {
+			text.WriteString(" " + step.Name + " " + markdown.Plain(step.HTML))
+		}
+	}
+	if text.Len() == 0 {
+		text.WriteString("Its text is missing.")
+	}
+	separator := "\n"
+	for _, column := range r.Columns {
+		if !column.InStatement && column.Step() == "" {
+			text.WriteString(separator)
+			text.WriteString(markdown.Plain(source.repeated(column.Value)))
+			separator = " · "
+		}
+	}
+	entry := make([]string, 0, 3+len(row.Tests))
+	entry = append(entry, r.ID, row.Verdict, text.String())
+	for i := range row.Tests {
+		entry = append(entry, row.Tests[i].Title)
+	}
+	return entry
+}
+
+// indexProse lets the search find each section of a document.
+func (s *Site) indexProse(title, pagePath string, sections []proseSection) {
+	for _, section := range sections {
+		s.indexPlace(view.Join(" › ", title, section.title), pagePath, section.anchor, textEntry(section.words...))
+	}
+}
+
+// indexAPI lets the search find each function and field of an API page.
+func (s *Site) indexAPI(title, pagePath string, api apiView) {
+	fieldEntry := func(f fieldView) []string { return textEntry(f.Name+":", markdown.Plain(f.DescriptionHTML)) }
+	s.indexPlace(title, pagePath, "", textEntry(markdown.Plain(api.DescriptionHTML)))
+	for _, f := range slices.Concat(api.Factory, api.Methods, api.Declarations) {
+		words := []string{f.Signature, markdown.Plain(f.DescriptionHTML)}
+		for _, param := range f.Params {
+			words = append(words, fieldEntry(param)...)
+		}
+		s.indexPlace(title+" › "+f.Name, pagePath, f.Anchor, textEntry(words...))
+	}
+	if len(api.Settings) > 0 {
+		s.indexPlace(title+" › Settings", pagePath, "pb-settings", view.Map(api.Settings, fieldEntry)...)
+	}
+	if c := api.Contract; c != nil {
+		entries := append(view.Map(c.Fields, fieldEntry), textEntry(c.Title, markdown.Plain(c.DescriptionHTML)))
+		s.indexPlace(title+" › Data contract", pagePath, "pb-contract", entries...)
+	}
 }

@@ -35,6 +35,7 @@ type Site struct {
 	view siteView
 	// gatherer says which of the project's files may be published.
 	gatherer *project.Gatherer
+	repo     *repository
 	// engine waits for Hugo to start.
 	engine func() *engine
 
@@ -50,6 +51,8 @@ type Site struct {
 	mu    sync.Mutex
 	pages map[string]*page
 	files map[string]*staticFile
+	// index holds the lines of the search's index, by the page that they lead to.
+	index map[string][][]byte
 	// diags are the missing pictures, undocumented API items, clashing paths and files that are left out.
 	diags trace.Diagnostics
 }
@@ -72,7 +75,7 @@ func Start(p *project.Project, gatherer *project.Gatherer) *Site {
 		live: slices.DeleteFunc(slices.Clone(p.Modules), func(m *project.Module) bool { return !m.Live }),
 		own:  map[string][]byte{}, published: map[string]string{},
 		expected: map[string]bool{}, withheld: map[string]bool{},
-		pages: map[string]*page{}, files: map[string]*staticFile{},
+		pages: map[string]*page{}, files: map[string]*staticFile{}, index: map[string][][]byte{},
 	}
 	s.placeDocuments()
 	s.engine = sync.OnceValue(s.startHugo)
@@ -84,16 +87,18 @@ func Start(p *project.Project, gatherer *project.Gatherer) *Site {
 func (s *Site) Plan(opts Options) *Site {
 	s.opts = opts
 	s.opts.Change = s.admittedChange(opts.Change)
+	s.repo = openRepository(s.p, opts.Tree)
 	s.view = s.describe()
 	cards := make([]cardView, len(s.live))
 	parallel.For(len(s.live), func(i int) { cards[i] = s.addModule(s.live[i]) })
 	jobs := []func(){
-		s.addSearch,
 		func() { s.addGaps(cards) },
 		func() { s.addOverviews(cards) },
 		s.addChanges,
+		s.addTrace,
 	}
 	parallel.For(len(jobs), func(i int) { jobs[i]() })
+	s.addSearch()
 	s.view.Links = s.contentLinks()
 	s.report(s.gatherer.Warnings())
 	return s
@@ -108,7 +113,8 @@ func (s *Site) describe() siteView {
 	v := siteView{
 		Title: reg.SiteTitle, Description: reg.Description, Version: cmp.Or(reg.Version, version),
 		RepoURL: reg.RepoURL, HubURL: webURL(reg.HubURL), Tier: s.opts.Channel, PR: s.opts.PR,
-		Results: s.p.ResultsFrom(), HasChanges: s.opts.Change != nil,
+		Results: s.p.ResultsFrom(), HasChanges: s.opts.Change != nil, Commit: s.repo.commit,
+		HasTrace: s.hasTrace(),
 	}
 	if s.opts.Tree.Dirty() {
 		v.Tree = "dirty"

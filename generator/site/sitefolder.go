@@ -35,6 +35,9 @@ func (s *Site) placeDocuments() {
 	for _, name := range []string{homePage, gapsPage, aboutPage, architecturePage, searchPage} {
 		s.expected[name] = true
 	}
+	if s.p.HasLevels() {
+		s.expected[tracePage] = true
+	}
 }
 
 // placeGuide publishes a guide's figures, which are in the folder of the guide's name.

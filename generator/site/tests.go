@@ -1,6 +1,8 @@
 package site
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/provedby/provedby/generator/trace"
@@ -8,22 +10,25 @@ import (
 )
 
 // listedTest returns a test as a list outside the evidence pages shows it.
-func (s *Site) listedTest(t *trace.Test) testView { return s.testView(t, t.FullTitle(), noteOf(t, "")) }
-
-// test returns a test as an evidence page shows it. via is empty outside a row.
-func (m *evidenceMaker) test(t *trace.Test, via trace.Via) testView {
-	key := noteKey{tier: t.Tier, file: t.File, via: via, review: t.Review, manual: t.Manual}
-	note, known := m.notes[key]
-	if !known {
-		note = noteOf(t, via)
-		m.notes[key] = note
-	}
-	return m.testView(t, m.titles.of(t), note)
+func (s *Site) listedTest(t *trace.Test) testView {
+	return s.testView(t, t.FullTitle(), s.noteOf(keyOf(trace.Trace{Test: t}, nil), t))
 }
 
-func (s *Site) testView(t *trace.Test, title, note string) testView {
+// test returns a test as an evidence page shows it in the row of r, which is nil outside a row.
+func (m *evidenceMaker) test(tr trace.Trace, r *trace.Requirement) testView {
+	key := keyOf(tr, r)
+	note, known := m.notes[key]
+	if !known {
+		note = m.noteOf(key, tr.Test)
+		m.notes[key] = note
+	}
+	return m.testView(tr.Test, m.titles.of(tr.Test), note)
+}
+
+func (s *Site) testView(t *trace.Test, title string, note link) testView {
 	test := testView{
-		Pass: t.Status == trace.Pass, Status: string(t.Status), Outcome: t.Outcome(), Title: title, Note: note,
+		Pass: t.Status == trace.Pass, Status: string(t.Status), Outcome: t.Outcome(), Title: title,
+		Note: note.Text, URL: note.URL,
 	}
 	if s.opts.FailureText {
 		test.Failure = t.Failure
@@ -37,15 +42,40 @@ type noteKey struct {
 	via        trace.Via
 	review     *trace.Review
 	manual     *trace.Manual
+	// linked and line are the place that the note leads to.
+	linked string
+	line   int
 }
 
-// noteOf says what kind of test it is, where it is, and how it traces.
-func noteOf(t *trace.Test, via trace.Via) string {
-	how := view.Reviewed(t)
-	if how == "" && via == trace.ViaCoverage {
-		how = "through a coverage row"
+func keyOf(tr trace.Trace, r *trace.Requirement) noteKey {
+	t := tr.Test
+	key := noteKey{tier: t.Tier, file: t.File, via: tr.Via, review: t.Review, manual: t.Manual, linked: t.File}
+	if t.Origin == t.File {
+		key.line = t.Line // people wrote the result there
 	}
-	return view.Join(" · ", t.Tier, t.File, how)
+	if tr.Via != trace.ViaComment {
+		return key
+	}
+	i := slices.IndexFunc(t.Claims, func(claim trace.Claim) bool {
+		return claim.ID == r.ID || claim.ID == r.BareID() || strings.HasPrefix(claim.ID, r.BareID()+"~")
+	})
+	if i >= 0 && t.Claims[i].File != "" {
+		key.linked = t.Claims[i].File
+		key.line = t.Claims[i].Line
+	}
+	return key
+}
+
+// ways names the ways to trace that a test's title and tags do not show.
+var ways = map[trace.Via]string{
+	trace.ViaCoverage: "through a coverage row",
+	trace.ViaComment:  "through a comment",
+}
+
+// noteOf says what kind of test it is, where it is and how it traces, and links its file.
+func (s *Site) noteOf(key noteKey, t *trace.Test) link {
+	how := cmp.Or(view.Reviewed(t), ways[key.via])
+	return link{Text: view.Join(" · ", key.tier, key.file, how), URL: atLine(s.repo.testURL(key.linked), key.line)}
 }
 
 // maxTitle is how much of a title is repeated. A page gives a longer one whole only

@@ -1,7 +1,6 @@
 package site
 
 import (
-	"io/fs"
 	"net/url"
 	"path"
 	"strconv"
@@ -11,10 +10,12 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// The pages that every site has, and the one of the shared tests.
+// The pages at the site's root.
 const (
 	homePage         = "index.html"
 	gapsPage         = "gaps.html"
+	changesPage      = "changes.html"
+	tracePage        = "trace.html"
 	aboutPage        = "about.html"
 	architecturePage = "architecture.html"
 	searchPage       = "search.html"
@@ -26,8 +27,10 @@ func EvidencePage(module string) string { return module + "/evidence.html" }
 
 // RowPath is where a site shows a requirement, from its root.
 func RowPath(r *trace.Requirement) string {
-	return EvidencePage(r.Modules[0]) + "#" + url.PathEscape(r.ID)
+	return escapePath(EvidencePage(r.Modules[0])) + rowAnchor(r.ID)
 }
+
+func rowAnchor(id string) string { return "#" + url.PathEscape(id) }
 
 // urlOf returns the URL by which one page reaches a path of the site. It is "" for no path.
 func urlOf(from, to string) string {
@@ -54,24 +57,16 @@ func webURL(address string) string {
 	return ""
 }
 
-// repoURL links a file of the project on its forge, or is "" with no repoUrl.
-func (s *Site) repoURL(file string) string {
-	if s.p.Registry.RepoURL == "" || !fs.ValidPath(file) {
-		return ""
-	}
-	return s.p.Registry.RepoURL + "/blob/" + escapePath(s.p.Registry.SourceBranch) + "/" + escapePath(file)
-}
-
-// documentURL links a file on its forge or, with no repoUrl, publishes it. It is
+// documentURL links a file on its forge or, where it has no address, publishes it. It is
 // "" for a file that is left out.
 func (s *Site) documentURL(pagePath, file string) string {
-	if address := s.repoURL(file); address != "" && s.gatherer.Admits(file) {
+	if address := s.repo.judgedURL(file); address != "" && s.gatherer.Admits(file) {
 		return address
 	}
 	return urlOf(pagePath, s.publishFile(file))
 }
 
-func (s *Site) fileLink(file string) *link { return &link{Text: file, URL: s.repoURL(file)} }
+func (s *Site) fileLink(file string) *link { return &link{Text: file, URL: s.repo.judgedURL(file)} }
 
 func (s *Site) issueLink(number int) link {
 	digits := strconv.Itoa(number)
@@ -88,10 +83,10 @@ func (s *Site) matrixLink(m *project.Module) *link {
 	switch {
 	case name == "":
 		return nil
-	case s.p.Registry.MatrixBaseURL != "":
-		return &link{Text: name, URL: s.p.Registry.MatrixBaseURL + "/" + escapePath(name)}
+	case s.repo.matrices != "":
+		return &link{Text: name, URL: s.repo.matrices + "/" + escapePath(name)}
 	case isInProject(m.Matrix):
-		return &link{Text: name, URL: s.repoURL(m.Matrix.File)}
+		return &link{Text: name, URL: s.repo.judgedURL(m.Matrix.File)}
 	default:
 		return &link{Text: name}
 	}

@@ -19,7 +19,9 @@ type siteView struct {
 	Release *releaseView
 	// Results says where the results come from. Tree is clean, dirty or empty.
 	Results, Tree string
-	HasChanges    bool
+	// Commit is the one that was judged, or empty.
+	Commit               string
+	HasChanges, HasTrace bool
 	// Modules is empty where there are too many for a menu.
 	Modules []link
 	// Links holds, for each content file, where its links to the project's files lead.
@@ -86,7 +88,7 @@ type blockView struct {
 
 type figureView struct {
 	URL, Alt, Caption string
-	// ID is the requirement that a screenshot shows, if it is on the page.
+	// ID is the row that a screenshot is named after, if it serves that row.
 	ID string
 }
 

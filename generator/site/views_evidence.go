@@ -17,10 +17,11 @@ type evidenceView struct {
 	// Rows come in chunks, which a browser lays out only when they are in view.
 	Rows       [][]rowView
 	Undeclared [][]rowView
+	Sections   []*sectionView
 	Unlinked   []testView
 	// Shared counts the tests of no module that are listed on a page of their own.
 	Shared      int
-	Screenshots []figureView
+	Screenshots []*shotView
 	Tables      []csvView
 	Chains      []chainView
 	Manual      []manualView
@@ -55,6 +56,10 @@ type tierView struct {
 type rowView struct {
 	ID, Verdict string
 	Verified    bool
+	// Section is set on the first row under a heading.
+	Section *sectionView
+	// Place is where its source declares it, and PlaceURL links that.
+	Place, PlaceURL string
 	// TextHTML is all of the statement but its steps.
 	TextHTML string
 	// Review is the Status that the matrix gives it.
@@ -65,7 +70,36 @@ type rowView struct {
 	Columns []columnView
 	Tests   []testView
 	Issues  []link
+	Links   *linksView
 	More    *moreView
+}
+
+// sectionView is a heading over rows. Above is the headings that it stands under.
+type sectionView struct {
+	Anchor, Title, Above string
+	Tally                tallyView
+}
+
+// linksView is what ties a requirement to others, and to the code.
+type linksView struct {
+	// ParentsAs is what its source calls the Parents, such as Mitigates.
+	ParentsAs string
+	Parents   []relativeView
+	// Orphan says that it lacks the parent which its module asks for.
+	Orphan bool
+	// MoreChildren are those past the first few.
+	Children, MoreChildren []relativeView
+	// Outdated says what names another revision. MissingNeeds are the kinds that do not cover it.
+	Outdated, MissingNeeds []string
+	// Code is the places that implement it.
+	Code []link
+}
+
+// relativeView leads to the row of another requirement.
+type relativeView struct {
+	ID, URL, Verdict string
+	// Text is the start of a child's statement.
+	Text string
 }
 
 type moreView struct {
@@ -78,10 +112,28 @@ type moreView struct {
 	RemedyHTML string
 	Waiver     *waiverView
 	Changed    []trace.Words
+	// Log is all that people accepted. AcceptedBy and Accepted are of the entry that stands.
+	Log        []acceptanceView
 	AcceptedBy string
 	Accepted   []trace.Words
 	Shots      []figureView
 	Files      []link
+}
+
+type acceptanceView struct {
+	By, Date, Reason string
+	// File is set for a reviewed text, and Gone for leaving the count.
+	File  string
+	Gone  bool
+	Words []trace.Words
+}
+
+// shotView is a screenshot in the page's gallery.
+type shotView struct {
+	figureView
+	// Name is the ID that its file's name starts with. Rows are the other IDs that it serves.
+	Name string
+	Rows []string
 }
 
 type columnView struct {
@@ -99,6 +151,8 @@ type testView struct {
 	// Outcome is Status, or "not run" or "pending review" for a skip.
 	Outcome string
 	Failure string
+	// URL links its file.
+	URL string
 }
 
 type csvView struct {

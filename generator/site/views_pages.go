@@ -5,13 +5,15 @@ import "github.com/provedby/provedby/generator/trace"
 // The views of the other pages. views.go has the rules that all views follow.
 
 type gapsView struct {
-	Tally    tallyView
-	Rows     [][]gapView
-	Count    int
-	Failing  []testView
-	Waivers  []waiverView
-	NoMatrix []cardView
-	Problems []problemsView
+	Tally       tallyView
+	Rows        [][]gapView
+	Count       int
+	Failing     []testView
+	Waivers     []waiverView
+	NoMatrix    []cardView
+	Problems    []problemsView
+	Orphans     [][]gapView
+	OrphanCount int
 }
 
 type gapView struct {
@@ -19,6 +21,16 @@ type gapView struct {
 	TextHTML, RemedyHTML     string
 	Steps                    []columnView
 	Waiver                   *waiverView
+	// Cause is set for a gap that has a gap among its children. Where any has, Causes
+	// and Consequences count the gaps without and with one, on the first row of each.
+	Cause                *causeView
+	Causes, Consequences int
+}
+
+// causeView names the gaps below a requirement that are gaps of their own.
+type causeView struct {
+	Deepest []relativeView
+	More    bool
 }
 
 type problemsView struct {
@@ -117,13 +129,19 @@ type changeGroupView struct {
 
 type changeView struct {
 	ID, URL, Before, After string
-	Text, RemedyHTML       string
-	Words                  []trace.Words
-	Waiver                 *waiverView
+	// Text is the statement as it is written. Words is set where it changed.
+	Text, TextHTML, RemedyHTML string
+	Steps                      []columnView
+	Words                      []trace.Words
+	Waiver                     *waiverView
 }
 
 type comparisonView struct {
 	Name, Before, After string
+	// ID and Caption are the two parts of Name. Rows are the requirements that it serves.
+	ID, Caption string
+	Module      link
+	Rows        []relativeView
 }
 
 type listView struct {
