@@ -25,9 +25,9 @@ func OutsideFailure(tier, file, group string) *Test {
 	return t
 }
 
-// failedGroups returns the classes or suites that an outside failure is about.
+// FailedGroups returns the classes or suites that an outside failure is about.
 // A stored record has no Parts, and only its title says.
-func (t *Test) failedGroups() []string {
+func (t *Test) FailedGroups() []string {
 	name := strings.TrimSuffix(t.Title, outsideSuffix)
 	if len(t.Parts) > 0 || t.File != "" || name == wholeRun {
 		return t.Parts
@@ -35,7 +35,7 @@ func (t *Test) failedGroups() []string {
 	return []string{name}
 }
 
-func (t *Test) failsWholeRun() bool { return t.Outside && t.File == "" && len(t.failedGroups()) == 0 }
+func (t *Test) failsWholeRun() bool { return t.Outside && t.File == "" && len(t.FailedGroups()) == 0 }
 
 // outsideIndex finds the failures of a file or group that stand for a test.
 type outsideIndex struct {
@@ -53,7 +53,7 @@ func indexOutside(tests []*Test) outsideIndex {
 			file := Key{Tier: t.Tier, File: t.File}
 			x.byFile[file] = append(x.byFile[file], t)
 		}
-		for _, name := range t.failedGroups() {
+		for _, name := range t.FailedGroups() {
 			group := Key{Tier: t.Tier, Title: name}
 			x.byGroup[group] = append(x.byGroup[group], t)
 		}

@@ -63,20 +63,28 @@ func (s *scanner) plainText(text string, weak bool) {
 		if (!s.first[c] && !isUpper(c) && !s.families.first[c] && !s.hasRevisions) || !startsWhole(text, i) {
 			continue
 		}
-		if s.hasRevisions {
-			if end := s.revised(text, i); end > 0 {
-				i = end - 1
-				continue
-			}
-		}
-		if end := s.idEnd(text, i, weak); end > 0 {
-			s.add(text[i:end])
-			i = s.expand(text, i, end) - 1
-		} else if end := s.families.textEnd(text, i); end > 0 {
-			s.slips = append(s.slips, text[i:end])
-			i = s.expand(text, i, end) - 1
+		if end := s.idAt(text, i, weak); end > 0 {
+			i = end - 1
 		}
 	}
+}
+
+// idAt adds the ID that starts at i, with any shorthand after it, and returns their end or 0.
+func (s *scanner) idAt(text string, i int, weak bool) int {
+	if s.hasRevisions {
+		if end := s.revised(text, i); end > 0 {
+			return end
+		}
+	}
+	if end := s.idEnd(text, i, weak); end > 0 {
+		s.add(text[i:end])
+		return s.expand(text, i, end)
+	}
+	if end := s.families.textEnd(text, i); end > 0 {
+		s.slips = append(s.slips, text[i:end])
+		return s.expand(text, i, end)
+	}
+	return 0
 }
 
 // addSlips adds the slips, but for those that only spell a named ID in another
