@@ -50,7 +50,8 @@ func bundledReportOf(r *report.Report, declared *trace.Declared, failureText boo
 		}
 		if len(t.Annotations) > 0 {
 			test.Annotated = true
-			test.IDs = declared.Named(&t)
+			t.Claims = nil // the recipe has those
+			test.IDs = declared.Cited(&t)
 		}
 		if failureText {
 			test.Failure = t.Failure

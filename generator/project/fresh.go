@@ -26,8 +26,9 @@ func (p *Project) Fresh(reports []*report.Report) []*trace.Test {
 	return tests
 }
 
-// Place gives a fresh test its modules and its artifacts.
+// Place gives a fresh test its claims, its modules and its artifacts.
 func (p *Project) Place(t *trace.Test) {
+	t.Claims = p.claimsOf(t)
 	t.Modules = p.Route(t)
 	p.attach(t)
 }

@@ -17,12 +17,13 @@ func (p *Project) link(tests []*trace.Test) {
 	}
 	tests = p.withManualTests(tests)
 	tests, deletions := p.markDeleted(tests)
+	tests, p.joinDiags = p.joinClaims(tests)
 	p.placeTests(tests)
 	in := trace.Input{
 		Requirements: p.shown(), Declared: p.declared, Tests: tests,
 		Waivers: p.Waivers, Accepted: p.Accepted, NoMatrix: map[string]bool{},
 		EvidenceTypes: p.Registry.EvidenceTypes, Retired: p.Registry.Retired,
-		BrokenChains: p.brokenChains(tests), ParentModules: map[string][]string{},
+		BrokenChains: p.brokenChains(tests), ParentModules: map[string][]string{}, CodeLinks: p.codeLinks,
 	}
 	for _, m := range p.Modules {
 		in.NoMatrix[m.Name] = m.Matrix == nil
@@ -39,7 +40,7 @@ func (p *Project) link(tests []*trace.Test) {
 		}
 	}
 	p.Model = trace.Link(in)
-	p.Diagnostics = slices.Concat(p.readDiags, deletions, p.Model.Diagnostics, p.placeRequirements()).Sorted()
+	p.Diagnostics = slices.Concat(p.readDiags, deletions, p.joinDiags, p.Model.Diagnostics, p.placeRequirements()).Sorted()
 }
 
 func (p *Project) placeTests(tests []*trace.Test) {

@@ -32,6 +32,7 @@ type inputs struct {
 	setFiles map[string]bool
 	*testFiles
 	protocols
+	claimed
 	// intact says of each results file of a stored chain whether it is as the chain has it.
 	intact map[Results]bool
 	// ownFiles holds the paths that are no sources, wherever a glob or a folder finds them.
@@ -87,6 +88,7 @@ func (p *Project) load() (*Project, error) {
 		p.declare, p.findDeleted, p.checkChains)
 	p.router = newRouter(reg)
 	p.artifacts = p.indexArtifacts()
+	p.run(p.readClaims)
 	p.run(p.readWaivers, p.readReviews, p.readProtocols)
 	p.link(p.layReports())
 	if p.readDiags.Err() != nil {

@@ -64,6 +64,8 @@ type Project struct {
 	// Diagnostics are all of the warnings, sorted.
 	Diagnostics trace.Diagnostics
 
+	// joinDiags are the warnings of joining the source's claims to the results.
+	joinDiags trace.Diagnostics
 	*inputs
 }
 

@@ -75,7 +75,7 @@ func (p *Project) Route(t *trace.Test) []string {
 	if modules := p.RouteFile(t.File); len(modules) > 0 {
 		return modules
 	}
-	return p.claimants(p.declared.Named(t), !p.Registry.CopiesShared())
+	return p.claimants(p.namedWithClaims(t), !p.Registry.CopiesShared())
 }
 
 // RouteFile is Route for a test of which only the file is known.

@@ -95,7 +95,7 @@ func Evidence(ctx context.Context, dir string, opts Options) (*Outcome, error) {
 func (r *run) outcome() *Outcome {
 	out := &Outcome{
 		Tiers: r.Tiers, Tests: r.Tests, Written: []string{}, Merged: r.p.Merged, Warnings: r.doubledTiers(),
-		Changes: append(evidence.Drift(r.laid.Matching, r.p.IsDeleted), r.changedArtifacts()...),
+		Changes: append(r.drift(), r.changedArtifacts()...),
 	}
 	if len(r.reports) > 0 {
 		return out

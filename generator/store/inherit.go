@@ -51,8 +51,8 @@ func (r *run) inherit(set string, t *trace.Test, annotated map[*trace.Test]*trac
 	record := *t
 	record.Chain = from.Chain
 	record.Other = from.Other
-	record.Screenshots = r.attached(set, t.Screenshots, was.Screenshots, was.IDs)
-	record.Artifacts = r.attached(set, t.Artifacts, was.Artifacts, was.IDs)
+	record.Screenshots = r.attached(set, t.Screenshots, was.Screenshots, evidence.AllIDs(was))
+	record.Artifacts = r.attached(set, t.Artifacts, was.Artifacts, evidence.AllIDs(was))
 	return record
 }
 

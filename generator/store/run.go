@@ -32,6 +32,11 @@ type run struct {
 	// deleted are the stored tests that are dropped because their files were deleted.
 	deleted []*trace.Test
 
+	// notRun are the tests with claims that will have no result.
+	notRun []*trace.Test
+	// recorded has the record of each stored test whose source claims other IDs today.
+	recorded map[*trace.Test]*trace.Test
+
 	artifacts *hasher
 	// whereabouts says where each test file is. findFiles sets it.
 	whereabouts map[string]project.Whereabouts
@@ -56,6 +61,7 @@ func newRun(p *project.Project, reports []*report.Report, opts Options) (*run, e
 		return nil, err
 	}
 	r.lay()
+	r.findClaims()
 	for _, t := range p.Tests {
 		if isLiveReview(t) {
 			r.reviews = append(r.reviews, new(evidence.Stored(t, t.IDs)))
@@ -104,7 +110,9 @@ func (r *run) takeTests(laid []*trace.Test) {
 		if t != r.Tests[i] {
 			r.p.Place(t) // laying gave it more IDs
 		}
-		*t = evidence.Stored(t, r.p.Declared.Named(t))
+		unclaimed := *t
+		unclaimed.Claims = nil
+		*t = evidence.Stored(t, r.p.Declared.Cited(&unclaimed))
 	})
 	r.Tests = laid
 }

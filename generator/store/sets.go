@@ -43,7 +43,7 @@ func (r *run) sets(origin *origin) (map[string][]byte, error) {
 func (r *run) distribute() (names []string, testsOf map[string][]*trace.Test, copied bool) {
 	testsOf = map[string][]*trace.Test{}
 	var scaffold []*trace.Test
-	for _, t := range slices.Concat(r.Tests, r.reviews) {
+	for _, t := range slices.Concat(r.Tests, r.reviews, r.notRun) {
 		if len(t.Modules) == 0 {
 			scaffold = append(scaffold, t)
 		}
@@ -84,6 +84,7 @@ func (r *run) set(name string, fresh []*trace.Test, copied bool, origin *origin)
 		old = r.initialSet(name, copied)
 	}
 	next := old.Successor()
+	fresh, next.NotRun = splitNotRun(fresh)
 	next.Tests = make([]trace.Test, 0, max(len(fresh), len(old.Tests)))
 	annotated := r.annotatedRecords(old)
 	for _, t := range fresh {
@@ -138,7 +139,8 @@ func (r *run) keptRecords(set *evidence.Set, reviewed bool) (kept []trace.Test) 
 	for i, record := range set.Tests {
 		// Reviews that another program has stored give way to their sources.
 		superseded := record.Tier == trace.TierReview && reviewed
-		if r.isKept[r.p.StoredAs(set, i)] && !superseded {
+		if stored := r.p.StoredAs(set, i); r.isKept[stored] && !superseded {
+			record.Claims = stored.Claims
 			kept = append(kept, record)
 		}
 	}
@@ -149,7 +151,8 @@ func (r *run) keptRecords(set *evidence.Set, reviewed bool) (kept []trace.Test) 
 // An older set has no list of external files, and is not rewritten just to add one.
 func sameAnnotations(old, next *evidence.Set) bool {
 	sameExternal := old.External == nil || slices.Equal(old.External, next.External)
-	return sameExternal && maps.Equal(old.Hashes, next.Hashes) && reflect.DeepEqual(old.Chain, next.Chain)
+	sameNotRun := slices.EqualFunc(old.NotRun, next.NotRun, evidence.NotRun.Equal)
+	return sameExternal && sameNotRun && maps.Equal(old.Hashes, next.Hashes) && reflect.DeepEqual(old.Chain, next.Chain)
 }
 
 // initialSet returns the set that a module starts from when it has none on disk.

@@ -61,6 +61,12 @@ func newSource(isElsewhere func(string) bool) *Source {
 // HasTests reports whether any file is under `comments.tests`.
 func (s *Source) HasTests() bool { return len(s.files) > 0 }
 
+// HasFile reports whether a name that a report gives is of a file or package under `comments.tests`.
+func (s *Source) HasFile(name string) bool { return s.files[name] || len(s.placesOf(name)) > 0 }
+
+// IsSource reports whether a file is in a language whose comments are read.
+func IsSource(name string) bool { return languageOf(name) != nil }
+
 // index adds the tests of the files.
 func (s *Source) index(files []*file) (diags trace.Diagnostics) {
 	lineage := newLineage(files)

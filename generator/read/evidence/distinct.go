@@ -153,7 +153,7 @@ func (a *alikeTests) fingerprint(t *trace.Test) uint64 {
 	}
 	// The order of the IDs does not matter.
 	sum := h.Sum64()
-	for _, id := range t.IDs {
+	for _, id := range AllIDs(t) {
 		sum += maphash.String(a.seed, id)
 	}
 	return sum

@@ -90,6 +90,9 @@ func differences(stored, fresh *trace.Test) (found []string) {
 	if len(lost) > 0 {
 		found = append(found, "no longer names "+strings.Join(lost, ", "))
 	}
+	if !SameClaims(stored.Claims, fresh.Claims) {
+		found = append(found, "its source claimed "+cmp.Or(strings.Join(trace.ClaimTexts(stored.Claims), ", "), "nothing"))
+	}
 	return found
 }
 

@@ -21,6 +21,7 @@ func Merge(base, ours, theirs *Set) *Set {
 	merged.Hashes = mergeMaps(base.Hashes, ours.Hashes, theirs.Hashes)
 	merged.other = mergeMaps(base.other, ours.other, theirs.other)
 	merged.chains = mergeMaps(nil, ours.chains, theirs.chains)
+	merged.NotRun = distinctNotRun(slices.Concat(ours.NotRun, theirs.NotRun))
 	merged.External = nil
 	if ours.External != nil && theirs.External != nil {
 		merged.External = union(ours.External, theirs.External)
@@ -67,6 +68,7 @@ func mergeRecord(base, ours, theirs *trace.Test) trace.Test {
 	merged.File = changedOf(base.File, ours.File, theirs.File)
 	merged.Groups = changedOf(base.Groups, ours.Groups, theirs.Groups)
 	merged.Chain = changedOf(base.Chain, ours.Chain, theirs.Chain)
+	merged.Claims = changedOf(base.Claims, ours.Claims, theirs.Claims)
 	merged.Other = changedOf(base.Other, ours.Other, theirs.Other)
 	merged.Review = changedOf(base.Review, ours.Review, theirs.Review)
 	merged.Screenshots = mergeNames(base.Screenshots, ours.Screenshots, theirs.Screenshots)

@@ -75,6 +75,7 @@ func (r *reader) read(fsys fs.FS) error {
 	s.Tiers = file.Tiers
 	s.Hashes = file.Hashes
 	s.External = file.External
+	s.NotRun = file.NotRun
 	s.other = file.Other
 	s.Chain, err = s.ParseChain(file.Chain)
 	return err
@@ -105,6 +106,8 @@ func (r *reader) test(rec *record, line int) trace.Test {
 		Screenshots: rec.Screenshots, Artifacts: rec.Artifacts, Outside: rec.Outside,
 		Other: string(rec.Other), Modules: r.modules, Origin: r.set.File, Line: line,
 	}
+	t.Claims = parseClaims(rec.Claims)
+	t.IDs = withoutClaimed(t.IDs, t.Claims)
 	if rec.Passed != nil && (t.Status == "" || t.Status == trace.Pass) {
 		t.Status = trace.Fail
 		if *rec.Passed {

@@ -23,6 +23,7 @@ type record struct {
 	File           string         `json:"file,omitempty"`
 	Groups         []string       `json:"groups,omitempty"`
 	Tags           []string       `json:"tags,omitempty"`
+	Claims         []string       `json:"claims,omitempty"`
 	Artifacts      []string       `json:"artifacts,omitempty"`
 	Traceability   jsontext.Value `json:"traceability,omitzero"`
 	ReviewedBy     string         `json:"reviewedBy,omitempty"`
@@ -55,7 +56,7 @@ func (w *recordWriter) write(t *trace.Test, chain []byte) error {
 	w.quote(t.Title)
 	w.optionalText("suite", t.Tier)
 	w.optionalText("status", string(t.Status))
-	w.list("requirementIds", t.IDs)
+	w.list("requirementIds", AllIDs(t))
 	issues := make([]string, len(t.Issues))
 	for i, issue := range t.Issues {
 		issues[i] = strconv.Itoa(issue)
@@ -66,6 +67,7 @@ func (w *recordWriter) write(t *trace.Test, chain []byte) error {
 	w.optionalText("file", t.File)
 	w.optionalList("groups", t.Groups)
 	w.optionalList("tags", t.Tags)
+	w.optionalList("claims", trace.ClaimTexts(t.Claims))
 	w.optionalList("artifacts", t.Artifacts)
 	if chain != nil {
 		w.key("traceability")

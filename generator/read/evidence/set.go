@@ -16,6 +16,8 @@ type Set struct {
 	// Tiers holds the provenance of each tier that is kept from an earlier run.
 	Tiers map[string]Provenance
 	Tests []trace.Test
+	// NotRun are the tests whose source claims IDs, and which had no result.
+	NotRun []NotRun
 	// Chain is the traceability of the whole set.
 	Chain *trace.Chain
 	// Hashes holds the SHA-256 of the records' screenshots and artifacts, by name.
@@ -64,5 +66,6 @@ type head struct {
 	Chain    jsontext.Value            `json:"traceability,omitzero"`
 	Hashes   map[string]string         `json:"artifactHashes,omitempty"`
 	External []string                  `json:"externalFiles,omitzero"`
+	NotRun   []NotRun                  `json:"notRun,omitempty"`
 	Other    map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // an option of JSON v2
 }

@@ -15,12 +15,12 @@ import (
 )
 
 // Stored returns what a record keeps of a test: nothing volatile, and no failure
-// text. ids are the IDs that it names.
+// text. ids are the IDs that it names, beside those of its claims.
 func Stored(t *trace.Test, ids []string) trace.Test {
 	return trace.Test{
 		Tier: t.Tier, Title: t.Title, Groups: t.Groups, File: t.File, Status: t.Status, Tags: t.Tags,
 		IDs: ids, Issues: trace.IssueRefs(t), Screenshots: t.Screenshots, Artifacts: t.Artifacts,
-		Outside: t.Outside, Review: t.Review, Chain: t.Chain, Modules: t.Modules, Origin: t.Origin,
+		Outside: t.Outside, Review: t.Review, Chain: t.Chain, Modules: t.Modules, Origin: t.Origin, Claims: t.Claims,
 	}
 }
 
@@ -89,7 +89,7 @@ func (s *Set) Encode(records *Records) ([]byte, error) {
 	}
 	h := head{
 		Module: s.Module, Provenance: s.Provenance, Tiers: s.Tiers,
-		Chain: chain, Hashes: s.Hashes, External: s.External, Other: s.other,
+		Chain: chain, Hashes: s.Hashes, External: s.External, NotRun: s.NotRun, Other: s.other,
 	}
 	var out bytes.Buffer
 	if err := textfile.Indented(&out, h); err != nil {
