@@ -29,6 +29,12 @@ type Request struct {
 	Text         string   `json:"text,omitempty" doc:"Failure text, or any other words."`
 }
 
+// IsEmpty reports whether the request names nothing.
+func (r Request) IsEmpty() bool {
+	items := len(r.Paths) + len(r.BehaviourIDs) + len(r.TestIDs) + len(r.SuiteIDs)
+	return items == 0 && r.Diff == "" && r.Since == "" && r.Text == ""
+}
+
 // Plan is what a change needs. No list in it is nil.
 type Plan struct {
 	Everything bool     `json:"everything" doc:"The planner could not tell, and selected every test."`

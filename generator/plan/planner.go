@@ -22,8 +22,7 @@ func NewPlanner(root string) *Planner { return &Planner{root: root, imports: imp
 
 // Plan answers a request.
 func (p *Planner) Plan(ctx context.Context, ix *Index, req Request) (*Plan, error) {
-	items := len(req.Paths) + len(req.BehaviourIDs) + len(req.TestIDs) + len(req.SuiteIDs)
-	if items == 0 && req.Diff == "" && req.Since == "" && req.Text == "" {
+	if req.IsEmpty() {
 		return nil, fmt.Errorf("%w: it names nothing; give paths, a diff, a git ref, IDs or text", ErrRequest)
 	}
 	t, err := tree.Read(p.root)
@@ -43,11 +42,7 @@ func (p *Planner) Plan(ctx context.Context, ix *Index, req Request) (*Plan, erro
 	}
 	rest := d.byKind(ctx, c)
 	if len(rest) > 0 && !d.plan.Everything {
-		var testFiles []string
-		for _, g := range d.groups {
-			testFiles = append(testFiles, g.file)
-		}
-		graph, err := p.imports.Load(ctx, t, testFiles)
+		graph, err := p.graphOf(ctx, d, t)
 		if err != nil {
 			return nil, err
 		}

@@ -17,6 +17,7 @@ type Runner struct {
 	Capacity  int      `json:"capacity,omitempty" jsonschema:"How many jobs may run at once. Default: 1."`
 	Jobs      []string `json:"jobs,omitempty" jsonschema:"Jobs that may be dispatched, beside those of the suites."`
 	AllowPaid bool     `json:"allowPaid,omitempty" jsonschema:"Lets paid suites be dispatched."`
+	Local     bool     `json:"local,omitempty" jsonschema:"Lets an agent run tests on its own machine too, with run_proof."`
 
 	Config       string `json:"config,omitempty" jsonschema:"CircleCI: the configuration's path in the repository. Default: .circleci/config.yml."`
 	DefinitionID string `json:"definitionId,omitempty" jsonschema:"CircleCI: the pipeline definition to run. GitHub App projects need it."`
