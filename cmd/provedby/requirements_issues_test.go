@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/provedby/provedby/internal/githubtest"
 	"github.com/provedby/provedby/internal/gittest"
@@ -101,4 +102,19 @@ func TestIssuesThatCannotBeReadLeaveTheExtract(t *testing.T) {
 	if got := textOfFile(t, extract); got != want {
 		t.Errorf("the extract is now %s", got)
 	}
+}
+
+func TestIssuesWaitForAShortRateLimitOnly(t *testing.T) {
+	t.Attr("requirement", "PB-SRC-058")
+	s, server := issueSample(t, labelledIssues)
+	limited := func(status int, header map[string]string) []githubtest.Fault {
+		return []githubtest.Fault{{Call: "GET", Status: status, Header: header, Message: "API rate limit exceeded"}}
+	}
+	server.Faults = limited(http.StatusTooManyRequests, map[string]string{"Retry-After": "1"})
+	s.says(s.run(0, "requirements"), "written")
+
+	inAnHour := fmt.Sprint(time.Now().Add(time.Hour).Unix())
+	server.Faults = limited(http.StatusForbidden,
+		map[string]string{"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": inAnHour})
+	s.says(s.run(2, "requirements"), "try again later")
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -90,12 +89,11 @@ func extractOf(p *project.Project, m *project.Module, item Item) (Item, error) {
 	}
 	// An extract that says the same keeps its layout.
 	old.Module = fresh.Module
-	if reflect.DeepEqual(old, fresh) {
-		return item, nil
+	var was, text bytes.Buffer
+	err = errors.Join(textfile.Indented(&was, old), textfile.Indented(&text, fresh))
+	if !bytes.Equal(was.Bytes(), text.Bytes()) {
+		item.text = text.Bytes()
 	}
-	var text bytes.Buffer
-	err = textfile.Indented(&text, fresh)
-	item.text = text.Bytes()
 	return item, err
 }
 
