@@ -70,7 +70,8 @@ func TestIssuesAreRequirements(t *testing.T) {
 	s.says(s.run(1, "check", "--base", "HEAD"), "suspect: #1", "provedby accept '#5'")
 	s.says(s.run(0, "diff", "HEAD"), "loses")
 
-	gittest.Write(t, s.dir, map[string]string{"provedby.yaml": "modules: [{module: backlog, issues: {repo: acme/widget}}]"})
+	const unlabelled = "modules: [{module: backlog, issues: {repo: acme/widget}}]"
+	gittest.Write(t, s.dir, map[string]string{"provedby.yaml": unlabelled})
 	s.says(s.run(0, "status"), `the registry names "acme/widget issues"`)
 }
 
