@@ -98,7 +98,10 @@ type Broken struct {
 
 // Check resolves every link of a site. The site maps the path of each of its
 // files to the parsed page, or to nil for a file that is no page.
-func Check(site map[string]*Page) []Broken {
+//
+// unanchored are folders of the site, such as "demo", whose pages only have to exist:
+// a script there may take what follows "#" for a route.
+func Check(site map[string]*Page, unanchored ...string) []Broken {
 	var broken []Broken
 	for _, name := range slices.Sorted(maps.Keys(site)) {
 		if site[name] == nil {
@@ -109,7 +112,7 @@ func Check(site map[string]*Page) []Broken {
 			continue
 		}
 		for _, link := range site[name].links {
-			if fault := resolve(site, name, link); fault != "" {
+			if fault := resolve(site, name, link, unanchored); fault != "" {
 				broken = append(broken, Broken{name, link, fault})
 			}
 		}
@@ -118,7 +121,7 @@ func Check(site map[string]*Page) []Broken {
 }
 
 // resolve says what is wrong with a link on the page from, or returns "".
-func resolve(site map[string]*Page, from, link string) (fault string) {
+func resolve(site map[string]*Page, from, link string, unanchored []string) (fault string) {
 	file, anchor, _ := strings.Cut(link, "#")
 	file, _, _ = strings.Cut(file, "?")
 	target := from
@@ -141,6 +144,9 @@ func resolve(site map[string]*Page, from, link string) (fault string) {
 	anchor, _, _ = strings.Cut(anchor, ":~:") // a text fragment
 	page := site[target]
 	if page == nil || anchor == "" || anchor == "top" || page.anchors[anchor] || page.anchors[Unescape(anchor)] {
+		return ""
+	}
+	if slices.ContainsFunc(unanchored, func(folder string) bool { return strings.HasPrefix(target, folder+"/") }) {
 		return ""
 	}
 	return fmt.Sprintf("%s has no anchor %s; mend the link, or add the heading or row", target, Unescape(anchor))
