@@ -40,7 +40,11 @@ func (b *Base) borrowFor(m *project.Matrix, extract project.OldExtract, head *pr
 		row := &m.Rows[i]
 		old := b.Project.Requirement(row.ID)
 		now := head.Requirement(row.ID)
-		if old != nil && now != nil && row.File == extract.File && borrow(row, old, now) {
+		if old == nil || now == nil || row.File != extract.File {
+			continue
+		}
+		asTraced := *old // the row may be that very requirement
+		if borrow(row, &asTraced, now) {
 			borrowed = true
 		}
 	}

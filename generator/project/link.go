@@ -6,8 +6,8 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// link traces the tests, and fills in all that depends on them.
-func (p *Project) link(tests []*trace.Test) {
+// link traces the tests with trace.Link or trace.LinkInPlace, and fills in all that depends on them.
+func (p *Project) link(tests []*trace.Test, linkModel func(trace.Input) *trace.Model) {
 	if p.hasReviews {
 		// Reviews count as their own files have them now, not as the evidence copied them.
 		tests = slices.DeleteFunc(slices.Clone(tests), func(t *trace.Test) bool {
@@ -39,7 +39,7 @@ func (p *Project) link(tests []*trace.Test) {
 			in.Tiers = append(in.Tiers, suite.Tier)
 		}
 	}
-	p.Model = trace.Link(in)
+	p.Model = linkModel(in)
 	p.Diagnostics = slices.Concat(p.readDiags, deletions, p.joinDiags, p.Model.Diagnostics, p.placeRequirements()).Sorted()
 }
 

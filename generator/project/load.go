@@ -90,7 +90,7 @@ func (p *Project) load() (*Project, error) {
 	p.artifacts = p.indexArtifacts()
 	p.run(p.readClaims)
 	p.run(p.readWaivers, p.readReviews, p.readProtocols)
-	p.link(p.layReports())
+	p.link(p.layReports(), trace.LinkInPlace)
 	if p.readDiags.Err() != nil {
 		// What an unreadable file would have declared or proved is unknown, so
 		// the warnings of tracing would mislead.

@@ -115,7 +115,7 @@ func (p *Project) Given(tier string) bool {
 // not run. Should a test be in error, its diagnostic says so.
 func (p *Project) WithTests(tests []*trace.Test) *Project {
 	next := *p
-	next.link(tests)
+	next.link(tests, trace.Link)
 	return &next
 }
 

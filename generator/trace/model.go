@@ -72,15 +72,23 @@ func (m *Model) Proves(t *Test) []*Requirement { return m.proves()[t] }
 
 // Link traces the tests to the requirements, and gives each its verdict.
 func Link(in Input) *Model {
+	in.Requirements = slices.Clone(in.Requirements)
+	return LinkInPlace(in)
+}
+
+// LinkInPlace is Link for a caller that owns the requirements of in, and spares a copy of
+// them. They become the model's, and can still be given to Link.
+func LinkInPlace(in Input) *Model {
 	m := &Model{
 		Tests:      slices.Clip(in.Tests),
 		Declared:   in.Declared,
-		all:        slices.Clone(in.Requirements),
+		all:        in.Requirements,
 		undeclared: map[string]*Requirement{},
 		reported:   map[string]bool{},
 	}
 	for i := range m.all {
 		r := &m.all[i]
+		r.unlink()
 		r.place = int32(i)
 		r.retired = isRetired(r.Status, in.Retired)
 		if len(r.Modules) > 0 {
@@ -145,50 +153,59 @@ const (
 	CodeUnclaimed   = "unclaimed-id"
 )
 
-// refuseRange reports a range of IDs that is over a limit, if n has one.
-func (m *Model) refuseRange(n naming, file string, line int) {
-	if n.tooWide != "" {
+// refuseRange reports a range of IDs that is over a limit, unless tooWide is empty.
+func (m *Model) refuseRange(tooWide, file string, line int) {
+	if tooWide != "" {
 		m.Diagnostics.Errorf("range-too-wide", file, line,
 			"the range %s is over the limit of %d IDs, or of %d with the ranges before it; "+
-				"name only what the test proves", n.tooWide, MaxRange, maxRanged)
+				"name only what the test proves", tooWide, MaxRange, maxRanged)
 	}
 }
 
-// linkNames adds a trace for each ID that a test names.
+// linkNames adds a trace for each ID that a test names. It takes the tests a batch
+// at a time, since what all of them name is too much to hold at once.
 func (m *Model) linkNames(noMatrix map[string]bool) {
-	namings := make([]naming, len(m.Tests))
+	const batchSize = 16 << 10
+	namings := make([]naming, min(batchSize, len(m.Tests)))
+	warned := map[string]bool{}
 	var ranged atomic.Int64
-	parallel.Light(len(m.Tests), func(i int) {
+	for batch := range slices.Chunk(m.Tests, batchSize) {
+		parallel.Light(len(batch), func(i int) {
+			if ranged.Load() > maxAllRanged {
+				return
+			}
+			namings[i] = m.Declared.name(batch[i])
+			if namings[i].ranged > 0 {
+				ranged.Add(int64(namings[i].ranged))
+			}
+		})
 		if ranged.Load() > maxAllRanged {
+			m.Diagnostics.Errorf("range-too-wide", "", 0,
+				"the ranges of all tests are over the limit of %d IDs; name only what each test proves", maxAllRanged)
 			return
 		}
-		namings[i] = m.Declared.name(m.Tests[i])
-		if namings[i].ranged > 0 {
-			ranged.Add(int64(namings[i].ranged))
+		for i, t := range batch {
+			m.warnOfMentions(t, namings[i], warned)
+			m.linkNamed(t, namings[i], noMatrix)
 		}
-	})
-	if ranged.Load() > maxAllRanged {
-		m.Diagnostics.Errorf("range-too-wide", "", 0,
-			"the ranges of all tests are over the limit of %d IDs; name only what each test proves", maxAllRanged)
-		return
 	}
-	warned := map[string]bool{}
-	for i, t := range m.Tests {
-		m.refuseRange(namings[i], t.Origin, t.Line)
-		m.warnOfMentions(t, namings[i], warned)
-		m.noteRevisions(t, namings[i])
-		for n, id := range namings[i].ids {
-			tr := Trace{Test: t, Via: namings[i].via(n)}
-			if slices.Contains(namings[i].ambiguous, id) {
-				m.linkAmbiguous(id, tr)
-				continue
-			}
-			r := m.target(id)
-			r.Traces = append(r.Traces, tr)
-			if r.File == "" && (len(t.Modules) == 0 || !noMatrix[t.Modules[0]]) {
-				file, line := m.Declared.whereNamed(t, id)
-				m.unresolved(r, file, line)
-			}
+}
+
+// linkNamed adds the traces of one test.
+func (m *Model) linkNamed(t *Test, named naming, noMatrix map[string]bool) {
+	m.refuseRange(named.tooWide, t.Origin, t.Line)
+	m.noteRevisions(t, named)
+	for n, id := range named.ids {
+		tr := Trace{Test: t, Via: named.via(n)}
+		if slices.Contains(named.ambiguous, id) {
+			m.linkAmbiguous(id, tr)
+			continue
+		}
+		r := m.target(id)
+		r.Traces = append(r.Traces, tr)
+		if r.File == "" && (len(t.Modules) == 0 || !noMatrix[t.Modules[0]]) {
+			file, line := m.Declared.whereNamed(t, id)
+			m.unresolved(r, file, line)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"cmp"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -222,5 +223,37 @@ func TestSameText(t *testing.T) {
 		"It shall not work in 9 s.",
 	), "It shall {+not+} work in [-5-] {+9+} s."; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// A field that is added below Verdict, and not to unlink, would outlive the results that it came from.
+func TestUnlinkTakesBackEveryFieldOfLink(t *testing.T) {
+	t.Attr("requirement", "PB-QA-032")
+	var r Requirement
+	fields := reflect.ValueOf(&r).Elem()
+	first, _ := fields.Type().FieldByName("Verdict")
+	var linkFields []reflect.StructField
+	for field := range fields.Type().Fields() {
+		if field.Offset >= first.Offset && field.IsExported() {
+			linkFields = append(linkFields, field)
+		}
+	}
+	for _, field := range linkFields {
+		switch value := fields.FieldByIndex(field.Index); value.Kind() {
+		case reflect.Bool:
+			value.SetBool(true)
+		case reflect.String:
+			value.SetString("set")
+		case reflect.Slice:
+			value.Set(reflect.MakeSlice(field.Type, 1, 1))
+		default:
+			value.Set(reflect.New(field.Type.Elem()))
+		}
+	}
+	r.unlink()
+	for _, field := range linkFields {
+		if !fields.FieldByIndex(field.Index).IsZero() {
+			t.Errorf("unlink leaves %s", field.Name)
+		}
 	}
 }

@@ -72,6 +72,28 @@ type Requirement struct {
 	retired, hasProof, hasPass bool
 }
 
+// unlink takes back all that Link has filled in.
+func (r *Requirement) unlink() {
+	r.Verdict = ""
+	r.Traces = nil
+	r.Parents = nil
+	r.Children = nil
+	r.OwnGap = false
+	r.Orphan = false
+	r.ImplementedIn = nil
+	r.Outdated = nil
+	r.MissingNeeds = nil
+	r.Demand = nil
+	r.MissingTier = ""
+	r.Stale = nil
+	r.BrokenChains = nil
+	r.Waiver = nil
+	r.Accepted = nil
+	r.Log = nil
+	r.hasProof = false
+	r.hasPass = false
+}
+
 // Column is a named cell of a requirement's row.
 type Column struct {
 	Name, Value string

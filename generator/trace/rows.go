@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -30,8 +31,10 @@ const (
 // readRow is what a coverage row says.
 type readRow struct {
 	// first and second are the IDs of its two columns, and titled the tests that its Test cell matches.
-	first, second naming
+	first, second []string
 	titled        []*Test
+	// tooWide is a range in either column that is over the limit.
+	tooWide string
 }
 
 // MatchesTitle reports whether a row's Test cell matches the title of a test.
@@ -93,10 +96,9 @@ func (m *Model) refuseWideRow(row *CoverageRow, limit int) {
 
 // lent returns the IDs that a row lends proof to, and the tests that give it.
 func (m *Model) lent(row *CoverageRow, c *readRow) (ids []string, tests []*Test) {
-	m.refuseRange(c.first, row.File, row.Line)
-	m.refuseRange(c.second, row.File, row.Line)
+	m.refuseRange(c.tooWide, row.File, row.Line)
 	if len(c.titled) > 0 {
-		return slices.Compact(slices.Concat(c.first.ids, c.second.ids)), c.titled
+		return slices.Compact(slices.Concat(c.first, c.second)), c.titled
 	}
 	if isPlaceholder(row.Test) {
 		return nil, nil
@@ -104,8 +106,8 @@ func (m *Model) lent(row *CoverageRow, c *readRow) (ids []string, tests []*Test)
 	if namesTest(row) {
 		m.untitled[row] = true
 	}
-	ids = slices.DeleteFunc(c.second.ids, func(id string) bool { return slices.Contains(c.first.ids, id) })
-	tests = m.namers(row, c.first.ids, len(ids) > 0)
+	ids = slices.DeleteFunc(c.second, func(id string) bool { return slices.Contains(c.first, id) })
+	tests = m.namers(row, c.first, len(ids) > 0)
 	if len(tests) == 0 {
 		return nil, nil
 	}
@@ -221,8 +223,9 @@ func (m *Model) readRows(rows []*CoverageRow, limit int) []readRow {
 		own := sync.OnceValue(func() *titleIndex { return newTitleIndex(testsOf[scopes[n]]) })
 		for _, i := range rowsOf[scopes[n]] {
 			row := rows[i]
-			read[i].first = m.Declared.cell(row.IDs, row.Module)
-			read[i].second = m.Declared.cell(row.Sources, row.Module)
+			first := m.Declared.cell(row.IDs, row.Module)
+			second := m.Declared.cell(row.Sources, row.Module)
+			read[i] = readRow{first: first.ids, second: second.ids, tooWide: cmp.Or(first.tooWide, second.tooWide)}
 			if namesTest(row) && found.Load() <= int64(limit) {
 				read[i].titled = findTitled(row.Test, own(), shared[row.Tier])
 				found.Add(int64(len(read[i].titled)))

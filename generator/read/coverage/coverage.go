@@ -63,10 +63,18 @@ func Read(fsys fs.FS, name, module string) (*Document, trace.Diagnostics) {
 		return nil, diags
 	}
 	tiers := doc.tiers()
+	isGenerated := func(t *table.Table) bool { return doc.generated.holds(t.Start) }
+	byHand := slices.DeleteFunc(slices.Clone(doc.Tables), isGenerated)
+	count := 0
+	for _, t := range byHand {
+		count += len(t.Rows)
+	}
+	doc.Rows = slices.Grow(doc.Rows, count)
+	for _, t := range byHand {
+		doc.addRows(t, module, cmp.Or(tiers[t.Section], trace.TierUnit))
+	}
 	for _, t := range doc.Tables {
-		if !doc.generated.holds(t.Start) {
-			doc.addRows(t, module, cmp.Or(tiers[t.Section], trace.TierUnit))
-		}
+		t.Rows = nil // only a table's place is needed from here on
 	}
 	return doc, diags
 }
@@ -77,7 +85,6 @@ func (d *Document) addRows(t *table.Table, module, tier string) {
 	issue := table.Column(t.Header, "Issue", "Issues")
 	title := table.Column(t.Header, titleHeaders...)
 	file := table.Column(t.Header, fileHeaders...)
-	d.Rows = slices.Grow(d.Rows, len(t.Rows))
 	for _, row := range t.Rows {
 		d.Rows = append(d.Rows, trace.CoverageRow{
 			Module: module, Tier: tier, File: d.File, Line: row.Line,
