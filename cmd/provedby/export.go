@@ -31,28 +31,30 @@ type exported struct {
 func newExport(a *app) *cobra.Command {
 	var job exportJob
 	cmd := &cobra.Command{
-		Use:   "export csv|xlsx|json|protocol|bundle --out FILE",
-		Short: "Write the traceability matrix, the model or an audit bundle",
+		Use:   "export csv|xlsx|json|protocol|report|bundle --out FILE",
+		Short: "Write the matrix, the validation report or an audit bundle",
 		Long: `Write what an auditor takes away.
 
   csv       a row for each requirement or, with --by, for each test, chain or acceptance
   xlsx      both directions, with filters and the verdicts in colour
   json      the whole model
   protocol  a workbook to fill in, for the requirements that need manual proof
-  bundle    a zip of the site, its inputs and a SHA-256 manifest; see verify
+  report    the validation report, as FILE.html or, with Chrome or Edge, FILE.pdf
+  bundle    a zip of the report, the site, their inputs and a SHA-256 manifest; see verify
 
-Equal inputs give equal bytes. The exit code is 0 whatever the verdicts are.`,
+Equal inputs give equal bytes, but for a PDF. The exit code is 0 whatever the verdicts are.`,
 		Example: `  provedby export xlsx --out matrix.xlsx
   provedby export csv --by test --out -
+  provedby export report --out validation.pdf
   provedby export bundle --report junit.xml --out evidence.zip`,
-		ValidArgs: []string{"csv", "xlsx", "json", "protocol", "bundle"},
+		ValidArgs: []string{"csv", "xlsx", "json", "protocol", "report", "bundle"},
 		Args:      cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job.format = args[0]
 			job.Version = currentVersion()
 			switch {
 			case !slices.Contains(cmd.ValidArgs, job.format):
-				return fmt.Errorf("%q is no format; write csv, xlsx, json, protocol or bundle", job.format)
+				return fmt.Errorf("%q is no format; write csv, xlsx, json, protocol, report or bundle", job.format)
 			case job.out == "":
 				return errors.New("export needs a file; name it with --out FILE")
 			case job.out == "-" && (job.format == "bundle" || a.json):
@@ -83,6 +85,9 @@ func (a *app) export(ctx context.Context, job exportJob) error {
 	}
 	if job.format != "csv" {
 		job.Tree = audit.TreeOf(ctx, p, job.out)
+	}
+	if job.format == "report" {
+		return a.exportReport(ctx, p, job)
 	}
 	if job.out == "-" {
 		return job.write(a.stdout, p)

@@ -1,6 +1,6 @@
 // Package audit writes what auditors take away: the traceability matrix as CSV
-// and XLSX, the whole model as JSON, and a bundle that can be verified offline.
-// It reads no clock, so equal inputs give equal bytes.
+// and XLSX, the whole model as JSON, the validation report, and a bundle that can
+// be verified offline. It reads no clock, so equal inputs give equal bytes.
 package audit
 
 import (

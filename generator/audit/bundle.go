@@ -112,16 +112,28 @@ func (b *bundler) gather(p *project.Project) error {
 	if err := b.addSite(again); err != nil {
 		return err
 	}
+	if err := b.addDocuments(again, r); err != nil {
+		return err
+	}
 	// The site also opens files that are left out, to check their hashes.
 	b.files.add(projectDir, inputs.fsys, slices.DeleteFunc(inputs.opened(), b.isLeftOut))
 	isIdleOutside := func(file string) bool { return idle[path.Join(r.Matrices, file)] }
 	b.files.add(matricesDir, matrices.fsys, slices.DeleteFunc(matrices.opened(), isIdleOutside))
+	return nil
+}
+
+// addDocuments adds the report, the tables, the recipe and the README.
+func (b *bundler) addDocuments(p *project.Project, r *recipe) error {
 	return b.addMade(
+		madeFile{reportFile, func(w io.Writer) error {
+			_, err := writeReport(w, p, b.gatherer, b.opts) // it states its own warnings
+			return err
+		}},
 		madeFile{readmeFile, writeReadme},
 		madeFile{recipeFile, func(w io.Writer) error { return textfile.Indented(w, r) }},
-		madeFile{matrixFile, func(w io.Writer) error { return RequirementsCSV(w, again) }},
-		madeFile{logFile, func(w io.Writer) error { return AcceptancesCSV(w, again) }},
-		madeFile{testsFile, func(w io.Writer) error { return TestsCSV(w, again) }},
+		madeFile{matrixFile, func(w io.Writer) error { return RequirementsCSV(w, p) }},
+		madeFile{logFile, func(w io.Writer) error { return AcceptancesCSV(w, p) }},
+		madeFile{testsFile, func(w io.Writer) error { return TestsCSV(w, p) }},
 	)
 }
 
@@ -179,7 +191,7 @@ func (b *bundler) checkAdmitted(inputs []string) error {
 }
 
 func (b *bundler) addSite(p *project.Project) error {
-	planned := site.Start(p, b.gatherer).Plan(site.Options{FailureText: b.opts.FailureText, Tree: b.opts.Tree})
+	planned := site.Start(p, b.gatherer).Plan(b.opts.forSite())
 	output := &site.Output{Dir: filepath.Join(b.scratch, siteDir)}
 	diags, err := output.Write(planned)
 	if err != nil {

@@ -171,6 +171,7 @@ func TestVerify(t *testing.T) {
 		{"PB-AUDIT-010: no manifest", func(all files) { delete(all, "SHA256SUMS") }, false, "missing SHA256SUMS"},
 		{"PB-AUDIT-010: an empty manifest", func(all files) { all["SHA256SUMS"] = "" }, false, "changed SHA256SUMS"},
 		{"PB-AUDIT-011: a page claims more", replace(page, "failing", "verified"), true, "verdict " + page},
+		{"PB-AUDIT-028: the report claims more", replace("report.html", "failing", "verified"), true, "verdict report.html"},
 		{"PB-AUDIT-011: a page hides a row", replace(page, "R-2", "R-0"), true, "verdict " + page},
 		{
 			"PB-AUDIT-011: the matrix claims more", replace("requirements.csv", ",failing,", ",verified,"), true,
@@ -182,7 +183,7 @@ func TestVerify(t *testing.T) {
 		},
 		{
 			"PB-AUDIT-011: an input is edited", replace("inputs/reports/1.json", `"fail"`, `"pass"`), true,
-			"verdict bundle.json, verdict requirements.csv, verdict tests.csv, verdict " + page,
+			"verdict bundle.json, verdict requirements.csv, verdict tests.csv, verdict report.html, verdict " + page,
 		},
 		{"PB-AUDIT-011: the list of tests claims more", replace("tests.csv", ",fail,", ",pass,"), true, "verdict tests.csv"},
 		{

@@ -18,6 +18,9 @@ import (
 
 // PrintPDF has a browser print the page that write gives, and replaces out with the result.
 func PrintPDF(ctx context.Context, browser chrome.Browser, write func(io.Writer) error, out string) (err error) {
+	if err := os.MkdirAll(filepath.Dir(out), 0o777); err != nil {
+		return err
+	}
 	// A browser from Snap or Flatpak sees the user's folders, and has a /tmp of its own.
 	scratch, err := os.MkdirTemp(filepath.Dir(out), "provedby-print-")
 	if err != nil {

@@ -13,6 +13,7 @@ const (
 	readmeFile   = "README.txt"
 	manifestFile = "SHA256SUMS"
 	recipeFile   = "bundle.json"
+	reportFile   = "report.html"
 	matrixFile   = "requirements.csv"
 	testsFile    = "tests.csv"
 	logFile      = "acceptances.csv"

@@ -24,9 +24,13 @@ func (v *Verification) checkVerdicts(archive fs.FS, r *recipe) {
 		func(part *Verification) { part.checkMatrix(archive, p) },
 		func(part *Verification) { part.checkTests(archive, p) },
 	}
+	// The first bundles of this format have no report.
+	if _, err := fs.Stat(archive, reportFile); err == nil {
+		checks = append(checks, func(part *Verification) { part.checkPage(archive, p, reportFile, p.Requirements) })
+	}
 	for _, m := range p.Modules {
 		if m.Live {
-			checks = append(checks, func(part *Verification) { part.checkPage(archive, p, m) })
+			checks = append(checks, func(part *Verification) { part.checkPage(archive, p, pageOf(m.Name), m.Requirements) })
 		}
 	}
 	// The checks run side by side, so each has a Verification of its own.
@@ -103,9 +107,8 @@ func (v *Verification) checkTests(archive fs.FS, p *project.Project) {
 	}
 }
 
-// checkPage compares a module's evidence page with the inputs.
-func (v *Verification) checkPage(archive fs.FS, p *project.Project, m *project.Module) {
-	name := pageOf(m.Name)
+// checkPage compares the report or an evidence page with the inputs, which give it a row for each of want.
+func (v *Verification) checkPage(archive fs.FS, p *project.Project, name string, want []*trace.Requirement) {
 	rows, err := readPage(archive, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		v.found("verdict", name, "the inputs give a module that has no page")
@@ -120,5 +123,5 @@ func (v *Verification) checkPage(archive fs.FS, p *project.Project, m *project.M
 			v.found("verdict", name, "it shows %s as %s, and the inputs give %s", row.id, row.verdict, r.Verdict)
 		}
 	}
-	v.checkComplete(name, rows, m.Requirements)
+	v.checkComplete(name, rows, want)
 }

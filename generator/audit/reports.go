@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"time"
 
 	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
@@ -17,6 +18,7 @@ type bundledReport struct {
 	Name        string            `json:"name"`
 	Format      string            `json:"format"`
 	Tier        string            `json:"tier"`
+	Time        time.Time         `json:"time,omitzero"`
 	Environment map[string]string `json:"environment,omitempty"`
 	Tests       []bundledTest     `json:"tests"`
 	Errors      []report.Error    `json:"errors"`
@@ -42,7 +44,9 @@ type bundledTest struct {
 
 // bundledReportOf takes a report whose files have been made relative to the project.
 func bundledReportOf(r *report.Report, declared *trace.Declared, failureText bool) bundledReport {
-	bundled := bundledReport{Name: path.Base(r.Name), Format: r.Format, Tier: r.Tier, Environment: r.Environment}
+	bundled := bundledReport{
+		Name: path.Base(r.Name), Format: r.Format, Tier: r.Tier, Time: r.Time, Environment: r.Environment,
+	}
 	bundled.Tests = view.Map(r.Tests, func(t trace.Test) bundledTest {
 		test := bundledTest{
 			Title: t.Title, Status: t.Status, Groups: t.Groups, Parts: t.Parts, File: t.File, Tags: t.Tags,
@@ -81,7 +85,7 @@ func readReport(bundle fs.FS, name string) (*report.Report, error) {
 		// With the format that it had, its classes would be looked up in test files, which a bundle lacks.
 		Format: "recorded",
 		Name:   bundled.Name, Tier: bundled.Tier, Environment: bundled.Environment, Errors: bundled.Errors,
-		Tests: make([]trace.Test, len(bundled.Tests)),
+		Time: bundled.Time, Tests: make([]trace.Test, len(bundled.Tests)),
 	}
 	for i, t := range bundled.Tests {
 		if !t.Status.Valid() {

@@ -22,6 +22,7 @@ func (s *Site) addGaps(cards []cardView) {
 		Failing:  view.Map(view.Failing(s.p.Tests), s.listedTest),
 		NoMatrix: slices.DeleteFunc(slices.Clone(cards), func(c cardView) bool { return !c.NoMatrix }),
 		Problems: s.problems(), Orphans: chunks(orphans), OrphanCount: len(orphans),
+		Removals: s.removals(),
 	}
 	for _, r := range s.p.Requirements {
 		if r.Waiver != nil {

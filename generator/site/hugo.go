@@ -76,7 +76,7 @@ func (e *engine) add(files hugoFiles) error {
 
 // build renders the pages, and the project's own, to out. Templates find data
 // under hugo.Data.provedby.
-func (e *engine) build(out *Output, pages map[string]*page, data object) error {
+func (e *engine) build(out receiver, pages map[string]*page, data object) error {
 	if e.err != nil {
 		return e.err
 	}
@@ -99,7 +99,7 @@ func (e *engine) build(out *Output, pages map[string]*page, data object) error {
 }
 
 // render renders some of the site's pages to out. The warnings are Hugo's.
-func (s *Site) render(out *Output, pages map[string]*page) (trace.Diagnostics, error) {
+func (s *Site) render(out receiver, pages map[string]*page) (trace.Diagnostics, error) {
 	e := s.engine()
 	s.engine = nil // so that Hugo's memory is not kept with the site
 	err := e.build(out, pages, object{"site": s.view, "home": s.pages[homePage].view, "views": s.views()})

@@ -28,7 +28,7 @@ func (s *Site) hugoConfig() object {
 		"disableKinds": []string{"taxonomy", "term", "rss", "sitemap", "robotstxt", "404"},
 		// A page with a date is built whatever today's date is.
 		"buildFuture": true, "buildExpired": true, "timeout": "30m",
-		"minify": object{"minifyOutput": true, "tdewolff": object{"html": object{"keepEndTags": false}}},
+		"minify": object{"minifyOutput": !s.isReport, "tdewolff": object{"html": object{"keepEndTags": false}}},
 		"markup": object{"highlight": object{"codeFences": false}},
 		"security": object{
 			"exec":  object{"allow": none, "osEnv": none},

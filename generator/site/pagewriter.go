@@ -13,11 +13,16 @@ import (
 	"github.com/spf13/afero/mem"
 )
 
+// receiver takes the files that Hugo publishes.
+type receiver interface {
+	put(name string, data []byte) error
+}
+
 // pageWriter is where Hugo publishes. Each file goes to the Output when it is
 // closed, so that pages are written and parsed while others are rendered.
 type pageWriter struct {
 	afero.Fs
-	out *Output
+	out receiver
 
 	mu sync.Mutex
 	// err is the first fault. Hugo does not look at what Close returns.

@@ -48,16 +48,7 @@ func (s *Site) provenanceOf(m *project.Module, t *trace.Test) provenanceView {
 		return provenanceView{Reviews: true}
 	}
 	if !s.p.IsStored(t) {
-		environment := map[string]string{}
-		for _, r := range s.p.Options.Reports {
-			if r.Tier == t.Tier {
-				maps.Copy(environment, r.Environment)
-			}
-		}
-		return provenanceView{
-			Given: true, Environment: environmentText(environment),
-			Commit: s.opts.Tree.Commit, Dirty: s.opts.Tree.Dirty(),
-		}
+		return s.givenProvenance(t.Tier)
 	}
 	set := s.p.Sets[m.Name]
 	if !t.In(m.Name) {
@@ -74,11 +65,34 @@ func (s *Site) provenanceOf(m *project.Module, t *trace.Test) provenanceView {
 		Commit: stored.Commit, Dirty: stored.Dirty,
 	}
 	if at, err := time.Parse(time.RFC3339, stored.GeneratedAt); err == nil {
-		provenance.At = at.UTC().Format("2006-01-02 15:04 UTC")
+		provenance.At = at.UTC().Format(minuteLayout)
 	}
 	if stored.Run != nil {
 		provenance.RunID = apidoc.Text(stored.Run.ID)
 		provenance.RunURL = webURL(stored.Run.URL)
+	}
+	return provenance
+}
+
+const minuteLayout = "2006-01-02 15:04 UTC"
+
+// givenProvenance is that of a tier's given reports. Its time is the earliest of their own.
+func (s *Site) givenProvenance(tier string) provenanceView {
+	provenance := provenanceView{Given: true, Commit: s.opts.Tree.Commit, Dirty: s.opts.Tree.Dirty()}
+	environment := map[string]string{}
+	var times []time.Time
+	for _, r := range s.p.Options.Reports {
+		if r.Tier != tier {
+			continue
+		}
+		maps.Copy(environment, r.Environment)
+		if !r.Time.IsZero() {
+			times = append(times, r.Time)
+		}
+	}
+	provenance.Environment = environmentText(environment)
+	if times != nil {
+		provenance.At = slices.MinFunc(times, time.Time.Compare).UTC().Format(minuteLayout)
 	}
 	return provenance
 }

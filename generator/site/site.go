@@ -38,6 +38,8 @@ type Site struct {
 	repo     *repository
 	// engine waits for Hugo to start.
 	engine func() *engine
+	// isReport says that its one page is the validation report.
+	isReport bool
 
 	// own is the project's content, layouts and assets, by their path in a Hugo project.
 	own map[string][]byte
@@ -70,17 +72,21 @@ type page struct {
 // Start begins the site of a project. Hugo starts in the background, since that
 // takes a good part of a small build. Plan must follow.
 func Start(p *project.Project, gatherer *project.Gatherer) *Site {
-	s := &Site{
+	s := newSite(p, gatherer)
+	s.placeDocuments()
+	s.engine = sync.OnceValue(s.startHugo)
+	go s.engine()
+	return s
+}
+
+func newSite(p *project.Project, gatherer *project.Gatherer) *Site {
+	return &Site{
 		p: p, gatherer: gatherer,
 		live: slices.DeleteFunc(slices.Clone(p.Modules), func(m *project.Module) bool { return !m.Live }),
 		own:  map[string][]byte{}, published: map[string]string{},
 		expected: map[string]bool{}, withheld: map[string]bool{},
 		pages: map[string]*page{}, files: map[string]*staticFile{}, index: map[string][][]byte{},
 	}
-	s.placeDocuments()
-	s.engine = sync.OnceValue(s.startHugo)
-	go s.engine()
-	return s
 }
 
 // Plan works out every page and file, and returns the site.

@@ -92,8 +92,15 @@ func (shown titles) of(t *trace.Test) string {
 		return title
 	}
 	if shown[t] {
-		return strings.ToValidUTF8(title[:maxTitle], "") + "…"
+		return shortTitle(title)
 	}
 	shown[t] = true
 	return title
+}
+
+func shortTitle(title string) string {
+	if len(title) <= maxTitle {
+		return title
+	}
+	return strings.ToValidUTF8(title[:maxTitle], "") + "…"
 }

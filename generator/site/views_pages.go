@@ -14,6 +14,7 @@ type gapsView struct {
 	Problems    []problemsView
 	Orphans     [][]gapView
 	OrphanCount int
+	Removals    []logView
 }
 
 type gapView struct {
