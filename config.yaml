@@ -51,6 +51,11 @@ modules:
     blurb: Release, dev and pull-request sites side by side, and a new project in one command.
     matrix: publish.md
     tests: [generator/publish, generator/starter, internal/git/gitfs]
+  - module: adopt
+    title: Adopting
+    blurb: From tests that name no ID to proof.
+    matrix: adopt.md
+    tests: [generator/suggest]
   - module: planning
     title: Planning
     blurb: From a change to the tests that it needs.
