@@ -2,8 +2,10 @@ package site
 
 import (
 	"html"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/markdown"
@@ -41,16 +43,41 @@ func (c *cells) fullText(r *trace.Requirement) string {
 		return c.html(r.Text)
 	}
 	// Each part is rendered by itself, and FullText then puts them in order.
-	rendered := trace.Requirement{Text: c.part(r.Text)}
+	title := titleOf(r)
+	render := func(text string) string {
+		if text != "" && text == title {
+			return "<p><strong>" + c.html(text) + "</strong></p>"
+		}
+		return c.part(text)
+	}
+	rendered := trace.Requirement{Text: render(r.Text)}
 	for _, column := range r.Columns {
 		if column.InStatement {
 			column.Name = html.EscapeString(column.Name)
-			column.Value = c.part(column.Value)
+			column.Value = render(column.Value)
 			rendered.Columns = append(rendered.Columns, column)
 		}
 	}
 	return `<div class="statement">` + rendered.FullText() + "</div>"
 }
+
+// titleOf returns the line that heads a statement of several parts, or "". A heading
+// is the Text of its requirement, and what stands under it is the column Statement.
+func titleOf(r *trace.Requirement) string {
+	title := r.Column("Title")
+	if title == "" && r.Column("Statement") != "" {
+		title = r.Text
+	}
+	if len(title) > maxHeadline || strings.Contains(title, "\n") || title == r.FullText() {
+		return ""
+	}
+	return title
+}
+
+// wrappedLine matches a long line that ends in the middle of a sentence, and the start of the next.
+var wrappedLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`([^\n]{49}[\pL,])\n[ \t]*(\p{Ll}[\pL ])`)
+})
 
 // part renders one part of a statement. One line is read as a cell, in which
 // "> 5 ml" is no quote.
@@ -61,7 +88,7 @@ func (c *cells) part(text string) string {
 	case !strings.Contains(text, "\n"):
 		return "<p>" + c.html(text) + "</p>"
 	case c.plain:
-		return `<p class="lines">` + c.html(text) + "</p>"
+		return `<p class="lines">` + c.html(wrappedLine().ReplaceAllString(text, "$1 $2")) + "</p>"
 	default:
 		return markdown.Blocks(text, c.resolve)
 	}

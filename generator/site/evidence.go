@@ -50,14 +50,13 @@ func (s *Site) addEvidence(m *project.Module, head moduleView) *evidenceView {
 	evidence.Undeclared = chunks(rows[counted:])
 
 	traced, unlinked := s.testsOf(m)
+	evidence.Unlinked = maker.tests(untraced(unlinked), nil)
+	evidence.UnlinkedCount = len(unlinked)
 	for _, t := range unlinked {
-		evidence.Unlinked = append(evidence.Unlinked, maker.test(trace.Trace{Test: t}, nil))
 		maker.addArtifacts(t, nil, &moreView{})
 	}
 	tests := append(traced, unlinked...)
-	for _, t := range view.Failing(tests) {
-		evidence.Failing = append(evidence.Failing, maker.test(trace.Trace{Test: t}, nil))
-	}
+	evidence.Failing = maker.tests(untraced(view.Failing(tests)), nil)
 	evidence.Tests = len(tests)
 	evidence.Runs = s.runs(m, tests)
 	if s.hasSharedPage() {

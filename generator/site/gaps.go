@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -45,18 +46,39 @@ func (s *Site) gapRows() []gapView {
 			}
 		}
 	}
-	for _, r := range s.p.BottomUp() {
-		if cause := causes[r]; cause.Deepest != nil {
-			row := s.gapRow(r, sources)
-			row.Cause = &causeView{Deepest: view.Map(cause.Deepest, relativeFromRoot), More: cause.More}
-			later = append(later, row)
-		}
+	for _, r := range s.consequences(causes) {
+		row := s.gapRow(r, sources)
+		row.Cause = &causeView{Deepest: view.Map(causes[r].Deepest, relativeFromRoot), More: causes[r].More}
+		later = append(later, row)
 	}
 	if later != nil {
 		first[0].Causes = len(first)
 		later[0].Consequences = len(later)
 	}
 	return append(first, later...)
+}
+
+// consequences lists the gaps that have a cause below them, from the lowest up. Those
+// that are equally far from their causes come worst first.
+func (s *Site) consequences(causes view.Causes) (gaps []*trace.Requirement) {
+	heights := make(map[*trace.Requirement]int, len(causes))
+	for _, r := range s.p.BottomUp() {
+		if causes[r].Deepest == nil {
+			continue
+		}
+		for _, child := range r.Children {
+			heights[r] = max(heights[r], heights[child]+1)
+		}
+	}
+	for _, r := range s.p.Requirements {
+		if heights[r] > 0 {
+			gaps = append(gaps, r)
+		}
+	}
+	slices.SortStableFunc(gaps, func(a, b *trace.Requirement) int {
+		return cmp.Or(heights[a]-heights[b], view.WorstFirst(a, b))
+	})
+	return gaps
 }
 
 func (s *Site) gapRow(r *trace.Requirement, sources *sources) gapView {

@@ -27,7 +27,7 @@ func (s *Site) addOverviews(cards []cardView) {
 		s.addPage(architecturePage, page{layout: "architecture", title: "Architecture", view: s.architecture()})
 	}
 	if len(s.p.Shared) > 0 && s.hasSharedPage() {
-		shared := testsView{view.Map(s.p.Shared, s.listedTest)}
+		shared := testsView{s.listedTests(s.p.Shared), len(s.p.Shared)}
 		s.indexPlace("Shared tests", sharedPage, "", view.Map(shared.Tests, testEntry)...)
 		s.addPage(sharedPage, page{layout: "tests", title: "Shared tests", view: shared})
 	}

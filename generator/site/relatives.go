@@ -23,8 +23,11 @@ func (m *evidenceMaker) links(r *trace.Requirement) *linksView {
 		Outdated: r.Outdated,
 	}
 	links.ParentsAs = "Parents"
+	if len(r.Parents) == 1 {
+		links.ParentsAs = "Parent"
+	}
 	for _, column := range r.Columns {
-		if isLinkedParents(r, column) {
+		if isLinkedParents(r, column) && !strings.HasPrefix(trace.Fold(column.Name), "parent") {
 			links.ParentsAs = column.Name
 		}
 	}
@@ -55,13 +58,18 @@ func isLinkedParents(r *trace.Requirement, column trace.Column) bool {
 	return words <= 0
 }
 
-// relative links the row of a parent or a child. On its own page it needs no scope.
+// relative links the row of a parent or a child. On its own page it needs no
+// scope, unless it would then read as a count.
 func (m *evidenceMaker) relative(r *trace.Requirement) relativeView {
-	if slices.Contains(r.Modules, m.module) {
-		return relativeView{ID: r.BareID(), URL: rowAnchor(r.ID), Verdict: string(r.Verdict)}
+	relative := relativeView{ID: r.ID, Verdict: string(r.Verdict)}
+	if !slices.Contains(r.Modules, m.module) {
+		relative.URL = "../" + RowPath(r)
+		return relative
 	}
-	relative := relativeFromRoot(r)
-	relative.URL = "../" + relative.URL
+	relative.URL = rowAnchor(r.ID)
+	if strings.Trim(r.BareID(), "0123456789") != "" {
+		relative.ID = r.BareID()
+	}
 	return relative
 }
 

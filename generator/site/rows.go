@@ -22,14 +22,13 @@ func (m *evidenceMaker) row(r *trace.Requirement) rowView {
 	source := m.sources.of(r)
 	row := rowView{
 		ID: r.ID, Verdict: string(r.Verdict), Verified: r.Verdict == trace.Verified,
-		TextHTML: source.fullText(r), Review: r.Status, Tests: make([]testView, len(r.Traces)), Links: m.links(r),
+		TextHTML: source.fullText(r), Review: r.Status, Tests: m.tests(r.Traces, r), Links: m.links(r),
 	}
 	row.Place, row.PlaceURL = source.place(r.Line)
 	row.Brief, row.Columns = source.others(r)
 	more := m.notesOf(r)
 	var issues []int
-	for i, tr := range r.Traces {
-		row.Tests[i] = m.test(tr, r)
+	for _, tr := range r.Traces {
 		m.addArtifacts(tr.Test, r, &more)
 		for _, issue := range append(trace.IssueRefs(tr.Test), rowIssues(tr.Row)...) {
 			issues = appendNew(issues, issue)
@@ -49,7 +48,8 @@ func (m *evidenceMaker) notesOf(r *trace.Requirement) moreView {
 		Steps: source.steps(r), Unapproved: isModelReview(r.Status), Unpinned: m.isUnpinned(r), Waiver: waiverOf(r),
 		Log: m.acceptances(r),
 	}
-	if r.Verdict != trace.Verified && r.File != "" {
+	// Where its children alone hold it back, the list of them says so.
+	if (r.OwnGap || r.Verdict == trace.Retired) && r.File != "" {
 		more.RemedyHTML = remedyHTML(r)
 	}
 	if r.Reworded() {

@@ -19,9 +19,11 @@ import (
 // searchIndex is a script, since a page that is opened from disk can load one but cannot
 // fetch. It lists places, each as its title, its URL and then its entries, with no markup:
 //
-//	[ID, verdict, statement and then a line of columns, titles of tests...]
+//	[ID, verdict, statement and then a line for each column, titles of tests...]
 //	["", outcome, title] for a test that is in no row
 //	["", "", text] for the place's own text
+//
+// The title of a parameterised test is followed by a line for each case.
 const searchIndex = "assets/search-index.js"
 
 // addSearch adds the search page and its index, once all other pages are planned.
@@ -62,7 +64,14 @@ func (s *Site) indexPlace(title, pagePath, anchor string, entries ...[]string) {
 
 func textEntry(parts ...string) []string { return []string{"", "", view.Join(" ", parts...)} }
 
-func testEntry(t testView) []string { return []string{"", t.Outcome, t.Title} }
+func testEntry(t testView) []string { return []string{"", t.Outcome, testText(&t)} }
+
+func testText(t *testView) string {
+	if t.Cases == nil {
+		return t.Title
+	}
+	return t.Title + "\n" + t.Cases.Titles
+}
 
 // indexRows lets the search find an evidence page's module, rows and other tests. rows are
 // those of requirements. One that several modules show is found in the first.
@@ -85,6 +94,18 @@ func (m *evidenceMaker) indexRows(requirements []*trace.Requirement, rows []rowV
 	for _, section := range m.evidence.Sections {
 		m.indexPlace(head.Title+" › "+section.Title, m.pagePath, section.Anchor, textEntry(section.Above))
 	}
+	for _, test := range m.evidence.Manual {
+		m.indexPlace(head.Title+" › "+test.Title, m.pagePath, test.Anchor, recordEntry(test.Record))
+	}
+}
+
+// recordEntry holds all cells of a manual test's record.
+func recordEntry(record recordView) []string {
+	cells := view.Map(record.Facts, func(fact columnView) string { return fact.HTML })
+	for _, row := range record.Rows {
+		cells = append(cells, row.CellsHTML...)
+	}
+	return textEntry(view.Join(" · ", view.Map(cells, markdown.Plain)...))
 }
 
 func (m *evidenceMaker) rowEntry(r *trace.Requirement, row *rowView) []string {
@@ -99,18 +120,16 @@ func (m *evidenceMaker) rowEntry(r *trace.Requirement, row *rowView) []string {
 	if text.Len() == 0 {
 		text.WriteString("Its text is missing.")
 	}
-	separator := "\n"
 	for _, column := range r.Columns {
 		if !column.InStatement && column.Step() == "" {
-			text.WriteString(separator)
+			text.WriteByte('\n')
 			text.WriteString(markdown.Plain(source.repeated(column.Value)))
-			separator = " · "
 		}
 	}
 	entry := make([]string, 0, 3+len(row.Tests))
 	entry = append(entry, r.ID, row.Verdict, text.String())
 	for i := range row.Tests {
-		entry = append(entry, row.Tests[i].Title)
+		entry = append(entry, testText(&row.Tests[i]))
 	}
 	return entry
 }

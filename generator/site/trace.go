@@ -22,6 +22,11 @@ func (s *Site) addTrace() {
 	}
 	levels := view.LevelsOf(s.p.Model)
 	v := traceView{Levels: drawLevels(levels.All), Unlinked: len(levels.Unlinked)}
+	for i, level := range v.Levels {
+		if m := s.p.Module(level.Name); m != nil {
+			v.Levels[i].Name = m.Title
+		}
+	}
 	var tops []*trace.Requirement
 	for _, level := range levels.All {
 		v.Linked += len(level.Requirements)

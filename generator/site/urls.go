@@ -83,6 +83,8 @@ func (s *Site) matrixLink(m *project.Module) *link {
 	switch {
 	case name == "":
 		return nil
+	case s.repo.commit != "" && isInProject(m.Matrix) && s.repo.judgedURL(m.Matrix.File) != "":
+		return &link{Text: name, URL: s.repo.judgedURL(m.Matrix.File)}
 	case s.repo.matrices != "":
 		return &link{Text: name, URL: s.repo.matrices + "/" + escapePath(name)}
 	case isInProject(m.Matrix):

@@ -18,7 +18,9 @@ type evidenceView struct {
 	Rows       [][]rowView
 	Undeclared [][]rowView
 	Sections   []*sectionView
-	Unlinked   []testView
+	// Unlinked is the lines of the tests that are in no row, and UnlinkedCount counts those tests.
+	Unlinked      []testView
+	UnlinkedCount int
 	// Shared counts the tests of no module that are listed on a page of their own.
 	Shared      int
 	Screenshots []*shotView
@@ -153,6 +155,14 @@ type testView struct {
 	Failure string
 	// URL links its file.
 	URL string
+	// Cases is set where the line stands for the cases of one parameterised test.
+	Cases *casesView
+}
+
+type casesView struct {
+	Count int
+	// Titles has a line for each case.
+	Titles string
 }
 
 type csvView struct {

@@ -45,7 +45,9 @@ type problemView struct {
 }
 
 type testsView struct {
+	// Count counts each case of a line.
 	Tests []testView
+	Count int
 }
 
 type overviewView struct {

@@ -57,6 +57,18 @@
   const unfold = (row) => row.element.querySelector('details')?.setAttribute('open', '');
 
   /**
+   * Opens each fold of a row that has one of the words.
+   * @param {Row} row
+   * @param {string[]} words
+   */
+  function unfoldHits(row, words) {
+    for (const fold of row.element.querySelectorAll('details')) {
+      const text = simplify(fold.textContent ?? '');
+      if (words.some((word) => text.includes(word))) fold.open = true;
+    }
+  }
+
+  /**
    * Shows the rows that match, and returns how many there are of how many.
    * @param {Row[]} rows
    * @param {string[]} words
@@ -74,7 +86,7 @@
       if (verdict && row.element.dataset.verdict !== verdict) continue;
       const unseen = words.filter((word) => !row.shown.includes(word));
       if (!unseen.every((word) => row.folded.includes(word))) continue;
-      if (unseen.length) unfold(row);
+      if (unseen.length) unfoldHits(row, unseen);
       matches += counts;
       visible.add(row);
       for (let lead = row.lead; lead; lead = lead.lead) {
@@ -128,11 +140,11 @@
     };
     const restore = () => {
       const params = new URLSearchParams(location.search);
-      const before = `${input.value}\n${select?.value}`;
       input.value = params.get(`q${suffix}`) ?? '';
       if (select) select.value = params.get(`verdict${suffix}`) ?? '';
       if (select && select.selectedIndex < 0) select.selectedIndex = 0;
-      if (before !== `${input.value}\n${select?.value}`) apply();
+      // With no filter, now or before, the rows need not be read.
+      if (input.value || select?.value || output.value) apply();
       if (output.value && section instanceof HTMLDetailsElement) section.open = true;
     };
     // A link to a row that the filter hides must still arrive.

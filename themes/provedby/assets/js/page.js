@@ -18,10 +18,11 @@
     const test = target?.querySelectorAll(':scope > td > ul:not([class]) > li, :scope > .tests > li')[number - 1];
     if (!test) return;
     test.classList.add('found');
+    test.querySelector('details')?.setAttribute('open', '');
     const [navigation] = performance.getEntriesByType('navigation');
     if (!(navigation instanceof PerformanceNavigationTiming) || navigation.type !== 'navigate') return;
     // This comes after the browser's own scroll to the row.
-    addEventListener('load', () => requestAnimationFrame(() => test.scrollIntoView({ block: 'center' })));
+    addEventListener('load', () => requestAnimationFrame(() => test.scrollIntoView({ block: test.clientHeight < innerHeight / 2 ? 'center' : 'start' })));
   }
   arrive();
 

@@ -45,7 +45,7 @@
   function quote(excerpt, whole, words) {
     const pattern = new RegExp(words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
     const lines = whole.normalize().trim().split('\n');
-    // A row's other columns are on a line of their own, and are shown only for a hit.
+    // Each other column of a row, and each case of a test, has a line that is shown only for a hit.
     const text = lines.filter((line, i) => i === 0 || simplify(line).search(pattern) >= 0).join(' · ');
     const simple = simplify(text);
     const first = simple.search(pattern);
