@@ -1,13 +1,22 @@
 package site
 
 import (
+	"slices"
+
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/generator/view"
 )
 
-// acceptanceLog lists all that people accepted, by date.
-func (s *Site) acceptanceLog() []logView {
-	return view.Map(view.AcceptanceLog(s.p.Accepted), s.logView)
+// acceptedChanges lists all that people accepted, by date, but for what removals lists.
+func (s *Site) acceptedChanges() []logView {
+	isRemoval := map[trace.Acceptance]bool{}
+	for _, entry := range view.Removals(s.p.Model, s.p.Accepted) {
+		isRemoval[entry] = true
+	}
+	log := slices.DeleteFunc(view.AcceptanceLog(s.p.Accepted), func(e view.LogEntry) bool {
+		return isRemoval[e.Acceptance]
+	})
+	return view.Map(log, s.logView)
 }
 
 // removals lists the requirements that left the count with a person's consent.

@@ -71,7 +71,7 @@ func (s *Site) planReport() *reportView {
 	m.addDeviations()
 	m.addChain()
 	m.addRequirements()
-	m.Log = s.acceptanceLog()
+	m.Log = s.acceptedChanges()
 	m.Removals = s.removals()
 	return m.reportView
 }

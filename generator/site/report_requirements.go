@@ -33,6 +33,7 @@ func (m *reportMaker) row(r *trace.Requirement, opensSection bool) reportRowView
 	}
 	more := reportMoreView{
 		Steps: source.steps(r), Parents: view.Map(r.Parents, view.ID), Deviation: m.deviations[r],
+		Code:       view.Map(r.ImplementedIn, func(code *trace.Claim) string { return view.Place(code.File, code.Line) }),
 		Unapproved: isModelReview(r.Status), Unpinned: m.isUnpinned(r),
 		Children: view.Map(r.Children, func(child *trace.Requirement) briefView {
 			return briefView{ID: child.ID, Verdict: string(child.Verdict)}
@@ -53,7 +54,7 @@ func (m *reportMaker) row(r *trace.Requirement, opensSection bool) reportRowView
 	slices.Sort(more.Figures)
 	more.Figures = slices.Compact(more.Figures)
 	lists := len(more.Steps) + len(more.Columns) + len(more.Parents) + len(more.Children) + len(more.Figures)
-	if lists > 0 || more.Deviation > 0 || more.Section != "" || more.Unapproved || more.Unpinned {
+	if lists > 0 || len(more.Code) > 0 || more.Deviation > 0 || more.Section != "" || more.Unapproved || more.Unpinned {
 		row.More = new(more)
 	}
 	return row

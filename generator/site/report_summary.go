@@ -25,6 +25,10 @@ func (m *reportMaker) addCounts() {
 		}
 		group := groupOf(module.Title, atHome(module))
 		group.Source = module.SourceName()
+		group.NoMatrix = module.Matrix == nil
+		if group.NoMatrix {
+			m.NoMatrix = append(m.NoMatrix, module.Title)
+		}
 		m.Groups = append(m.Groups, group)
 	}
 }

@@ -56,6 +56,7 @@ func (m *reportMaker) addTest(t *trace.Test, undeclared []string) *reportTestVie
 	for _, name := range slices.Concat(t.Screenshots, t.Artifacts) {
 		m.addArtifact(t, name, &more)
 	}
+	slices.Sort(more.Figures)
 	lists := len(more.Undeclared) + len(more.Figures) + len(more.Files) + len(more.Missing)
 	if lists > 0 || more.Signed+more.Failure+more.Record != "" {
 		test.More = new(more)

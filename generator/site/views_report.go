@@ -16,9 +16,10 @@ type reportView struct {
 	Tally tallyView
 	// Groups count the verdicts by module, and Levels by level.
 	Groups, Levels []groupView
-	Planned        []string
-	Tests          tierView
-	Runs           []reportRunView
+	// Planned and NoMatrix are the titles of the modules that have nothing to count.
+	Planned, NoMatrix []string
+	Tests             tierView
+	Runs              []reportRunView
 	// OtherCommits says that some results were not recorded at Commit, with a clean tree.
 	OtherCommits bool
 
@@ -36,6 +37,7 @@ type reportView struct {
 type groupView struct {
 	Title, Source                               string
 	Counted, Verified, Failing, Untested, Other int
+	NoMatrix                                    bool
 }
 
 // reportRunView is the results that come from one place.
@@ -130,9 +132,10 @@ type reportMoreView struct {
 	// Section is set on the first row under a heading.
 	Section        string
 	Steps, Columns []columnView
-	Parents        []string
-	Children       []briefView
-	Figures        []int
+	// Code is the places that implement it.
+	Parents, Code []string
+	Children      []briefView
+	Figures       []int
 	// Deviation is the number of its gap, or 0.
 	Deviation int
 	// Unapproved and Unpinned are as on an evidence page.

@@ -1,7 +1,7 @@
 // A browser breaks a line at any hyphen. Before the report is printed, each word of its
-// text that looks like an ID is marked, so that it stays on one line.
+// text that looks like an ID or a date is marked, so that it stays on one line.
 addEventListener('beforeprint', () => {
-  const idLike = /[A-Za-z].*-.*\d|\d.*-.*[A-Za-z]|~.*-|[A-Z]-[A-Z]/;
+  const idLike = /[A-Za-z].*-.*\d|\d.*-.*[A-Za-z]|~.*-|[A-Z]-[A-Z]|\d{4}-\d\d-\d\d/;
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   /** @type {Node[]} */
   const texts = [];
@@ -9,8 +9,8 @@ addEventListener('beforeprint', () => {
     if (!walker.currentNode.parentElement?.closest('.id, pre')) texts.push(walker.currentNode);
   }
   for (const text of texts) {
-    // The words are at the even places, and the spaces between them at the odd ones.
-    const parts = (text.nodeValue ?? '').split(/(\s+)/);
+    // A line may end between the IDs of a list, as in REQ-1/REQ-2.
+    const parts = (text.nodeValue ?? '').split(/(\s+)|(?<=[/,;])/).filter(Boolean);
     const isID = (/** @type {string} */ word) => word.length <= 48 && idLike.test(word);
     if (!parts.some(isID)) continue;
     const marked = document.createDocumentFragment();
