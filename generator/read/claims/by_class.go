@@ -116,7 +116,11 @@ func (x classIndex) find(result *trace.Test, places []string) []*test {
 			return found
 		}
 	}
-	return nil
+	// A title with the whole name of its class needs no group, which is then a suite such as Shop.dll.
+	lacksClass := func(t *test) bool {
+		return isElsewhere(t) || t.style == rustStyle || !strings.HasPrefix(dotted(result.Title), t.className()+".")
+	}
+	return slices.DeleteFunc(x.findIn("", result), lacksClass)
 }
 
 // classGroups returns a result's groups as dotted names, less those that Rust's own runner gives for no module.

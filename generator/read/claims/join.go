@@ -119,7 +119,7 @@ func (s *Source) find(result *trace.Test) (found []*test) {
 	}
 	found = s.classes.find(result, places)
 	switch {
-	case found != nil:
+	case len(found) > 0:
 	case result.File == "":
 		found = s.anywhere().find(result, "")
 	default:

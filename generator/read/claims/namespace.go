@@ -24,6 +24,12 @@ func (f *file) findNamespace(crates crates) {
 	switch languageOf(f.name) {
 	case python:
 		f.namespace = namespace{name: strings.Join(parts, "."), open: true}
+	case java, kotlin:
+		// A file that declares no package is in that of its folder, as in src/test/java/shop.
+		top := max(slices.Index(parts, "java"), slices.Index(parts, "kotlin"))
+		if f.namespace.name == "" && top >= 0 && top < len(parts)-1 {
+			f.namespace.name = strings.Join(parts[top+1:len(parts)-1], ".")
+		}
 	case cpp:
 		f.namespace.open = true // the name of an instantiation
 	case rust:
