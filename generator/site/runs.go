@@ -21,7 +21,7 @@ func (s *Site) runs(m *project.Module, tests []*trace.Test) (runs []runView) {
 		switch {
 		case t.Manual != nil:
 			manual = append(manual, t)
-		case s.p.IsStored(t):
+		case s.isOfStoredRun(t):
 			stored = append(stored, t)
 		default:
 			others = append(others, t)
@@ -39,6 +39,11 @@ func (s *Site) runs(m *project.Module, tests []*trace.Test) (runs []runView) {
 	return runs
 }
 
+// isOfStoredRun reports whether a test has a stored result, or is one that the stored results lack.
+func (s *Site) isOfStoredRun(t *trace.Test) bool {
+	return s.p.IsStored(t) || (t.NotRun && !s.p.Given(t.Tier))
+}
+
 // provenanceOf says where the result of a test on a module's page comes from.
 func (s *Site) provenanceOf(m *project.Module, t *trace.Test) provenanceView {
 	if t.Manual != nil {
@@ -47,7 +52,7 @@ func (s *Site) provenanceOf(m *project.Module, t *trace.Test) provenanceView {
 	if t.Review != nil && t.Review.Live {
 		return provenanceView{Reviews: true}
 	}
-	if !s.p.IsStored(t) {
+	if !s.isOfStoredRun(t) {
 		return s.givenProvenance(t.Tier)
 	}
 	set := s.p.Sets[m.Name]

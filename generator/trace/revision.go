@@ -81,7 +81,8 @@ func (r *Requirement) missingNeeds(d *Declared) (missing []string) {
 		byTest := slices.ContainsFunc(r.Traces, func(tr Trace) bool {
 			return tr.Test.Status == Pass && d.isOfKind(tr.Test, r, kind)
 		})
-		byCode := slices.ContainsFunc(r.ImplementedIn, func(link *Claim) bool {
+		isKindOfTest := strings.HasSuffix(kind, "test") // a tag in the code shows no run of one
+		byCode := !isKindOfTest && slices.ContainsFunc(r.ImplementedIn, func(link *Claim) bool {
 			_, revision := d.splitRevision(link.ID)
 			return !r.isOtherRevision(revision) && (link.Kind == kind || (link.Kind == "" && kind == "impl"))
 		})

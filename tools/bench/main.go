@@ -25,6 +25,7 @@ import (
 var areas = map[string]func(*bench){
 	"allure":    benchAllure,
 	"browser":   benchBrowser,
+	"claims":    benchClaims,
 	"dashboard": benchDashboard,
 	"evidence":  benchEvidence,
 	"formats":   benchFormats,

@@ -108,6 +108,11 @@ func TestAPassOfNamesakesProvesOnlyWhatTheyAllClaim(t *testing.T) {
 	checkSample(t, "namesakes")
 }
 
+func TestATestHasTheClaimsOfItsProviderAndOfTheClassThatInheritsIt(t *testing.T) {
+	t.Attr("requirement", "PB-SRC-081")
+	checkSample(t, "shared")
+}
+
 func TestAClaimOnNoTestIsReported(t *testing.T) {
 	t.Attr("requirement", "PB-SRC-075")
 	checkSample(t, "untied")
@@ -136,6 +141,22 @@ func TestAFileThatCannotBeReadIsAnError(t *testing.T) {
 		_, diags := readFile("a.js", tt.text)
 		if err := diags.Err(); err == nil || !strings.Contains(err.Error(), tt.want) {
 			t.Errorf("%s: got %.200v, want %q", tt.name, err, tt.want)
+		}
+	}
+}
+
+func TestAGlobOrAFolderNamesTheFiles(t *testing.T) {
+	t.Attr("requirement", "PB-SRC-076")
+	files := fstest.MapFS{}
+	for name := range strings.FieldsSeq("a.py t/b.py t/c.txt t/u/d.go t/.cache/e.py t/node_modules/f.js .t/g.py") {
+		files[name] = &fstest.MapFile{}
+	}
+	for glob, want := range map[string]string{
+		".": "a.py t/b.py t/u/d.go", "t/**": "t/b.py t/u/d.go", "./t/": "t/b.py t/u/d.go", "**/*.py": "a.py t/b.py",
+		".t": ".t/g.py", ".t/*": ".t/g.py", "t/b.py": "t/b.py", "gone": "",
+	} {
+		if got := strings.Join(match(files, glob), " "); got != want {
+			t.Errorf("%s matches %q, want %q", glob, got, want)
 		}
 	}
 }

@@ -20,6 +20,7 @@ func (f *finder) tieComments(spare *lexer) {
 		rest = rest[n:]
 		text := f.textOf(run)
 		own := f.liveNote(text, int(run[0].line), spare)
+		provided := f.providedFor(run)
 		switch {
 		case strings.Contains(text, "scope=range_start"):
 			ranges = append(ranges, openRange{own, run[0].next})
@@ -28,6 +29,10 @@ func (f *finder) tieComments(spare *lexer) {
 			ranges = ranges[:len(ranges)-1]
 		case strings.Contains(text, "scope=file"):
 			f.root.add(own)
+		case provided != nil:
+			for _, test := range provided {
+				test.add(own)
+			}
 		default:
 			f.ownerOf(run).add(own)
 		}

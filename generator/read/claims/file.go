@@ -104,6 +104,10 @@ func (t *tying) sort(r role) {
 			}
 		case isCode:
 			t.link(b)
+		case r.tests && len(b.bases) > 0: // it may inherit tests, which only the other files can say
+			for _, n := range b.notes {
+				t.tie(b, n)
+			}
 		default:
 			loose = append(loose, b.notes...)
 		}
@@ -251,6 +255,7 @@ func (t *tying) keep(hasTests map[*block]bool) {
 		b.suite = strings.Clone(b.suite)
 		b.bases = cloneAll(b.bases)
 		b.aliases = cloneAll(b.aliases)
+		b.hasTests = hasTests[b]
 		b.notes = nil
 		b.named = nil
 		if b != t.root && (hasTests[b] || len(b.bases) > 0 || b.suite != "") {

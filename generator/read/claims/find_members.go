@@ -75,6 +75,7 @@ type member struct {
 // members finds the tests and groups in a file or in the body of a group. allPublic
 // says that TestNG's @Test on the class makes a test of each public method.
 func (f *finder) members(d *dialect, within span, allPublic bool) {
+	testsOfProvider := map[string][]*block{}
 	for i := within.start; i < within.end; {
 		m := f.memberAt(d, i)
 		i = m.rest
@@ -85,7 +86,11 @@ func (f *finder) members(d *dialect, within span, allPublic bool) {
 		case slices.Contains(d.groups, f.code(i)) && f.isWord(i+1) && !f.has(i-1, ".") && !f.has(i-1, ":"):
 			i = f.group(d, m, within.end)
 		case isTest || (d.style == jvmStyle && f.isPlainTest(m, allPublic)):
-			i = f.method(d, m, within.end)
+			test := f.method(d, m, within.end)
+			for _, name := range f.providerNames(test, m.annotations) {
+				testsOfProvider[name] = append(testsOfProvider[name], test)
+			}
+			i = test.end
 		case f.has(i, "!", "{"): // a macro such as proptest!
 			f.members(d, span{i + 2, f.last(i + 1)}, false)
 			i++
@@ -94,6 +99,7 @@ func (f *finder) members(d *dialect, within span, allPublic bool) {
 		}
 		i = f.last(i) + 1
 	}
+	f.findProviders(within, testsOfProvider)
 }
 
 func (f *finder) memberAt(d *dialect, start int) member {
@@ -172,15 +178,16 @@ func (f *finder) group(d *dialect, m member, limit int) int {
 // basesIn returns the names in the heading of a class, less their packages and type arguments.
 func (f *finder) basesIn(heading span) (bases []string) {
 	for i := heading.start; i < heading.end; i = f.afterTypes(f.last(i) + 1) {
-		if f.isWord(i) && !f.has(i+1, ".") {
+		isKeyword := f.has(i, "extends") || f.has(i, "implements")
+		if f.isWord(i) && !f.has(i+1, ".") && !isKeyword {
 			bases = append(bases, f.code(i))
 		}
 	}
 	return bases
 }
 
-// method adds a test, and returns its last place.
-func (f *finder) method(d *dialect, m member, limit int) int {
+// method adds a test, and returns it.
+func (f *finder) method(d *dialect, m member, limit int) *block {
 	b := &block{isTest: true, start: m.start, body: f.bodyOf(d, m, limit), style: d.style}
 	b.end = f.last(b.body)
 	for i := m.rest; i < b.body && !f.has(i, "("); i = f.afterTypes(f.last(i) + 1) {
@@ -192,7 +199,7 @@ func (f *finder) method(d *dialect, m member, limit int) int {
 	b.aliases = f.displayNames(m.annotations)
 	f.annotate(b, m.annotations)
 	f.addBlock(b)
-	return b.end
+	return b
 }
 
 // argumentMark matches what JUnit and NUnit fill into a name, as in "costs {0}".

@@ -66,7 +66,21 @@ func (s *Source) Join(results []*trace.Test) Joined {
 				"so a pass proves nothing; give the test a name of its own, or have the report name its file", result.FullTitle())
 		}
 	}
+	j.Warnings = append(j.Warnings, s.warnOfTestless(ran)...)
 	return j
+}
+
+// warnOfTestless reports the claims of each class of which neither the source nor a result shows a test.
+func (s *Source) warnOfTestless(ran []bool) (diags trace.Diagnostics) {
+	for _, class := range s.testless {
+		known := s.classes.classes[classID{file: class.file, in: class.block}]
+		if known == nil || !ran[known.tests[0].number] {
+			diags.Warnf(CodeUntied, class.file.name, class.claims[0].Line, "this claims %.200s for a class with no "+
+				"test or result, so it proves nothing; if the class inherits tests, list their file under comments.tests",
+				strings.Join(trace.ClaimTexts(class.claims), ", "))
+		}
+	}
+	return diags
 }
 
 // claimsOf returns the claims of a result that is of one of some tests. A failure has those

@@ -63,9 +63,10 @@ func (l *lineage) base(heir located, name string) (located, bool) {
 }
 
 // inheritedBy returns the tests that a class has from its bases and does not override.
-func (l *lineage) inheritedBy(class *block, f *file) (inherited []located) {
+// hasUnknownBase says that it may have more, from a class that is in none of the files.
+func (l *lineage) inheritedBy(class *block, f *file) (inherited []located, hasUnknownBase bool) {
 	if len(class.bases) == 0 {
-		return nil
+		return nil, false
 	}
 	taken := map[string]bool{}
 	ancestors := []located{{class, f}}
@@ -79,11 +80,12 @@ func (l *lineage) inheritedBy(class *block, f *file) (inherited []located) {
 		}
 		for _, name := range ancestor.bases {
 			base, found := l.base(ancestor, name)
+			hasUnknownBase = hasUnknownBase || (!found && name != "TestCase" && name != "object")
 			if found && len(ancestors) <= maxAncestors && !slices.Contains(ancestors, base) {
 				base.hasHeirs = true
 				ancestors = append(ancestors, base)
 			}
 		}
 	}
-	return inherited
+	return inherited, hasUnknownBase
 }

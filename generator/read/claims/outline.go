@@ -37,6 +37,8 @@ type block struct {
 
 	// hasHeirs marks a class that another inherits from.
 	hasHeirs bool
+	// hasTests marks a block that is a test or has one in it.
+	hasTests bool
 	line     int
 
 	// notes, and the IDs as they name them, are dropped once they have become claims.
@@ -61,6 +63,8 @@ type finder struct {
 	blocks []*block
 	// stray holds the notes that are on no block.
 	stray *block
+	// providers are in the order of their starts.
+	providers []provider
 	// namespace is the package of a Java or Kotlin file.
 	namespace string
 	// tier is the one that the file's runner reports, where that is not unit.
@@ -76,6 +80,7 @@ func newFinder(l *lexer, declared *trace.Declared, isFragment bool) *finder {
 	f.root = &block{start: -1, body: -1, end: len(l.tokens)}
 	l.find(f)
 	slices.SortStableFunc(f.blocks, func(a, b *block) int { return a.start - b.start })
+	slices.SortFunc(f.providers, func(a, b provider) int { return a.start - b.start })
 	around := f.root
 	for _, b := range f.blocks {
 		for around != f.root && around.end < b.start {

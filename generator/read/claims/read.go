@@ -9,8 +9,8 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -144,7 +144,11 @@ func (opts *Options) withoutIgnored(names []string) []string {
 
 // match returns the source files that a glob matches, or that are in the folder which it names.
 func match(fsys fs.FS, glob string) (names []string) {
+	glob = path.Clean(glob)
 	base, _ := doublestar.SplitPattern(glob)
+	if info, err := fs.Stat(fsys, glob); err == nil && info.IsDir() {
+		base = glob
+	}
 	// What cannot be listed has no files, which is reported if it leaves the glob with none.
 	_ = fs.WalkDir(fsys, base, func(name string, entry fs.DirEntry, _ error) error {
 		switch {
@@ -152,7 +156,7 @@ func match(fsys fs.FS, glob string) (names []string) {
 		case entry.IsDir() && (entry.Name()[0] == '.' || entry.Name() == "node_modules"):
 			return fs.SkipDir
 		case entry.IsDir() || languageOf(name) == nil:
-		case doublestar.MatchUnvalidated(glob, name) || strings.HasPrefix(name, glob+"/"):
+		case doublestar.MatchUnvalidated(glob, name) || base == glob:
 			names = append(names, name)
 		}
 		return nil

@@ -28,6 +28,9 @@ type Source struct {
 	// completed remembers the places of each name that is only the end of a path.
 	completed sync.Map
 
+	// testless are the classes with claims and bases of which the source shows no test.
+	testless []located
+
 	classes classIndex
 	// placed finds tests by their titles within a place, and anywhere does so for a result with no file.
 	placed   titleIndex
@@ -100,11 +103,27 @@ func (s *Source) addTests(f *file, lineage *lineage) {
 		case b.suite != "":
 			fixtures[b.suite] = b
 		default:
-			for _, method := range lineage.inheritedBy(b, f) {
-				s.size++
-				s.add(&test{block: method.block, in: b, file: f, home: method.file}, method.block, b)
-			}
+			s.addInherited(b, f, lineage)
 		}
+	}
+}
+
+// addInherited adds the tests that a class has from its bases.
+func (s *Source) addInherited(class *block, f *file, lineage *lineage) {
+	methods, hasUnknownBase := lineage.inheritedBy(class, f)
+	for _, method := range methods {
+		s.size++
+		s.add(&test{block: method.block, in: class, file: f, home: method.file}, method.block, class)
+	}
+	if len(class.bases) > 0 && len(methods) == 0 && len(class.claims) > 0 && !class.hasTests {
+		s.testless = append(s.testless, located{class, f})
+	}
+	if hasUnknownBase {
+		// Any other result of the class is of a test that it has from there.
+		unknown := &block{
+			name: wildcard, aliases: []string{wildcard}, isTest: true, optional: true, style: class.style, parent: class,
+		}
+		s.add(&test{block: unknown, in: class, file: f, home: f}, class)
 	}
 }
 

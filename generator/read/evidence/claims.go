@@ -39,6 +39,11 @@ func SameClaims(a, b []trace.Claim) bool {
 	return slices.Equal(trace.ClaimTexts(a), trace.ClaimTexts(b))
 }
 
+// mergeClaims returns the claims of both sides, less those that either has taken out.
+func mergeClaims(base, ours, theirs []trace.Claim) []trace.Claim {
+	return parseClaims(mergeNames(trace.ClaimTexts(base), trace.ClaimTexts(ours), trace.ClaimTexts(theirs)))
+}
+
 func parseClaims(texts []string) (claims []trace.Claim) {
 	for _, text := range texts {
 		if c := trace.ParseClaim(text); c.ID != "" {

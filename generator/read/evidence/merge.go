@@ -68,7 +68,6 @@ func mergeRecord(base, ours, theirs *trace.Test) trace.Test {
 	merged.File = changedOf(base.File, ours.File, theirs.File)
 	merged.Groups = changedOf(base.Groups, ours.Groups, theirs.Groups)
 	merged.Chain = changedOf(base.Chain, ours.Chain, theirs.Chain)
-	merged.Claims = changedOf(base.Claims, ours.Claims, theirs.Claims)
 	merged.Other = changedOf(base.Other, ours.Other, theirs.Other)
 	merged.Review = changedOf(base.Review, ours.Review, theirs.Review)
 	merged.Screenshots = mergeNames(base.Screenshots, ours.Screenshots, theirs.Screenshots)
@@ -78,6 +77,7 @@ func mergeRecord(base, ours, theirs *trace.Test) trace.Test {
 	}
 	merged.Tags = mergeNames(base.Tags, ours.Tags, theirs.Tags)
 	merged.IDs = mergeNames(base.IDs, ours.IDs, theirs.IDs)
+	merged.Claims = mergeClaims(base.Claims, ours.Claims, theirs.Claims)
 	return merged
 }
 

@@ -74,6 +74,8 @@ func (m *Module) ScopedID(id string) string {
 // the sources. Whatever else it is hidden from, a watcher must see these.
 func (r *Registry) PathNames() []string {
 	paths := []string{r.File, r.Paths.Matrices, r.Paths.Extracts, DoorstopSettings}
+	paths = append(paths, r.Comments.Tests...)
+	paths = append(paths, r.Comments.Code...)
 	for _, m := range r.AsListed().Modules {
 		paths = append(paths, m.Matrix.Included()...)
 		paths = append(paths, m.Each.Included()...)
