@@ -2,12 +2,12 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/read/source"
@@ -43,12 +43,13 @@ func extractItems(p *project.Project) ([]Item, error) {
 	}
 	// Nothing but its extract holds the issues of a planned module.
 	wanted := func(m *project.Module) bool { return m.Live || m.Issues != nil }
+	usual := sync.OnceValue(func() *source.Extract { return firstExtract(p) })
 	items, err := itemsOf(p, wanted, func(p *project.Project, m *project.Module) (Item, error) {
 		item := Item{File: p.Registry.ExtractFile(m.Name), State: Current}
 		if sources[item.File] {
 			return item.with(Skipped, "its extract would replace the matrix "+item.File+", so set paths.extracts"), nil
 		}
-		return extractOf(p, m, item)
+		return extractOf(p, m, item, usual)
 	})
 	for _, file := range p.StrayExtracts() {
 		items = append(items, Item{File: file, State: Stale, Note: "`each` matches its source no more", isStray: true})
@@ -56,7 +57,19 @@ func extractItems(p *project.Project) ([]Item, error) {
 	return items, err
 }
 
-func extractOf(p *project.Project, m *project.Module, item Item) (Item, error) {
+// firstExtract returns the project's first extract that can be read, or else an empty one.
+func firstExtract(p *project.Project) *source.Extract {
+	for _, m := range p.Modules {
+		if extract, _ := source.ReadExtract(p.FS, p.Registry.ExtractFile(m.Name)); extract != nil {
+			return extract
+		}
+	}
+	return &source.Extract{}
+}
+
+// extractOf compares a module's extract with its matrix. Where there is none to
+// read, the new one takes the shape of the usual one.
+func extractOf(p *project.Project, m *project.Module, item Item, usual func() *source.Extract) (Item, error) {
 	_, err := fs.Stat(p.FS, item.File)
 	absent := errors.Is(err, fs.ErrNotExist)
 	notFound := "its matrix " + m.SourceName() + " was not found"
@@ -80,7 +93,14 @@ func extractOf(p *project.Project, m *project.Module, item Item) (Item, error) {
 	} else if old == nil {
 		item.Note, _, _ = strings.Cut(diags[0].Message, ";") // less the remedy
 	}
-	old = cmp.Or(old, &source.Extract{})
+	found := old
+	if old == nil {
+		old = &source.Extract{}
+		found = usual()
+	}
+	if err := fresh.KeepShape(found, rows); err != nil {
+		return item, err
+	}
 	stored := p.RowsOf(old, item.File, m.Matrix.Reading)
 	m.Matrix.Scope(stored)
 	item.Changes = compareRows(stored, rows, old.Columns != nil)
@@ -89,6 +109,7 @@ func extractOf(p *project.Project, m *project.Module, item Item) (Item, error) {
 	}
 	// An extract that says the same keeps its layout.
 	old.Module = fresh.Module
+	old.Component = fresh.Component
 	var was, text bytes.Buffer
 	err = errors.Join(textfile.Indented(&was, old), textfile.Indented(&text, fresh))
 	if !bytes.Equal(was.Bytes(), text.Bytes()) {

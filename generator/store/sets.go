@@ -159,6 +159,7 @@ func sameAnnotations(old, next *evidence.Set) bool {
 // Where the scaffold is copied, it starts with the scaffold's kept tests, as the other sets have them.
 func (r *run) initialSet(name string, copied bool) *evidence.Set {
 	set := &evidence.Set{Module: name, File: r.p.Registry.EvidenceFile(name), Tiers: map[string]evidence.Provenance{}}
+	set.Shape = r.usualShape()
 	if !copied {
 		return set
 	}
@@ -178,6 +179,16 @@ func (r *run) initialSet(name string, copied bool) *evidence.Set {
 		}
 	}
 	return set
+}
+
+// usualShape returns the shape of the project's first set, which a new one takes.
+func (r *run) usualShape() evidence.Shape {
+	for _, m := range r.p.Modules {
+		if m.Set != nil {
+			return m.Set.Shape
+		}
+	}
+	return evidence.Shape{}
 }
 
 // readChain gives a set the chain of its folder's chainFile, if there is one.

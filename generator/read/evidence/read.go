@@ -55,14 +55,13 @@ func (r *reader) read(fsys fs.FS) error {
 	var records textfile.Stream[record]
 	records.Do = func(rec *record) error {
 		start := records.Offset + max(0, bytes.IndexByte(data[records.Offset:], '{'))
+		s.Shape.note(rec)
 		s.Tests = append(s.Tests, r.test(rec, lines.LineAt(start)))
 		return nil
 	}
 	file := struct {
 		head
-		// Generated stands for GeneratedAt in the other shape.
-		Generated string                   `json:"generated"`
-		Records   *textfile.Stream[record] `json:"records"`
+		Records *textfile.Stream[record] `json:"records"`
 	}{Records: &records}
 	if err := textfile.JSON(data, &file); err != nil {
 		return err
@@ -72,6 +71,11 @@ func (r *reader) read(fsys fs.FS) error {
 	}
 	s.Provenance = file.Provenance
 	s.GeneratedAt = cmp.Or(file.GeneratedAt, file.Generated)
+	// A set may have no time yet. Then its records say which shape it has.
+	s.Shape.generated = file.GeneratedAt == "" && (file.Generated != "" || s.Shape.title)
+	if file.Generated != "" && len(s.Tests) == 0 {
+		s.Shape = otherShape
+	}
 	s.Tiers = file.Tiers
 	s.Hashes = file.Hashes
 	s.External = file.External

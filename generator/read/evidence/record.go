@@ -32,7 +32,7 @@ type record struct {
 	// Copied marks the copy of a review whose source is in the project.
 	Copied bool `json:"copied,omitzero"`
 
-	// Title and Passed stand for Test and Status in the other shape, which is only read.
+	// Title and Passed stand for Test and Status in the other shape.
 	Title  string `json:"title,omitempty"`
 	Passed *bool  `json:"passed,omitzero"`
 
@@ -47,15 +47,26 @@ const (
 
 // recordWriter spells a record with one key a line. Unlike a JSON encoder, it keeps
 // each list on one line, so that a record stays short in a diff.
-type recordWriter struct{ bytes.Buffer }
+type recordWriter struct {
+	bytes.Buffer
+	shape Shape
+}
 
 // write replaces the buffer's content with the record of a test.
 func (w *recordWriter) write(t *trace.Test, chain []byte) error {
 	w.Reset()
-	w.WriteString("    {\n" + recordMargin + `"test": `)
+	w.WriteString("    {\n" + recordMargin)
+	w.quote(w.shape.titleKey())
+	w.WriteString(": ")
 	w.quote(t.Title)
 	w.optionalText("suite", t.Tier)
-	w.optionalText("status", string(t.Status))
+	if w.shape.passed {
+		w.key("passed")
+		w.WriteString(strconv.FormatBool(t.Status == trace.Pass))
+	}
+	if w.shape.needsStatus(t.Status) {
+		w.optionalText("status", string(t.Status))
+	}
 	w.list("requirementIds", AllIDs(t))
 	issues := make([]string, len(t.Issues))
 	for i, issue := range t.Issues {
@@ -63,7 +74,9 @@ func (w *recordWriter) write(t *trace.Test, chain []byte) error {
 	}
 	w.key("issueRefs")
 	w.WriteString("[" + strings.Join(issues, ", ") + "]")
-	w.list("screenshots", t.Screenshots)
+	if len(t.Screenshots) > 0 || !w.shape.title {
+		w.list("screenshots", t.Screenshots)
+	}
 	w.optionalText("file", t.File)
 	w.optionalList("groups", t.Groups)
 	w.optionalList("tags", t.Tags)

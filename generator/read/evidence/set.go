@@ -12,6 +12,7 @@ import (
 type Set struct {
 	Module string
 	File   string
+	Shape  Shape
 	Provenance
 	// Tiers holds the provenance of each tier that is kept from an earlier run.
 	Tiers map[string]Provenance
@@ -61,6 +62,8 @@ func (s *Set) Of(tier string) Provenance {
 type head struct {
 	// Module is only written. The registry says whose a set is.
 	Module any `json:"module"`
+	// Generated stands for GeneratedAt in the other shape.
+	Generated string `json:"generated,omitempty"`
 	Provenance
 	Tiers    map[string]Provenance     `json:"tiers,omitempty"`
 	Chain    jsontext.Value            `json:"traceability,omitzero"`

@@ -37,7 +37,7 @@ type spelledRecord struct {
 // whatever order they ran in.
 func (s *Set) Records() (*Records, error) {
 	spelled := make([]spelledRecord, len(s.Tests))
-	var w recordWriter
+	w := recordWriter{shape: s.Shape}
 	for i := range s.Tests {
 		t := &s.Tests[i]
 		chain, err := s.chainText(t.Chain, recordMargin)
@@ -90,6 +90,10 @@ func (s *Set) Encode(records *Records) ([]byte, error) {
 	h := head{
 		Module: s.Module, Provenance: s.Provenance, Tiers: s.Tiers,
 		Chain: chain, Hashes: s.Hashes, External: s.External, NotRun: s.NotRun, Other: s.other,
+	}
+	if s.Shape.generated {
+		h.Generated = h.GeneratedAt
+		h.GeneratedAt = ""
 	}
 	var out bytes.Buffer
 	if err := textfile.Indented(&out, h); err != nil {

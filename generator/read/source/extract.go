@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/textfile"
@@ -17,9 +19,11 @@ const extractVersion = 2
 // Extract is a copy of a matrix that a project keeps, for when the matrix
 // itself is out of reach. Its IDs are as the source writes them, with no scope.
 type Extract struct {
-	Module  string `json:"module"`
-	Matrix  string `json:"matrix"`
-	Version int    `json:"version,omitzero"`
+	Module string `json:"module,omitempty"`
+	// Component stands for Module in the extracts of some other programs.
+	Component string `json:"component,omitempty"`
+	Matrix    string `json:"matrix"`
+	Version   int    `json:"version,omitzero"`
 	// Matches are what `each` matched for the module.
 	Matches []string `json:"matches,omitempty"`
 	// Texts and Columns are keyed by ID. An extract of version 1 need not have Columns.
@@ -31,6 +35,8 @@ type Extract struct {
 	Places textfile.Pairs[string] `json:"places,omitzero"`
 	// FormerSteps has those of the few requirements that have them, by ID.
 	FormerSteps map[string]*string `json:"formerSteps,omitempty"`
+	// Other holds the keys that another program has added.
+	Other map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // an option of JSON v2
 }
 
 // HasWholeStatements is false for version 1, which lacks the text under a heading.
@@ -114,7 +120,11 @@ func IsExtract(fsys fs.FS, name string) bool {
 func opensAsExtract(fsys fs.FS, name string) bool {
 	data, _ := textfile.Bytes(fsys, name) // what cannot be read is none
 	lines := strings.SplitN(string(data), "\n", 4)
-	return len(lines) == 4 && strings.HasPrefix(lines[1], `  "module": `) && strings.HasPrefix(lines[2], `  "matrix": `)
+	if len(lines) < 4 {
+		return false
+	}
+	isNamed := strings.HasPrefix(lines[1], `  "module": `) || strings.HasPrefix(lines[1], `  "component": `)
+	return isNamed && strings.HasPrefix(lines[2], `  "matrix": `)
 }
 
 // Requirements returns what the extract in the named file declares. Each is in the
