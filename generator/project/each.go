@@ -48,7 +48,7 @@ func (p *Project) matchesOf(entry *registry.Module, glob string) (names []string
 			return names, diags
 		}
 	}
-	if !p.folderIsGiven() {
+	if !p.Options.matricesGiven {
 		extracts, faults := p.extractsOfEach()
 		diags = append(diags, faults...)
 		names = matchesIn(extracts, entry, glob)

@@ -26,7 +26,7 @@ func (p *Project) readExtracts(m *Matrix) (diags trace.Diagnostics) {
 			diags = append(diags, p.missingMatrix(module, inReach)...)
 			continue
 		}
-		if inReach || p.folderIsGiven() {
+		if inReach || p.Options.matricesGiven {
 			diags.Errorf(codeMissingPath, p.Registry.File, module.Line,
 				"the matrix %s of %s is not in %s, and its extract stands in only while that is out of reach; "+
 					"restore the file, or mend the name",
@@ -85,11 +85,6 @@ func (p *Project) RowsOf(extract *source.Extract, file string, reading registry.
 		}
 		return files[name]
 	})
-}
-
-// folderIsGiven reports whether the user named the folder of the matrices for this run.
-func (p *Project) folderIsGiven() bool {
-	return p.Root != "" && p.Options.Matrices != "" && p.Options.Matrices != p.Registry.Paths.Matrices
 }
 
 // folderInReach reports whether a folder where a matrix belongs holds others of its

@@ -77,6 +77,7 @@ func relative(dir, name string) (string, bool) {
 // folder that the user names must exist. One that the registry names may be out
 // of reach, and then the extracts stand in.
 func findMatrices(dir string, reg *registry.Registry, opts *Options) error {
+	opts.matricesGiven = opts.Matrices != ""
 	folder := filepath.FromSlash(cmp.Or(opts.Matrices, reg.Paths.Matrices))
 	if folder == "" {
 		return nil
@@ -87,7 +88,7 @@ func findMatrices(dir string, reg *registry.Registry, opts *Options) error {
 	}
 	outside, err := os.OpenRoot(folder)
 	if err != nil {
-		if opts.Matrices != "" {
+		if opts.matricesGiven {
 			return fmt.Errorf("the matrices folder %s cannot be opened (%w); "+
 				"mend --matrices or REQUIREMENTS_SRC, or unset it to use the extracts", opts.Matrices, err)
 		}

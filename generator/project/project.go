@@ -37,6 +37,8 @@ type Options struct {
 	Checkout *Checkout
 
 	root string
+	// matricesGiven says that the caller of Open set Matrices, which Open otherwise takes from the registry.
+	matricesGiven bool
 }
 
 // Project is a project's files, read and traced. It is never changed once it
