@@ -111,10 +111,7 @@ type releasePart struct {
 // the releases, and what it needs. The releases come with the highest first.
 func WriteReleases(p *project.Project, releases []ListedRelease, dir string) error {
 	const name = "releases.html" // Hugo keeps index.html for the home page
-	s := &Site{
-		p: p, gatherer: p.Gatherer(), own: map[string][]byte{}, published: map[string]string{},
-		withheld: map[string]bool{}, files: map[string]*staticFile{},
-	}
+	s := newSite(p, p.Gatherer())
 	s.readSiteFolder()
 	maps.DeleteFunc(s.own, func(file string, _ []byte) bool { return strings.HasPrefix(file, "content/") })
 	s.view = siteView{Title: p.Registry.SiteTitle}
@@ -166,8 +163,7 @@ func (s *Site) releasesView(releases []ListedRelease) releasesView {
 // releaseColumns lays out the chart. Verified stands on the base line, so that it can be compared.
 func releaseColumns(rows []releaseRow) (columns []releaseColumn) {
 	// The base line leaves room for the versions below it, and the tallest column for its count above.
-	// The least height keeps one failure in thousands visible.
-	const base, tallest, leastHeight, widthShare = 76.0, 65.0, 1.0, 0.6
+	const base, tallest, widthShare = 76.0, 65.0, 0.6
 	most := 1
 	for _, row := range rows {
 		most = max(most, row.Tally.Counted)
@@ -178,15 +174,40 @@ func releaseColumns(rows []releaseRow) (columns []releaseColumn) {
 		column.Width = step * widthShare
 		column.Middle = step * (float64(len(columns)) + 0.5)
 		column.Left = column.Middle - column.Width/2
-		for _, count := range row.Tally.Counts {
-			if count.Retired {
-				continue
-			}
-			height := max(tallest*float64(count.Count)/float64(most), leastHeight)
-			column.Top -= height
-			column.Parts = append(column.Parts, releasePart{count.Verdict, count.Count, column.Top, height})
+		column.Parts = stack(row.Tally, base, tallest/float64(most))
+		if len(column.Parts) > 0 {
+			column.Top = column.Parts[len(column.Parts)-1].Top
 		}
 		columns = append(columns, column)
 	}
 	return columns
+}
+
+// stack lays a release's verdicts on the base line. unit is the height of one requirement.
+func stack(tally tallyView, base, unit float64) (parts []releasePart) {
+	// The least height keeps one failure in thousands visible. The largest part gives
+	// up what that adds, so that equal counts make columns of one height.
+	const leastHeight = 1.0
+	var added float64
+	var largest int
+	for _, count := range tally.Counts {
+		if count.Retired {
+			continue
+		}
+		height := max(unit*float64(count.Count), leastHeight)
+		added += height - unit*float64(count.Count)
+		parts = append(parts, releasePart{Verdict: count.Verdict, Count: count.Count, Height: height})
+		if count.Count > parts[largest].Count {
+			largest = len(parts) - 1
+		}
+	}
+	top := base
+	for i := range parts {
+		if i == largest {
+			parts[i].Height = max(parts[i].Height-added, leastHeight)
+		}
+		top -= parts[i].Height
+		parts[i].Top = top
+	}
+	return parts
 }
