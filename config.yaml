@@ -56,6 +56,10 @@ modules:
     blurb: From tests that name no ID to proof.
     matrix: adopt.md
     tests: [generator/suggest]
+  - module: migration
+    title: Migration
+    blurb: A project that has its own generator loses nothing by trying this one.
+    matrix: migration.md
   - module: planning
     title: Planning
     blurb: From a change to the tests that it needs.

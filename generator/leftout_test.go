@@ -97,7 +97,7 @@ func TestIgnoredFilesAreLeftOut(t *testing.T) {
 	checkPage(t, out, "cart/guide.html", map[string]string{".prose p": "a b c d e f", ".prose p *": ""})
 	checkPage(t, out, "news.html", map[string]string{".prose p": "a b c d", ".prose p *": ""})
 	checkPage(t, out, "cart/index.html", map[string]string{
-		"main script@src": "../files/dist/shop-1.2.0/shop.js|demo.js", "main .aside a": "prices.csv",
+		"main script@src": "../dist/shop-1.2.0/shop.js|demo.js", "main .aside a": "prices.csv",
 	})
 }
 

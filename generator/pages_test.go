@@ -71,7 +71,7 @@ func TestPages(t *testing.T) {
 			".caution":         "Caution. Prices are made up.",
 		})
 		checkPage(t, out, "cart/index.html", map[string]string{
-			"main script@src":    "../files/dist/shop-1.2.0/shop.js|demo.js",
+			"main script@src":    "../dist/shop-1.2.0/shop.js|demo.js",
 			"main .aside a@href": "prices.csv|" + repo + "blob/main/docs/DATA_SOURCES.md",
 		})
 	})

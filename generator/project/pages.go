@@ -78,13 +78,24 @@ func (p *Project) Package() (name, version string) {
 	return manifest.Name, manifest.Version
 }
 
-// bundle lists the built library in dist/<name>-<version>/.
-func (p *Project) bundle() (scripts, styles []string) {
+// bundleDir is dist/<name>-<version>, the folder of the built library, or "" where there is no package.
+func (p *Project) bundleDir() string {
 	name, version := p.Package()
 	if name == "" {
+		return ""
+	}
+	return path.Join("dist", name+"-"+version)
+}
+
+// IsInBundle reports whether a file is part of the built library.
+func (p *Project) IsInBundle(file string) bool { return path.Dir(file) == p.bundleDir() }
+
+// bundle lists the built library.
+func (p *Project) bundle() (scripts, styles []string) {
+	dir := p.bundleDir()
+	if dir == "" {
 		return nil, nil
 	}
-	dir := path.Join("dist", name+"-"+version)
 	for _, file := range p.Files(dir) {
 		switch {
 		case path.Dir(file) != dir || strings.HasSuffix(file, ".esm.js"):

@@ -51,6 +51,9 @@ func (s *Site) documentsOf(name string) (documents []string) {
 	if p := s.pages[name]; p != nil && p.document != "" {
 		documents = append(documents, p.document)
 	}
+	if file := s.files[name]; file != nil && file.from != "" {
+		return []string{file.from}
+	}
 	for _, file := range slices.Sorted(maps.Keys(s.published)) {
 		if s.published[file] == name {
 			documents = append(documents, file)

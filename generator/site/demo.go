@@ -49,7 +49,16 @@ func (s *Site) demo(m *project.Module, demo *project.Demo) *demoView {
 		return urlOf(pagePath, s.publishAsIs(name, file))
 	}
 	// A library goes outside the module's folder, so that several demos share one copy.
-	publishLibrary := func(file string) string { return publish("files/"+file, file) }
+	publishLibrary := func(file string) string {
+		if !s.p.IsInBundle(file) {
+			return publish("files/"+file, file)
+		}
+		// Others may load the built library from the site, so it keeps its path, and its source map.
+		if sourceMap := file + ".map"; s.isFile(sourceMap) {
+			s.publishAsIs(sourceMap, sourceMap)
+		}
+		return publish(file, file)
+	}
 	v := &demoView{Scripts: view.Map(demo.Scripts, publishLibrary), Styles: view.Map(demo.Styles, publishLibrary)}
 	if demo.Script != "" {
 		v.Scripts = append(v.Scripts, publish(m.Name+"/demo.js", demo.Script))

@@ -47,7 +47,7 @@ func (s *Site) addModule(m *project.Module) cardView {
 
 // headOf returns the head of a module's page, on which the tab current is marked.
 func headOf(m *project.Module, tabs []tab, current string) moduleView {
-	head := moduleView{Name: m.Name, Title: m.Title, Blurb: m.Blurb, Experimental: m.Experimental}
+	head := moduleView{Name: m.Name, Title: m.Title, Blurb: m.Blurb, Experimental: m.Experimental, Prototype: m.Prototype}
 	for _, t := range tabs {
 		t.Current = t.URL == current
 		head.Tabs = append(head.Tabs, t)

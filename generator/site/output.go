@@ -74,7 +74,7 @@ func (o *Output) Write(s *Site) (trace.Diagnostics, error) {
 		}
 	}
 	o.last = s
-	return slices.Concat(diags, s.diags, s.brokenLinks(linkcheck.Check(o.files))).Sorted(), nil
+	return slices.Concat(diags, s.diags, s.brokenLinks(linkcheck.Check(o.files, s.unanchored()...))).Sorted(), nil
 }
 
 // changedPages returns the pages that differ from those of the last site, which may be nil.
@@ -163,7 +163,8 @@ func (o *Output) stream(name string, content io.Reader) error {
 	o.files[name] = nil
 	o.mu.Unlock()
 	if taken {
-		return fmt.Errorf("two pages or files would be published as %s; rename the one in content/ or static/", name)
+		return fmt.Errorf("two pages or files would be published as %s; "+
+			"rename the one in content/ or static/, or move the mount or redirect", name)
 	}
 	target := filepath.Join(o.Dir, name)
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/provedby/provedby/generator/change"
 	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/parallel"
 )
@@ -49,6 +50,8 @@ type Site struct {
 	expected map[string]bool
 	// withheld holds the paths of the site whose files are left out.
 	withheld map[string]bool
+	// mounted are the files of the registry's mounts.
+	mounted []registry.Place
 
 	mu    sync.Mutex
 	pages map[string]*page
@@ -95,6 +98,8 @@ func (s *Site) Plan(opts Options) *Site {
 	s.opts.Change = s.admittedChange(opts.Change)
 	s.repo = openRepository(s.p, opts.Tree)
 	s.view = s.describe()
+	s.placeMounts()
+	s.placeRedirects()
 	cards := make([]cardView, len(s.live))
 	parallel.For(len(s.live), func(i int) { cards[i] = s.addModule(s.live[i]) })
 	jobs := []func(){
@@ -106,6 +111,7 @@ func (s *Site) Plan(opts Options) *Site {
 	parallel.For(len(jobs), func(i int) { jobs[i]() })
 	s.addSearch()
 	s.view.Links = s.contentLinks()
+	s.addMountsAndRedirects()
 	s.report(s.gatherer.Warnings())
 	return s
 }

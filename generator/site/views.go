@@ -41,6 +41,7 @@ type tab struct {
 type moduleView struct {
 	Name, Title, Blurb string
 	Experimental       bool
+	Prototype          bool
 	Tabs               []tab
 }
 

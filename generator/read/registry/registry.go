@@ -40,6 +40,9 @@ type Registry struct {
 	IDProperties   []string          `json:"idProperties,omitempty" jsonschema:"More names of the test properties that hold requirement IDs."`
 	PublishIgnored []string          `json:"publishIgnored,omitempty" jsonschema:"Globs of the files that are published although git ignores them."`
 
+	Mounts    map[string]string `json:"mounts,omitempty" jsonschema:"Paths in the site, each with the project's folder or file that is published there as it is."`
+	Redirects map[string]string `json:"redirects,omitempty" jsonschema:"Old pages of the site, each with the path or web address that it now leads to."`
+
 	Suites      []Suite           `json:"suites,omitempty" jsonschema:"The batteries of tests."`
 	Environment map[string]string `json:"environment,omitempty" jsonschema:"Names, each with a command that prints a version to record with the evidence."`
 	Capture     Capture           `json:"capture,omitzero" jsonschema:"The conditions under which screenshots are taken."`
@@ -49,6 +52,8 @@ type Registry struct {
 	File string `json:"-"`
 	// listed are the modules as the file has them, once Expand has replaced them.
 	listed []Module
+	// mounted and redirected are Mounts and Redirects, once they are checked.
+	mounted, redirected []Place
 	// lines maps a key's path, such as "modules.0.matrix", to its line.
 	lines map[string]int
 }
@@ -60,6 +65,7 @@ type Module struct {
 	Status       string              `json:"status,omitempty" jsonschema:"available, or planned for a queued module."`
 	Blurb        string              `json:"blurb,omitempty" jsonschema:"A sentence for the module's card."`
 	Experimental bool                `json:"experimental,omitempty" jsonschema:"Shows a badge."`
+	Prototype    bool                `json:"prototype,omitempty" jsonschema:"Shows a badge, in place of that of experimental."`
 	Matrix       Patterns            `json:"matrix,omitempty" jsonschema:"The requirements: files, folders or globs, in the matrices folder or from the project's root. One that starts with ! is left out."`
 	Each         Patterns            `json:"each,omitempty" jsonschema:"Globs, in place of matrix. Each match becomes a scoped module, named after what the first * matched."`
 	Issues       *Issues             `json:"issues,omitempty" jsonschema:"GitHub issues as the requirements, in place of matrix."`

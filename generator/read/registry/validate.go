@@ -32,6 +32,8 @@ func (d *decoder) complete() {
 	d.completeModules()
 	d.completePaths()
 	d.completeSuites()
+	d.completeMounts()
+	d.completeRedirects()
 	d.SiteTitle = cmp.Or(d.SiteTitle, "Evidence")
 	d.SourceBranch = cmp.Or(d.SourceBranch, "main")
 	d.choose("shared", &d.Shared)
@@ -196,11 +198,14 @@ func (d *decoder) choose(key string, value *string) {
 
 func (d *decoder) webAddress(key string, value *string) {
 	*value = strings.TrimRight(*value, "/")
-	u, err := url.Parse(*value)
-	isPublic := err == nil && u.Host != "" && u.User == nil && (u.Scheme == "https" || u.Scheme == "http")
-	if *value != "" && !isPublic {
+	if *value != "" && !isWebAddress(*value) {
 		d.fault(key, "%s is no public web address; write it as https://host/path, with no credentials", key)
 	}
+}
+
+func isWebAddress(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && u.Host != "" && u.User == nil && (u.Scheme == "https" || u.Scheme == "http")
 }
 
 // globs checks patterns, and makes one that ends in a slash match all in its folder.

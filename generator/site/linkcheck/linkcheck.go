@@ -99,10 +99,11 @@ type Broken struct {
 // Check resolves every link of a site. The site maps the path of each of its
 // files to the parsed page, or to nil for a file that is no page.
 //
-// unanchored are folders of the site, such as "demo", whose pages only have to exist:
+// unanchored are pages of the site that only have to exist:
 // a script there may take what follows "#" for a route.
 func Check(site map[string]*Page, unanchored ...string) []Broken {
 	var broken []Broken
+	unanchored = slices.Sorted(slices.Values(unanchored))
 	for _, name := range slices.Sorted(maps.Keys(site)) {
 		if site[name] == nil {
 			continue
@@ -146,7 +147,7 @@ func resolve(site map[string]*Page, from, link string, unanchored []string) (fau
 	if page == nil || anchor == "" || anchor == "top" || page.anchors[anchor] || page.anchors[Unescape(anchor)] {
 		return ""
 	}
-	if slices.ContainsFunc(unanchored, func(folder string) bool { return strings.HasPrefix(target, folder+"/") }) {
+	if _, isUnanchored := slices.BinarySearch(unanchored, target); isUnanchored {
 		return ""
 	}
 	return fmt.Sprintf("%s has no anchor %s; mend the link, or add the heading or row", target, Unescape(anchor))

@@ -46,14 +46,14 @@ func TestLinksResolveAsOnAStaticHost(t *testing.T) {
 	}
 }
 
-func TestAnchorsOfAnUnanchoredFolderAreNotChecked(t *testing.T) {
+func TestAnchorsOfAnUnanchoredPageAreNotChecked(t *testing.T) {
 	t.Attr("requirement", "PB-SITE-008")
 	page, err := Parse(strings.NewReader(`<a href="#tab"><a href="../demo/#tab"><a href="../demo/gone.html#tab">`))
 	if err != nil {
 		t.Fatal(err)
 	}
 	var got []string
-	for _, b := range Check(map[string]*Page{"demo/index.html": page, "demos/index.html": page}, "demo") {
+	for _, b := range Check(map[string]*Page{"demo/index.html": page, "demos/index.html": page}, "demo/index.html") {
 		got = append(got, b.Page+" "+b.Link)
 	}
 	want := "demo/index.html ../demo/gone.html#tab, demos/index.html #tab, demos/index.html ../demo/gone.html#tab"
