@@ -85,15 +85,14 @@ func (a *app) plan(ctx context.Context, req plan.Request, f planFlags) error {
 	if err != nil || !f.run {
 		return err
 	}
-	hasWork := len(result.Tests) > 0 || len(req.SuiteIDs) > 0
-	if hasWork && len(result.Commands) == 0 || slices.ContainsFunc(result.Skipped, plan.Omission.IsUnrunnable) {
-		return errors.New("no command is known for some of the tests, so none was run; give their suite a `run:`")
+	outcome, err := planner.Run(ctx, result, plan.RunOptions{Reports: f.out, Stdout: a.stdout, Stderr: a.stderr})
+	if err != nil {
+		return err
 	}
-	err = planner.Run(ctx, result.Commands, f.out, a.stdout, a.stderr)
-	if errors.Is(err, plan.ErrTestsFailed) {
+	if err := outcome.Err(); err != nil {
 		return failedCheck{err}
 	}
-	return err
+	return nil
 }
 
 // plan plans for the selection if there is one, and else for the request with the diff.

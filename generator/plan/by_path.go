@@ -24,6 +24,8 @@ func (d *draft) byKind(ctx context.Context, c *change) (rest []string) {
 			d.giveUp(name + " is " + kind)
 		case tree.Under(name, ".provedby", "_site", "provedby-reports"):
 			d.skip("path", name, "it is output of provedby's own")
+		case tree.Under(name, "__pycache__"):
+			d.skip("path", name, "it is Python's cache")
 		default:
 			isBaseline := d.byBaseline(name)
 			if !isBaseline || tree.LanguageOf(name) != tree.Other { // code may be imported too

@@ -1,152 +1,170 @@
 package plan
 
 import (
-	"cmp"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/provedby/provedby/generator/plan/runner"
 	"github.com/provedby/provedby/generator/plan/tree"
 	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/suite"
-	"github.com/provedby/provedby/internal/shell"
 )
 
-const (
-	// maxLine keeps the files or the titles of one command within what Windows takes.
-	maxLine = 6000
-	// uncounted stands for the number of a file's tests where that is unknown.
-	uncounted = -1
-)
+// uncounted stands for the number of a file's tests where that is unknown.
+const uncounted = -1
 
-// commands gathers tests into few command lines.
+// commands decides what runs each test: its suite's command narrowed to it, else that
+// command whole. A bare runner serves only for a test that no suite can run.
 type commands struct {
-	tree    *tree.Tree
-	runners *runner.Finder
+	suites []registry.Suite
+	// invocations has what each suite's command starts, or nil where that is unknown.
+	invocations []*runner.Invocation
+	tree        *tree.Tree
+	runners     *runner.Finder
 	// everything leaves it to each runner to find its tests.
 	everything bool
 	// units holds the tests to run in each file or Go package.
-	units  map[string]*unit
-	suites []*registry.Suite
+	units map[unitKey]*unit
+	// asked holds the suites that the request names, and whole all that run as they stand.
+	asked, whole map[int]bool
+}
+
+// noSuite stands for the suite of a bare runner.
+const noSuite = -1
+
+// starter is what starts some tests: a suite's command, or else a bare runner for one tier.
+type starter struct {
+	runner *runner.Runner
+	suite  int
+	tier   string
+}
+
+type unitKey struct {
+	name string
+	starter
 }
 
 type unit struct {
-	runner *runner.Runner
 	whole  bool
 	titles []string
 }
 
-func newCommands(t *tree.Tree, runners *runner.Finder, everything bool) *commands {
-	return &commands{tree: t, runners: runners, everything: everything, units: map[string]*unit{}}
+// wanted is tests of one file that the same suites select.
+type wanted struct {
+	file, tier string
+	// An empty title stands for the whole file, which has inFile tests.
+	titles []string
+	inFile int
+	suites []int
+	// first is the ID of the suite to prefer.
+	first string
 }
 
-// add asks for tests of a file that has inFile tests, and reports whether its runner
-// is known. An empty title stands for the whole file.
-func (c *commands) add(file, tier string, titles []string, inFile int) bool {
-	r := c.runners.Of(file, tier)
-	if r == nil {
-		return false
+func newCommands(r *registry.Registry, t *tree.Tree, runners *runner.Finder, everything bool) *commands {
+	c := &commands{
+		suites: r.Suites, tree: t, runners: runners, everything: everything,
+		units: map[unitKey]*unit{}, asked: map[int]bool{}, whole: map[int]bool{},
 	}
-	name, _ := c.tree.UnitOf(file)
-	if name != file {
-		inFile = uncounted // the Go package has other files too
+	for _, s := range r.Suites {
+		c.invocations = append(c.invocations, runner.Invoked(t, s.Run))
 	}
-	if c.units[name] == nil {
-		c.units[name] = &unit{runner: r}
+	return c
+}
+
+func (c *commands) mayRun(n int) bool {
+	s := &c.suites[n]
+	return s.Run != "" && !s.Disabled() && !s.Paid()
+}
+
+// addAsked asks for a suite's own command, if it has one that may run.
+func (c *commands) addAsked(n int) {
+	if c.mayRun(n) {
+		c.asked[n] = true
+		c.whole[n] = true
 	}
-	u := c.units[name]
-	u.titles = append(u.titles, titles...)
-	if len(u.titles) == inFile || c.everything || r.Filter == nil || slices.Contains(titles, "") {
+}
+
+func (c *commands) isAsked(n int) bool { return c.asked[n] }
+
+func leavesReport(s *registry.Suite) bool { return s.Report != "" || suite.HasPlaceholder(s.Run) }
+
+// add asks for some tests, and reports whether a command is known for them.
+func (c *commands) add(want wanted) bool {
+	r := c.runners.Of(want.file, want.tier)
+	name, _ := c.tree.UnitOf(want.file)
+	found := false
+	for _, n := range c.suitesFor(want, r) {
+		switch s, in := &c.suites[n], c.invocations[n]; {
+		case in != nil && in.Runner == r && in.CanNarrow(name) && (leavesReport(s) || in.CanAddReport()):
+			c.addUnit(starter{runner: r, suite: n}, want)
+		case leavesReport(s) || r == nil:
+			c.whole[n] = true
+		default:
+			continue // nothing would tell of its results
+		}
+		found = true
+	}
+	if !found && r != nil {
+		c.addUnit(starter{r, noSuite, want.tier}, want)
+	}
+	return found || r != nil
+}
+
+// possibleSuites lists those of the tests' suites whose command may run them. Of suites that
+// share a tier, those that start another runner, or start it for other folders, do not.
+func (c *commands) possibleSuites(want wanted) []int {
+	r := c.runners.Of(want.file, want.tier)
+	name, _ := c.tree.UnitOf(want.file)
+	return slices.DeleteFunc(slices.Clone(want.suites), func(n int) bool {
+		in := c.invocations[n]
+		byTier := !namesItsTests(&c.suites[n])
+		return !c.mayRun(n) || byTier && in != nil && want.file != "" && (in.Runner != r || in.Excludes(name))
+	})
+}
+
+// suitesFor chooses the suites that are to run some tests, whose runner is r or unknown.
+func (c *commands) suitesFor(want wanted, r *runner.Runner) []int {
+	possible := c.possibleSuites(want)
+	sure := slices.DeleteFunc(slices.Clone(possible), func(n int) bool {
+		in := c.invocations[n]
+		return !namesItsTests(&c.suites[n]) && (in == nil || in.Chooses())
+	})
+	if len(sure) > 0 {
+		first := slices.IndexFunc(sure, func(n int) bool { return c.suites[n].ID == want.first })
+		return []int{sure[max(0, first)]}
+	}
+	if len(possible) > 0 {
+		return possible // nothing says which of them has these tests
+	}
+	// The tier of a file that has never run is a guess, so a suite of another tier may be the one.
+	name, _ := c.tree.UnitOf(want.file)
+	for n, in := range c.invocations {
+		isNew := slices.Contains(want.titles, "") && !namesItsTests(&c.suites[n])
+		if isNew && c.mayRun(n) && in != nil && in.Runner == r && !in.Excludes(name) {
+			return []int{n}
+		}
+	}
+	// A suite's launcher, variables and flags are a better guess than none.
+	for _, n := range want.suites {
+		if in := c.invocations[n]; c.mayRun(n) && (r == nil || in != nil && in.Runner == r && in.CanNarrow(name)) {
+			return []int{n}
+		}
+	}
+	return nil
+}
+
+func (c *commands) addUnit(by starter, want wanted) {
+	name, _ := c.tree.UnitOf(want.file)
+	if name != want.file {
+		want.inFile = uncounted // the Go package has other files too
+	}
+	key := unitKey{name, by}
+	if c.units[key] == nil {
+		c.units[key] = &unit{}
+	}
+	u := c.units[key]
+	u.titles = append(u.titles, want.titles...)
+	takesTitles := by.runner.Filter != nil && (by.suite == noSuite || c.invocations[by.suite].TakesTitles())
+	if len(u.titles) == want.inFile || c.everything || !takesTitles || slices.Contains(want.titles, "") {
 		u.whole = true
 	}
-	return true
-}
-
-// addSuite asks for a suite's own command, and reports whether it has one that may run.
-func (c *commands) addSuite(s *registry.Suite) bool {
-	if s.Run == "" || s.Disabled() || s.Paid() {
-		return false
-	}
-	c.suites = appendNew(c.suites, s)
-	return true
-}
-
-// batch is the files of one command, with the titles to keep to, if any.
-type batch struct {
-	place
-	files, titles []string
-	size          int
-}
-
-// place is what the files of one command have in common.
-type place struct {
-	runner   *runner.Runner
-	dir      string
-	filtered bool
-}
-
-// startDir is where a runner starts for the tests in a folder: by its
-// configuration, else in their workspace.
-func (c *commands) startDir(r *runner.Runner, folder string) string {
-	if r == runner.Go {
-		return c.tree.Nearest(folder, "go.mod")
-	}
-	return cmp.Or(r.ConfigDir(c.tree, folder), c.tree.Nearest(folder, manifests...))
-}
-
-func (c *commands) batches() (all []*batch) {
-	startDirs := map[place]string{} // by the tests' own folder
-	latest := map[place]*batch{}
-	for _, name := range sortedKeys(c.units) {
-		u := c.units[name]
-		own := place{runner: u.runner, dir: path.Dir(name)}
-		if u.runner == runner.Go {
-			own.dir = name
-		}
-		if startDirs[own] == "" {
-			startDirs[own] = c.startDir(u.runner, own.dir)
-		}
-		at := place{runner: u.runner, dir: startDirs[own]}
-		file := u.runner.Spell(path.Clean(strings.TrimPrefix(name+"/", at.dir+"/")))
-		size := len(file) + 1
-		if !u.whole {
-			if filterSize := len(u.runner.Filter(u.titles)); filterSize <= maxLine {
-				at.filtered = true
-				size += filterSize
-			}
-		}
-		b := latest[at]
-		if b == nil || b.size+size > maxLine && !c.everything {
-			b = &batch{place: at}
-			latest[at] = b
-			all = append(all, b)
-		}
-		b.size += size
-		if !c.everything {
-			b.files = append(b.files, file)
-		}
-		if at.filtered {
-			b.titles = append(b.titles, u.titles...)
-		}
-	}
-	return all
-}
-
-func (c *commands) list() []Command {
-	list := []Command{}
-	for _, b := range c.batches() {
-		args := b.runner.Args(b.files, b.titles)
-		line := shell.Join(args)
-		if b.dir != "." {
-			line = "(cd " + shell.Quote("./"+b.dir) + " && " + line + ")"
-		}
-		list = append(list, Command{Line: line, Dir: b.dir, Args: args, runner: b.runner})
-	}
-	slices.SortFunc(c.suites, func(a, b *registry.Suite) int { return cmp.Compare(a.ID, b.ID) })
-	for _, s := range c.suites {
-		line := shell.Fill(s.Run, suite.Placeholder, s.ID+"-report.json")
-		list = append(list, Command{Line: line, Dir: ".", Args: []string{"sh", "-c", line}, suite: s})
-	}
-	return list
 }

@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/provedby/provedby/generator/plan/runner"
 	"github.com/provedby/provedby/generator/plan/tree"
@@ -30,16 +29,19 @@ type draft struct {
 	// askedSuites holds the suites that the request names, and tokens the path tokens that selected a test.
 	askedSuites map[int]bool
 	tokens      map[string]bool
+	// promised says, for each test, that a command of the plan runs it.
+	promised []bool
 }
 
 func newDraft(ix *Index, t *tree.Tree, runners *runner.Finder) *draft {
-	ix = ix.withUnlisted(t, runners)
+	ix = ix.withHomes(t).withUnlisted(t, runners)
 	return &draft{
 		Index:              ix,
 		registry:           ix.catalog.Registry,
 		tree:               t,
 		runners:            runners,
 		testReasons:        make([][]string, len(ix.tests)),
+		promised:           make([]bool, len(ix.tests)),
 		requirementReasons: map[int][]string{},
 		parentClauses:      map[int]string{},
 		askedSuites:        map[int]bool{},
@@ -124,8 +126,9 @@ func (d *draft) finish() *Plan {
 	if more := len(p.Reasons) - maxReasons; more > 0 {
 		p.Reasons = append(p.Reasons[:maxReasons], fmt.Sprintf("%d more paths select everything", more))
 	}
-	d.listTests(d.chooseSuites())
-	d.listCommands()
+	suiteOf := d.chooseSuites()
+	d.listCommands(suiteOf)
+	d.listTests(suiteOf)
 	p.PathTokens = sortedKeys(d.tokens)
 	return p
 }
@@ -146,6 +149,8 @@ func (d *draft) listTests(suiteOf []string) {
 		t := &d.tests[i]
 		w := newWitness(t.Test, t.id, t.title, reasons)
 		w.Suite = suiteOf[t.suiteSet]
+		w.home = d.groups[t.group].file
+		w.promised = d.promised[i]
 		p.Tests = append(p.Tests, w)
 		if w.Suite == "" {
 			p.EstimatedSeconds += t.Duration.Seconds()
@@ -184,75 +189,4 @@ func newWitness(t *trace.Test, id, title string, reasons []string) Witness {
 		w.WholeFile = true
 	}
 	return w
-}
-
-// listCommands adds the commands and the workspaces of the selected tests to the plan.
-func (d *draft) listCommands() {
-	workspaces := NewWorkspaces(d.tree)
-	matched := map[string]bool{}
-	lines := newCommands(d.tree, d.runners, d.plan.Everything)
-	for n := range d.askedSuites {
-		lines.addSuite(&d.registry.Suites[n])
-	}
-	inNoSuite := func(test int) bool { return d.suitesOf(test) == nil }
-	for _, g := range d.groups {
-		selected := slices.DeleteFunc(slices.Clone(g.tests), func(test int) bool { return d.testReasons[test] == nil })
-		if len(selected) == 0 {
-			continue
-		}
-		matched[workspaces.Of(g.file)] = true
-		label := g.file
-		if label == "" {
-			label = strings.TrimSpace(strings.Join(g.modules, ", ") + " " + g.tier)
-		}
-		if g.tier == trace.TierReview {
-			d.skip("tests", label, "a review is for a person to do")
-			continue
-		}
-		if g.byHand {
-			d.skip("tests", label, "a manual test is for a person to do")
-			continue
-		}
-		if len(d.registry.Suites) > 0 && slices.ContainsFunc(selected, inNoSuite) {
-			d.skip("tests", label, "no suite selects these tests, so they cannot be dispatched")
-		}
-		if d.addCommands(lines, g, selected) {
-			continue
-		}
-		if g.file != "" && !d.tree.Has(g.file) {
-			d.skip("tests", label, "their file is gone")
-		} else {
-			d.skip("tests", label, noCommand)
-		}
-	}
-	d.plan.Commands = lines.list()
-	d.plan.Workspaces = sortedKeys(matched)
-}
-
-func (d *draft) suitesOf(test int) []int { return d.suiteSets[d.tests[test].suiteSet] }
-
-// addCommands finds commands for the selected tests of a group, and reports whether all have one.
-func (d *draft) addCommands(lines *commands, g group, selected []int) bool {
-	runsWhole := func(n int) bool { return d.askedSuites[n] && d.registry.Suites[n].Run != "" }
-	selected = slices.DeleteFunc(selected, func(test int) bool { return slices.ContainsFunc(d.suitesOf(test), runsWhole) })
-	var titles []string
-	for _, test := range selected {
-		titles = append(titles, filterTitle(d.tests[test].Test))
-	}
-	inFile := 0
-	for _, i := range d.groupsByFile[g.file] {
-		inFile += len(d.groups[i].tests)
-	}
-	if titles == nil || lines.add(g.file, g.tier, titles, inFile) {
-		return true
-	}
-	// The runner is unknown, so each test needs the command of one of its suites.
-	addSuite := func(n int) bool { return lines.addSuite(&d.registry.Suites[n]) }
-	all := true
-	for _, test := range selected {
-		if !slices.ContainsFunc(d.suitesOf(test), addSuite) {
-			all = false
-		}
-	}
-	return all
 }

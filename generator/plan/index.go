@@ -37,17 +37,18 @@ type Index struct {
 
 type indexedTest struct {
 	*trace.Test
-	id, title string
-	suiteSet  int
+	id, title       string
+	group, suiteSet int
 	// proves lists its requirements.
 	proves []int
 }
 
 // group is the tests of one file, tier and list of modules. A changed path selects all of them or none.
 type group struct {
-	file, tier      string
-	modules, tokens []string
-	tests           []int
+	// file is the one that a runner is given. For inherited tests, that is the file of heir. See withHomes.
+	file, heir, tier string
+	modules, tokens  []string
+	tests            []int
 	// byHand is set for reviews and manual tests.
 	byHand bool
 }
@@ -67,7 +68,6 @@ func NewIndex(c Catalog) *Index {
 		catalog:              c,
 		totals:               make([]suiteTotal, len(c.Registry.Suites)),
 		testByID:             make(map[string]int, len(c.Tests)),
-		groupsByFile:         map[string][]int{},
 		requirementByID:      make(map[string]int, len(c.Requirements)),
 		requirementsBySource: map[string][]int{},
 		requirementsByCode:   map[string][]int{},
@@ -79,11 +79,7 @@ func NewIndex(c Catalog) *Index {
 		places[t] = i
 		ix.testByID[c.IDs[i]] = i
 	}
-	for i, g := range ix.groups {
-		if g.file != "" {
-			ix.groupsByFile[g.file] = append(ix.groupsByFile[g.file], i)
-		}
-	}
+	ix.listGroupsByFile()
 	ids := make([]string, len(c.Requirements))
 	for n, r := range c.Requirements {
 		ids[n] = r.ID
@@ -101,22 +97,31 @@ func NewIndex(c Catalog) *Index {
 	return ix
 }
 
+func (ix *Index) listGroupsByFile() {
+	ix.groupsByFile = map[string][]int{}
+	for i, g := range ix.groups {
+		if g.file != "" {
+			ix.groupsByFile[g.file] = append(ix.groupsByFile[g.file], i)
+		}
+	}
+}
+
 // add appends tests, in groups and suite sets of their own.
 func (ix *Index) add(tests []*trace.Test, ids []string) {
-	type groupKey struct{ file, tier, modules string }
+	type groupKey struct{ file, heir, tier, modules string }
 	groups := map[groupKey]int{}
 	membership := NewMembership(ix.catalog.Registry)
 	ix.tests = slices.Grow(ix.tests, len(tests))
 	sets := map[string]int{}
 	for i, t := range tests {
-		key := groupKey{t.File, t.Tier, strings.Join(t.Modules, " ")}
+		key := groupKey{t.File, heirOf(t), t.Tier, strings.Join(t.Modules, " ")}
 		g, known := groups[key]
 		if !known {
 			g = len(ix.groups)
 			groups[key] = g
 			tokens := pathTokens(key.modules + " " + t.File)
 			ix.groups = append(ix.groups, group{
-				file: t.File, tier: t.Tier, modules: t.Modules, tokens: tokens, byHand: t.ByHand(),
+				file: t.File, heir: key.heir, tier: t.Tier, modules: t.Modules, tokens: tokens, byHand: t.ByHand(),
 			})
 		}
 		suites := membership.Suites(t)
@@ -135,7 +140,7 @@ func (ix *Index) add(tests []*trace.Test, ids []string) {
 			ix.totals[n].time += t.Duration
 		}
 		ix.groups[g].tests = append(ix.groups[g].tests, len(ix.tests))
-		ix.tests = append(ix.tests, indexedTest{Test: t, id: ids[i], title: t.FullTitle(), suiteSet: set})
+		ix.tests = append(ix.tests, indexedTest{Test: t, id: ids[i], title: t.FullTitle(), group: g, suiteSet: set})
 	}
 }
 

@@ -56,6 +56,8 @@ type Plan struct {
 	Skipped  []Omission `json:"skipped" doc:"What needs no test, or has none."`
 	Blocked  []Omission `json:"blocked" doc:"What is needed and may not be dispatched."`
 	Commands []Command  `json:"commands" doc:"The local commands that run the tests."`
+
+	asksForSuites bool
 }
 
 // Witness is a test that the change needs.
@@ -71,6 +73,10 @@ type Witness struct {
 
 	// Test is the catalog's own test.
 	Test *trace.Test `json:"-"`
+
+	// home is the file that a runner is given for it, and promised says that a run must have its result.
+	home     string
+	promised bool
 }
 
 // Behaviour is a requirement that the change touches.
@@ -102,8 +108,8 @@ type Omission struct {
 
 const noCommand = "no local command is known for these tests"
 
-// IsUnrunnable reports whether it is about tests that no command of the plan runs.
-func (o Omission) IsUnrunnable() bool { return o.Reason == noCommand }
+// isUnrunnable reports whether it is about tests that no command of the plan runs.
+func (o Omission) isUnrunnable() bool { return o.Reason == noCommand }
 
 // Command runs some of a plan's tests on this machine.
 type Command struct {
@@ -111,9 +117,14 @@ type Command struct {
 	Dir  string   `json:"dir" doc:"The folder in which args runs."`
 	Args []string `json:"args" doc:"The program and its arguments, for running with no shell."`
 
-	// It is the command of a runner or of a suite, and the other is nil.
+	// suite is the suite that it stands for, with this command as its `run:`. It is nil for a bare runner.
+	suite *registry.Suite
+	// runner is nil where it is unknown. tier is that of a bare runner's tests, and titles are those of the filter.
 	runner *runner.Runner
-	suite  *registry.Suite
+	tier   string
+	titles []string
+	// narrowed says that it names its files.
+	narrowed bool
 }
 
 // Catalog is what a planner chooses from.

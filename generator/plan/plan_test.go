@@ -3,7 +3,6 @@ package plan_test
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,14 +16,13 @@ import (
 
 	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/project"
-	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/atomicfile"
 	"github.com/provedby/provedby/internal/gittest"
 )
 
 // fixture is a project on disk. Its file "catalog" lists the catalog, a test a
-// line, as tier|file|title.
+// line, as tier|file|title, and then its groups.
 type fixture struct {
 	*testing.T
 	root    string
@@ -54,6 +52,7 @@ func (f *fixture) reload() {
 	for line := range strings.Lines(f.read("catalog")) {
 		cells := strings.Split(strings.TrimSpace(line), "|")
 		test := &trace.Test{Tier: cells[0], File: cells[1], Title: cells[2], Status: trace.Pass}
+		test.Groups = cells[3:]
 		test.Modules = p.Route(test)
 		tests = append(tests, test)
 	}
@@ -441,30 +440,5 @@ func TestTestID(t *testing.T) {
 	if !slices.Equal(ids[:3], []string{first, first + "-2", first + "-3"}) || strings.HasPrefix(ids[3], first) ||
 		strings.HasPrefix(ids[4], first) {
 		t.Errorf("got %q", ids)
-	}
-}
-
-func TestRunSelection(t *testing.T) {
-	t.Attr("requirement", "PB-RUNNER-013")
-	f := load(t, "golang")
-	f.write("helper/helper_test.go", `package helper
-		import "testing"
-		func TestTotal(t *testing.T) {}
-		func TestTotalIsBroken(t *testing.T) { t.Fail() }`)
-	for title, want := range map[string]int{"TestTotal/$(exit 1)": 1, "": 2} {
-		selection, err := plan.EncodeSelection([]*trace.Test{{Tier: "unit", File: "helper", Title: title}}, false)
-		if err != nil {
-			t.Fatal(err)
-		}
-		p, err := f.planner.PlanSelection(f.catalog.Registry, selection)
-		if err != nil {
-			t.Fatal(err)
-		}
-		out := t.TempDir()
-		ended := f.planner.Run(t.Context(), p.Commands, out, io.Discard, io.Discard)
-		reports, err := report.Load(out, []string{"*"})
-		if err != nil || len(reports[0].Tests) != want || errors.Is(ended, plan.ErrTestsFailed) != (want == 2) {
-			t.Errorf("%q: got %+v, %v, %v; want %d tests", title, reports, ended, err, want)
-		}
 	}
 }

@@ -32,7 +32,9 @@ type selectedFile struct {
 	Tier   string   `json:"k"`
 	File   string   `json:"f"`
 	Titles []string `json:"t,omitempty"`
-	whole  bool
+	// Heir is the class that inherits the tests from File.
+	Heir  string `json:"h,omitempty"`
+	whole bool
 }
 
 // EncodeSelection writes tests as letters, digits, "_" and "-" alone, which no
@@ -42,7 +44,7 @@ type selectedFile struct {
 func EncodeSelection(tests []*trace.Test, wholeFiles bool) (string, error) {
 	tests = slices.SortedFunc(slices.Values(tests), func(a, b *trace.Test) int {
 		return cmp.Or(cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.File, b.File),
-			cmp.Compare(filterTitle(a), filterTitle(b)))
+			cmp.Compare(heirOf(a), heirOf(b)), cmp.Compare(filterTitle(a), filterTitle(b)))
 	})
 	var files []*selectedFile
 	var file *selectedFile
@@ -50,9 +52,9 @@ func EncodeSelection(tests []*trace.Test, wholeFiles bool) (string, error) {
 		if !fs.ValidPath(t.File) {
 			return "", fmt.Errorf("the file of test %q is unknown", t.Title)
 		}
-		if file == nil || file.File != t.File || file.Tier != t.Tier {
+		if file == nil || file.File != t.File || file.Tier != t.Tier || file.Heir != heirOf(t) {
 			// A test with no title is sorted first.
-			file = &selectedFile{Tier: t.Tier, File: t.File, whole: wholeFiles || filterTitle(t) == ""}
+			file = &selectedFile{Tier: t.Tier, File: t.File, Heir: heirOf(t), whole: wholeFiles || filterTitle(t) == ""}
 			files = append(files, file)
 		}
 		if !file.whole {
@@ -94,15 +96,18 @@ func DecodeSelection(selection string) ([]*trace.Test, error) {
 			f.Titles = []string{""}
 		}
 		for _, title := range f.Titles {
-			tests = append(tests, &trace.Test{Tier: f.Tier, File: f.File, Title: title})
+			test := &trace.Test{Tier: f.Tier, File: f.File, Title: title}
+			if f.Heir != "" {
+				test.Groups = []string{f.Heir}
+			}
+			tests = append(tests, test)
 		}
 	}
 	return tests, nil
 }
 
 // PlanSelection gives the tests and the commands of what EncodeSelection wrote.
-// It needs no catalog, so it can name tests that no evidence has yet. A test whose
-// runner is unknown is run by the `run:` of a suite that selects it.
+// It needs no catalog, so it can name tests that no evidence has yet.
 func (p *Planner) PlanSelection(r *registry.Registry, selection string) (*Plan, error) {
 	tests, err := DecodeSelection(selection)
 	if err != nil {
@@ -112,23 +117,31 @@ func (p *Planner) PlanSelection(r *registry.Registry, selection string) (*Plan, 
 	if err != nil {
 		return nil, err
 	}
-	lines := newCommands(t, p.runners.In(t), false)
+	lines := newCommands(r, t, p.runners.In(t), false)
 	membership := NewMembership(r)
+	homes := homesOf(t, tests)
 	result := &Plan{TotalTests: len(tests)}
 	reasons := []string{"it is in the selection"}
 	var faults []string
 	for _, test := range tests {
-		result.Tests = append(result.Tests, newWitness(test, test.Key().ID(), test.Title, reasons))
-		if len(faults) == maxReasons || lines.add(test.File, test.Tier, []string{test.Title}, uncounted) {
-			continue
-		}
+		w := newWitness(test, test.Key().ID(), test.Title, reasons)
+		w.home = cmp.Or(homes[heirOf(test)], test.File)
+		w.promised = true
+		result.Tests = append(result.Tests, w)
 		ids := membership.Suites(test)
-		n := slices.IndexFunc(r.Suites, func(s registry.Suite) bool { return s.Run != "" && slices.Contains(ids, s.ID) })
-		if !t.Has(test.File) {
+		want := wanted{file: w.home, tier: test.Tier, titles: []string{test.Title}, inFile: uncounted}
+		for n, s := range r.Suites {
+			if slices.Contains(ids, s.ID) {
+				want.suites = append(want.suites, n)
+			}
+		}
+		switch {
+		case len(faults) == maxReasons:
+		case !t.Has(w.home):
 			faults = appendNew(faults, fmt.Sprintf(
-				"%q is not in this checkout; run the selection on the commit that it was made for", test.File))
-		} else if n < 0 || !lines.addSuite(&r.Suites[n]) {
-			faults = appendNew(faults, fmt.Sprintf("no command is known for %q; give its suite a `run:`", test.File))
+				"%q is not in this checkout; run the selection on the commit that it was made for", w.home))
+		case !lines.add(want):
+			faults = appendNew(faults, fmt.Sprintf("no command is known for %q; give its suite a `run:`", w.home))
 		}
 	}
 	if faults != nil {

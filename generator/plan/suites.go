@@ -16,6 +16,9 @@ const (
 	testCost = 0.1
 )
 
+// inSuiteReason, and the suite's ID, is why the tests of a suite that is asked for are selected.
+const inSuiteReason = "it is in the suite "
+
 // candidate is a suite that the plan could take.
 type candidate struct {
 	*registry.Suite
@@ -58,7 +61,7 @@ func (d *draft) chooseSuites() (suiteOf []string) {
 		all = append(all, d.newCandidate(n))
 		if d.askedSuites[n] {
 			inSuite := func(t *indexedTest) bool { return slices.Contains(d.suiteSets[t.suiteSet], n) }
-			d.pickWhere("it is in the suite "+s.ID, inSuite)
+			d.pickWhere(inSuiteReason+s.ID, inSuite)
 		}
 	}
 	var sets, needs [][]*candidate

@@ -33,6 +33,8 @@ type Job struct {
 	// Root is the project's folder, and Destination the absolute path that fills the placeholder.
 	Root, Destination string
 	Stdout, Stderr    io.Writer
+	// Env holds variables, as NAME=VALUE, that the command gets beside the inherited ones.
+	Env []string
 }
 
 // Result is how a command ended.
@@ -42,7 +44,8 @@ type Result struct {
 	// Reports are the files that this run wrote, sorted by path.
 	Reports []report.File
 
-	suiteID string
+	// Name says what ran, such as "the suite unit".
+	Name string
 }
 
 // Execute runs one of the suite's commands in the system's shell. An error means
@@ -50,10 +53,11 @@ type Result struct {
 func (j Job) Execute(ctx context.Context, command string) (*Result, error) {
 	before := j.reportTimes(command)
 	cmd := shell.Command(ctx, j.Root, shell.Fill(command, Placeholder, j.Destination))
+	cmd.Env = append(cmd.Environ(), j.Env...)
 	cmd.Stdout = j.Stdout
 	cmd.Stderr = j.Stderr
 	err := cmd.Run()
-	result := &Result{suiteID: j.ID}
+	result := &Result{Name: "the suite " + j.ID}
 	_, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:
@@ -109,10 +113,10 @@ func (r *Result) Read() ([]*report.Report, error) {
 		}
 	}
 	reports, err := report.ReadAll(r.Reports)
-	if err != nil || r.Exit == nil || slices.ContainsFunc(reports, hasFailure) {
+	if err != nil || r.Exit == nil || slices.ContainsFunc(reports, HasFailure) {
 		return reports, err
 	}
-	message := fmt.Sprintf("the suite %s ended with %v, though no test failed", r.suiteID, r.Exit)
+	message := fmt.Sprintf("%s ended with %v, though no test failed", r.Name, r.Exit)
 	for i, source := range r.Reports {
 		reports[i].Fail(message)
 		if err := source.MarkFailed(message); err != nil {
@@ -122,6 +126,7 @@ func (r *Result) Read() ([]*report.Report, error) {
 	return reports, nil
 }
 
-func hasFailure(r *report.Report) bool {
+// HasFailure reports whether a test of a report failed, or something outside any test.
+func HasFailure(r *report.Report) bool {
 	return len(r.Errors) > 0 || slices.ContainsFunc(r.Tests, func(t trace.Test) bool { return t.Status == trace.Fail })
 }

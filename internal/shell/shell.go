@@ -40,6 +40,12 @@ func Join(args []string) string {
 	return strings.Join(words, " ")
 }
 
+// Words writes arguments for the system's shell. It is not ok where that might read one as code.
+func Words(args []string) (text string, ok bool) {
+	text = Join(args)
+	return text, TakesAnyWord || text == strings.Join(args, " ")
+}
+
 // Fill puts a path in the place of a placeholder, which may have quotes of its own around it.
 func Fill(line, placeholder, path string) string {
 	quoted := quotePath(path)

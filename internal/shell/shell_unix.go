@@ -14,4 +14,7 @@ func command(ctx context.Context, line string) *exec.Cmd {
 	return cmd
 }
 
+// TakesAnyWord says that any text can be made one word for the system's shell.
+const TakesAnyWord = true
+
 func quotePath(path string) string { return Quote(path) }

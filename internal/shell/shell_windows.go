@@ -14,6 +14,10 @@ func command(ctx context.Context, line string) *exec.Cmd {
 	return cmd
 }
 
+// TakesAnyWord says that any text can be made one word for the system's shell.
+// cmd.exe reads "%" and "!" even in quotes, and a batch file reads its arguments again.
+const TakesAnyWord = false
+
 func quotePath(path string) string {
 	if !strings.ContainsAny(path, " &()^;,=") {
 		return path

@@ -14,26 +14,22 @@ import (
 	"github.com/provedby/provedby/internal/shell"
 )
 
-// Run runs a command line from Args in dir, with no shell. It has the runner write
-// a report to the path stem, with an extension added.
-func (r *Runner) Run(ctx context.Context, args []string, dir, stem string, stdout, stderr io.Writer) error {
-	file := stem + r.extension
-	selection := args[len(r.program):]
-	args = withoutBatchFile(slices.Concat(r.program, fill(r.reportArgs, file), selection))
+// ReportFile returns the path of the runner's report, which starts with stem.
+func (r *Runner) ReportFile(stem string) string { return stem + r.extension }
+
+// Run runs a command line from Args in dir, with no shell. It has the runner write a report to file.
+func (r *Runner) Run(ctx context.Context, args []string, dir, file string, stdout, stderr io.Writer) error {
+	args = withoutBatchFile(slices.Concat(r.program, fill(r.reportArgs, file), args[len(r.program):]))
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), fill(r.reportEnv, file)...)
+	cmd.Env = slices.Concat(cmd.Environ(), r.Env, fill(r.reportEnv, file))
 	cmd.Stdout = stdout
 	cmd.Stderr = stderr
 	cmd.WaitDelay = shell.WaitDelay
 	if r == Go {
 		return runAndKeepOutput(cmd, file)
 	}
-	ended := cmd.Run()
-	if len(selection) > 0 && selection[0] == jestFilterFlag {
-		return cmp.Or(dropUnselected(file, selection[1]), ended)
-	}
-	return ended
+	return cmd.Run()
 }
 
 func fill(templates []string, file string) (filled []string) {

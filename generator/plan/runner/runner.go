@@ -24,6 +24,10 @@ type Runner struct {
 	// reportArgs and reportEnv make it write a report to {report}, whose name ends in extension.
 	reportArgs, reportEnv []string
 	extension             string
+	// Env holds the variables that keep a run from leaving files in the project.
+	Env []string
+	// NoTestsCode is its exit code where it found no test to run, or 0 if it has none for that.
+	NoTestsCode int
 }
 
 // The runners.
@@ -80,10 +84,12 @@ var (
 		extension: ".xml",
 	}
 	Pytest = &Runner{
-		program:    []string{"pytest"},
-		Spell:      dotted,
-		reportArgs: []string{"--junitxml={report}"},
-		extension:  ".xml",
+		program:     []string{"pytest"},
+		Spell:       dotted,
+		reportArgs:  []string{"--junitxml={report}"},
+		Env:         []string{"PYTHONDONTWRITEBYTECODE=1"},
+		NoTestsCode: 5,
+		extension:   ".xml",
 	}
 )
 

@@ -13,10 +13,13 @@ import (
 	"github.com/provedby/provedby/internal/atomicfile"
 )
 
-// dropUnselected rewrites a report of Jest or Vitest without the tests that a
-// title filter left out. Both report those as skipped, which would replace their
+// DropUnselected rewrites a report without the tests that a filter of these titles
+// left out. Jest and Vitest report those as skipped, which would replace their
 // last real result and lower the verdicts.
-func dropUnselected(file, filter string) error {
+func (r *Runner) DropUnselected(file string, titles []string) error {
+	if r.filterFlag != jestFilterFlag || titles == nil {
+		return nil
+	}
 	type others = map[string]jsontext.Value
 	type result struct {
 		FullName string `json:"fullName"`
@@ -30,7 +33,7 @@ func dropUnselected(file, filter string) error {
 			Others  others   `json:",embed"` //nolint:staticcheck // an option of JSON v2
 		} `json:"testResults"`
 	}
-	selected, err := regexp.Compile(filter)
+	selected, err := regexp.Compile(r.Filter(titles))
 	if err != nil {
 		return err
 	}
@@ -39,12 +42,12 @@ func dropUnselected(file, filter string) error {
 		return err
 	}
 	anyText := jsontext.AllowInvalidUTF8(true)
-	if json.Unmarshal(data, &report, anyText) != nil {
+	if json.Unmarshal(data, &report, anyText) != nil || report.Files == nil {
 		return nil //nolint:nilerr // the runner crashed, and whoever reads the reports will say so
 	}
 	for i := range report.Files {
-		report.Files[i].Results = slices.DeleteFunc(report.Files[i].Results, func(r result) bool {
-			return r.Status != "passed" && r.Status != "failed" && !selected.MatchString(r.FullName)
+		report.Files[i].Results = slices.DeleteFunc(report.Files[i].Results, func(t result) bool {
+			return t.Status != "passed" && t.Status != "failed" && !selected.MatchString(t.FullName)
 		})
 	}
 	data, err = json.Marshal(report, json.Deterministic(true), anyText)

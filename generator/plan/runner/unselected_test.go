@@ -19,8 +19,8 @@ const filteredRun = `
 func TestUnselectedTestsLeaveTheReport(t *testing.T) {
 	t.Attr("requirement", "PB-PLAN-012")
 	dir := fixture.Dir(t, filteredRun)
-	filter := Vitest.Filter([]string{"cart > adds", "cart waits"})
-	if err := dropUnselected(filepath.Join(dir, "vitest.json"), filter); err != nil {
+	titles := []string{"cart > adds", "cart waits"}
+	if err := Vitest.DropUnselected(filepath.Join(dir, "vitest.json"), titles); err != nil {
 		t.Fatal(err)
 	}
 	reports, err := report.Load(dir, []string{"vitest.json"})

@@ -13,6 +13,7 @@ type Manifest struct {
 	Dev      map[string]string `json:"devDependencies"`
 	Peer     map[string]string `json:"peerDependencies"`
 	Optional map[string]string `json:"optionalDependencies"`
+	Scripts  map[string]string `json:"scripts"`
 }
 
 // Manifest reads what it can of a folder's package.json. A missing or broken file
