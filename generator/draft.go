@@ -22,5 +22,7 @@ func NewDraft(dir string) *Draft { return &Draft{site.Output{Dir: dir}} }
 func (d *Draft) Build(ctx context.Context, p *project.Project) (trace.Diagnostics, error) {
 	planned := site.Start(p, p.Gatherer())
 	planned.Plan(site.Options{FailureText: true, Tree: p.Tree(ctx)})
-	return write(&d.output, planned)
+	diags, err := write(&d.output, planned)
+	d.output.Last = site.Last{Dir: d.output.Dir, Record: d.output.Record()}
+	return diags, err
 }

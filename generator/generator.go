@@ -69,7 +69,8 @@ var ErrBroken = errors.New("the site is broken")
 
 // Build builds a project's site and checks its links. It writes beside
 // Options.Out and then swaps the two, so that a build that fails, or is killed,
-// leaves the last good site in place.
+// leaves the last good site in place. Pages of that site which would come out the
+// same are not rendered again.
 func Build(ctx context.Context, p *project.Project, opts Options) (*Result, error) {
 	planned := site.Start(p, p.Gatherer())
 	result := &Result{Tree: p.Tree(ctx)}
@@ -85,7 +86,7 @@ func Build(ctx context.Context, p *project.Project, opts Options) (*Result, erro
 		planned.SetRelease(*opts.Release)
 	}
 	result.Change = planned.Change()
-	output := &site.Output{Dir: out.Dir, Progress: opts.Progress}
+	output := &site.Output{Dir: out.Dir, Last: site.Last{Dir: out.Target, Record: out.Note}, Progress: opts.Progress}
 	result.Warnings, err = write(output, planned)
 	if err != nil {
 		return nil, err
@@ -99,7 +100,7 @@ func Build(ctx context.Context, p *project.Project, opts Options) (*Result, erro
 		return nil, fmt.Errorf("build the site: %w", err)
 	}
 	result.Files = output.Files()
-	return result, out.Swap(result.Files)
+	return result, out.Swap(result.Files, output.Record())
 }
 
 // write returns the warnings of a site, or an error with all that is wrong.
@@ -125,8 +126,8 @@ func emit(ctx context.Context, planned *site.Site, dir string, siteFolder *stagi
 	}
 	defer out.Discard()
 	output := &site.Output{Dir: out.Dir}
-	if err := output.Emit(planned); err != nil {
+	if err := output.Emit(planned, siteFolder.Dir); err != nil {
 		return fmt.Errorf("write the Hugo project: %w", err)
 	}
-	return out.Swap(output.Files())
+	return out.Swap(output.Files(), nil)
 }

@@ -3,25 +3,30 @@ package site
 import (
 	"bytes"
 	"errors"
-
-	"github.com/provedby/provedby/generator/site/linkcheck"
+	"os"
+	"path/filepath"
 )
 
-// Emit writes the Hugo project that stock Hugo builds to the same site.
-func (o *Output) Emit(s *Site) error {
-	o.files = map[string]*linkcheck.Page{}
+// Emit writes the Hugo project that stock Hugo builds to the same site. That has been written to siteDir.
+func (o *Output) Emit(s *Site, siteDir string) error {
+	o.start()
+	pages := make(map[string]*page, len(s.pages))
+	for name, p := range s.pages {
+		pages[name] = new(*p)
+		pages[name].view = p.wholeView()
+	}
 	files, err := s.frame()
 	if err != nil {
 		return err
 	}
 	const data = "data/provedby/"
 	err = errors.Join(
-		files.addStubs(s.pages),
+		files.addStubs(pages),
 		files.encode(data+"site.json", s.view),
 		files.encode(data+"home.json", s.pages[homePage].view),
 	)
-	for key, view := range s.views() {
-		err = errors.Join(err, files.encode(data+"views/"+key+".json", view))
+	for name, p := range pages {
+		err = errors.Join(err, files.encode(data+"views/"+viewKey(name)+".json", p.view))
 	}
 	if err != nil {
 		return err
@@ -31,8 +36,8 @@ func (o *Output) Emit(s *Site) error {
 			return err
 		}
 	}
-	for name, file := range s.files {
-		content, err := file.open(s.p.FS)
+	for name := range s.files {
+		content, err := os.Open(filepath.Join(siteDir, name))
 		if err != nil {
 			return err
 		}

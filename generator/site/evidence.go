@@ -29,6 +29,18 @@ type evidenceMaker struct {
 
 // addEvidence adds a module's evidence page.
 func (s *Site) addEvidence(m *project.Module, head moduleView) *evidenceView {
+	evidence, p := s.evidencePage(m, head)
+	p.remake = func() any {
+		again, _ := s.evidencePage(m, head)
+		return again
+	}
+	s.addPage(EvidencePage(m.Name), p)
+	return evidence
+}
+
+// evidencePage works out an evidence page. While the site is planned, it also adds
+// the files that the page links, and lets the search find its rows.
+func (s *Site) evidencePage(m *project.Module, head moduleView) (*evidenceView, page) {
 	pagePath := EvidencePage(m.Name)
 	evidence := &evidenceView{
 		Module: head, Tally: tallyOf(m.Requirements), Matrix: s.matrixLink(m), NoMatrix: m.Matrix == nil,
@@ -62,7 +74,9 @@ func (s *Site) addEvidence(m *project.Module, head moduleView) *evidenceView {
 	if s.hasSharedPage() {
 		evidence.Shared = len(s.p.Shared)
 	}
-	maker.indexRows(requirements, rows, counted)
+	if !s.isPlanned {
+		maker.indexRows(requirements, rows, counted)
+	}
 
 	p := page{layout: "evidence", title: m.Title + ": evidence", view: evidence, rows: len(m.Requirements) + len(tests)}
 	if m.Coverage != nil {
@@ -71,8 +85,7 @@ func (s *Site) addEvidence(m *project.Module, head moduleView) *evidenceView {
 		evidence.Intro = s.prose(intro, pagePath, p)
 		evidence.Notes = s.prose(notes, pagePath, p)
 	}
-	s.addPage(pagePath, p)
-	return evidence
+	return evidence, p
 }
 
 // hasSharedPage reports whether the shared tests get a page. The only module of a

@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/provedby/provedby/generator/site/linkcheck"
 	"github.com/provedby/provedby/internal/textfile"
@@ -22,13 +21,15 @@ type staticFile struct {
 	// from is the project's file that it is made from. It is a copy, unless it has data.
 	from string
 	data []byte
-	// size and modified are those of from when it was copied.
-	size     int64
-	modified time.Time
+	// lines stand for data in a file that is too large to join. They are let go once they are written.
+	lines [][]byte
 }
 
 // addFile publishes a file, once however many pages link it.
 func (s *Site) addFile(name, from string, data []byte) {
+	if s.isPlanned {
+		return // a view is being remade
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if have := s.files[name]; have != nil && have.from != from {

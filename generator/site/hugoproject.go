@@ -84,7 +84,7 @@ func (f hugoFiles) addStubs(pages map[string]*page) error {
 		p := pages[name]
 		frontMatter := object{
 			"title": p.title, "layout": p.layout, "url": "/" + name,
-			"build": object{"list": "never"}, "params": object{"view": viewKey(name)},
+			"build": object{"list": "never"}, "params": object{"view": viewKey(name), "late": p.isLate()},
 		}
 		if err := f.encode(fmt.Sprintf("%s%06d.md", stubs, number), frontMatter); err != nil {
 			return err

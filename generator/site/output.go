@@ -4,40 +4,48 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
-	"io"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"sync"
 
 	"github.com/provedby/provedby/generator/site/linkcheck"
 	"github.com/provedby/provedby/generator/trace"
-	"github.com/provedby/provedby/internal/parallel"
 )
 
-// Output is a folder that sites are written to. Writing a second site to it
-// redoes only the pages and files that differ from the first.
+// Output is a folder that a site is written to.
 type Output struct {
 	Dir string
+	// Last may be in Dir itself, if this Output wrote it.
+	Last Last
 	// Progress, if set, is told how many of the pages are written so far.
 	Progress func(done, total int)
 
-	// last is the site that the folder holds, or nil after a fault.
-	last *Site
-
 	mu sync.Mutex
+	// pages are the planned ones, and written counts the pages so far, with the project's own.
+	pages   map[string]*page
+	written int
 	// files maps each file of the folder to its parsed page, or to nil.
 	files map[string]*linkcheck.Page
-	// written counts the pages of this site so far. The project's own are not among the planned.
-	written, planned int
+	// folders are those that have been made.
+	folders map[string]bool
+	record  record
+	// reused are the rendered files that are taken from the last site.
+	reused map[string]renderedFile
 }
 
-// Files lists the paths of the last site's files, sorted.
+// Files lists the paths of the site's files, sorted.
 func (o *Output) Files() []string { return slices.Sorted(maps.Keys(o.files)) }
+
+// start forgets any earlier site.
+func (o *Output) start() *Output {
+	o.written = 0
+	o.files = map[string]*linkcheck.Page{}
+	o.folders = map[string]bool{}
+	o.record = record{Files: map[string]renderedFile{}}
+	return o
+}
 
 // Write writes a site and checks its links. The diagnostics say what is broken
 // in it. An error means that it could not be written. A Site can be written only once.
@@ -45,22 +53,15 @@ func (o *Output) Write(s *Site) (trace.Diagnostics, error) {
 	if err := s.gatherer.Err(); err != nil {
 		return nil, err
 	}
-	last := o.last
 	before := o.files
-	o.last = nil
-	o.files = map[string]*linkcheck.Page{}
-	o.written = 0
-	o.planned = len(s.pages)
-	changed := s.changedPages(last)
-	for name := range s.pages {
-		if changed[name] == nil {
-			o.files[name] = before[name]
-		}
-	}
+	o.start()
+	o.pages = s.pages
+	defer func() { o.pages = nil }() // they hold the whole model
+	shared := s.sharedDigest()
 
 	copied := make(chan error)
-	go func() { copied <- o.copyFiles(s, last, before) }()
-	diags, err := s.render(o, changed)
+	go func() { copied <- o.copyFiles(s) }()
+	diags, err := o.renderChanged(s, shared)
 	if err := cmp.Or(<-copied, err); err != nil {
 		maps.Copy(o.files, before) // they are still there, for the next site to remove
 		return diags, err
@@ -73,107 +74,65 @@ func (o *Output) Write(s *Site) (trace.Diagnostics, error) {
 			return diags, err
 		}
 	}
-	o.last = s
-	return slices.Concat(diags, s.diags, s.brokenLinks(linkcheck.Check(o.files, s.unanchored()...))).Sorted(), nil
+	// A page that gave a warning must give it again, so none of such a site is reused.
+	if len(diags) == 0 {
+		o.record.Shared = shared
+	}
+	broken := linkcheck.Check(o.files, s.unanchored()...)
+	return slices.Concat(diags, s.diags, s.brokenLinks(broken)).Sorted(), nil
 }
 
-// changedPages returns the pages that differ from those of the last site, which may be nil.
-func (s *Site) changedPages(last *Site) map[string]*page {
+// renderChanged takes what it can from the last site, and renders the other pages.
+func (o *Output) renderChanged(s *Site, shared string) (diags trace.Diagnostics, err error) {
+	o.reused = o.reusable(s, shared)
 	changed := maps.Clone(s.pages)
-	// Every page depends on the site's view and on the project's templates.
-	if last != nil && reflect.DeepEqual(last.view, s.view) && maps.EqualFunc(last.own, s.own, bytes.Equal) {
-		maps.DeleteFunc(changed, func(name string, p *page) bool {
-			return name != homePage && reflect.DeepEqual(last.pages[name], p) // Hugo always renders the home page
-		})
+	for name, file := range o.reused {
+		delete(changed, name)
+		err = errors.Join(err, o.takeOver(name, file.Links))
+		o.noteRendered(name, file)
 	}
-	return changed
-}
-
-// copyFiles writes the static files of a site, but for the copies that the last site made of unchanged files.
-func (o *Output) copyFiles(s, last *Site, before map[string]*linkcheck.Page) error {
-	names := slices.Sorted(maps.Keys(s.files))
-	return parallel.Try(len(names), func(i int) error {
-		name := names[i]
-		file := s.files[name]
-		content, err := file.open(s.p.FS)
-		if err != nil {
-			s.unreadable(file.from, err)
-			return nil
-		}
-		defer func() { _ = content.Close() }() // it was only read
-		if last != nil && file.data == nil && reflect.DeepEqual(file, last.files[name]) {
-			o.mu.Lock()
-			defer o.mu.Unlock()
-			o.files[name] = before[name]
-			return nil
-		}
-		if !linkcheck.IsPage(name) {
-			return o.stream(name, content)
-		}
-		data, err := io.ReadAll(content)
-		if err != nil {
-			return err
-		}
-		return o.put(name, data)
-	})
-}
-
-// open returns the bytes of a file. Of a copy, it notes the size and the time.
-func (file *staticFile) open(fsys fs.FS) (io.ReadCloser, error) {
-	if file.data != nil {
-		return io.NopCloser(bytes.NewReader(file.data)), nil
-	}
-	f, err := fsys.Open(file.from)
 	if err != nil {
 		return nil, err
 	}
-	info, err := f.Stat()
-	if err == nil && !info.Mode().IsRegular() {
-		err = errors.New("this is not a regular file")
-	}
-	if err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
-	file.size = info.Size()
-	file.modified = info.ModTime()
-	return f, nil
+	return s.render(o, changed)
 }
 
-// put writes a file of the site, and parses it for the link check if it is a page.
-func (o *Output) put(name string, data []byte) error {
-	err := o.stream(name, bytes.NewReader(data))
-	if err != nil || !linkcheck.IsPage(name) {
-		return err
+// put writes a file that Hugo has rendered.
+func (o *Output) put(name string, data []byte) (err error) {
+	file := renderedFile{Content: contentDigest(bytes.NewReader(data))}
+	if p := o.pages[name]; p != nil {
+		file.Inputs = p.digest
+		p.written()
 	}
-	page, err := linkcheck.Parse(bytes.NewReader(data))
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.files[name] = page
-	o.written++
-	if o.Progress != nil {
-		o.Progress(min(o.written, o.planned), o.planned)
+	switch {
+	case linkcheck.IsPage(name):
+		file.Links, err = o.writePage(name, data)
+	case o.reused[name].Content != file.Content:
+		err = o.stream(name, bytes.NewReader(data))
 	}
+	o.noteRendered(name, file)
 	return err
 }
 
-// stream writes a file of the site. No path is written twice.
-func (o *Output) stream(name string, content io.Reader) error {
-	o.mu.Lock()
-	_, taken := o.files[name]
-	o.files[name] = nil
-	o.mu.Unlock()
-	if taken {
-		return fmt.Errorf("two pages or files would be published as %s; "+
-			"rename the one in content/ or static/, or move the mount or redirect", name)
-	}
-	target := filepath.Join(o.Dir, name)
-	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
-		return err
-	}
-	f, err := os.Create(target)
+// writePage writes a page, and parses it for the link check.
+func (o *Output) writePage(name string, data []byte) (*linkcheck.Page, error) {
+	links, err := linkcheck.Parse(bytes.NewReader(data))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	_, err = io.Copy(f, content)
-	return errors.Join(err, f.Close())
+	target, err := o.place(name, links)
+	if err != nil {
+		return nil, err
+	}
+	return links, os.WriteFile(target, data, 0o666)
+}
+
+func (o *Output) noteRendered(name string, file renderedFile) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.record.Files[name] = file
+	if o.Progress != nil && linkcheck.IsPage(name) {
+		o.written++
+		o.Progress(min(o.written, len(o.pages)), len(o.pages))
+	}
 }

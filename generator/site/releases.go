@@ -120,7 +120,7 @@ func WriteReleases(p *project.Project, releases []ListedRelease, dir string) err
 		name:     {layout: "releases", title: "Releases", view: s.releasesView(releases)},
 	}
 	s.engine = s.startHugo
-	out := &Output{Dir: dir, files: map[string]*linkcheck.Page{}}
+	out := (&Output{Dir: dir}).start()
 	_, err := s.render(out, s.pages)
 	if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package site
 
 import (
-	"bytes"
 	"fmt"
 	"hash/crc32"
 	"maps"
@@ -39,15 +38,23 @@ func (s *Site) addSearch() {
 	for _, pagePath := range slices.Sorted(maps.Keys(s.index)) {
 		add(pagePath)
 	}
-	index := bytes.Join(append(lines, []byte("]\n")), nil)
-	s.addFile(searchIndex, "", index)
+	lines = append(lines, []byte("]\n"))
+	s.addFile(searchIndex, "", nil)
+	s.files[searchIndex].lines = lines
+	checksum := crc32.NewIEEE()
+	for _, line := range lines {
+		checksum.Write(line)
+	}
 	// With the checksum, a browser does not use the index of an earlier build.
-	url := fmt.Sprintf("%s?v=%08x", searchIndex, crc32.ChecksumIEEE(index))
+	url := fmt.Sprintf("%s?v=%08x", searchIndex, checksum.Sum32())
 	s.addPage(searchPage, page{layout: "search", title: "Search", view: searchView{url}})
 }
 
 // indexPlace lets the search find a page or, with an anchor, a part of it.
 func (s *Site) indexPlace(title, pagePath, anchor string, entries ...[]string) {
+	if s.isPlanned {
+		return // a view is being remade
+	}
 	url := escapePath(pagePath)
 	if anchor != "" {
 		url += "#" + anchor

@@ -41,6 +41,8 @@ type Site struct {
 	engine func() *engine
 	// isReport says that its one page is the validation report.
 	isReport bool
+	// isPlanned says that Plan has ended, so that nothing is added any more.
+	isPlanned bool
 
 	// own is the project's content, layouts and assets, by their path in a Hugo project.
 	own map[string][]byte
@@ -55,21 +57,13 @@ type Site struct {
 
 	mu    sync.Mutex
 	pages map[string]*page
-	files map[string]*staticFile
+	// keptRows counts the rows of the views that could be remade, and are kept.
+	keptRows int
+	files    map[string]*staticFile
 	// index holds the lines of the search's index, by the page that they lead to.
 	index map[string][][]byte
 	// diags are the missing pictures, undocumented API items, clashing paths and files that are left out.
 	diags trace.Diagnostics
-}
-
-// page is a page that the theme renders from a view.
-type page struct {
-	layout, title string
-	view          any
-	// document is the project's file whose text the page shows, if there is one.
-	document string
-	// rows is about how many rows it has, where those can be many.
-	rows int
 }
 
 // Start begins the site of a project. Hugo starts in the background, since that
@@ -113,6 +107,7 @@ func (s *Site) Plan(opts Options) *Site {
 	s.view.Links = s.contentLinks()
 	s.addMountsAndRedirects()
 	s.report(s.gatherer.Warnings())
+	s.isPlanned = true
 	return s
 }
 
@@ -151,10 +146,4 @@ func (s *Site) errorf(code, file string, line int, format string, args ...any) {
 	var diags trace.Diagnostics
 	diags.Errorf(code, file, line, format, args...)
 	s.report(diags)
-}
-
-func (s *Site) addPage(name string, p page) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.pages[name] = &p
 }

@@ -4,6 +4,7 @@
 package staging
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -19,8 +20,10 @@ import (
 type Folder struct {
 	// Dir is where the new files are to be written.
 	Dir string
+	// Target is the output folder, and Note is what Swap was told of the files that it holds now.
+	Target string
+	Note   []byte
 
-	target string
 	// work is a hidden folder beside the target, which holds Dir. The lock is on
 	// work, since the target is replaced.
 	work   string
@@ -39,8 +42,11 @@ func Start(ctx context.Context, dir string) (*Folder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the output folder: %w", err)
 	}
-	f := &Folder{Dir: filepath.Join(work, "next"), target: target, work: work, unlock: unlock}
-	if stray := strayFile(target); stray != "" {
+	f := &Folder{Dir: filepath.Join(work, "next"), Target: target, work: work, unlock: unlock}
+	marker, _ := os.ReadFile(filepath.Join(target, project.OutputMarker)) // with none, every file is a stray
+	listing, note, _ := bytes.Cut(marker, []byte("\n\n"))
+	f.Note = note
+	if stray := strayFile(target, listing); stray != "" {
 		f.Discard()
 		return nil, fmt.Errorf("%s holds %s, which is not of an earlier site, and a build would delete it; "+
 			"name a new or empty folder", dir, stray)
@@ -74,7 +80,7 @@ func within(name, dir string) bool {
 // Overlaps reports whether dir is in the output folder, or holds it.
 func (f *Folder) Overlaps(dir string) bool {
 	other, err := resolve(dir)
-	return err == nil && (within(other, f.target) || within(f.target, other))
+	return err == nil && (within(other, f.Target) || within(f.Target, other))
 }
 
 // lockWork makes a work folder and locks it. The build that holds the lock removes
@@ -115,8 +121,7 @@ func (f *Folder) prepare() error {
 }
 
 // strayFile returns a file or folder in dir that is no part of an earlier site, or "".
-func strayFile(dir string) (stray string) {
-	listing, _ := os.ReadFile(filepath.Join(dir, project.OutputMarker)) // with no marker, every file is a stray
+func strayFile(dir string, listing []byte) (stray string) {
 	listed := map[string]bool{project.OutputMarker: true}
 	for name := range strings.Lines(string(listing)) {
 		listed[strings.TrimSuffix(name, "\n")] = true
@@ -141,21 +146,22 @@ func strayFile(dir string) (stray string) {
 	return stray
 }
 
-// Swap puts Dir in the output folder's place. files lists what Dir holds.
-func (f *Folder) Swap(files []string) error {
-	listing := []byte(strings.Join(files, "\n") + "\n")
-	if err := os.WriteFile(filepath.Join(f.Dir, project.OutputMarker), listing, 0o666); err != nil {
+// Swap puts Dir in the output folder's place. files lists what Dir holds. The
+// folder's marker keeps that list and then, after an empty line, the note.
+func (f *Folder) Swap(files []string, note []byte) error {
+	marker := append([]byte(strings.Join(files, "\n")+"\n\n"), note...)
+	if err := os.WriteFile(filepath.Join(f.Dir, project.OutputMarker), marker, 0o666); err != nil {
 		return err
 	}
-	if exchange(f.Dir, f.target) == nil {
+	if exchange(f.Dir, f.Target) == nil {
 		return nil
 	}
 	old := filepath.Join(f.work, "old")
-	if err := os.Rename(f.target, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Rename(f.Target, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("replace the output folder: %w; name a folder below it, if it is a mount point", err)
 	}
-	if err := os.Rename(f.Dir, f.target); err != nil {
-		_ = os.Rename(old, f.target) // there may be none to put back
+	if err := os.Rename(f.Dir, f.Target); err != nil {
+		_ = os.Rename(old, f.Target) // there may be none to put back
 		return fmt.Errorf("replace the output folder: %w", err)
 	}
 	return nil

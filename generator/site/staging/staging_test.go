@@ -31,7 +31,7 @@ func TestBuildsTakeTurnsAtOneFolder(t *testing.T) {
 			}
 			defer inside.Add(-1)
 			time.Sleep(5 * time.Millisecond)
-			if err := s.Swap(nil); err != nil {
+			if err := s.Swap(nil, nil); err != nil {
 				t.Error(err)
 			}
 		})
