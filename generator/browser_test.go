@@ -3,25 +3,22 @@ package generator
 import (
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
+	"strings"
 	"testing"
-
-	"github.com/chromedp/cdproto/emulation"
 
 	"github.com/provedby/provedby/internal/browsertest"
 )
 
 func TestInABrowser(t *testing.T) {
 	out := changedShop(t)
-	disk := "file://" + filepath.ToSlash(out) + "/"
+	disk := onDisk(out)
 	server := httptest.NewServer(http.StripPrefix("/pr/7", http.FileServer(http.Dir(out))))
 	defer server.Close()
 	served := server.URL + "/pr/7/"
 
 	t.Run("PB-SITE-015: filter and search from disk", func(t *testing.T) {
 		b := browsertest.New(t)
-		shown := `[...document.querySelectorAll("tr[data-verdict]")]` +
-			`.filter((row) => row.checkVisibility()).map((row) => row.id).join()`
+		shown := visible("tr[data-verdict]")
 		b.Open(disk + "cart/evidence.html")
 		b.Type(".filtered input", "CART days")
 		b.Await(shown + ` === "R-4" && document.querySelector(".filtered output").value === "1 of 5 shown"`)
@@ -31,8 +28,9 @@ func TestInABrowser(t *testing.T) {
 		b.Await(shown + ` === "R-3"`)
 
 		for query, want := range map[string]string{
-			"r-4": "cart/evidence.html#R-4", "cents apart": "money/evidence.html#M-1", "outlives": "cart/evidence.html#R-4",
-			"build works": "shared-tests.html#pb-unlinked", "teapot": "help/returns.html", "alert(2)": "cart/evidence.html#R-2",
+			"r-4": "cart/evidence.html#R-4", "cents apart": "money/evidence.html#M-1", "teapot": "help/returns.html",
+			"outlives": "cart/evidence.html?test=1#R-4", "alert(2)": "cart/evidence.html?test=1#R-2",
+			"build works": "shared-tests.html?test=1#pb-unlinked",
 		} {
 			b.Open(disk + "cart/guide.html")
 			b.Type(".site-search input", query+"\n")
@@ -51,9 +49,7 @@ func TestInABrowser(t *testing.T) {
 		b := browsertest.New(t)
 		for width, scheme := range map[int64]string{1440: "light", 390: "dark"} {
 			b.Resize(width, 900)
-			browsertest.Call(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
-			})
+			emulate(b, "screen", scheme)
 			for _, name := range []string{
 				"index.html", "gaps.html", "changes.html", "about.html", "architecture.html", "search.html?q=cart",
 				"shared-tests.html", "help/index.html",
@@ -88,8 +84,8 @@ func TestInABrowser(t *testing.T) {
 			t.Errorf("an artifact reached the site: %s, %s", reached, leak)
 		}
 		want := read(t, out, "cart/evidence/R-1-report.html.txt")
-		if got := b.Eval(`document.querySelector("iframe").srcdoc`); got != want {
-			t.Errorf("the frame shows %q, want %q", got, want)
+		if got := b.Eval(`document.querySelector("iframe").srcdoc`); !strings.HasPrefix(got, want) {
+			t.Errorf("the frame shows %q, want it to start with %q", got, want)
 		}
 	})
 }

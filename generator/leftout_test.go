@@ -205,5 +205,7 @@ func TestChangesShowNoPrivatePicture(t *testing.T) {
 	c, err := change.Compare(t.Context(), base, p)
 	must(t, err)
 	out := buildLeavingOut(t, p, c, folder+"link.png", folder+"new-local.png", folder+"untracked.png")
-	checkPage(t, out, "changes.html", map[string]string{"#pb-screenshots": "Screenshots (1)", "h3": "new.png"})
+	checkPage(t, out, "changes.html", map[string]string{
+		"#pb-screenshots": "Screenshots (1)", "h3 + .aside": "Cart · new.png",
+	})
 }

@@ -41,7 +41,7 @@ func TestPagesShowTheStatement(t *testing.T) {
 			"#R-3 li b":          "pass|pending review",
 		})
 		checkPage(t, out, "gaps.html", map[string]string{".statement td": "kettle|10", ".steps dd": "a shelf"})
-		if !strings.Contains(read(t, out, "assets/search-index.js"), "kettle | 10") {
+		if !strings.Contains(read(t, out, "assets/search-index.js"), "Item Most kettle 10") {
 			t.Error("the search lacks the statement")
 		}
 	})

@@ -10,7 +10,6 @@ import (
 	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/generator/view"
-	"github.com/provedby/provedby/internal/markdown"
 	"github.com/provedby/provedby/internal/outline"
 )
 
@@ -126,7 +125,7 @@ func (s *Site) changeList(section outline.Section) listView {
 			shown.Name.URL = RowPath(r)
 		}
 		if column != "" && !source.plain {
-			shown.Text = markdown.Words(item.Text)
+			shown.Text = cellEdit(item.Text)
 		}
 		shown.Words = source.edit(item.Before, item.After)
 		list.Items = append(list.Items, shown)

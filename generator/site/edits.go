@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/internal/markdown"
 )
 
@@ -27,6 +28,16 @@ func (c *cells) edit(before, after string) []trace.Words {
 		runs[i].Text = strings.ReplaceAll(runs[i].Text, lineEnd, "\n")
 	}
 	return runs
+}
+
+// cellEdit takes the markup off "before → after", unless the two would then read alike.
+func cellEdit(written string) string {
+	const arrow = " → "
+	sides := view.Map(strings.Split(written, arrow), markdown.Words)
+	if len(sides) == 2 && sides[0] == sides[1] {
+		return written
+	}
+	return strings.Join(sides, arrow)
 }
 
 func markLineEnds(text string) string {

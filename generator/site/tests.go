@@ -53,6 +53,10 @@ func keyOf(tr trace.Trace, r *trace.Requirement) noteKey {
 	if t.Origin == t.File {
 		key.line = t.Line // people wrote the result there
 	}
+	if tr.Row != nil && t.File == "" {
+		key.linked = tr.Row.File // the nearest that there is to the test
+		key.line = tr.Row.Line
+	}
 	if tr.Via != trace.ViaComment {
 		return key
 	}
