@@ -21,6 +21,11 @@ modules:
     blurb: Requirements as teams already write them, in prose, tables and the files of other tools.
     matrix: sources.md
     tests: [generator/read/source, generator/read/table]
+  - module: claims
+    title: Claims
+    blurb: Requirements named in the comments, docstrings and annotations of tests and code.
+    matrix: claims.md
+    tests: [generator/read/claims]
   - module: site
     title: Site
     blurb: The link-checked evidence site, its preview, and provedby as a Go library.
