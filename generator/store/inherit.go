@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/provedby/provedby/generator/project"
@@ -54,6 +55,30 @@ func (r *run) inherit(set string, t *trace.Test, annotated map[*trace.Test]*trac
 	record.Screenshots = r.attached(set, t.Screenshots, was.Screenshots, evidence.AllIDs(was))
 	record.Artifacts = r.attached(set, t.Artifacts, was.Artifacts, evidence.AllIDs(was))
 	return record
+}
+
+// keepReviewTitles gives the reviews among records the titles that they have in another
+// program's set, while they say the same. That program tells its records apart by title.
+func keepReviewTitles(old *evidence.Set, records []trace.Test) {
+	if old.Shape == (evidence.Shape{}) {
+		return
+	}
+	keyOf := func(t *trace.Test) string {
+		signed := cmp.Or(t.Review, &trace.Review{})
+		ids := slices.Sorted(slices.Values(t.IDs))
+		return fmt.Sprintf("%q %q %t %q %q", t.File, ids, t.Status == trace.Pass, signed.By, signed.At)
+	}
+	titles := map[string][]string{}
+	for i := range old.Tests {
+		if t := &old.Tests[i]; t.Tier == trace.TierReview {
+			titles[keyOf(t)] = append(titles[keyOf(t)], t.Title)
+		}
+	}
+	for i := range records {
+		if t := &records[i]; isLiveReview(t) && len(titles[keyOf(t)]) == 1 {
+			t.Title = titles[keyOf(t)][0]
+		}
+	}
 }
 
 // attached returns a record's files: those of the run, and the stored ones that were

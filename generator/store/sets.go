@@ -90,6 +90,7 @@ func (r *run) set(name string, fresh []*trace.Test, copied bool, origin *origin)
 	for _, t := range fresh {
 		next.Tests = append(next.Tests, r.inherit(name, t, annotated))
 	}
+	keepReviewTitles(old, next.Tests)
 	next.Tests = append(next.Tests, r.keptRecords(old, slices.ContainsFunc(fresh, isLiveReview))...)
 	ran := next.Tests[:len(fresh)]
 	kept := next.Tests[len(fresh):]
