@@ -1,5 +1,5 @@
 name: Install provedby
-description: Installs a release of provedby, checks its checksum, and puts it on the PATH.
+description: Installs a release of provedby, checks its checksum, and puts it on the PATH. With no release, builds it from source.
 branding:
   icon: check-circle
   color: green
@@ -18,10 +18,23 @@ inputs:
 runs:
   using: composite
   steps:
-    - shell: bash
+    - id: archive
+      shell: bash
       env:
         VERSION: ${{ inputs.version }}
         CHECKSUM: ${{ inputs.checksum }}
         RELEASES: ${{ inputs.releases }}
         ACTION_REF: ${{ github.action_ref }}
       run: bash "$GITHUB_ACTION_PATH/tools/dist/install.sh"
+    # Only where the job has no Go, since this would replace the one that its tests need.
+    - if: steps.archive.outputs.needs_go == 'true'
+      uses: actions/setup-go@v7
+      with:
+        go-version-file: ${{ github.action_path }}/go.mod
+        cache: false
+    # Nothing is cached: a job that runs a project's tests could leave a program for one that may write.
+    - if: steps.archive.outputs.missing == 'true'
+      shell: bash
+      env:
+        VERSION: ${{ steps.archive.outputs.version }}
+      run: bash "$GITHUB_ACTION_PATH/tools/dist/build.sh"

@@ -1,5 +1,5 @@
 # Publishes the site to the gh-pages branch, from the reports of this commit's CI run:
-# a tag at /, the default branch at /dev/, and a pull request at /pr/N/.
+# a tag at /v/TAG/ and the highest at /, the default branch at /dev/, and a pull request at /pr/N/.
 # A Pages site is public, even where the repository is private.
 # Adapted from what `provedby init` writes.
 name: Pages
@@ -25,12 +25,12 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: write
-      pages: read
+      pages: write # a push with this token starts no Pages build, so provedby requests one
       pull-requests: write
-    # A group drops a waiting job when another comes, so each tier has its own.
+    # A group drops a waiting job when another comes, so each tier and release has its own.
     # Tiers that publish at the same moment all land.
     concurrency:
-      group: provedby-pages-${{ github.event.pull_request.number || github.ref_type }}
+      group: provedby-pages-${{ github.event.pull_request.number || github.ref }}
     steps:
       - uses: actions/checkout@v7
         with:
@@ -55,7 +55,7 @@ jobs:
           if [ -n "$PR" ]; then
             tier=(pr "$PR" --base "$(git rev-parse HEAD^1)" --comment)
           elif [ "$GITHUB_REF_TYPE" = tag ]; then
-            tier=(release)
+            tier=(release --version "$GITHUB_REF_NAME")
           else
             tier=(dev)
           fi
@@ -73,6 +73,7 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: write
+      pages: write
     concurrency:
       group: provedby-pages-${{ github.event.pull_request.number || github.run_id }}
     steps:
@@ -86,5 +87,6 @@ jobs:
           echo "$PWD/bin" >>"$GITHUB_PATH"
       - name: Remove the preview
         env:
+          GITHUB_TOKEN: ${{ github.token }}
           PR: ${{ github.event.pull_request.number }}
         run: provedby publish pr "$PR" --remove

@@ -79,7 +79,7 @@ func TestTheActionInstallsOnlyWhatMatchesItsChecksum(t *testing.T) {
 		{"the latest for a branch", "newest", "ACTION_REF=main", ""},
 		{"a swapped archive", "swapped", "VERSION=latest", "does not match its checksum"},
 		{"a pinned checksum", "newest", "CHECKSUM=abc", "does not match its checksum"},
-		{"no such release", "good", "VERSION=v9.9.9", "cannot download"},
+		{"no such release", "good", "VERSION=v9.9.9", "there is no"},
 		{"no version", "good", "VERSION=../x", "version must be"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

@@ -7,40 +7,60 @@ fail() {
   exit 1
 }
 
-case "$RUNNER_OS" in
-  Linux) os=linux extension=tar.gz ;;
-  macOS) os=darwin extension=tar.gz ;;
-  Windows) os=windows extension=zip ;;
-  *) fail "there is no release for $RUNNER_OS" ;;
-esac
-case "$RUNNER_ARCH" in
-  X64) arch=amd64 ;;
-  ARM64) arch=arm64 ;;
-  *) fail "there is no release for $RUNNER_ARCH" ;;
-esac
-archive=provedby_${os}_$arch.$extension
-
 release='^v?[0-9]+\.[0-9]+\.[0-9]+[0-9A-Za-z.+-]*$'
-if [[ -z $VERSION && $ACTION_REF =~ $release ]]; then
-  VERSION=$ACTION_REF
+own_version=
+if [[ $ACTION_REF =~ $release ]]; then
+  own_version=v${ACTION_REF#v}
 fi
-if [[ ${VERSION:-latest} == latest ]]; then
+VERSION=${VERSION:-${own_version:-latest}}
+if [[ $VERSION == latest ]]; then
   url=$RELEASES/latest/download
 elif [[ $VERSION =~ $release ]]; then
-  url=$RELEASES/download/v${VERSION#v}
+  VERSION=v${VERSION#v}
+  url=$RELEASES/download/$VERSION
 else
   fail "version must be latest, or a release such as v1.2.3"
 fi
 
+# Leaves the work to build.sh, unless the action's own source is not what was asked for.
+no_archive() {
+  [[ -z $CHECKSUM && ($VERSION == latest || $VERSION == "$own_version") ]] || fail "$1"
+  echo "::notice title=provedby::$1, so provedby is built from the action's source, which takes some minutes"
+  {
+    echo missing=true
+    echo "version=$own_version"
+    command -v go >/dev/null || echo needs_go=true
+  } >>"$GITHUB_OUTPUT"
+  exit 0
+}
+
+case "$RUNNER_OS" in
+  Linux) os=linux extension=tar.gz ;;
+  macOS) os=darwin extension=tar.gz ;;
+  Windows) os=windows extension=zip ;;
+  *) no_archive "there is no release for $RUNNER_OS" ;;
+esac
+case "$RUNNER_ARCH" in
+  X64) arch=amd64 ;;
+  ARM64) arch=arm64 ;;
+  *) no_archive "there is no release for $RUNNER_ARCH" ;;
+esac
+archive=provedby_${os}_$arch.$extension
+
 cd "$RUNNER_TEMP"
 folder=$(mktemp -d provedby.XXXXXX)
 cd "$folder"
+# Prints the HTTP status.
 download() {
-  curl --fail --silent --show-error --location --retry 3 --output "$1" "$url/$1" || fail "cannot download $url/$1"
+  curl --fail --silent --show-error --location --retry 3 --write-out '%{http_code}' --output "$1" "$url/$1"
 }
-download "$archive"
+if ! status=$(download "$archive"); then
+  # Any other fault says nothing about whether there is an archive.
+  [[ $status == 404 ]] || fail "cannot download $url/$archive"
+  no_archive "there is no $url/$archive"
+fi
 if [[ -z $CHECKSUM ]]; then
-  download checksums.txt
+  download checksums.txt >/dev/null || fail "cannot download $url/checksums.txt"
   CHECKSUM=$(awk -v name="$archive" '$2 == name { print $1 }' checksums.txt)
 fi
 if command -v sha256sum >/dev/null; then

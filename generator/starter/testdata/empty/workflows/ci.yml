@@ -6,7 +6,7 @@ on:
   pull_request:
   push:
     branches: ["main"]
-    tags: ["v*", "!v*-*"]
+    tags: ["v[0-9]*"]
 
 permissions: {}
 
@@ -93,7 +93,7 @@ jobs:
     uses: ./.github/workflows/pages.yml
     permissions:
       contents: write
-      pages: read
+      pages: write
       pull-requests: write
     secrets:
       MATRIX_TOKEN: ${{ secrets.MATRIX_TOKEN }}

@@ -1,5 +1,5 @@
 # Publishes the site to the gh-pages branch, from the reports of this commit's CI run:
-# a tag at /, the default branch at /dev/, and a pull request at /pr/N/.
+# a tag at /v/TAG/ and the highest at /, the default branch at /dev/, and a pull request at /pr/N/.
 # A Pages site is public, even where the repository is private.
 # Written by `provedby init`, and yours to edit.
 name: Pages
@@ -29,12 +29,12 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: write
-      pages: read
+      pages: write # a push with this token starts no Pages build, so provedby requests one
       pull-requests: write
-    # A group drops a waiting job when another comes, so each channel has its own.
+    # A group drops a waiting job when another comes, so each channel and release has its own.
     # Channels that publish at the same moment all land.
     concurrency:
-      group: provedby-pages-${{ github.event.pull_request.number || github.ref_type }}
+      group: provedby-pages-${{ github.event.pull_request.number || github.ref }}
     steps:
       - uses: actions/checkout@v7
         with:
@@ -76,7 +76,7 @@ jobs:
           if [ -n "$PR" ]; then
             channel=(pr "$PR" --base "$(git rev-parse HEAD^1)" --comment)
           elif [ "$GITHUB_REF_TYPE" = tag ]; then
-            channel=(release)
+            channel=(release --version "$GITHUB_REF_NAME")
           else
             channel=(dev)
           fi
@@ -94,6 +94,7 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: write
+      pages: write
     concurrency:
       group: provedby-pages-${{ github.event.pull_request.number || github.run_id }}
     steps:
@@ -101,5 +102,6 @@ jobs:
       - uses: provedby/provedby@main
       - name: Remove the preview
         env:
+          GITHUB_TOKEN: ${{ github.token }}
           PR: ${{ github.event.pull_request.number }}
         run: provedby publish pr "$PR" --remove
