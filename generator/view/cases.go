@@ -29,11 +29,39 @@ func (l Line[T]) FullTitle() string {
 }
 
 // String is FullTitle with the number of cases, if any.
-func (l Line[T]) String() string {
-	if l.Cases == 0 {
-		return l.FullTitle()
+func (l Line[T]) String() string { return WithCases(l.FullTitle(), l.Cases) }
+
+// WithCases puts the number of cases, if any, after a title.
+func WithCases(title string, cases int) string {
+	if cases == 0 {
+		return title
 	}
-	return l.FullTitle() + " (" + strconv.Itoa(l.Cases) + " cases)"
+	return title + " (" + strconv.Itoa(cases) + " cases)"
+}
+
+// Family is the cases of one parameterised test, however they ended, or a test that has no others like it.
+type Family struct {
+	// Name is what trace.CaseName leaves of their titles.
+	Name  string
+	Tests []*trace.Test
+}
+
+// Folds reports whether there are enough cases to show as one.
+func (f Family) Folds() bool { return len(f.Tests) >= minCases }
+
+// Families sorts tests into families, each in the place of its first test.
+func Families(tests []*trace.Test) (families []Family) {
+	places := make(map[CaseKey]int, len(tests))
+	for i, t := range tests {
+		key := CaseKeyOf(t)
+		if place, known := places[key]; known {
+			families[place].Tests = append(families[place].Tests, t)
+			continue
+		}
+		places[key] = len(families)
+		families = append(families, Family{key.Name, tests[i : i+1 : i+1]})
+	}
+	return families
 }
 
 // CaseKey is the same for the cases of one parameterised test.
