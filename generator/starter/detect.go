@@ -4,18 +4,27 @@ import (
 	"cmp"
 	"encoding/json"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/provedby/provedby/generator/plan/tree"
 	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/generator/starter/layout"
+	"github.com/provedby/provedby/internal/shell"
 	"github.com/provedby/provedby/internal/textfile"
 )
 
-// stack is what a repository tests with, and so what a workflow must install. The
-// templates ask its folder about lock files and the like.
+// stack is what a project, or a package of it, tests with, and so what a workflow
+// must install. The templates ask its folder about lock files and the like.
 type stack struct {
 	folder
-	Suites []registry.Suite
+	// Dir is its package's path in the project, or ".". Folder is its place in the
+	// repository, with a final slash, or "".
+	Dir, Folder string
+	Suites      []registry.Suite
 
 	Go, Playwright, R bool
 	// Node is the package manager: npm, pnpm, yarn or bun. NodeExec runs a package's program.
@@ -29,7 +38,7 @@ type folder struct{ fs.FS }
 
 func (f folder) glob(patterns ...string) (names []string) {
 	for _, pattern := range patterns {
-		found, _ := fs.Glob(f.FS, pattern) // the patterns are ours
+		found, _ := doublestar.Glob(f.FS, pattern) // the patterns are ours
 		names = append(names, found...)
 	}
 	return names
@@ -50,108 +59,93 @@ func (f folder) Mentions(word string, patterns ...string) bool {
 	return slices.ContainsFunc(f.glob(patterns...), hasWord)
 }
 
-// add adds a suite. Its report goes to a place that the workflows know, in
-// place of each {report}, so that the commands after `evidence` can read it too.
-func (s *stack) add(suite registry.Suite, extension string) {
-	suite.Report = reportPrefix(suite.Tier) + suite.ID + extension
-	suite.Run = strings.ReplaceAll(suite.Run, "{report}", suite.Report)
-	s.Suites = append(s.Suites, suite)
-}
-
-func detect(f folder) stack {
-	s := stack{folder: f}
-	s.Go = s.Has("go.mod")
-	if s.Go {
-		// Without -count=1, Go replays cached results as if they had just run.
-		const run = "go test -json -count=1 ./... > {report}"
-		s.add(registry.Suite{ID: "go", Label: "Go tests", Tier: "unit", Run: run}, ".jsonl")
-	}
-	s.detectNode()
-	s.detectPython()
-	s.detectR()
-	return s
-}
-
-func (s *stack) detectNode() {
+// dependsOn reports whether the folder's package.json lists a package.
+func (f folder) dependsOn(name string) bool {
 	var manifest struct{ Dependencies, DevDependencies map[string]any }
-	_ = json.Unmarshal([]byte(s.text("package.json")), &manifest) // without it, the config files still show the runners
-	uses := func(dependency, config string) bool {
-		return manifest.Dependencies[dependency] != nil || manifest.DevDependencies[dependency] != nil || s.Has(config)
+	_ = json.Unmarshal([]byte(f.text("package.json")), &manifest) // without it, the config files still show the runners
+	return manifest.Dependencies[name] != nil || manifest.DevDependencies[name] != nil
+}
+
+// detector finds the suites of a project and of its packages.
+type detector struct {
+	*layout.Tree
+	root     *stack
+	packages []*stack
+	// names are those that the suites have taken.
+	names layout.Names
+}
+
+// detect returns the project's stack, which has all of the suites, and those of its packages.
+func detect(t *layout.Tree, prefix string) (root *stack, packages []*stack) {
+	d := detector{Tree: t, root: &stack{folder: folder{t.FS}, Dir: ".", Folder: prefix}, names: layout.Names{}}
+	for _, dir := range t.Packages {
+		files, _ := fs.Sub(t.FS, dir) // the path is from a walk
+		d.packages = append(d.packages, &stack{folder: folder{files}, Dir: dir, Folder: prefix + dir + "/"})
 	}
-	manager := "npm"
-	exec := "npx"
+	for _, r := range runners {
+		for _, s := range d.placesOf(r) {
+			d.add(s, r.suite(s, d.root))
+		}
+	}
+	return d.root, d.packages
+}
+
+// placesOf returns where a runner must be started, so that each of its tests runs once.
+func (d *detector) placesOf(r runner) (places []*stack) {
+	hasTests := map[string]bool{}
+	for _, file := range d.Tests {
+		if r.runs(file) {
+			hasTests[d.PackageOf(file)] = true
+		}
+	}
+	atRoot := r.isUsed(d.root.folder)
+	tested := slices.DeleteFunc(slices.Clone(d.packages), func(s *stack) bool { return !hasTests[s.Dir] })
+	own := slices.DeleteFunc(slices.Clone(tested), func(s *stack) bool { return !r.isUsed(s.folder) })
 	switch {
-	case s.Has("pnpm-lock.yaml"):
-		manager = "pnpm"
-		exec = "pnpm exec"
-	case s.Has("yarn.lock"):
-		manager = "yarn"
-		exec = "yarn"
-	case s.Has("bun.lock", "bun.lockb"):
-		manager = "bun"
+	case !atRoot:
+		places = own
+	case r.staysInPackage:
+		places = append([]*stack{d.root}, own...)
+	case len(own) == 0 || hasTests["."] || d.root.Has(r.configs...):
+		return []*stack{d.root}
+	default:
+		// The root only installs the runner for its packages.
+		places = tested
 	}
-	before := len(s.Suites)
-	if uses("vitest", "vitest.config.*") {
-		s.add(registry.Suite{
-			ID: "vitest", Label: "Vitest", Tier: "unit",
-			Run:    exec + " vitest run --reporter=default --reporter=json --outputFile.json={report}",
-			Update: exec + " vitest run --update",
-		}, ".json")
+	if r.staysInPackage {
+		return places
 	}
-	if uses("jest", "jest.config.*") {
-		s.add(registry.Suite{
-			ID: "jest", Label: "Jest", Tier: "unit",
-			Run:    exec + " jest --ci --json --outputFile={report}",
-			Update: exec + " jest --updateSnapshot",
-		}, ".json")
-	}
-	s.Playwright = uses("@playwright/test", "playwright.config.*")
-	if s.Playwright {
-		s.add(registry.Suite{
-			ID: "playwright", Label: "Playwright", Tier: "browser",
-			Run:    exec + " playwright test --reporter=json > {report}",
-			Update: exec + " playwright test --update-snapshots",
-		}, ".json")
-	}
-	if len(s.Suites) > before {
-		s.Node = manager
-		s.NodeExec = exec
-	}
+	return slices.DeleteFunc(slices.Clone(places), func(inner *stack) bool {
+		return slices.ContainsFunc(places, func(outer *stack) bool { return tree.Inside(inner.Dir, outer.Dir) })
+	})
 }
 
-func (s *stack) detectPython() {
-	hasTests := s.Has(
-		"pytest.ini", "conftest.py", "test*/conftest.py",
-		"test_*.py", "test*/test_*.py", "test*/*/test_*.py", "test*/*_test.py")
-	if !hasTests && !s.Mentions("pytest", "pyproject.toml", "setup.cfg", "tox.ini", "requirements*.txt") {
-		return
+// add adds a suite that runs in a stack's folder. Its report goes to a place that the workflows
+// know, in place of each {report}, so that the commands after `evidence` can read it too.
+func (d *detector) add(s *stack, suite registry.Suite) {
+	if s != d.root {
+		suite.ID = path.Base(s.Dir) + "-" + suite.ID
+		suite.Label += " in " + s.Dir
+		enter := "cd " + shell.Quote(s.Dir) + " && "
+		suite.Run = enter + suite.Run
+		if suite.Update != "" {
+			suite.Update = enter + suite.Update
+		}
 	}
-	s.Python = "pip"
-	run := "python -m pytest"
-	if s.Has("uv.lock") {
-		s.Python = "uv"
-		run = "uv run pytest"
-	} else if s.Has("poetry.lock") {
-		s.Python = "poetry"
-		run = "poetry run pytest"
+	suite.ID = d.names.Take(suite.ID)
+	if strings.Contains(suite.Run, "{report}") {
+		suite.Report = reportPrefix(suite.Tier) + suite.ID + suite.Report
+		suite.Run = strings.ReplaceAll(suite.Run, "{report}", path.Join(s.wayUp(), suite.Report))
+	} else {
+		suite.Report = path.Join(registry.EscapeGlob(s.Dir), suite.Report)
 	}
-	// Only the xunit1 family names each test's file.
-	run += " -o junit_family=xunit1 --junitxml={report}"
-	s.add(registry.Suite{ID: "pytest", Label: "pytest", Tier: "unit", Run: run}, ".xml")
+	d.root.Suites = append(d.root.Suites, suite)
 }
 
-func (s *stack) detectR() {
-	s.R = s.Has("tests/testthat") || s.Mentions("testthat", "DESCRIPTION")
-	if !s.R {
-		return
+// wayUp returns the way from the stack's folder to the project's.
+func (s *stack) wayUp() string {
+	if s.Dir == "." {
+		return "."
 	}
-	test := "test_dir('tests/testthat', "
-	if s.Mentions("Package:", "DESCRIPTION") {
-		test = "test_local("
-	}
-	s.add(registry.Suite{
-		ID: "testthat", Label: "testthat", Tier: "r-unit",
-		Run: `Rscript -e "options(testthat.output_file = file.path(getwd(), '{report}')); ` +
-			`testthat::` + test + `reporter = 'junit')"`,
-	}, ".xml")
+	return path.Clean(strings.Repeat("../", strings.Count(s.Dir, "/")+1))
 }

@@ -5,15 +5,17 @@ import (
 	"cmp"
 	"context"
 	"embed"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"text/template"
 
+	"go.yaml.in/yaml/v3"
 	"golang.org/x/mod/semver"
 
 	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/generator/starter/layout"
+	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/git"
 )
 
@@ -22,13 +24,17 @@ var templates embed.FS
 
 // facts fill in the templates.
 type facts struct {
-	stack
+	*stack
+	// Packages are the stacks of a monorepo's packages.
+	Packages               []*stack
 	Title, RepoURL, Branch string
-	// Folder is the project's place in the repository, with a final slash, or "".
-	Folder string
 	// up is the way from the project to the top of the repository.
-	up                       string
-	MatrixFolder, MatrixFile string
+	up string
+	// Modules, Comments and MatrixFolder are those of a new registry. ReadsComments says that it sets Comments.
+	Modules       []registry.Module
+	Comments      registry.Comments
+	ReadsComments bool
+	MatrixFolder  string
 	// Action is the ref of the install action. Pages is the file name of the workflow that publishes.
 	Action, Pages string
 	Registry      *registry.Registry
@@ -38,13 +44,14 @@ type facts struct {
 }
 
 // survey looks at the repository. Outside one, git's answers are empty and the defaults hold.
-func survey(ctx context.Context, dir, version string) *facts {
+func survey(ctx context.Context, dir string, files *layout.Tree, version string) *facts {
 	ask := func(args ...string) string {
 		out, _ := git.Run(ctx, dir, args...)
 		return out
 	}
 	repo, _ := git.Open(ctx, dir)
-	f := &facts{stack: detect(folder{os.DirFS(dir)}), Title: filepath.Base(dir), Folder: repo.Prefix, up: repo.Up()}
+	f := &facts{Title: filepath.Base(dir), up: repo.Up()}
+	f.stack, f.Packages = detect(files, repo.Prefix)
 	f.Action = "main"
 	if isRelease(version) {
 		f.Action = version
@@ -68,7 +75,8 @@ func isRelease(version string) bool {
 // render adds to files. templateOf names the template of each new one.
 func (f *facts) render(templateOf map[string]string, files map[string][]byte) error {
 	// Workflows have braces of their own. Go's quoted strings are YAML's too.
-	t := template.New("").Delims("<%", "%>").Funcs(template.FuncMap{"quote": strconv.Quote})
+	functions := template.FuncMap{"quote": strconv.Quote, "plain": plain, "list": list, "snake": snake}
+	t := template.New("").Delims("<%", "%>").Funcs(functions)
 	t = template.Must(t.ParseFS(templates, "templates/*"))
 	for file, name := range templateOf {
 		var out bytes.Buffer
@@ -79,6 +87,27 @@ func (f *facts) render(templateOf map[string]string, files map[string][]byte) er
 	}
 	return nil
 }
+
+// plain writes a text in YAML, with quotes only if it needs them.
+func plain(text string) string {
+	var read any
+	if err := yaml.Unmarshal([]byte(text), &read); err != nil || read != any(text) {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
+// list writes texts as a list of YAML, on one line.
+func list(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = strconv.Quote(text)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
+// snake writes an ID as the name of a function has it.
+func snake(id string) string { return strings.Join(trace.SplitWords(id), "_") }
 
 // Hashed writes a glob of the project's as an argument of hashFiles.
 func (f *facts) Hashed(glob string) string {

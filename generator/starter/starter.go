@@ -1,21 +1,20 @@
-// Package starter writes the files that a project starts with: a registry, a
-// matrix, and workflows for GitHub Actions. It overwrites nothing.
+// Package starter writes the files that a project starts with: a registry, workflows
+// for GitHub Actions, and a matrix where there is none. It overwrites nothing.
 package starter
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 
 	"github.com/provedby/provedby/generator/read/registry"
-	"github.com/provedby/provedby/generator/read/source"
+	"github.com/provedby/provedby/generator/read/report"
+	"github.com/provedby/provedby/generator/starter/layout"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/atomicfile"
 	"github.com/provedby/provedby/internal/git"
@@ -32,8 +31,10 @@ func reportPrefix(tier string) string { return reportFolder + "/" + tier + "-" }
 
 // Options say how to start.
 type Options struct {
-	// Matrix is the user's own matrix, relative to the project or absolute.
+	// Matrix is the user's own matrix, or a folder of them, relative to the project or absolute.
 	Matrix string
+	// Reports have the tests to draft requirements from.
+	Reports []*report.Report
 	// Version is the release of provedby that the workflows install.
 	Version string
 }
@@ -44,8 +45,13 @@ type Result struct {
 	Kept    []string `json:"kept"`
 	// Registry is the project's registry, new or not.
 	Registry string `json:"registry"`
-	// Matrix is empty where the registry was there already.
+	// Matrix is the starter matrix, or the one that the user named. It is empty otherwise.
 	Matrix string `json:"matrix"`
+	// Sources name the requirements that were found, as the registry does. LeftOut only look like some.
+	Sources []string         `json:"sources"`
+	LeftOut []layout.LeftOut `json:"leftOut"`
+	// Drafts is the matrix of the requirements that were drafted, if any were.
+	Drafts string `json:"drafts"`
 	// Suites are those that the workflows run.
 	Suites []string `json:"suites"`
 	// Warnings say what the user must change, since Init changes no file.
@@ -58,11 +64,15 @@ func Init(ctx context.Context, dir string, opts Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := survey(ctx, dir, opts.Version)
+	files, err := layout.Walk(dir)
+	if err != nil {
+		return nil, err
+	}
+	f := survey(ctx, dir, files, opts.Version)
 	r := &Result{Registry: existingRegistry(f.folder)}
 	switch {
 	case r.Registry == "":
-		if err := r.startRegistry(dir, f, opts.Matrix); err != nil {
+		if err := r.startRegistry(dir, f, files, opts); err != nil {
 			return nil, err
 		}
 	case opts.Matrix != "":
@@ -70,6 +80,9 @@ func Init(ctx context.Context, dir string, opts Options) (*Result, error) {
 			"%s exists, and init changes no file; name the matrix there, under a module's `matrix:`", r.Registry)
 	default:
 		r.Kept = []string{r.Registry}
+		if err := r.draftBeside(dir, f, opts.Reports); err != nil {
+			return nil, err
+		}
 	}
 	var diags trace.Diagnostics
 	f.Registry, diags = registry.Read(f.FS, r.Registry)
@@ -90,29 +103,6 @@ func Init(ctx context.Context, dir string, opts Options) (*Result, error) {
 	return r, nil
 }
 
-// startRegistry writes the registry and its schema, and a matrix unless the user has one in the project.
-func (r *Result) startRegistry(dir string, f *facts, ownMatrix string) (err error) {
-	r.Registry = registry.Names[0]
-	templateOf := map[string]string{r.Registry: "provedby.yaml"}
-	files := map[string][]byte{}
-	if ownMatrix == "" {
-		r.Matrix = starterMatrix
-		templateOf[starterMatrix] = "matrix.md"
-	} else {
-		r.Matrix, err = placeMatrix(dir, ownMatrix, files)
-		if err != nil {
-			return err
-		}
-	}
-	f.MatrixFolder = path.Dir(r.Matrix)
-	f.MatrixFile = path.Base(r.Matrix)
-	files[schemaFile], err = registry.Schema()
-	if err != nil {
-		return err
-	}
-	return r.write(dir, f, templateOf, files)
-}
-
 var registryKey = regexp.MustCompile(`(?m)^\W*(siteTitle|module)"?\s*:`)
 
 // existingRegistry names the registry, if there is one, since a new provedby.yaml would
@@ -129,38 +119,6 @@ func existingRegistry(f folder) string {
 		}
 	}
 	return ""
-}
-
-// placeMatrix returns the matrix's path in the project. One from outside is added to files.
-func placeMatrix(dir, given string, files map[string][]byte) (string, error) {
-	file := given
-	if !filepath.IsAbs(file) {
-		file = filepath.Join(dir, given)
-	}
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return "", fmt.Errorf("%w; give --matrix a Markdown, CSV, TSV or XLSX file", err)
-	}
-	_, diags := source.Read(os.DirFS(filepath.Dir(file)), filepath.Base(file), registry.Reading{})
-	if diags.Err() != nil {
-		for i := range diags {
-			diags[i].File = filepath.ToSlash(given)
-		}
-		diags.Errorf("init", "", 0, "nothing was written; mend the matrix or, to name its columns, "+
-			"run init without --matrix and set `matrix:` and `columns:` in provedby.yaml")
-		return "", diags.Err()
-	}
-	name, err := filepath.Rel(dir, file)
-	if err == nil && filepath.IsLocal(name) {
-		return filepath.ToSlash(name), nil
-	}
-	name = path.Join(path.Dir(starterMatrix), filepath.Base(file))
-	old, err := os.ReadFile(filepath.Join(dir, name))
-	if err == nil && !bytes.Equal(old, data) {
-		return "", fmt.Errorf("%s exists, and differs from %s; move one of them, or give --matrix %[1]s", name, given)
-	}
-	files[name] = data
-	return name, nil
 }
 
 // write writes the files, and those that templateOf names, unless they exist.

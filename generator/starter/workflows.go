@@ -31,7 +31,10 @@ func (f *facts) workflows(dir string) map[string]string {
 	return files
 }
 
-var plainTier = regexp.MustCompile(`^[\w-]+$`)
+var (
+	plainTier = regexp.MustCompile(`^[\w-]+$`)
+	plainGlob = regexp.MustCompile(`^[\w./-]*\*[\w./*-]*$`)
+)
 
 // shareReports works out the --report flags with which a workflow's later steps reuse
 // the reports of its test run. It warns of a suite whose report they would not find.
@@ -48,6 +51,11 @@ func (r *Result) shareReports(f *facts) {
 		if !plainTier.MatchString(tier) {
 			r.Warnings.Warnf("init", r.Registry, line,
 				"the workflows leave out the tier %q; name it with letters, digits and dashes", tier)
+			continue
+		}
+		// Maven and Gradle choose the folders of their reports.
+		if plainGlob.MatchString(suite.Report) && !strings.HasPrefix(suite.Report, reportPrefix(tier)) {
+			flags = append(flags, fmt.Sprintf("--report '%s=%s'", tier, suite.Report))
 			continue
 		}
 		flags = append(flags, reportFlag(tier))

@@ -68,6 +68,9 @@ func (r *Requirement) Remedy() string {
 	if len(r.MissingNeeds) > 0 {
 		steps = append(steps, "It needs to be covered by "+strings.Join(r.MissingNeeds, " and ")+".")
 	}
+	if r.IsDraft() {
+		steps = append(steps, "Its text was drafted from the names of its tests. Rewrite it as what the product must do.")
+	}
 	if gaps := r.gapsBelow(); gaps != "" {
 		steps = append(steps, "Not all of its children are verified: "+gaps+".")
 	}

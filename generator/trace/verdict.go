@@ -145,7 +145,7 @@ func (r *Requirement) asParent() Verdict {
 		return Suspect
 	case r.has(Flaky):
 		return FlakyVerdict
-	case r.MissingTier != "" || len(r.MissingNeeds) > 0:
+	case r.MissingTier != "" || len(r.MissingNeeds) > 0 || r.IsDraft():
 		return Partial
 	case slices.ContainsFunc(r.Traces, func(tr Trace) bool { return tr.Test.Status != Pass }):
 		return Partial

@@ -18,6 +18,8 @@ func AcceptedAfterRun(old trace.Accepted, proved *trace.Model) (all trace.Accept
 	for _, r := range proved.Requirements {
 		log := logs[r.ID]
 		switch {
+		case r.IsDraft():
+			// Its text is there to be rewritten, which must not make it suspect.
 		case len(log) == 0 && hasProof(r):
 			logs[r.ID] = trace.Log{{ID: r.ID, Number: 1, Text: r.Statement(), Narrow: r.Narrow}}
 			changed = true

@@ -136,7 +136,9 @@ func hasNumberedID(r *trace.Requirement) bool {
 }
 
 func isCalledRequirement(r *trace.Requirement) bool {
-	return hintOf(r.ID) == strongHint || hintOf(strings.Join(r.Section, " ")) == strongHint
+	isFunctional := strings.HasPrefix(r.ID, "FR") // as a folder's name, that is French
+	isUnderTitle := len(r.Section) > 0 && strings.Contains(trace.Fold(r.Section[len(r.Section)-1]), "requirements")
+	return isFunctional || isUnderTitle || hintOf(r.ID) == strongHint
 }
 
 func isDemand(r *trace.Requirement) bool {

@@ -118,7 +118,11 @@ func (f *finder) finish(documents []*document) Layout {
 		}
 		byFolder[folder] = append(byFolder[folder], d)
 	}
-	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
+	// Doorstop's documents of tests come after those that they are about.
+	byPlace := func(a, b string) int {
+		return cmp.Or(cmp.Compare(testFolderOf(a+"/"), testFolderOf(b+"/")), cmp.Compare(a, b))
+	}
+	for _, folder := range slices.SortedFunc(maps.Keys(byFolder), byPlace) {
 		f.addFolder(folder, byFolder[folder])
 	}
 	f.scopeNamesakes()

@@ -22,7 +22,7 @@ const (
 )
 
 var (
-	strongWords = strings.Fields("requirement requirements req reqs srs sysreq swreq urs frs nfr nfrs fr prd")
+	strongWords = strings.Fields("requirement requirements req reqs srs sysreq swreq urs frs nfr nfrs prd")
 	weakWords   = strings.Fields("spec specs specification specifications story stories matrix matrices needs")
 	// plainFolders say nothing of which part of a product they are about.
 	plainFolders = strings.Fields("doc docs documentation quality wiki data src source")

@@ -12,7 +12,8 @@ import (
 // patternsOf returns what names the documents of a folder under `matrix:`. That is a
 // glob wherever one fits, so that a file which is added later is read too.
 func (f *finder) patternsOf(folder string, documents []*document) registry.Patterns {
-	isTheirFolder := hintOf(path.Base(folder)) != noHint || hintOf(path.Base(path.Dir(folder))) != noHint
+	const mostListed = 3
+	isTheirFolder := hintOf(folder) != noHint || len(documents) > mostListed
 	hasOwnExtension := !slices.ContainsFunc(documents, func(d *document) bool {
 		return !d.isOfTool() || path.Ext(d.path) == ".json"
 	})
