@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"crypto/sha256"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -10,12 +11,10 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/site"
 	"github.com/provedby/provedby/generator/trace"
-	"github.com/provedby/provedby/internal/atomicfile"
 	"github.com/provedby/provedby/internal/parallel"
 	"github.com/provedby/provedby/internal/textfile"
 )
@@ -34,6 +33,10 @@ type bundler struct {
 	// scratch is the folder of the files that are made for the bundle, each under its name there.
 	scratch string
 	files   contents
+	recipe  *recipe
+	// project is what the files were made from, and fingerprint stands for it once it is let go.
+	project     *project.Project
+	fingerprint [sha256.Size]byte
 }
 
 // Bundle writes a zip of the site, all that it was made from, and a manifest, and
@@ -58,34 +61,6 @@ func Bundle(
 	return digest, b.gatherer.Warnings(), nil
 }
 
-// deliver packs the files, verifies the zip, and only then copies it to out.
-func (b *bundler) deliver(ctx context.Context, out string) (digest string, err error) {
-	draft, err := os.Create(filepath.Join(b.scratch, "bundle.zip"))
-	if err != nil {
-		return "", err
-	}
-	defer func() { err = errors.Join(err, draft.Close()) }()
-	if err := b.files.pack(ctx, draft); err != nil {
-		return "", err
-	}
-	checked, err := Verify(ctx, draft.Name(), "")
-	if err != nil {
-		return "", err
-	}
-	if !checked.Intact {
-		return "", fmt.Errorf("the bundle does not verify (%s); %s", checked.Problems[0], exportAgain)
-	}
-	if _, err := draft.Seek(0, io.SeekStart); err != nil {
-		return "", err
-	}
-	return checked.Digest, atomicfile.Stream(out, func(w io.Writer) error {
-		_, err := io.Copy(w, draft)
-		return err
-	})
-}
-
-const exportAgain = "export it again while nothing writes to the project"
-
 // gather reads the project a second time, as Verify will, and builds the site from
 // that reading. The files that are opened on the way are the bundle's inputs.
 func (b *bundler) gather(p *project.Project) error {
@@ -96,14 +71,16 @@ func (b *bundler) gather(p *project.Project) error {
 	inputs := &tracker{fsys: p.FS}
 	matrices := &tracker{fsys: p.Options.MatrixFS}
 	// This is the last use of p, so that a large model is not in memory twice.
-	verdicts := verdictsOf(p)
+	b.fingerprint = fingerprintOf(p)
 	again, err := r.load(os.DirFS(b.scratch), inputs, matrices)
 	if err != nil {
 		return err
 	}
-	if verdictsOf(again) != verdicts {
-		return errors.New("the verdicts changed while the bundle was made; " + exportAgain)
+	if fingerprintOf(again) != b.fingerprint {
+		return errChanged
 	}
+	b.recipe = r
+	b.project = again
 	idle := again.IdleSources()
 	isNeedless := func(file string) bool { return idle[file] || again.IsBesideProtocols(file) }
 	if err := b.checkAdmitted(slices.DeleteFunc(inputs.opened(), isNeedless)); err != nil {
@@ -162,15 +139,6 @@ func (b *bundler) recipeOf(p *project.Project) (*recipe, error) {
 		}})
 	}
 	return r, b.addMade(reports...)
-}
-
-// verdictsOf lists each ID with its verdict.
-func verdictsOf(p *project.Project) string {
-	var out strings.Builder
-	for _, r := range p.Requirements {
-		out.WriteString(r.ID + " " + string(r.Verdict) + "\n")
-	}
-	return out.String()
 }
 
 func (b *bundler) isLeftOut(name string) bool { return !b.gatherer.Admits(name) }

@@ -18,6 +18,11 @@ func (v *Verification) checkVerdicts(archive fs.FS, r *recipe) {
 		v.found("inputs", projectDir, "they cannot be read, so no verdict was computed: %s", fault)
 		return
 	}
+	v.checkShown(archive, r, p)
+}
+
+// checkShown compares the totals, the tables and the pages of a bundle with a project.
+func (v *Verification) checkShown(archive fs.FS, r *recipe, p *project.Project) {
 	v.Totals = trace.Tally(p.Requirements)
 	v.checkTotals(r, v.Totals, "the inputs give")
 	checks := []func(*Verification){

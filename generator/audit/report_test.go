@@ -186,6 +186,17 @@ func TestTheReportSaysWhatItLacks(t *testing.T) {
 	checkFacts(t, page, [][2]string{{"#pb-deviations-1 + table pre", "SECRET"}})
 }
 
+func TestABundleThatWouldNotVerifyIsNotWritten(t *testing.T) {
+	t.Attr("requirement", "PB-AUDIT-028")
+	p := open(t, pumpFolder(t, files{"docs/site/layouts/report.html": `<p id="UN-3" data-verdict="verified">`}))
+	file := filepath.Join(t.TempDir(), "bundle.zip")
+	_, _, err := audit.Bundle(t.Context(), p, audit.Options{}, file)
+	_, missing := os.Stat(file)
+	if err == nil || !strings.Contains(err.Error(), "report.html: it shows UN-3 as verified") || missing == nil {
+		t.Errorf("the error is %v, and that of the file %v", err, missing)
+	}
+}
+
 func TestABundleHoldsTheReportAndTheRemovals(t *testing.T) {
 	t.Attr("requirement", "PB-AUDIT-028, PB-AUDIT-029")
 	dir := pumpFolder(t, files{

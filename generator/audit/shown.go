@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/csv"
 	"errors"
@@ -83,13 +84,18 @@ func readPage(archive fs.FS, name string) ([]shownRow, error) {
 		if kind == html.ErrorToken {
 			return nil, tokens.Err()
 		}
-		if kind != html.StartTagToken {
+		if kind != html.StartTagToken || !mayHaveVerdict(tokens.Raw()) {
 			continue
 		}
 		if row := rowOfTag(tokens); row.verdict != "" {
 			rows = append(rows, row)
 		}
 	}
+}
+
+// mayHaveVerdict spares most tags the reading of their attributes.
+func mayHaveVerdict(tag []byte) bool {
+	return len(tag) > len("data-verdict") && (bytes.Contains(tag, []byte("-v")) || bytes.Contains(tag, []byte("-V")))
 }
 
 // rowOfTag reads the attributes of a start tag. As in a browser, the first of a name counts.
