@@ -91,6 +91,10 @@ func choose(p *project.Project, ids []string) ([]*trace.Requirement, error) {
 		case declared:
 			faults = append(faults, fmt.Errorf("%s belongs to a planned module, and has no verdict; "+
 				"give the module a test, or make it available", id))
+		case p.Accepted.Requirements[id].Gone:
+			removal := p.Accepted.Requirements[id]
+			faults = append(faults, fmt.Errorf("no matrix declares %s; its removal was accepted by %s", id,
+				view.Join(": ", view.Join(" on ", removal.By, removal.Date), removal.Reason)))
 		default:
 			faults = append(faults, fmt.Errorf("no matrix declares %s; %s", id, p.Declared.Suggest(id)))
 		}

@@ -7,8 +7,9 @@ import (
 
 // The codes of the flaws in the links between requirements.
 const (
-	CodeCycle  = "cycle"
-	CodeOrphan = "orphan"
+	CodeCycle   = "cycle"
+	CodeOrphan  = "orphan"
+	CodeParents = "parents"
 )
 
 // ChildrenColumn lists a requirement's children, where its source links downwards, as StrictDoc may.
@@ -25,6 +26,9 @@ func (m *Model) linkParents() {
 	for _, r := range m.Requirements {
 		if r.ParentIDs == "" {
 			continue
+		}
+		if doubt := DoubtOfList(r.ParentIDs); doubt != "" {
+			m.Diagnostics.Warnf(CodeParents, r.File, r.Line, "%s has the parents %.120q: %s", r.ID, r.ParentIDs, doubt)
 		}
 		for _, cited := range m.Declared.cited(r.ParentIDs, r.Modules) {
 			m.linkParent(r, cited)

@@ -96,13 +96,14 @@ func TestFlawsOfLevels(t *testing.T) {
 			{ID: "R-5", ParentIDs: "N-1, N-9", Line: 6},
 			{ID: "R-6", ParentIDs: "N-1, R-7", Line: 7}, {ID: "R-7", ParentIDs: "N-1, R-8", Line: 8},
 			{ID: "R-8", ParentIDs: "N-1, R-6", Line: 9},
+			{ID: "R-9", ParentIDs: "N-1, R-1 to R-3", Line: 10}, {ID: "R-10", ParentIDs: "~~R-2~~ N-1", Line: 11},
 		},
 	})
 	var got []string
 	for _, d := range m.Diagnostics.Sorted() {
 		got = append(got, fmt.Sprint(d.Line, " ", d.Code))
 	}
-	const want = "4 orphan, 5 orphan, 6 unresolved-id, 7 cycle"
+	const want = "4 orphan, 5 orphan, 6 unresolved-id, 7 cycle, 10 parents, 11 parents"
 	if strings.Join(got, ", ") != want || !strings.Contains(m.Diagnostics.Error(), "R-6 -> R-7 -> R-8 -> R-6") {
 		t.Errorf("got %v, want %s", m.Diagnostics, want)
 	}

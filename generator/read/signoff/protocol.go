@@ -168,6 +168,9 @@ func (r *protocolReader) readRow(form protocolForm, cells table.Row, run []*prot
 		ids:       r.declared.ListedWithRevisions(form.plain(cells, requirementsColumn)),
 		step:      form.steps.of(cells),
 	}
+	if doubt := trace.DoubtOfList(form.plain(cells, requirementsColumn)); doubt != "" {
+		r.diags.Errorf(CodeProtocol, r.File, cells.Line, "%sin the list of requirements, %s", form.Where, doubt)
+	}
 	if tester := form.plain(cells, testerColumn); !isBlank(tester) {
 		row.Tester = tester
 	}

@@ -90,6 +90,7 @@ func TestWhichRowsOfAManualTestStand(t *testing.T) {
 		{"a failure that no run mends", "T,R-1 R-2,fail,Ann,1", "T,R-1,pass,Ann,2", "T [R-1] pass; T [R-2] fail"},
 		{"unless its requirement is gone", "T,R-1 R-9,fail,Ann,1", "T,R-1,pass,Ann,2", "T [R-1] pass"},
 		{"a heading among the tests", "Doors,,,, / T,R-1,pass,Ann,1", "", "T [R-1] pass"},
+		{"a range in words", "T,R-1 to R-3,fail,Ann,1", "", "T [R-1 R-3] fail; line 2"},
 		{"a step with no test", ",R-1,pass,Ann,1", "", "line 2"},
 	} {
 		if got := manual(tt.rows, tt.other); got != tt.want {

@@ -16,7 +16,7 @@ var (
 // dateLayouts are the ways to write a day, with a space for any punctuation.
 var dateLayouts = []string{
 	"2006 1 2", "20060102", "2 1 2006", "1 2 2006",
-	"2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2006 Jan 2",
+	"2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2006 Jan 2", "2Jan2006",
 }
 
 // Date reads a day as people and spreadsheets write it. It refuses one that

@@ -181,6 +181,7 @@ func TestDate(t *testing.T) {
 	for _, cell := range []string{
 		"2027-03-31", "2027/3/31", "31.03.2027", "3/31/2027", "31 March 2027", "Mar 31st, 2027", "31-MAR-2027",
 		"2027-03-31T00:00:00Z", "3/31/2027 12:00 AM", "Wednesday, March 31, 2027", "`2027-03-31`", "20270331",
+		"31MAR2027",
 	} {
 		if day, err := Date(cell); err != nil || day.Format(time.DateOnly) != "2027-03-31" {
 			t.Errorf("Date(%q) = %v, %v, want 2027-03-31", cell, day, err)
