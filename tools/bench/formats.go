@@ -31,6 +31,10 @@ func benchFormats(b *bench) {
 		write        func(dir, matrix string, all []sample)
 	}{
 		{"CSV", "a.csv", writeCSVSamples},
+		{"Markdown headings", "a.md", writeHeadings},
+		{"spec-kit", "a.md", writeSpecKit},
+		{"Kiro", "a.md", writeKiro},
+		{"OpenFastTrace", "a.md", writeOpenFastTrace},
 		{"StrictDoc", "a.sdoc", writeStrictDoc},
 		{"sphinx-needs", "needs.json", writeNeeds},
 		{"JSON", "a.json", writeJSONRecords},
@@ -70,6 +74,33 @@ func printSamples(all []sample, layout, link string) (out []byte) {
 
 func writeCSVSamples(dir, matrix string, all []sample) {
 	write(dir, matrix, fmt.Appendf(nil, "ID,Title,Text,Status,Parents\n%s", printSamples(all, "%s,%s,%s,open,%s\n", "%s")))
+}
+
+func writeHeadings(dir, matrix string, all []sample) {
+	write(dir, matrix, printSamples(all, "### %s %s\n\n%s\n\nStatus: open\n%s\n", "Parent: %s\n"))
+}
+
+func writeSpecKit(dir, matrix string, all []sample) {
+	write(dir, matrix, printSamples(all, "- **%s**: %s. %s\n  - Status: open\n%s", "  - Parent: %s\n"))
+}
+
+// writeKiro makes a requirement of every tenth sample, with the next nine as its criteria.
+func writeKiro(dir, matrix string, all []sample) {
+	const requirement = "\n### Requirement %d: %s\n\n**User Story:** %s\n\n#### Acceptance Criteria\n\n"
+	var out []byte
+	for n, s := range all {
+		if n%10 == 0 {
+			out = fmt.Appendf(out, requirement, n/10+1, s.title, s.text)
+		} else {
+			out = fmt.Appendf(out, "%d. %s. %s\n", n%10, s.title, s.text)
+		}
+	}
+	write(dir, matrix, out)
+}
+
+func writeOpenFastTrace(dir, matrix string, all []sample) {
+	const item = "### %[2]s\n`req~%[1]s~1`\nStatus: approved\n\n%[3]s\n\n%[4]s"
+	write(dir, matrix, printSamples(all, item, "Covers:\n\n* `req~%s~1`\n\n"))
 }
 
 func writeStrictDoc(dir, matrix string, all []sample) {

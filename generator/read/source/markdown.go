@@ -22,6 +22,8 @@ type markdownReader struct {
 	// isProse says that the file has no matrix table and is not OpenFastTrace's.
 	// Only then do list items, paragraphs and headings of every form declare.
 	isProse bool
+	// hasProseIDs says that one of those declares an ID with letters, such as FR-1.
+	hasProseIDs bool
 	// rows finds the requirements that the collector had before the headings were read.
 	rows func() map[string]int
 	// entries are what the headings and the prose declare or elaborate. byID finds those of the headings.

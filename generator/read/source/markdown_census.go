@@ -2,6 +2,7 @@ package source
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -50,7 +51,7 @@ func (o *opening) isUnderOtherFamily() bool {
 // declares reports whether an opening has an ID, once all are counted.
 func (o *opening) declares() bool {
 	switch {
-	case extends(o.id, o.above) && validID(o.id) && (o.shape != noShape || hasDigit(o.id)):
+	case extends(o.id, o.above) && validID(o.id) && (o.shape != noShape || hasDigit(o.id)), o.isLoneCriterion():
 		return true
 	case o.shape == noShape:
 		return false
@@ -83,7 +84,28 @@ func (r *markdownReader) findOpenings() []*opening {
 			lines[i] = nil
 		}
 	}
+	dropRepeats(lines)
+	r.hasProseIDs = slices.ContainsFunc(lines, func(o *opening) bool { return o != nil && o.shape != noShape }) ||
+		slices.ContainsFunc(r.headings, func(h heading) bool { return h.form == looseForm })
 	return lines
+}
+
+// dropRepeats drops each opening with no colon whose ID a line with one declares, since it only cites that.
+func dropRepeats(lines []*opening) {
+	declared := sync.OnceValue(func() map[string]bool {
+		ids := map[string]bool{}
+		for _, o := range lines {
+			if o != nil && !o.lacksColon {
+				ids[o.id] = true
+			}
+		}
+		return ids
+	})
+	for i, o := range lines {
+		if o != nil && o.lacksColon && declared()[o.id] {
+			lines[i] = nil
+		}
+	}
 }
 
 // countHeadings returns the opening of each heading, and gives it the form that it would have.
@@ -100,7 +122,7 @@ func (r *markdownReader) countHeadings(c *census) []opening {
 	})
 	for i := range r.headings {
 		h := &r.headings[i]
-		o, form := openingOf(h)
+		o, form := r.openingOf(i)
 		o.above = idAbove(h.above)
 		isElaboration := form == looseForm && (o.id == o.above || stories()[o.id])
 		if form == noID || isElaboration || (form == looseForm && h.above.isRemovals()) {
@@ -115,15 +137,21 @@ func (r *markdownReader) countHeadings(c *census) []opening {
 	return openings
 }
 
-func openingOf(h *heading) (opening, headingForm) {
+// openingOf returns what heading i opens with, and the form that it has.
+func (r *markdownReader) openingOf(i int) (opening, headingForm) {
+	h := &r.headings[i]
+	// "要件1: title" has both forms.
+	if o, found := kiroOpening(h.Text); found && (h.form != storyForm || r.listsCriteria(i)) {
+		return o, kiroForm
+	}
 	if h.form == storyForm {
 		return opening{id: h.id, text: h.title, shape: strongShape}, storyForm
 	}
-	if o, found := kiroOpening(h.Text); found {
-		return o, kiroForm
-	}
 	if o, found := headingOpening(h.Text); found && o.shape != noShape {
 		return o, looseForm
+	}
+	if o, found := numberOpening(h.Text, ""); found && r.listsCriteria(i) {
+		return o, kiroForm
 	}
 	return opening{}, noID
 }
@@ -145,7 +173,7 @@ func (r *markdownReader) countLines(c *census, i int, found []*opening) {
 		if citations.holds(line, &r.fields) || line.Code {
 			continue
 		}
-		o, opens := lineOpening(line.Text)
+		o, opens := lineOpening(line)
 		if !opens || isCited() {
 			continue
 		}

@@ -91,14 +91,16 @@ func (r *markdownReader) declareHeadings() {
 }
 
 // isGroup reports whether a heading with an ID only names a section, as one over other
-// stories or over a table does. So does a bare number, version or date in a file that has rows.
+// stories or over a table does. So does a bare number, version or date in a file that
+// has rows, and a version or date in prose that has other IDs.
 func (r *markdownReader) isGroup(i int) bool {
 	h := &r.headings[i]
 	end, nested := r.storyEnd(i, h.form == storyForm)
 	hasRows := len(r.requirements)+len(r.filter.leftOut) > 0
-	isWord := !strings.Contains(h.id, "-") || !hasLetter(h.id)
+	isBare := !strings.Contains(h.id, "-") || !hasLetter(h.id)
+	isWord := (hasRows && isBare) || (r.hasProseIDs && isDateOrVersion(h.id))
 	isOverOthers := nested != nil || (hasRows && h.overRows)
-	if h.form == kiroForm || (!isOverOthers && (!hasRows || !isWord)) {
+	if h.form == kiroForm || (!isOverOthers && !isWord) {
 		return false
 	}
 	if formerSteps(r.proseFrom(i, end)) != nil {

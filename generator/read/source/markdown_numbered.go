@@ -1,10 +1,8 @@
 package source
 
 import (
-	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/provedby/provedby/generator/read/table"
 )
@@ -34,7 +32,9 @@ func (n *numbering) enter(h *heading) {
 	}
 	n.owner = h.owner
 	n.afterLeadIn = false
-	n.titleLines = n.titleLines[:0]
+	if n.criteria == nil {
+		n.titleLines = n.titleLines[:0]
+	}
 	if isCriteriaTitle(h.Text) {
 		n.criteria = h
 		for number := h.Line; number < bodyStart(h.Heading); number++ {
@@ -55,16 +55,6 @@ func (n *numbering) note(line table.Line) {
 	case line.Numbered && !line.Nested && n.owner != nil:
 		n.owner.hasNumbers = true
 	}
-}
-
-func isCriteriaTitle(text string) bool {
-	const title = "acceptance criteria"
-	text = strings.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
-	if !hasPrefixFold(text, title) {
-		return false
-	}
-	rest := strings.Trim(text[len(title):], "*_: ")
-	return rest == "" || (rest[0] == '(' && strings.HasSuffix(rest, ")"))
 }
 
 // numberedOpening returns the opening of a numbered item that is a child of its
@@ -113,18 +103,6 @@ func (r *itemReader) checkNumber(line table.Line, id string) {
 func (r *itemReader) takeCriteriaTitle() {
 	r.lines().take(r.numbers.titleLines)
 	r.numbers.titleLines = r.numbers.titleLines[:0]
-}
-
-// findCriteria marks the requirements that have the title "Acceptance Criteria" under them.
-func (r *markdownReader) findCriteria() {
-	for i := range r.headings {
-		h := &r.headings[i]
-		if h.owner == nil || !h.owner.isForm(kiroForm) || h.owner.hasCriteria {
-			continue
-		}
-		isTitle := func(line table.Line) bool { return isCriteriaTitle(line.Text) }
-		h.owner.hasCriteria = isCriteriaTitle(h.Text) || slices.ContainsFunc(r.proseFrom(i, sectionEnd(r.doc, i)), isTitle)
-	}
 }
 
 // needsNumbered reports whether most of the requirements' headings are over numbered items that are only text.

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/provedby/provedby/generator/read/table"
 )
 
 // opening is a heading or a line that opens with what may be an ID.
@@ -15,6 +17,8 @@ type opening struct {
 	family *family
 	// isNumbered marks an item whose ID is made of its number.
 	isNumbered bool
+	// lacksColon marks an ID in bold with no colon or dash after it.
+	lacksColon bool
 }
 
 // words is a text taken apart at its first word.
@@ -50,9 +54,12 @@ func cutID(text string, afterNumber bool) (w words, found bool) {
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
+// maxDecorations is the most emoji, boxes and numbers that may stand before an ID.
+const maxDecorations = 10
+
 // afterDecoration drops the emoji, boxes and tags that a text opens with.
 func afterDecoration(text string, numbersToo bool) string {
-	for {
+	for range maxDecorations {
 		text = afterTags(text)
 		word, rest, found := strings.Cut(text, " ")
 		isEmoji := len(word) > 2 && word[0] == ':' && word[len(word)-1] == ':'
@@ -63,6 +70,7 @@ func afterDecoration(text string, numbersToo bool) string {
 		}
 		text = rest
 	}
+	return text
 }
 
 // afterTags drops the HTML tags that a text opens with.
@@ -146,8 +154,9 @@ func (w *words) isRange() bool {
 	return found && hasLetter(stem) && hasDigit(number[:min(1, len(number))])
 }
 
-// headingOpening reads a heading that opens with an ID, after any number or emoji.
+// headingOpening reads a heading that opens with an ID, after any number or emoji, or the word Requirement.
 func headingOpening(text string) (o opening, found bool) {
+	text, _ = cutAnyPrefix(afterDecoration(text, true), []string{"requirement ", "requirement: "})
 	w, found := cutID(withoutAnchor(text), true)
 	if !found {
 		return opening{}, false
@@ -166,45 +175,36 @@ func headingOpening(text string) (o opening, found bool) {
 	return opening{id: w.id, text: w.text(), shape: shapeOf(w.id)}, true
 }
 
-// kiroOpening reads a heading such as "Requirement 7" or "Requirement 7: Export".
-func kiroOpening(text string) (o opening, found bool) {
-	const word = "requirement "
-	text = afterDecoration(text, true)
-	bare := strings.TrimLeft(text, "*_")
-	if !hasPrefixFold(bare, word) {
-		return opening{}, false
-	}
-	w, found := cutID(strings.TrimLeft(withoutAnchor(bare[len(word):]), " #"), false)
-	if !found || !hasDigit(w.id[:1]) || !strings.HasPrefix(strings.TrimLeft(bare[len(word):], " #"), w.id) {
-		return opening{}, false
-	}
-	w.marks = text[:len(text)-len(bare)]
-	w.closeMarks()
-	if !w.cutSeparator() {
-		w.rest = strings.TrimPrefix(w.rest, ".")
-	}
-	return opening{id: w.id, text: w.text(), shape: strongShape}, validID(w.id)
-}
-
 // lineOpening reads a list item or a paragraph that opens with an ID and a colon or dash.
 // A note may stand between them, as in "FR-1 (must): text".
-func lineOpening(text string) (o opening, found bool) {
-	w, found := cutID(text, false)
-	if !found || isLinkToText(w) {
+func lineOpening(line table.Line) (o opening, found bool) {
+	w, found := cutID(line.Text, false)
+	if !found || strings.HasPrefix(line.Text, "#") || isLinkToText(w) {
 		return opening{}, false
 	}
+	isBold := strings.Contains(w.marks, "**")
 	w.closeMarks()
 	note := w.cutNote()
-	if w.isRange() || !w.cutSeparator() {
-		// Kiro also writes "7.1 WHEN ...", which only counts under Requirement 7.
-		isNumber := strings.Trim(w.id, "0123456789.") == "" && strings.Contains(w.id, ".")
-		w.rest = note + " " + strings.TrimPrefix(w.rest, ".")
-		return opening{id: w.id, text: w.text()}, isNumber && !startsLower(w.text())
+	if w.isRange() {
+		return opening{}, false
 	}
-	if note != "" {
-		w.rest = note + ": " + strings.TrimSpace(w.rest)
+	if w.cutSeparator() {
+		if note != "" {
+			w.rest = note + ": " + strings.TrimSpace(w.rest)
+		}
+		return opening{id: w.id, text: w.text(), shape: shapeOf(w.id)}, true
 	}
-	return opening{id: w.id, text: w.text(), shape: shapeOf(w.id)}, true
+	w.rest = strings.TrimSpace(strings.TrimPrefix(w.rest, "."))
+	startsSentence := hasLetter(w.rest) && !startsLower(w.rest)
+	w.rest = note + " " + w.rest
+	o = opening{id: w.id, text: w.text()}
+	if isDottedNumber(w.id) {
+		// Kiro also writes "7.1 WHEN ...". Wrapping may put "7.1 seconds" at the start of a line.
+		return o, startsSentence || !line.Continues
+	}
+	o.shape = shapeOf(w.id)
+	o.lacksColon = true
+	return o, isBold && startsSentence && !line.Continues
 }
 
 // isLinkToText reports whether an ID is a link to where it is declared, or names a link.

@@ -3,6 +3,7 @@ package source
 import (
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -13,9 +14,9 @@ type idShape uint8
 
 const (
 	noShape idShape = iota
-	// weakShape, as of FR1 or EC2, makes an ID only beside another of its family.
+	// weakShape, as of AC1 or EC2, makes an ID only beside another of its family.
 	weakShape
-	// strongShape, as of FR-1 or REQ001, makes one by itself.
+	// strongShape, as of AC-1, FR1 or SYS001, makes one by itself.
 	strongShape
 )
 
@@ -41,6 +42,8 @@ func shapeOf(word string) idShape {
 		}
 	case isNoID(stem, rest):
 	case isCaseless || (isCapitals && isSeparated) || (isCapitals && isLongNumber(stem, rest)):
+		return strongShape
+	case isCapitals && isRequirementWord(stem):
 		return strongShape
 	case isCapitals || isRequirementWord(stem) || strings.Contains(rest, "-0"):
 		return weakShape
@@ -86,4 +89,12 @@ func extends(id, other string) bool {
 	}
 	isLetterAfterNumber := len(rest) == 1 && hasLetter(rest) && hasDigit(other[len(other)-1:])
 	return isLetterAfterNumber || strings.ContainsAny(rest[:1], ".-_")
+}
+
+// isDateOrVersion reports whether a word is like 2027-03-31 or v1.2.
+func isDateOrVersion(word string) bool {
+	if number, found := cutAnyPrefix(word, []string{"v"}); found {
+		return strings.Trim(number, "0123456789.") == ""
+	}
+	return len(word) == len(time.DateOnly) && strings.Count(word, "-") == 2 && !hasLetter(word)
 }

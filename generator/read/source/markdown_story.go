@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/provedby/provedby/generator/read/table"
 	"github.com/provedby/provedby/generator/trace"
@@ -89,7 +90,10 @@ func hasNextLine(prose []table.Line, i int) bool {
 	return i+1 < len(prose) && prose[i+1].Number == prose[i].Number+1
 }
 
-func startsLower(text string) bool { return text != "" && unicode.IsLower(rune(text[0])) }
+func startsLower(text string) bool {
+	first, _ := utf8.DecodeRuneInString(text)
+	return unicode.IsLower(first)
+}
 
 func capitalised(word string) string { return strings.ToUpper(word[:1]) + strings.ToLower(word[1:]) }
 

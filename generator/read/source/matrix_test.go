@@ -42,6 +42,7 @@ func readLines(name, content string, named registry.Reading) (lines []string) {
 
 func TestTables(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-010")
+	const slips = "### S-1: a\n\n### S-2 b\n\n###S-3: c\n\n### S-4\n\n### S-1 in detail\n\n### Q3 plans"
 	for _, tt := range []struct {
 		name, content string
 		named         registry.Reading
@@ -85,9 +86,19 @@ func TestTables(t *testing.T) {
 		},
 		{
 			name:    "slips in the headings of stories",
-			content: "### S-1: a\n\n### S-2 b\n\n###S-3: c\n\n### S-4\n\n### S-1 in detail\n\n### Q3 plans",
-			want: []string{"1 S-1: a [|] [{Statement in detail}]", "3 error bad-story", "7 error bad-story",
-				"5 error bad-story"},
+			content: slips,
+			want: []string{
+				"1 S-1: a [|] [{Statement in detail}]", "3 S-2: b [|] [{Statement ###S-3: c}]", "7 S-4:  [|] []",
+				"5 error bad-story", "7 warning no-text",
+			},
+		},
+		{
+			name:    "the same slips beside a table",
+			content: slips + "\n\n| ID | Text |\n|-|-|\n| R-1 | a |",
+			want: []string{
+				"15 R-1: a [|] []", "1 S-1: a [|] [{Statement in detail}]",
+				"3 error bad-story", "7 error bad-story", "5 error bad-story",
+			},
 		},
 		{name: "no rows", content: "| ID | Text |\n|-|-|\n", want: []string{"1 error empty-matrix"}},
 		{name: "nothing", want: []string{"1 error empty-matrix"}},

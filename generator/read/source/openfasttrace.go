@@ -137,7 +137,7 @@ func (r *oftReader) read(line string, number int) {
 	if !r.readItemID(line, number) && !r.readForward(line, number) && r.line > 0 {
 		r.readPart(line, number)
 	}
-	r.isTitled = false
+	r.isTitled = r.isTitled && isSeparator(line) // an anchor may stand under a title
 }
 
 // switches follows oft:off and oft:on, and reports whether the line is to be passed over.

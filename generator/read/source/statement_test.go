@@ -55,7 +55,7 @@ func TestWhatStandsUnderAHeading(t *testing.T) {
 		"a step over a list": {dose + "Given:\n- a", doseThen + "Given:\n- a"},
 		"a wrapped label":    {dose + "It shows the\nstatus code.", doseThen + "It shows the\nstatus code."},
 		"an identifier":      {dose + "status_code is 200", doseThen + "status_code is 200"},
-		"a wrapped when":     {dose + "It stops\nwhen full.", doseThen + "It stops\nwhen full.\nWhen full."},
+		"a wrapped when":     {dose + "It stops\nwhen full.", doseThen + "It stops\nwhen full."},
 		"ruled off":          {dose + "It stops.\nStatus: new\n---\n### R-2: b", doseThen + "It stops."},
 		"a long underline":   {"R-1: Dose\nin ml\n=====\n", doseThen + "in ml"},
 		"a table": {
