@@ -2,7 +2,6 @@ package source
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,13 +10,18 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-var (
-	// A label has a colon, is in bold, or has one word after it: "Status updates are sent" is prose.
-	labelLine = regexp.MustCompile(`(?i)^([*_]*)` +
-		`(persona|goal|severity|status|evidence types?|verification methods?|type)(?:\(s\))?` +
-		`(?:[*_]*\s*(:)[*_]*|([*_]+)|\s+(\S+)$)\s*(.*)$`)
-	unfinishedList = regexp.MustCompile(`(?i)(?:[,;+&/]|\sand|\sor)$`)
-)
+// labelNames has each plural before its singular.
+var labelNames = []string{
+	"Status", "Persona", "Goal", "Severity", "Type",
+	"Evidence types", "Evidence type", "Verification methods", "Verification method",
+}
+
+// isUnfinished reports whether a list is empty so far, or goes on in the next line.
+func isUnfinished(list string) bool {
+	last := list[strings.LastIndexAny(list, " \t")+1:]
+	isJoint := last != list && (strings.EqualFold(last, "and") || strings.EqualFold(last, "or"))
+	return list == "" || isJoint || strings.Contains(",;+&/", list[len(list)-1:])
+}
 
 // labelReader reads Persona, Goal, Severity, Status, the Evidence Type and the fields.
 type labelReader struct {
@@ -37,7 +41,7 @@ func (r *labelReader) read(s *story, line table.Line) bool {
 		return r.readField(s, line)
 	}
 	r.listing = ""
-	if evidenceTypeName.MatchString(trace.Fold(name)) && (value == "" || unfinishedList.MatchString(value)) {
+	if isUnfinished(value) && evidenceTypeName.MatchString(trace.Fold(name)) {
 		r.listing = name
 		r.indent = line.Indent
 	}
@@ -55,14 +59,15 @@ func (r *labelReader) read(s *story, line table.Line) bool {
 // readField is read for a line such as "Parent: SYS-1".
 func (r *labelReader) readField(s *story, line table.Line) bool {
 	name, value, use := s.fields.split(line.Text)
-	if use == noField || (use == parentsField && value != "" && !opensWithID(value) && !isIDList(value)) {
+	isLink := use == parentsField && isIDList(value)
+	if use == noField || (use == parentsField && !isLink && !opensWithID(value)) {
 		r.readListed(s, line)
 		return false
 	}
 	r.afterLabel = true
 	r.afterField = true
 	r.listing = ""
-	if value == "" || (use == parentsField && unfinishedList.MatchString(value)) {
+	if value == "" || (use == parentsField && isUnfinished(value)) {
 		r.listing = name
 		r.indent = line.Indent
 	}
@@ -70,7 +75,7 @@ func (r *labelReader) readField(s *story, line table.Line) bool {
 		return false
 	}
 	s.add(name, "\n", value)
-	if use == textField || (use == parentsField && !isIDList(value)) {
+	if use == textField || (use == parentsField && !isLink) {
 		return false // it says more than a link, so it stays in the statement
 	}
 	s.labelLines = append(s.labelLines, line.Number)
@@ -87,28 +92,43 @@ func (r *labelReader) readListed(s *story, line table.Line) {
 	if s.fields.uses[r.listing] != parentsField || opensWithID(line.Text) || isIDList(line.Text) {
 		s.add(r.listing, "\n", line.Text)
 	}
-	if !isListed && !unfinishedList.MatchString(line.Text) {
+	if !isListed && !isUnfinished(line.Text) {
 		r.listing = ""
 	}
 }
 
 // labelOf returns the name and the value of a label, or no name for any other line.
+// A label has a colon, is in bold, or has one word after it: "Status updates are sent" is prose.
 func labelOf(line string, inParagraph bool) (name, value string) {
-	if !mayOpenWithKeyword(line) {
+	opening, bare := cutEmphasis(line)
+	i := slices.IndexFunc(labelNames, func(name string) bool { return hasPrefixFold(bare, name) })
+	if i < 0 {
 		return "", ""
 	}
-	m := labelLine.FindStringSubmatch(line)
-	if m == nil {
+	name = labelNames[i]
+	rest, _ := cutAnyPrefix(bare[len(name):], []string{"(s)"})
+	closing, rest := cutEmphasis(rest)
+	value = strings.TrimSpace(rest)
+	if after, hasColon := strings.CutPrefix(value, ":"); hasColon {
+		_, after = cutEmphasis(after)
+		return name, strings.TrimSpace(after)
+	}
+	isBold := opening != "" && closing != "" // and so not "status_code is 200"
+	isOneWord := closing == "" && value != rest && !strings.ContainsAny(value, " \t")
+	endsSentence := inParagraph && startsLower(line) // ... the / status code.
+	if name == "Type" || (!isBold && (!isOneWord || endsSentence)) {
 		return "", ""
 	}
-	opening, colon, closing, word, rest := m[1], m[3], m[4], m[5], m[6]
-	name = capitalised(m[2])
-	isIdentifier := closing != "" && opening == ""                 // status_code is 200
-	endsSentence := word != "" && inParagraph && startsLower(line) // ... the / status code.
-	if isIdentifier || endsSentence || (name == "Type" && colon == "") {
-		return "", ""
+	return name, value
+}
+
+// cutEmphasis splits a text after the marks of emphasis that it opens with.
+func cutEmphasis(text string) (marks, rest string) {
+	end := 0
+	for end < len(text) && (text[end] == '*' || text[end] == '_') {
+		end++
 	}
-	return name, word + rest
+	return text[:end], text[end:]
 }
 
 // A field is a label that is read for what its name means as a column, such as Parent.

@@ -17,22 +17,23 @@ var keywordLine = regexp.MustCompile(`(?i)^[*_]*(?:` +
 	`(persona|goal|severity|status|evidence type)(?:[*_]*\s*:[*_]*|[*_]+|\s+\S+$)|` +
 	`(given|when|then|and|but)\b[*_]*:?[*_]*)\s*(.*)$`)
 
-// keywords are the words that keywordLine and labelLine start with.
-var keywords = []string{
-	"given", "when", "then", "and", "but", "persona", "goal", "severity", "status", "evidence", "verification", "type",
-}
+// keywords are the words that keywordLine starts with.
+var keywords = []string{"given", "when", "then", "and", "but", "persona", "goal", "severity", "status", "evidence"}
 
-// mayOpenWithKeyword spares most lines the patterns.
+// mayOpenWithKeyword spares most lines the pattern.
 func mayOpenWithKeyword(line string) bool {
-	line = strings.TrimLeft(line, "*_")
-	return line != "" && slices.ContainsFunc(keywords, func(word string) bool {
-		const toLower = 'a' - 'A'
-		return line[0]|toLower == word[0] && hasPrefixFold(line, word)
-	})
+	_, line = cutEmphasis(line)
+	_, found := cutAnyPrefix(line, keywords)
+	return found
 }
 
+// hasPrefixFold is strings.HasPrefix in any letter case, for a prefix that is not empty.
 func hasPrefixFold(text, prefix string) bool {
-	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
+	const toLower = 'a' - 'A'
+	if len(text) < len(prefix) || (text[0] < utf8.RuneSelf && text[0]|toLower != prefix[0]|toLower) {
+		return false
+	}
+	return strings.EqualFold(text[:len(prefix)], prefix)
 }
 
 // story is the labels and steps of a requirement.
@@ -67,7 +68,8 @@ func (s *story) read(prose []table.Line, taken lineSet, withSteps bool) {
 			inSentence = isWrapped
 			continue
 		}
-		isStep := steps.read(s, line.Text, hasNextLine(prose, i))
+		mayAffectSteps := !isLabel || steps.step != ""
+		isStep := mayAffectSteps && steps.read(s, line.Text, hasNextLine(prose, i))
 		inSentence = !isStep && !isLabel
 		if isStep {
 			s.stepLines = append(s.stepLines, line.Number)

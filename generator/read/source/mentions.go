@@ -61,7 +61,7 @@ func (mentions Mentions) without(ids map[string]bool) Mentions {
 func mentionsOf(doc *table.Document, named registry.Reading, declaring lineSet) (mentions Mentions) {
 	inRemovals := removalsOf(doc.Headings)
 	add := func(text string, m mention) {
-		if declaring.has(m.line) || (m.needsColon && !strings.Contains(text, ":")) {
+		if declaring.has(m.line) || (m.needsColon && !hasDigit(text[:strings.LastIndexByte(text, ':')+1])) {
 			return
 		}
 		m.text = openingWords(text)

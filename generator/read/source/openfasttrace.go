@@ -164,6 +164,7 @@ func (r *oftReader) readItemID(line string, number int) bool {
 	if r.isTitled {
 		r.under.titlesItem = true
 		r.under.overRows = true
+		r.declaring.add(r.under.Line)
 		r.parts[oftTitle] = append(r.parts[oftTitle], withoutAnchor(r.under.Text))
 		r.section = r.sectionUnder(r.under.above)
 	}
@@ -209,13 +210,24 @@ func (r *oftReader) readPart(line string, number int) {
 			r.field = oftDescription
 		}
 	case r.field.isList() && isBullet:
-		r.parts[r.field] = append(r.parts[r.field], listEntry(r.field, entry))
-		r.declaring.add(number)
+		r.addListed(listEntry(r.field, entry), number)
 	case r.field.isList() && line[0] == ' ':
 		r.parts[oftDescription] = append(r.parts[oftDescription], line) // a bullet is wrapped
 	default:
 		r.addText(line)
 	}
+}
+
+// addListed adds an entry to the open list. OpenFastTrace passes over a link
+// with no revision, which could never tell that its parent has changed.
+func (r *oftReader) addListed(entry string, number int) {
+	r.declaring.add(number)
+	if r.field == oftCovers && strings.Count(entry, "~") == 1 {
+		r.diags.Warnf("no-revision", r.name, number,
+			"%.120s has no revision, so it is no parent; write it as `kind~name~1`", entry)
+		return
+	}
+	r.parts[r.field] = append(r.parts[r.field], entry)
 }
 
 // addText adds a line to the description, the rationale or the comment. It ends a list.

@@ -77,6 +77,7 @@ func TestTheLayoutsOfOpenFastTrace(t *testing.T) {
 		"a forward":      {"* `arch --> dsn, itest : req~a~2`", "arch~a<req~a~2: Forwards `req~a~2` to dsn, itest."},
 		"prose beside":   {"### 1.2: Title\n`req~a~1`\n- FR-1: b", "req~a: 1.2: Title\n\n- FR-1: b"},
 		"no revision":    {"`req~a~1`\nb\n## T\n`req~c`\nd", "req~a: b", "4 unread-requirement"},
+		"a bare link":    {"`dsn~a~1`\nb\nCovers:\n* [req~c](#c)\n* SYS-1", "dsn~a<SYS-1: b", "4 no-revision"},
 		"in bold":        {"`req~a~1`\nb\n## T\n**req~c~1**\nd", "req~a: b", "4 unread-requirement"},
 	})
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,6 +40,9 @@ type plainItem struct {
 func (m *markdownReader) readPlain(start, end int) bool {
 	s := &m.plain
 	*s = plainSection{blocks: s.blocks[:0], lines: s.lines[:0], items: s.items[:0]}
+	count := strings.Count(m.Source[start:end], "\n") + 1
+	s.blocks = slices.Grow(s.blocks, count)
+	s.lines = slices.Grow(s.lines, count)
 	for line := range strings.Lines(m.Source[start:end]) {
 		if !s.add(strings.TrimSuffix(line, "\n"), start) {
 			return false
