@@ -45,7 +45,7 @@ func TestSnapshotsOfAChain(t *testing.T) {
 }
 
 func TestChangesReadAsThePagesDo(t *testing.T) {
-	t.Attr("requirement", "PB-SITE-089")
+	t.Attr("requirement", "PB-SITE-073, PB-SITE-089")
 	gittest.Isolate(t)
 	dir := shopWithSharedShots(t)
 	edit(t, dir, "matrices/cart.md", "screen. | | | |", "screen. | | | [a](old.md) |")
@@ -56,6 +56,10 @@ func TestChangesReadAsThePagesDo(t *testing.T) {
 	edit(t, dir, "matrices/cart.md", "| Sums |", "| `Totals` |")
 	edit(t, dir, "matrices/cart.md", "| R-5 |", "| R-6 | It is *new*. | | | |\n| R-5 |")
 	writePicture(t, dir, "docs/evidence/cart/R-3-on_paper.png", 20)
+	for _, size := range []string{"1", "2", "3"} {
+		edit(t, dir, "docs/evidence/money/evidence.json", "[",
+			`[{"test": "test_size[`+size+`]", "suite": "unit", "status": "pass"}, `)
+	}
 	base, p, err := change.Open(t.Context(), dir, commit, LoadOptions{})
 	must(t, err)
 	defer func() { must(t, base.Close()) }()
@@ -65,11 +69,13 @@ func TestChangesReadAsThePagesDo(t *testing.T) {
 	_, err = Build(t.Context(), p, opts)
 	must(t, err)
 	checkPage(t, opts.Out, "changes.html", map[string]string{
-		"h1":           "Changes since " + commit[:7],
-		".edit":        "The total is the sum of all most prices, as in the notes.",
-		".problems li": "R-1: Area Sums → Totals|R-3: Area [a](old.md) → [a](new.md)",
-		"td em":        "new",
-		"h3":           "R-3 on paper",
-		"h3 + .aside":  "Cart · R-3-on_paper.png · Serves R-1 R-3 R-4",
+		"h1":    "Changes since " + commit[:7],
+		".edit": "The total is the sum of all most prices, as in the notes.",
+		".cases summary, .problems li:has(.cases) b": "test_size|3 cases",
+
+		".problems li:not(:has(.cases))": "R-1: Area Sums → Totals|R-3: Area [a](old.md) → [a](new.md)",
+		"td em":                          "new",
+		"h3":                             "R-3 on paper",
+		"h3 + .aside":                    "Cart · R-3-on_paper.png · Serves R-1 R-3 R-4",
 	})
 }

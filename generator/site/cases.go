@@ -3,6 +3,7 @@ package site
 import (
 	"strings"
 
+	"github.com/provedby/provedby/generator/change"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/generator/view"
 )
@@ -38,6 +39,28 @@ func linesOf[T any](lines []view.Line[T], show func(T) testView) []testView {
 
 // titleAndReason names a case. Its Failure is why it was skipped, since no failing test is folded.
 func titleAndReason(t testView) string { return view.Join(": ", t.Title, t.Failure) }
+
+// foldChangedTests folds the cases that changed alike. There is an item for each of tests.
+func foldChangedTests(tests []change.Pair[trace.Test], items []itemView) []itemView {
+	type changed struct {
+		test *trace.Test
+		item itemView
+	}
+	all := make([]changed, len(tests))
+	for i, pair := range tests {
+		all[i] = changed{pair.Latest(), items[i]}
+	}
+	lines := view.Fold(all, func(c changed) (*trace.Test, string) { return c.test, c.item.Text })
+	return view.Map(lines, func(line view.Line[changed]) itemView {
+		item := line.Items[0].item
+		if line.Cases > 0 {
+			titles := view.Map(line.Items, func(c changed) string { return c.item.Name.Text })
+			item.Name.Text = line.FullTitle()
+			item.Cases = &casesView{Count: line.Cases, Titles: strings.Join(titles, "\n")}
+		}
+		return item
+	})
+}
 
 // untraced returns tests as those of no row.
 func untraced(tests []*trace.Test) []trace.Trace {

@@ -114,7 +114,7 @@ func changeRow(r change.Requirement, source *sourceFile) changeView {
 
 func (s *Site) changeList(section outline.Section) listView {
 	sources := s.sourcesFor(changesPage)
-	list := listView{Title: section.Title}
+	list := listView{Title: section.Title, Count: len(section.Items)}
 	for _, item := range section.Items {
 		shown := itemView{Name: link{Text: item.Name, URL: item.Link}, Text: item.Text}
 		source := &cells{plain: true}
@@ -129,6 +129,9 @@ func (s *Site) changeList(section outline.Section) listView {
 		}
 		shown.Words = source.edit(item.Before, item.After)
 		list.Items = append(list.Items, shown)
+	}
+	if section.Title == "Tests" {
+		list.Items = foldChangedTests(s.opts.Change.Tests, list.Items)
 	}
 	return list
 }

@@ -149,11 +149,14 @@ type comparisonView struct {
 
 type listView struct {
 	Title string
+	// Count counts each case of an item.
 	Items []itemView
+	Count int
 }
 
 type itemView struct {
 	Name  link
 	Text  string
 	Words []trace.Words
+	Cases *casesView
 }
