@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,13 +31,25 @@ func (a *app) printPlan(out printer, p *plan.Plan) {
 	}
 	printSection(out, "Everything is selected", p.Reasons, a.verbose)
 	if !p.Everything || a.verbose {
-		printSection(out, "Tests", witnessLines(p.Tests), a.verbose)
+		printTests(out, p.Tests, a.verbose)
 		printSection(out, "Behaviours", behaviours, a.verbose)
+	} else {
+		closest := slices.DeleteFunc(slices.Clone(p.Tests), func(t plan.Witness) bool { return t.Rank == plan.RankOther })
+		printSection(out, "Tests closest to the change", witnessLines(closest, true), false)
 	}
 	printSection(out, "Suites", suites, a.verbose)
 	printSection(out, "Blocked", omissionLines(p.Blocked), a.verbose)
 	printSection(out, "Skipped", omissionLines(p.Skipped), a.verbose)
 	printSection(out, "Commands", commands, true)
+}
+
+// printTests shows the ranks where they differ.
+func printTests(out printer, tests []plan.Witness, whole bool) {
+	if len(tests) > 0 && tests[0].Rank != tests[len(tests)-1].Rank {
+		printSection(out, "Tests, by rank", witnessLines(tests, true), whole)
+	} else {
+		printSection(out, "Tests", witnessLines(tests, false), whole)
+	}
 }
 
 // printSection prints a list under its title, whole or only its start.
@@ -61,10 +74,13 @@ func estimate(separator string, seconds float64) string {
 	return separator + "about " + time.Duration(seconds*float64(time.Second)).Round(time.Second).String()
 }
 
-// witnessLines has one entry for the tests of a file that have the same reasons.
-func witnessLines(tests []plan.Witness) (lines []string) {
-	type group struct{ file, tier, reasons string }
-	groupOf := func(t plan.Witness) group { return group{t.File, t.Tier, strings.Join(t.Reasons, "; ")} }
+// witnessLines has one entry for the tests of a file that have the same rank and reasons.
+func witnessLines(tests []plan.Witness, withRanks bool) (lines []string) {
+	type group struct {
+		file, tier, reasons string
+		rank                plan.Rank
+	}
+	groupOf := func(t plan.Witness) group { return group{t.File, t.Tier, strings.Join(t.Reasons, "; "), t.Rank} }
 	sizes := map[group]int{}
 	for _, t := range tests {
 		sizes[groupOf(t)]++
@@ -80,6 +96,9 @@ func witnessLines(tests []plan.Witness) (lines []string) {
 		}
 		if !t.WholeFile {
 			what = cmp.Or(t.File, t.Tier) + ": " + what
+		}
+		if withRanks {
+			what = fmt.Sprintf("[%d] %s", t.Rank, what)
 		}
 		lines = append(lines, oneLine(what)+"\n    "+oneLine(g.reasons))
 		delete(sizes, g)

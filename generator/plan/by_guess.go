@@ -17,7 +17,8 @@ type guesser struct {
 	graph    *imports.Graph
 	groupsOf map[clue][]*group
 	// answers spares the work, and the repeated reasons, where many paths have the same clue.
-	answers map[question]bool
+	answers     map[question]bool
+	fromOutside map[clue]bool
 }
 
 // clue is what a test has in common with a changed path: a path token, or a module.
@@ -46,7 +47,9 @@ func newGuesser(d *draft, graph *imports.Graph) *guesser {
 			add(clue{})
 		}
 	}
-	return &guesser{draft: d, graph: graph, groupsOf: groupsOf, answers: map[question]bool{}}
+	return &guesser{
+		draft: d, graph: graph, groupsOf: groupsOf, answers: map[question]bool{}, fromOutside: map[clue]bool{},
+	}
 }
 
 // ask selects the tests with a clue whose imports cannot tell, and reports whether there are any.
@@ -57,7 +60,7 @@ func (g *guesser) ask(q question, reason string) bool {
 	}
 	for _, group := range g.groupsOf[q.clue] {
 		if !group.byHand && !g.importsTell(group, q) {
-			g.pick(reason, group.tests...)
+			g.pickAt(RankOther, reason, group.tests...)
 			found = true
 		}
 	}
@@ -68,12 +71,12 @@ func (g *guesser) ask(q question, reason string) bool {
 // importsTell reports whether a group's imports would show it, if its tests depended on the path.
 func (g *guesser) importsTell(group *group, q question) bool {
 	_, language := g.tree.UnitOf(group.file)
-	if language == tree.Other || group.tier == trace.TierBrowser || g.graph.IsOpaque(group.file) {
+	if language == tree.Other {
 		return false
 	}
 	// Data that some test imports is taken to be used by importing it.
 	importable := q.language == language || q.language == tree.Other && q.imported
-	return importable && g.runners.Of(group.file, group.tier) != runner.Playwright
+	return importable && !g.isFromOutside(group)
 }
 
 func (g *guesser) bySources(name string, imported bool) (found bool) {
@@ -87,15 +90,33 @@ func (g *guesser) bySources(name string, imported bool) (found bool) {
 	return found
 }
 
-func (g *guesser) byTokens(name string, imported bool) (found bool) {
+// byTokens selects the tests that share a token with a path, and reports whether that explains the path.
+// It can only in a language whose imports are read, since there they have ruled out the unit tests.
+func (g *guesser) byTokens(name string, imported bool) (explained bool) {
+	language := tree.LanguageOf(name)
 	for _, token := range pathTokens(name) {
-		q := question{clue{token: token}, tree.LanguageOf(name), imported}
+		q := question{clue{token: token}, language, imported}
 		if g.ask(q, `it shares the path token "`+token+`" with `+name) {
 			g.tokens[token] = true
-			found = true
+			explained = explained || language != tree.Other && g.drivesFromOutside(q.clue)
 		}
 	}
+	return explained
+}
+
+// drivesFromOutside reports whether a test with a clue runs code with no import, in a browser or as a program.
+func (g *guesser) drivesFromOutside(c clue) bool {
+	found, asked := g.fromOutside[c]
+	if !asked {
+		found = slices.ContainsFunc(g.groupsOf[c], g.isFromOutside)
+		g.fromOutside[c] = found
+	}
 	return found
+}
+
+func (g *guesser) isFromOutside(group *group) bool {
+	return !group.byHand && (group.tier == trace.TierBrowser || g.graph.IsOpaque(group.file) ||
+		g.runners.Of(group.file, group.tier) == runner.Playwright)
 }
 
 // pickUnplaced selects the tests that have neither a file nor a module.

@@ -43,7 +43,7 @@ func (d *draft) byBaseline(name string) bool {
 		return false
 	}
 	base := path.Base(name)
-	return d.pickWhere(name+" is its baseline", func(t *indexedTest) bool {
+	return d.pickWhere(RankNamed, name+" is its baseline", func(t *indexedTest) bool {
 		return slices.Contains(t.Screenshots, base) || slices.Contains(t.Artifacts, base)
 	})
 }
@@ -71,14 +71,22 @@ func (d *draft) byPaths(graph *imports.Graph, paths []string) {
 			d.skip("path", name, "it is a test file that is gone")
 		default:
 			inSources := guess.bySources(name, imported)
-			sharesToken := guess.byTokens(name, imported)
+			byToken := guess.byTokens(name, imported)
 			guess.pickUnplaced(name)
-			if !imported && !inSources && !sharesToken && !claimed {
-				d.giveUp("nothing explains " + name + ": no test imports it, " +
-					"is of a module that has it as a source, or shares a path token with it")
+			if !imported && !inSources && !byToken && !claimed {
+				d.giveUp(unexplained(name))
 			}
 		}
 	}
+}
+
+func unexplained(name string) string {
+	if tree.LanguageOf(name) == tree.Other {
+		return "nothing explains " + name + ": no import that can be read leads to it, " +
+			"and no module with tests has it in its `sources`"
+	}
+	return "nothing explains " + name + ": no test imports it, " +
+		"is of a module that has it as a source, or shares a path token with it"
 }
 
 // byImports selects the tests whose own file or snapshot is one of the paths, and those that
@@ -108,7 +116,10 @@ func (d *draft) byImports(graph *imports.Graph, paths []string) (owned, reached 
 			}
 		}
 		if route, found := reach.To(g.file); found {
-			d.pick(route.Reason(), g.tests...)
+			d.pickAt(RankOther, route.Reason(), g.tests...)
+			if route.IsDirect() {
+				d.raise(closeness{rank: RankDirect}, g.tests...)
+			}
 			reached[route.Changed] = true
 		}
 	}

@@ -31,6 +31,8 @@ type draft struct {
 	tokens      map[string]bool
 	// promised says, for each test, that a command of the plan runs it.
 	promised []bool
+	// closeness has the rank of each test.
+	closeness []closeness
 }
 
 func newDraft(ix *Index, t *tree.Tree, runners *runner.Finder) *draft {
@@ -42,6 +44,7 @@ func newDraft(ix *Index, t *tree.Tree, runners *runner.Finder) *draft {
 		runners:            runners,
 		testReasons:        make([][]string, len(ix.tests)),
 		promised:           make([]bool, len(ix.tests)),
+		closeness:          make([]closeness, len(ix.tests)),
 		requirementReasons: map[int][]string{},
 		parentClauses:      map[int]string{},
 		askedSuites:        map[int]bool{},
@@ -64,8 +67,12 @@ func withReason(reasons []string, reason string) []string {
 	return appendNew(slices.Clip(reasons), reason)
 }
 
-// pick selects tests for a reason.
-func (d *draft) pick(reason string, tests ...int) {
+// pick selects tests that the request or the change names, for a reason.
+func (d *draft) pick(reason string, tests ...int) { d.pickAt(RankNamed, reason, tests...) }
+
+// pickAt selects tests for a reason that gives them a rank.
+func (d *draft) pickAt(rank Rank, reason string, tests ...int) {
+	d.raise(closeness{rank: rank}, tests...)
 	shared := []string{reason}
 	for _, i := range tests {
 		if d.testReasons[i] == nil {
@@ -77,14 +84,14 @@ func (d *draft) pick(reason string, tests ...int) {
 }
 
 // pickWhere selects the tests that fit, and reports whether there are any.
-func (d *draft) pickWhere(reason string, fits func(*indexedTest) bool) bool {
+func (d *draft) pickWhere(rank Rank, reason string, fits func(*indexedTest) bool) bool {
 	var tests []int
 	for i := range d.tests {
 		if fits(&d.tests[i]) {
 			tests = append(tests, i)
 		}
 	}
-	d.pick(reason, tests...)
+	d.pickAt(rank, reason, tests...)
 	return tests != nil
 }
 
@@ -121,7 +128,7 @@ func (d *draft) finish() *Plan {
 	p := d.plan
 	d.byLevels()
 	if p.Everything {
-		d.pickWhere("everything is selected: "+p.Reasons[0], func(*indexedTest) bool { return true })
+		d.pickWhere(RankOther, "everything is selected: "+p.Reasons[0], func(*indexedTest) bool { return true })
 	}
 	if more := len(p.Reasons) - maxReasons; more > 0 {
 		p.Reasons = append(p.Reasons[:maxReasons], fmt.Sprintf("%d more paths select everything", more))
@@ -136,18 +143,17 @@ func (d *draft) finish() *Plan {
 // listTests adds the selected tests and requirements to the plan. suiteOf has the suite that runs each suite set.
 func (d *draft) listTests(suiteOf []string) {
 	p := d.plan
-	selected := 0
-	for _, count := range d.countBySuiteSet() {
-		selected += count
-	}
-	p.Tests = make([]Witness, 0, selected)
+	selected := d.byRank()
+	p.Tests = make([]Witness, 0, len(selected))
 	proved := make([]bool, len(d.catalog.Requirements))
-	for i, reasons := range d.testReasons {
-		if reasons == nil {
-			continue
-		}
+	for _, i := range selected {
 		t := &d.tests[i]
+		reasons := d.testReasons[i]
+		if first := d.closeness[i].reason; first != "" {
+			reasons = append([]string{first}, reasons[:min(len(reasons), maxReasons-1)]...)
+		}
 		w := newWitness(t.Test, t.id, t.title, reasons)
+		w.Rank = d.closeness[i].rank
 		w.Suite = suiteOf[t.suiteSet]
 		w.home = d.groups[t.group].file
 		w.promised = d.promised[i]

@@ -66,6 +66,27 @@ func costOf(chosen []*candidate, needs [][]*candidate) (sum float64) {
 	return sum
 }
 
+func TestSymbolsOfManyLanguages(t *testing.T) {
+	t.Attr("requirement", "PB-PLAN-036")
+	for text, want := range map[string]string{
+		"export async function withBase(\n  a,\n): string {\n  HERE\n}\nfunction other() {}": "withBase",
+		"export class Cart {\n  get total(): number {\n    if (a) {\n      HERE\n":           "total Cart",
+		"const SLASH_RE = HERE":                                     "SLASH_RE",
+		"func (c *Cart) Total() int {\n\tvar sum = HERE\n}":         "Total",
+		"class Signer:\n    def __init__(self):\n        x = HERE":  "Signer",
+		"  public static List<A> total(int a) throws X {\n    HERE": "total",
+		"pub(crate) fn total() {\n    HERE":                         "total",
+		"total <- function(a) {\n  HERE":                            "total",
+		"function total() {}\n// HERE":                              "",
+	} {
+		lines := strings.Split(text, "\n")
+		got := symbolsAround(lines, func(number int) bool { return strings.Contains(lines[number-1], "HERE") })
+		if strings.Join(got, " ") != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
 var hostile = rapid.StringOfN(rapid.RuneFrom([]rune("ab '\"`$(){}[];&|<>*?\\!#~=\n›é-")), 1, 30, -1)
 
 func TestQuotingSurvivesAShell(t *testing.T) {
@@ -134,6 +155,7 @@ func FuzzDiff(f *testing.F) {
 		for _, file := range files {
 			diffNames(file, func(string) bool { return false })
 			otherVersions(text, file.Hunks)
+			changedSymbols(text, file.Hunks)
 		}
 	})
 }

@@ -17,7 +17,7 @@ var (
 		.npmrc .nvmrc .node-version .env .env.* vite*.config.* vitest.workspace.* jest*.config.* playwright*.config.*
 		go.mod go.work .tool-versions
 		Makefile *.mk CMakeLists.txt Dockerfile* *compose.y*ml .gitlab-ci.yml .gitattributes *.bazel
-		pyproject.toml setup.py setup.cfg tox.ini pytest.ini conftest.py requirements*.txt
+		pyproject.toml setup.py setup.cfg tox.ini pytest.ini pytest.toml requirements*.txt
 		Cargo.toml pom.xml *.gradle *.gradle.kts *.csproj Gemfile composer.json DESCRIPTION NAMESPACE`)
 	notices = strings.Fields(`README* CHANGELOG* CONTRIBUTING* LICEN[CS]E* COPYING* NOTICE* AUTHORS* CODEOWNERS
 		.gitignore .editorconfig`)

@@ -67,6 +67,7 @@ type Witness struct {
 	File    string   `json:"file"`
 	Tier    string   `json:"tier"`
 	Reasons []string `json:"reasons"`
+	Rank    Rank     `json:"rank" doc:"How close it is to the change, from 1, the closest, to 4."`
 	// Suite is empty where no suite that may be dispatched selects the test.
 	Suite     string `json:"suite" doc:"The suite of the plan that runs it, if any."`
 	WholeFile bool   `json:"whole_file,omitempty" doc:"It stands for a test file that has no listed test yet."`

@@ -143,7 +143,7 @@ func TestScriptImports(t *testing.T) {
 		f.expect(paths(name), want)
 	}
 	f.expect(paths(filepath.Join(f.root, "src", "lazy.js")), "lazy")
-	got := f.plan(paths("src/deep.ts")).Tests[0].Reasons
+	got := f.plan(paths("src/deep.ts")).Tests[1].Reasons
 	if !slices.Equal(got, []string{"it imports src/deep.ts, through src/top.ts"}) {
 		t.Errorf("got the reasons %q", got)
 	}
@@ -266,9 +266,31 @@ func TestWhereImportsCannotTell(t *testing.T) {
 	f.catalog.Registry.Paths.Evidence = "src"
 	f.expect(paths("src/cart/total.js"), "checkout fileless sum zero")
 	f.expect(paths("tests/cart/total.test.js"), "sum zero")
-	p := f.expect(paths("server/InvoiceTotals.py"), "fileless invoice sum zero")
-	if !slices.Equal(p.PathTokens, []string{"invoice", "server", "total"}) {
+	p := f.expect(paths("server/BuyTotals.js"), "checkout fileless invoice")
+	if !slices.Equal(p.PathTokens, []string{"buy", "server"}) {
 		t.Errorf("got the tokens %q", p.PathTokens)
+	}
+}
+
+func TestATokenNeverStandsForEverything(t *testing.T) {
+	t.Attr("requirement", "PB-PLAN-035")
+	f := load(t, "shop")
+	for _, name := range []string{"lib/Buy.java", "R/total.R", "buy.csv", "lib/invoice.js", "lib/total.py"} {
+		f.expect(paths(name), "everything")
+	}
+}
+
+func TestAnAddressIsNoFolder(t *testing.T) {
+	t.Attr("requirement", "PB-PLAN-037")
+	f := load(t, "scripts")
+	f.write("tests/new.test.js", "")
+	const own = "tests/new.test.js)"
+	for source, want := range map[string]string{
+		"get('/tests')": own, "get('./tests')": own, "get('tests/')": own,
+		"list(process.cwd() + '/tests')": "lazy " + own, "import 'node:fs'; list('./tests')": "lazy " + own,
+	} {
+		f.write("tests/lazy.test.js", source)
+		f.expect(paths("tests/new.test.js"), want)
 	}
 }
 

@@ -48,5 +48,6 @@ func (p *Planner) Plan(ctx context.Context, ix *Index, req Request) (*Plan, erro
 		}
 		d.byPaths(graph, rest)
 	}
+	d.rank(ctx, c, rest)
 	return d.finish(), nil
 }

@@ -126,6 +126,7 @@ func (p *Planner) PlanSelection(r *registry.Registry, selection string) (*Plan, 
 	for _, test := range tests {
 		w := newWitness(test, test.Key().ID(), test.Title, reasons)
 		w.home = cmp.Or(homes[heirOf(test)], test.File)
+		w.Rank = RankNamed
 		w.promised = true
 		result.Tests = append(result.Tests, w)
 		ids := membership.Suites(test)

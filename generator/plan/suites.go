@@ -61,7 +61,7 @@ func (d *draft) chooseSuites() (suiteOf []string) {
 		all = append(all, d.newCandidate(n))
 		if d.askedSuites[n] {
 			inSuite := func(t *indexedTest) bool { return slices.Contains(d.suiteSets[t.suiteSet], n) }
-			d.pickWhere(inSuiteReason+s.ID, inSuite)
+			d.pickWhere(RankOther, inSuiteReason+s.ID, inSuite)
 		}
 	}
 	var sets, needs [][]*candidate

@@ -1,17 +1,19 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/provedby/provedby/generator/plan"
+	"github.com/provedby/provedby/generator/plan/runner"
 	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/read/registry"
 	"github.com/provedby/provedby/generator/read/report"
+	"github.com/provedby/provedby/generator/suite"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/git"
 )
@@ -31,7 +33,7 @@ func (c *clone) create(ctx context.Context) error {
 	if _, err := git.Run(ctx, c.dir, "clone", "--quiet", ".", c.root); err != nil {
 		return err
 	}
-	// The browser tests need the npm packages, which git does not hold.
+	// Tests may need the npm packages, which git does not hold.
 	packages, err := filepath.Abs(filepath.Join(c.dir, "node_modules"))
 	if _, absent := os.Stat(packages); absent != nil {
 		return err
@@ -59,26 +61,44 @@ func (c *clone) start(ctx context.Context) error {
 
 // test runs every test, and returns the project with those results alone.
 func (c *clone) test(ctx context.Context) (*project.Project, error) {
-	args := []string{"test", "-json", "-vet=off", "./..."}
-	if !c.cached {
-		args = append(args, "-count=1")
-	}
-	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Dir = c.root
-	cmd.Stderr = os.Stderr
-	out, err := cmd.Output()
-	if _, failed := errors.AsType[*exec.ExitError](err); err != nil && !failed || ctx.Err() != nil {
-		return nil, errors.Join(err, ctx.Err())
-	}
-	r, err := report.Read("go test", bytes.NewReader(out))
-	if err != nil {
-		return nil, err
-	}
 	p, err := project.Open(c.root, project.Options{})
 	if err != nil {
 		return nil, err
 	}
-	return p.WithTests(p.Fresh([]*report.Report{r})), nil
+	var reports []*report.Report
+	for _, s := range c.suites(p) {
+		// Python would take a cached module for one that is edited within the same second.
+		job := suite.Job{Suite: &s, Root: c.root, Stderr: os.Stderr, Env: runner.Pytest.Env}
+		job.Destination = filepath.Join(c.root, ".git", "report-"+s.ID)
+		result, err := job.Execute(ctx, s.Run)
+		if err != nil {
+			return nil, err
+		}
+		read, err := result.Read()
+		if len(read) == 0 {
+			return nil, errors.Join(err, fmt.Errorf("the suite %s left no report that can be read", s.ID))
+		}
+		reports = append(reports, read...)
+	}
+	if reports == nil {
+		return nil, errors.New("there is no go.mod, and no suite has a `run:`")
+	}
+	return p.WithTests(p.Fresh(reports)), nil
+}
+
+// suites are those of the registry that can run. A Go module has one of our own, since
+// go vet would refuse the code after a panic.
+func (c *clone) suites(p *project.Project) []registry.Suite {
+	if _, err := os.Stat(filepath.Join(c.root, "go.mod")); err != nil {
+		return slices.DeleteFunc(slices.Clone(p.Registry.Suites), func(s registry.Suite) bool {
+			return s.Run == "" || s.Paid() || s.Disabled()
+		})
+	}
+	run := "go test -json -vet=off ./... > " + suite.Placeholder
+	if !c.cached {
+		run += " -count=1"
+	}
+	return []registry.Suite{{ID: "go", Run: run}}
 }
 
 // try breaks one function, and returns the plan and the tests that then fail.
@@ -88,7 +108,11 @@ func (c *clone) try(ctx context.Context, f function) (p *plan.Plan, broke []*tra
 		return nil, nil, err
 	}
 	defer func() { err = errors.Join(err, restore()) }()
-	p, err = c.planner.Plan(ctx, c.index, plan.Request{Paths: []string{f.file}})
+	diff, err := git.Run(ctx, c.root, "diff", "--no-color", "--no-ext-diff", "--", f.file)
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err = c.planner.Plan(ctx, c.index, plan.Request{Diff: diff})
 	if err != nil {
 		return nil, nil, err
 	}

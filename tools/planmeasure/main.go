@@ -1,6 +1,7 @@
-// Command planmeasure measures `provedby plan` on a Go repository. In a clone of
-// the last commit it makes functions panic, one at a time, runs every test, and
-// compares the tests that break with the plan for that change.
+// Command planmeasure measures `provedby plan` on a Go, Python, JavaScript or
+// TypeScript repository. In a clone of the last commit it makes functions fail, one at
+// a time, runs every test, and compares the tests that break with the plan for that change.
+// A repository with no go.mod is tested by the suites of its registry.
 //
 //	go run ./tools/planmeasure [-n 20] [-seed 1] [-cached] [DIR]
 //
@@ -63,7 +64,8 @@ func measure(ctx context.Context, o options, out io.Writer) (err error) {
 		return err
 	}
 	printf := func(format string, args ...any) { _, _ = fmt.Fprintf(out, format, args...) }
-	printf("| Function | Tests that broke | Selected | Share | Missing from the plan |\n|---|--:|--:|--:|---|\n")
+	printf("| Function | Tests that broke | Selected | Share | In ranks 1 and 2 | Missing from the plan |\n")
+	printf("|---|--:|--:|--:|---|---|\n")
 	var shares float64
 	var missed, noticed int
 	for _, f := range functions {
@@ -78,8 +80,8 @@ func measure(ctx context.Context, o options, out io.Writer) (err error) {
 		if len(broke) > 0 {
 			noticed++
 		}
-		printf("| `%s` in %s | %d | %d of %d | %.0f%% | %s |\n",
-			f.name, f.file, len(broke), len(p.Tests), p.TotalTests, share, strings.Join(missing, ", "))
+		printf("| `%s` in %s | %d | %d of %d | %.0f%% | %s | %s |\n", f.name, f.file,
+			len(broke), len(p.Tests), p.TotalTests, share, closest(p, broke), strings.Join(missing, ", "))
 	}
 	printf("\n%d of %d functions broke a test. The plans selected %.0f%% of the tests on average, "+
 		"and missed %d that broke.\n", noticed, len(functions), shares/float64(len(functions)), missed)
@@ -89,8 +91,27 @@ func measure(ctx context.Context, o options, out io.Writer) (err error) {
 	return nil
 }
 
+// closest counts the tests of the first two ranks, and those of them that broke.
+func closest(p *plan.Plan, broke []*trace.Test) string {
+	isBroken := map[trace.Key]bool{}
+	for _, t := range broke {
+		isBroken[t.Key()] = true
+	}
+	var tests, broken int
+	for _, w := range p.Tests {
+		if w.Rank > plan.RankSibling {
+			break
+		}
+		tests++
+		if isBroken[w.Test.Key()] {
+			broken++
+		}
+	}
+	return fmt.Sprintf("%d, of which %d broke", tests, broken)
+}
+
 // missingFrom lists the broken tests that the plan lacks. A failure outside any
-// test, such as a crash, counts as planned if its package is.
+// test, such as a crash, counts as planned if its file or package is.
 func missingFrom(p *plan.Plan, broke []*trace.Test) (missing []string) {
 	planned := map[string]bool{}
 	for _, w := range p.Tests {

@@ -83,6 +83,9 @@ func (g *Graph) changedBy(file string) []node {
 	for _, language := range g.languages {
 		nodes = append(nodes, language.changedBy(file)...)
 	}
+	if g.tree.Has(file) {
+		nodes = slices.DeleteFunc(nodes, func(n node) bool { return n.kind == goneNode })
+	}
 	for folder := range tree.Upwards(path.Dir(file)) {
 		nodes = append(nodes, node{folderNode, folder})
 	}

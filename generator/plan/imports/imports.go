@@ -7,6 +7,7 @@ package imports
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -48,6 +49,7 @@ const (
 	stemNode             // a file by its name with no extension, whether or not it exists
 	packageNode          // a Go package, by its folder
 	goTestsNode          // the tests of that package
+	goneNode             // a Python module by a name that it had, such as "a/b", once its file is gone
 	unknownNode          // an import that cannot be followed; the name says why
 )
 
@@ -63,6 +65,29 @@ func certain(kind nodeKind, name string) edge { return edge{node{kind, name}, fa
 
 func guess(kind nodeKind, name string) edge { return edge{node{kind, name}, true} }
 
+// linkEdges leads from a symbolic link to its file, if that is in the project.
+func linkEdges(t *tree.Tree, name string) []edge {
+	if !t.Stamp(name).Link {
+		return nil
+	}
+	file, _ := filepath.EvalSymlinks(t.Path(name)) // a broken link leads to nothing inside
+	if target, inside := t.Name(file); inside {
+		return []edge{certain(fileNode, target)}
+	}
+	return nil
+}
+
+// testsIn lists those of the test files that are in a language, sorted.
+func testsIn(t *tree.Tree, language tree.Language, testFiles []string) (tests []string) {
+	for _, file := range testFiles {
+		if _, own := t.UnitOf(file); own == language {
+			tests = append(tests, file)
+		}
+	}
+	slices.Sort(tests)
+	return slices.Compact(tests)
+}
+
 // Loader keeps a project's graph, and reads again only what has changed. It is safe for concurrent use.
 type Loader struct {
 	languages []language
@@ -74,7 +99,9 @@ type Loader struct {
 
 // NewLoader returns a loader that has read nothing yet.
 func NewLoader() *Loader {
-	return &Loader{languages: []language{&javaScript{scripts: map[string]*script{}}, &golang{}}}
+	return &Loader{languages: []language{
+		&javaScript{scripts: map[string]*script{}}, &golang{}, &python{modules: map[string]*module{}},
+	}}
 }
 
 // Load returns the graph of a tree that has these test files.

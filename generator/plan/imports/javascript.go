@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 
 	"github.com/evanw/esbuild/pkg/api"
@@ -41,14 +40,7 @@ func (*javaScript) changedBy(file string) []node {
 }
 
 func (js *javaScript) read(_ context.Context, t *tree.Tree, testFiles []string) (*reading, error) {
-	var tests []string
-	for _, file := range testFiles {
-		if _, language := t.UnitOf(file); language == tree.JavaScript {
-			tests = append(tests, file)
-		}
-	}
-	slices.Sort(tests)
-	tests = slices.Compact(tests)
+	tests := testsIn(t, tree.JavaScript, testFiles)
 	if !t.Differs(js.Tree, func(string) bool { return true }) && slices.Equal(tests, js.tests) {
 		return js.last, nil
 	}
@@ -124,20 +116,22 @@ func (js *javaScript) edges(name string) (edges []edge) {
 	for i, specifier := range s.specifiers {
 		edges = append(edges, js.resolve(name, specifier, s.kinds[i])...)
 	}
-	if s.stamp.Link {
-		file, _ := filepath.EvalSymlinks(js.Path(name)) // a broken link leads to nothing inside
-		if target, inside := js.Name(file); inside {
-			edges = append(edges, certain(fileNode, target))
-		}
-	}
+	edges = append(edges, linkEdges(js.Tree, name)...)
 	if s.fault != "" {
 		edges = append(edges, guess(unknownNode, s.fault))
 	}
 	dir := path.Dir(name)
 	_, isTest := slices.BinarySearch(js.tests, name)
 	for _, literal := range s.paths {
-		edges = append(edges, js.guesses(path.Join(dir, literal), isTest)...)
-		edges = append(edges, js.guesses(path.Join(js.Nearest(dir, "package.json"), literal), isTest)...)
+		for _, from := range []string{dir, js.Nearest(dir, "package.json")} {
+			target := path.Join(from, literal)
+			edges = append(edges, js.guesses(target)...)
+			// In a test that shows no sign of reading files, "/test" is an address, and its own folder is no data.
+			mayBeData := s.readsFiles || literal[0] != '/' && !tree.Inside(name, target)
+			if isTest && mayBeData && js.IsFolder(target) {
+				edges = append(edges, guess(folderNode, target))
+			}
+		}
 	}
 	if !isTest {
 		return edges
@@ -154,16 +148,13 @@ func (js *javaScript) edges(name string) (edges []edge) {
 	return edges
 }
 
-// guesses lists what a path in a string may mean. It never means a test file.
-func (js *javaScript) guesses(target string, byTest bool) (edges []edge) {
+// guesses lists the files that a path in a string may mean. It never means a test file.
+func (js *javaScript) guesses(target string) (edges []edge) {
 	files := js.candidates(target)
 	if len(files) > 0 && !tree.IsTest(files[0]) {
 		edges = append(edges, guess(fileNode, files[0]))
 	} else if !js.Has(target) && !tree.IsTest(target) {
 		edges = append(edges, guess(stemNode, target)) // it may be the very file that was deleted
-	}
-	if byTest && js.IsFolder(target) {
-		edges = append(edges, guess(folderNode, target))
 	}
 	return edges
 }

@@ -25,6 +25,8 @@ const (
 var (
 	// programStarters are the modules with which a script starts other programs.
 	programStarters = strings.Fields("child_process node:child_process execa tinyexec zx")
+	// fileSigns are what a script that works with files is likely to hold.
+	fileSigns = strings.Fields(`__dirname import.meta cwd( readdir readFile glob 'fs "fs :fs 'path "path :path`)
 	// components are the files that esbuild cannot parse, so that their imports are found by a pattern.
 	components = strings.Fields(".vue .svelte .astro")
 	// loaders has the kinds of file that are not read as JSX.
@@ -53,6 +55,8 @@ type script struct {
 	kinds      []api.ResolveKind
 	// paths are its other strings that could name a file.
 	paths []string
+	// readsFiles says that it shows a sign of working with files.
+	readsFiles bool
 	// fault says why it may import more than that.
 	fault string
 }
@@ -130,6 +134,7 @@ func (js *javaScript) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 		s.fault = name + " computes what it imports"
 	}
 	s.paths = pathsIn(text)
+	s.readsFiles = containsAny(text, fileSigns...)
 	if slices.Contains(components, path.Ext(name)) {
 		text = asImports(componentImport(), text)
 	} else if containsAny(text, "vi.", "jest.") && !tree.IsStyle(name) {

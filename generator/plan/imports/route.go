@@ -78,6 +78,9 @@ func (r *Reach) To(testFile string) (route Route, found bool) {
 	return route, found && (route.steps > 0 || n.kind == goTestsNode)
 }
 
+// IsDirect reports whether the test's own file certainly needs the changed one.
+func (r Route) IsDirect() bool { return r.steps <= 1 && !r.guessed }
+
 // Reason tells a user why the test at the route's end is selected.
 func (r Route) Reason() string {
 	through := ""
@@ -95,6 +98,8 @@ func (r Route) Reason() string {
 		return "it embeds " + r.Changed + through
 	case r.start.kind == folderNode && path.Base(r.start.name) == "testdata":
 		return r.Changed + " is in its testdata"
+	case r.steps == 1 && path.Base(r.Changed) == conftest:
+		return "pytest loads " + r.Changed + " for it"
 	default:
 		return "it imports " + r.Changed + through
 	}

@@ -15,16 +15,22 @@ const (
 	Other Language = iota
 	Go
 	JavaScript
+	Python
 )
 
 // ScriptExtensions are the extensions of JavaScript.
 var ScriptExtensions = strings.Fields(".ts .tsx .mts .cts .js .jsx .mjs .cjs .vue .svelte .astro")
+
+// PytestConfigs are the files in which pytest looks for its configuration.
+var PytestConfigs = strings.Fields("pyproject.toml pytest.toml pytest.ini .pytest.ini setup.cfg tox.ini")
 
 // LanguageOf goes by a file's extension.
 func LanguageOf(name string) Language {
 	switch ext := path.Ext(name); {
 	case ext == ".go":
 		return Go
+	case ext == ".py":
+		return Python
 	case slices.Contains(ScriptExtensions, ext):
 		return JavaScript
 	default:
@@ -61,7 +67,7 @@ func IsTest(name string) bool {
 // ConfiguresImports reports whether a file, such as tsconfig.json, has a say in where an import leads.
 func ConfiguresImports(name string) bool {
 	base := path.Base(name)
-	return base == "package.json" || base == "go.mod" || base == "go.work" ||
+	return base == "package.json" || base == "go.mod" || base == "go.work" || slices.Contains(PytestConfigs, base) ||
 		path.Ext(base) == ".json" && strings.Contains(base, "sconfig")
 }
 
