@@ -137,7 +137,7 @@ func (d *detector) add(s *stack, suite registry.Suite) {
 		suite.Report = reportPrefix(suite.Tier) + suite.ID + suite.Report
 		suite.Run = strings.ReplaceAll(suite.Run, "{report}", path.Join(s.wayUp(), suite.Report))
 	} else {
-		suite.Report = path.Join(registry.EscapeGlob(s.Dir), suite.Report)
+		suite.Report = path.Join(layout.GlobOf(s.Dir), suite.Report)
 	}
 	d.root.Suites = append(d.root.Suites, suite)
 }

@@ -129,7 +129,7 @@ func starterModules(tree *layout.Tree, exists bool) (modules []registry.Module) 
 	names := layout.Names{}
 	for _, folder := range tree.Packages {
 		name := names.Take(path.Base(folder))
-		files := []string{registry.EscapeGlob(folder) + "/**"}
+		files := []string{layout.GlobOf(folder) + "/**"}
 		modules = append(modules, registry.Module{
 			Name: name, Matrix: matrix, Prefixes: []string{strings.ToUpper(name) + "-REQ"}, Tests: files, Sources: files,
 		})

@@ -9,16 +9,29 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 )
 
-// spellings are the ways to name a group's tests in a cell, the shortest and most lasting first.
+// spellings are the ways to name a group's tests in a cell, the shortest first.
 // Each returns the cell's entries.
 var spellings = []func(*group) []string{
-	func(g *group) []string { return []string{g.file} },
-	func(g *group) []string { return []string{g.name} },
-	func(g *group) []string { return []string{g.within(g.name)} },
+	(*group).byName,
+	(*group).byFile,
 	func(g *group) []string { return g.each(goFunction) },
 	func(g *group) []string { return g.each(func(t *trace.Test) string { return g.within(goFunction(t)) }) },
 	func(g *group) []string { return g.each((*trace.Test).FullTitle) },
 	func(g *group) []string { return g.each(func(t *trace.Test) string { return g.within(t.FullTitle()) }) },
+}
+
+func (g *group) byName() []string {
+	if g.isQualified() {
+		return []string{g.name}
+	}
+	return []string{g.within(g.name)}
+}
+
+func (g *group) byFile() []string {
+	if g.source != "" {
+		return nil // the package's folder would take in its other files, once they have tests
+	}
+	return []string{g.file}
 }
 
 // within returns the entry for a name in the group's file. A Go package is written as a path.

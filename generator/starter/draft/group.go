@@ -8,8 +8,10 @@ import (
 	"go/token"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/provedby/provedby/generator/project"
@@ -31,6 +33,11 @@ type key struct {
 	source string
 }
 
+// isQualified reports whether the name is that of a class with its package, and so of no other file's group.
+func (k key) isQualified() bool {
+	return strings.Count(k.name, ".") > 1 && !strings.ContainsAny(k.name, " /")
+}
+
 // groupsOf sorts tests into groups, in the order of their files.
 func groupsOf(p *project.Project, tests []*trace.Test) (groups []*group) {
 	formats := map[string]string{}
@@ -44,11 +51,15 @@ func groupsOf(p *project.Project, tests []*trace.Test) (groups []*group) {
 		if k.source == "" {
 			k.name = groupName(t, formats[t.Origin])
 		}
-		if byKey[k] == nil {
-			byKey[k] = &group{key: k}
-			groups = append(groups, byKey[k])
+		same := k
+		if k.isQualified() {
+			same.file = "" // pytest gives an inherited test the file of its base class
 		}
-		byKey[k].tests = append(byKey[k].tests, t)
+		if byKey[same] == nil {
+			byKey[same] = &group{key: k}
+			groups = append(groups, byKey[same])
+		}
+		byKey[same].tests = append(byKey[same].tests, t)
 	}
 	slices.SortStableFunc(groups, func(a, b *group) int {
 		return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.source, b.source))
@@ -59,7 +70,10 @@ func groupsOf(p *project.Project, tests []*trace.Test) (groups []*group) {
 // groupName returns the name of a test's outermost describe or, where groups are suites and classes, of its class.
 func groupName(t *trace.Test, format string) string {
 	byClass := slices.Contains([]string{"junit", "trx", "nunit", "xunit", "robot"}, format)
+	describe, isUntitled := strings.CutSuffix(t.Title, " >") // Vitest's JUnit, for a test whose title is empty
 	switch {
+	case isUntitled && len(t.Parts) < 2:
+		return describe
 	case byClass && len(t.Groups) > 0 && (len(t.Parts) < 2 || t.File == ""):
 		return t.Groups[len(t.Groups)-1]
 	case !byClass && len(t.Groups) > 0:
@@ -170,6 +184,9 @@ func (g *group) caseOf(t *trace.Test) string {
 	return inWords(name)
 }
 
+// beforeNumber finds the space that SplitWords has put in base64.
+var beforeNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` (\d)`) })
+
 // inWords spells out a function's name, less the word "test". Any other name
 // stays as it is, but for what Markdown would take as markup.
 func inWords(name string) string {
@@ -181,6 +198,7 @@ func inWords(name string) string {
 	isTestWord := func(word string) bool { return word == "test" || word == "tests" }
 	if isFunction && (slices.ContainsFunc(words, isTestWord) || strings.Contains(name, "_")) {
 		name = strings.Join(slices.DeleteFunc(words, isTestWord), " ")
+		name = beforeNumber().ReplaceAllString(name, "$1")
 	}
 	name = strings.Join(strings.FieldsFunc(name, func(c rune) bool {
 		return unicode.IsSpace(c) || unicode.IsControl(c) || strings.ContainsRune("`|*<>[]\\~", c)

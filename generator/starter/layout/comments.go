@@ -19,7 +19,7 @@ func (t *Tree) Comments(l Layout) (comments registry.Comments) {
 	var code []string
 	for _, file := range t.Files {
 		switch {
-		case !claims.IsSource(file):
+		case !claims.IsSource(file) || strings.Contains(file, "src/test/resources/"):
 		case testFolderOf(file) != "" || tree.IsTest(file):
 			comments.Tests = append(comments.Tests, testGlob(file))
 		case path.Ext(file) == ".rs": // its tests stand beside its code
@@ -76,7 +76,11 @@ func (t *Tree) declared(l Layout) *trace.Declared {
 // testGlob returns the glob of a test file and those like it.
 func testGlob(file string) string {
 	if folder := testFolderOf(file); folder != "" {
-		return registry.EscapeGlob(folder) + "/**"
+		// Maven keeps the data of its tests beside these.
+		if language, _, _ := strings.Cut(file[len(folder)+1:], "/"); language == "java" || language == "kotlin" {
+			folder += "/" + language
+		}
+		return GlobOf(folder) + "/**"
 	}
 	stem := tree.Stem(path.Base(file))
 	switch extension := path.Ext(file); {
@@ -96,11 +100,11 @@ func (t *Tree) codeGlob(file string) string {
 	folder, _, isInFolder := strings.Cut(inner, "/")
 	switch {
 	case !isInFolder:
-		return path.Join(registry.EscapeGlob(home), "*"+path.Ext(file))
+		return path.Join(GlobOf(home), "*"+path.Ext(file))
 	case strings.HasPrefix(inner, "src/main/"):
 		folder = "src/main"
 	}
-	return registry.EscapeGlob(path.Join(home, folder)) + "/**"
+	return GlobOf(path.Join(home, folder)) + "/**"
 }
 
 // shortened puts one glob, such as **/src/test/**, in the place of many that end alike.

@@ -43,7 +43,7 @@ func (f *finder) addFeatures(documents []*document) (rest []*document) {
 	for _, parent := range slices.Sorted(maps.Keys(byParent)) {
 		var globs []string
 		for _, d := range byParent[parent] {
-			globs = append(globs, path.Join(registry.EscapeGlob(parent), "*", path.Base(d.path)))
+			globs = append(globs, path.Join(GlobOf(parent), "*", path.Base(d.path)))
 		}
 		featureOf := func(file string) string { return path.Base(path.Dir(file)) }
 		f.setEach(f.addModule(byParent[parent]), ownerOf(parent), distinct(globs), featureOf)
@@ -65,7 +65,7 @@ func (f *finder) setEach(m *Module, owner string, globs []string, nameOf func(fi
 		d.scope = f.Names.Take(prefix + nameOf(d.path))
 	}
 	if owner != "." && f.manifests[owner] {
-		m.Sources = []string{registry.EscapeGlob(owner) + "/**"}
+		m.Sources = []string{GlobOf(owner) + "/**"}
 	}
 }
 

@@ -150,7 +150,7 @@ func (f *finder) addFolder(folder string, documents []*document) {
 	m.Matrix = f.patternsOf(folder, documents)
 	isOwners := func(test string) bool { return tree.Inside(test, owner) }
 	if owner != "." && slices.ContainsFunc(f.Tests, isOwners) {
-		m.Tests = []string{registry.EscapeGlob(owner) + "/**"}
+		m.Tests = []string{GlobOf(owner) + "/**"}
 		m.Sources = m.Tests
 	}
 }

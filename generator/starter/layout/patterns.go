@@ -3,6 +3,7 @@ package layout
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -31,7 +32,7 @@ func (f *finder) patternsOf(folder string, documents []*document) registry.Patte
 // globsOf returns a glob for each extension that the documents of a folder have.
 func globsOf(folder string, documents []*document) (globs []string) {
 	for _, d := range documents {
-		globs = append(globs, path.Join(registry.EscapeGlob(folder), "*"+path.Ext(d.path)))
+		globs = append(globs, path.Join(GlobOf(folder), "*"+path.Ext(d.path)))
 	}
 	return distinct(globs)
 }
@@ -61,8 +62,19 @@ func (f *finder) exclusions(globs []string, documents []*document, isEach bool) 
 			default:
 				continue
 			}
-			patterns = append(patterns, "!"+registry.EscapeGlob(file))
+			patterns = append(patterns, "!"+GlobOf(file))
 		}
 	}
 	return patterns
+}
+
+// GlobOf returns a glob that matches a path. A "?" stands for each of the path's own
+// wildcards, since the registry takes a backslash for a slash.
+func GlobOf(name string) string {
+	return strings.Map(func(c rune) rune {
+		if strings.ContainsRune(`*[]{}\`, c) {
+			return '?'
+		}
+		return c
+	}, name)
 }
