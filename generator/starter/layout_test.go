@@ -77,10 +77,11 @@ func TestFindsEachFormat(t *testing.T) {
 	t.Attr("requirement", "PB-INIT-001")
 	const item = "active: true\nnormative: true\ntext: It does.\n"
 	checkLayouts(t, map[string]layoutCase{
-		"a table by its folder":  {files{"matrices/pump.md": table}, "app: OWN-1"},
-		"a table by its header":  {files{"docs/shop.csv": "ID,Requirement\nS-1,Adds.\nS-2,Pays.\n"}, "app: S-1 S-2"},
-		"prose by what it says":  {files{"pump.md": strings.ReplaceAll(prose, "SRS", "PMP")}, "app: PMP-1 PMP-2"},
-		"a folder for each part": {files{"doc/specs/pump/a.md": prose, "doc/specs/ui/b.md": table}, "pump: SRS-1 SRS-2; ui: OWN-1"},
+		"a table by its folder": {files{"matrices/pump.md": table}, "app: OWN-1"},
+		"a table by its header": {files{"docs/shop.csv": "ID,Requirement\nS-1,Adds.\nS-2,Pays.\n"}, "app: S-1 S-2"},
+		"prose by what it says": {files{"pump.md": strings.ReplaceAll(prose, "SRS", "PMP")}, "app: PMP-1 PMP-2"},
+		"a folder for each part": {files{"doc/specs/pump/a.md": prose, "doc/specs/ui/b.md": table},
+			"pump: SRS-1 SRS-2; ui: OWN-1"},
 		"numbered items": {files{"specs/cli.md": "## CLI-1: Flags\n\n1. It MUST a.\n2. It MUST b.\n"},
 			"app: CLI-1 CLI-1.1 CLI-1.2"},
 		"OpenFastTrace": {files{"doc/design.md": "## Rounding\n`dsn~rounding~1`\n\nIt rounds.\n"}, "app: dsn~rounding"},

@@ -18,6 +18,13 @@ var spellings = []func(*group) []string{
 	func(g *group) []string { return g.each(func(t *trace.Test) string { return g.within(goFunction(t)) }) },
 	func(g *group) []string { return g.each((*trace.Test).FullTitle) },
 	func(g *group) []string { return g.each(func(t *trace.Test) string { return g.within(t.FullTitle()) }) },
+	func(g *group) []string { return g.each(wordsOnly) },
+}
+
+// wordsOnly returns a test's title with a wildcard for all that could be read as syntax.
+func wordsOnly(t *trace.Test) string {
+	isMark := func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }
+	return "*" + strings.Join(strings.FieldsFunc(t.FullTitle(), isMark), "*") + "*"
 }
 
 func (g *group) byName() []string {

@@ -4,8 +4,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-
-	"github.com/provedby/provedby/generator/read/registry"
 )
 
 // Kiro and spec-kit keep a folder for each feature, whose requirements are numbered from 1 again.
