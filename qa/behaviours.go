@@ -45,6 +45,7 @@ type Behaviour struct {
 	Persona    string           `json:"persona,omitempty"`
 	Goal       string           `json:"goal,omitempty"`
 	Tests      int              `json:"test_count"`
+	StaleTests int              `json:"stale_test_count,omitzero" doc:"Files that they import changed since they ran."`
 	Sources    []catalog.Source `json:"sources" doc:"Whose results the verdict rests on."`
 	Waiver     *view.Waiver     `json:"waiver,omitzero" doc:"A waiver never changes the verdict."`
 	Level      int              `json:"level,omitzero"`
@@ -194,7 +195,7 @@ func (v reading) summariseBehaviour(b *catalog.Behaviour) Behaviour {
 		ID: b.ID, Title: b.FullText(), Verdict: b.Verdict, Module: b.Modules[0], Severity: b.Severity, Status: b.Status,
 		Persona: b.Persona, Goal: b.Goal, Tests: len(b.Traces), Sources: v.SourcesOf(b), Waiver: view.WaiverOf(b.Waiver),
 		Level: v.LevelOf(b), Parents: relativeIDs(b.Parents), Children: relativeIDs(b.Children),
-		ChildCount: len(b.Children), Orphan: b.Orphan,
+		ChildCount: len(b.Children), Orphan: b.Orphan, StaleTests: v.stale.count(b),
 	}
 }
 

@@ -118,6 +118,9 @@ func (s *Service) readRequest(ctx context.Context, state *projectState, req Inge
 	default:
 		in.Key = store.Digest(in.Branch, in.Commit, digests)
 	}
+	if in.Outdated {
+		in.Key = store.Digest(in.Key, "outdated") // the next run may well give the same reports
+	}
 	return in, nil
 }
 

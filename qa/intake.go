@@ -24,6 +24,7 @@ func (s *Service) take(ctx context.Context, next *snapshot, in *ledger.Intake) (
 	if err := addSweeps(p, in, tests); err != nil {
 		return nil, false, err
 	}
+	s.placeAfterReset(ctx, next.ledger, in)
 	in.Evidence = map[string]string{}
 	hideTokens := s.tokenHider()
 	for _, t := range tests {
@@ -32,6 +33,20 @@ func (s *Service) take(ctx context.Context, next *snapshot, in *ledger.Intake) (
 		t.Annotations = lasting(p.Declared, t.Annotations)
 	}
 	return next.ledger.Append(ctx, s.store, in, tests, s.opts.Now())
+}
+
+// placeAfterReset dates a run on a branch that has been reset as late as the commits
+// that were dropped. Else their results would outrank it, as those of newer code do.
+func (s *Service) placeAfterReset(ctx context.Context, runs *ledger.Ledger, in *ledger.Intake) {
+	for _, r := range runs.NewestFirst() {
+		if r.Branch != in.Branch {
+			continue
+		}
+		if r.CommittedAt.After(in.CommittedAt) && s.checkout.WasReset(ctx, in.Branch, r.Commit, in.Commit) {
+			in.CommittedAt = r.CommittedAt
+		}
+		return
+	}
 }
 
 func (s *Service) tokenHider() *strings.Replacer {

@@ -26,7 +26,11 @@ type Plan struct {
 }
 
 // Investigate finds the tests that a change needs, and the cheapest suites that run them.
+// A request that names nothing is about the uncommitted work.
 func (s *Service) Investigate(ctx context.Context, c Change) (*Plan, error) {
+	if c.IsEmpty() {
+		c.Since = "HEAD"
+	}
 	v, err := s.read(ctx, c.Branch)
 	if err != nil {
 		return nil, err

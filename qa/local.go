@@ -15,13 +15,14 @@ import (
 
 // LocalRun returns the request that stores a run which has just taken place in the
 // project's folder. The arguments have the form [TIER=]FILE. If the work tree has
-// uncommitted changes, the run will count for it alone, while it is unchanged.
+// uncommitted changes, the run will count for it alone, while it is unchanged. If
+// code was written after a report, the run is outdated.
 func (opts Options) LocalRun(ctx context.Context, args []string) (req IngestRequest, err error) {
 	sources, diags := report.Expand(opts.Dir, args)
 	if err := diags.Err(); err != nil {
 		return req, err
 	}
-	var lastWritten time.Time
+	var firstWritten, lastWritten time.Time
 	for _, source := range sources {
 		file, written, err := readFile(source)
 		if err != nil {
@@ -31,11 +32,14 @@ func (opts Options) LocalRun(ctx context.Context, args []string) (req IngestRequ
 		if written.After(lastWritten) {
 			lastWritten = written
 		}
+		if firstWritten.IsZero() || !written.IsZero() && written.Before(firstWritten) {
+			firstWritten = written
+		}
 	}
 	if opts.Getenv == nil {
 		opts.Getenv = os.Getenv
 	}
-	req.Origin = opts.localOrigin(ctx, req.Reports)
+	req.Origin = opts.localOrigin(ctx, req.Reports, firstWritten)
 	req.FinishedAt = lastWritten
 	return req, nil
 }

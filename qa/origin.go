@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/read/evidence"
@@ -16,8 +17,9 @@ import (
 )
 
 // localOrigin says where the run of some reports took place, from the variables
-// of GitHub Actions, CircleCI or GitLab CI, and else from git.
-func (opts Options) localOrigin(ctx context.Context, reports []ReportFile) ledger.Origin {
+// of GitHub Actions, CircleCI or GitLab CI, and else from git. The tests read
+// the code no later than ranAt, which is zero where that is unknown.
+func (opts Options) localOrigin(ctx context.Context, reports []ReportFile, ranAt time.Time) ledger.Origin {
 	o := ciOrigin(opts.Getenv)
 	here := checkout.New(opts.Dir)
 	changes := here.Changes(ctx, "")
@@ -33,7 +35,10 @@ func (opts Options) localOrigin(ctx context.Context, reports []ReportFile) ledge
 	if o.Provider != "" {
 		// A new file in CI is the job's own output, and no one asks about a job's work tree.
 		o.Dirty = changes.Edited(outputs)
-	} else if len(changes.Uncommitted(outputs)) > 0 {
+		return o
+	}
+	o.Outdated = !ranAt.IsZero() && changes.HasCodeNewerThan(ctx, ranAt)
+	if len(changes.Uncommitted(outputs)) > 0 {
 		o.Dirty = true
 		o.WorkTree = changes.WorkTree(ctx, outputs)
 	}

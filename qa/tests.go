@@ -31,6 +31,8 @@ type TestRef struct {
 	LastStatus *trace.Status  `json:"last_status" doc:"pass, fail, flaky or skip. Null if it is not run."`
 	Outcome    string         `json:"outcome" doc:"The same for people, with not run and pending review."`
 	Source     catalog.Source `json:"source,omitempty" doc:"Whose result it is. Only branch is the branch's own."`
+
+	ChangedSince string `json:"changed_since_run,omitempty" doc:"A file that it imports has changed since it ran."`
 }
 
 // Test is a test of the catalog.
@@ -217,6 +219,7 @@ func (v reading) referTo(t *catalog.Test) TestRef {
 	}
 	if v.Test(t.ID) == t {
 		ref.Source = v.SourceOf(t)
+		ref.ChangedSince = v.stale.changedFile(t)
 	}
 	return ref
 }

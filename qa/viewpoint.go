@@ -23,6 +23,7 @@ const WorkTree = "@"
 type reading struct {
 	*catalog.View
 	basis Basis
+	stale *staleness
 }
 
 // read returns the newest view of a branch, or the default view.
@@ -58,7 +59,11 @@ func (s *Service) readFrom(ctx context.Context, snap *snapshot, branch string) (
 		vp = catalog.Viewpoint{Branch: branch}
 	}
 	vp.OwnEvidence = atCheckout || vp.Branch == snap.defaultBranch || vp.Branch == snap.checkedOut
-	return reading{snap.view(ctx, vp), Basis{vp.Branch, atCheckout || vp.WorkTrees != "", snap.problem}}, nil
+	v := reading{View: snap.view(ctx, vp), basis: Basis{vp.Branch, atCheckout || vp.WorkTrees != "", snap.problem}}
+	if atCheckout {
+		v.stale = s.staleness(ctx, v.View)
+	}
+	return v, nil
 }
 
 func (s *Service) isOfWorkTree(r *ledger.Run) bool {

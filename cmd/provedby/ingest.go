@@ -76,6 +76,7 @@ func ingestRequest(
 		req.Commit = told.Commit
 		req.CommittedAt = time.Time{}
 		req.Dirty = false
+		req.Outdated = false
 		req.WorkTree = nil
 	}
 	req.Branch = cmp.Or(told.Branch, req.Branch)
@@ -120,6 +121,8 @@ func printIngested(out printer, stored *qa.Ingested) {
 // noteWhereItCounts says so if a run does not count in full for the default branch.
 func (a *app) noteWhereItCounts(stored *qa.Ingested, req qa.IngestRequest) {
 	switch {
+	case req.Outdated:
+		a.remarkf("note: code was written after the report, so only what did not pass counts; run the tests again")
 	case req.WorkTree != nil:
 		a.remarkf("note: there are uncommitted changes, so this counts only for this work tree, while it is unchanged")
 	case req.Dirty:

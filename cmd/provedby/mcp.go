@@ -40,6 +40,7 @@ changes, or from the service at --server.`,
 				return err
 			}
 			routes := api.New(service, currentVersion())
+			routes.AddLocal(service)
 			return errors.Join(a.speakMCP(cmd.Context(), routes, routes), service.Close())
 		},
 	}

@@ -37,7 +37,10 @@ func newPlan(a *app) *cobra.Command {
 run them, and the commands that run just those tests here. Where it cannot tell,
 the plan selects everything and says why.
 
-With no path and no flag, the change is the work that is not committed.`,
+With no path and no flag, the change is the work that is not committed.
+
+--run stores its results for this work tree, where the MCP tools and the dashboard
+see them. status, check and the site read the evidence, which "evidence" records.`,
 		Example: `  provedby plan src/cart.js
   provedby plan --since origin/main --json
   git diff | provedby plan --diff -
@@ -63,7 +66,7 @@ With no path and no flag, the change is the work that is not committed.`,
 	flags.StringVar(&req.Text, "text", "", "find tests by failure `TEXT`, or by any words")
 	flags.StringVar(&f.selection, "selection", "",
 		"take the `TESTS` that a dispatch sent, unless that is empty, in place of all else")
-	flags.BoolVar(&f.run, "run", false, "run the commands; exit 1 if a test fails")
+	flags.BoolVar(&f.run, "run", false, "run the commands, and print the verdicts that move; exit 1 if a test fails")
 	flags.StringVar(&f.out, "out", ".provedby/provedby-reports", "the `DIR` in which --run leaves the reports")
 	a.addReportFlag(cmd)
 	a.addJSONFlag(cmd)
@@ -85,7 +88,13 @@ func (a *app) plan(ctx context.Context, req plan.Request, f planFlags) error {
 	if err != nil || !f.run {
 		return err
 	}
-	outcome, err := planner.Run(ctx, result, plan.RunOptions{Reports: f.out, Stdout: a.stdout, Stderr: a.stderr})
+	opts := plan.RunOptions{Reports: f.out, Stdout: a.stdout, Stderr: a.stderr}
+	var outcome *plan.Outcome
+	if f.isDispatched() {
+		outcome, err = planner.Run(ctx, result, opts) // its results go to the service that sent it
+	} else {
+		outcome, err = a.prove(ctx, result, opts)
+	}
 	if err != nil {
 		return err
 	}
@@ -95,11 +104,13 @@ func (a *app) plan(ctx context.Context, req plan.Request, f planFlags) error {
 	return nil
 }
 
+func (f planFlags) isDispatched() bool { return strings.TrimSpace(f.selection) != "" }
+
 // plan plans for the selection if there is one, and else for the request with the diff.
 func (f planFlags) plan(
 	ctx context.Context, planner *plan.Planner, p *project.Project, req plan.Request,
 ) (result *plan.Plan, err error) {
-	if strings.TrimSpace(f.selection) != "" {
+	if f.isDispatched() {
 		return planner.PlanSelection(p.Registry, f.selection)
 	}
 	if f.diff != "" {

@@ -123,7 +123,6 @@ func TestRefusals(t *testing.T) {
 		{"422 invalid_request never-run", "GET /v1/tests?status=red"},
 		{"422 invalid_request limit", "GET /v1/tests?limit=0"},
 		{"422 invalid_request query.id", "GET /v1/qa/neighborhood"},
-		{"422 invalid_request names nothing", "POST /v1/investigate/changes {}"},
 		{"400 invalid_request EOF", "POST /v1/investigate/changes {"},
 		{"400 invalid_request duplicate", `POST /v1/queue/dispatch {"job": "fast", "job": "lint"}`},
 		{"422 invalid_request resource_class", `POST /v1/queue/dispatch {"job": "fast", "resource_class": "x"}`},

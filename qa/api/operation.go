@@ -24,11 +24,14 @@ var bodyLimits = map[string]int64{
 	"put_semantic_index":  maxIngestBody,
 }
 
-// The tags of the operations. Those of TagRead and TagDispatch are MCP tools,
-// named by their IDs.
+// The tags of the operations. The first four mark MCP tools, which are named by their IDs.
 const (
-	TagRead     = "read"
+	TagRead = "read"
+	// TagRunner reads too, and is of no use to a project with no runner. Nor is TagDispatch.
+	TagRunner   = "runner"
 	TagDispatch = "dispatch"
+	// TagLocal runs tests on this machine, and is never served over HTTP.
+	TagLocal = "local"
 	// TagProof marks a part of what an inspecting operation returns.
 	TagProof = "proof"
 	// TagSystem is for CI and monitoring.

@@ -12,6 +12,7 @@ import (
 // routes adds every operation. The descriptions are written for an agent that chooses among the tools.
 func (a *API) routes(s *qa.Service) {
 	a.catalogRoutes(s)
+	a.gapRoutes(s)
 	a.dispatchRoutes(s)
 	a.queueRoutes(s)
 	a.systemRoutes(s)
@@ -53,13 +54,27 @@ func (a *API) catalogRoutes(s *qa.Service) {
 		"Start here. "+
 			"From changed paths, a diff, IDs or failure text to the behaviours at stake, "+
 			"their tests and the cheapest suites that run them, with reasons and local commands. "+
-			"Use it before running tests. It starts nothing.")
+			"With no argument, the change is the uncommitted work. Use it before running tests. It starts nothing.")
 
 	add(a, "GET /v1/qa/graph", "get_qa_graph", TagRead, s.Graph,
 		"Page through all suites, behaviours and tests with the edges between them. "+
 			"Use it for an overview; get_qa_neighborhood is smaller.")
 	add(a, "GET /v1/qa/neighborhood", "get_qa_neighborhood", TagRead, s.Neighborhood,
 		"Use it to see what is linked to one behaviour, suite or test, a few steps out.")
+}
+
+func (a *API) gapRoutes(s *qa.Service) {
+	add(a, "POST /v1/check", "check", TagRead, body(s.Check),
+		"Use it before you hand work over, to learn whether the gate would pass on the work tree, "+
+			"and what to do about each failure. Give base as CI does, such as origin/main. It runs no test.")
+}
+
+// AddLocal adds the operation that runs tests on this machine. It is for an agent that
+// could do so itself, so the API must then not be served.
+func (a *API) AddLocal(s *qa.Service) {
+	add(a, "POST /v1/proof", "run_proof", TagLocal, body(s.RunProof),
+		"Plan, run the tests here, store their results, and return the verdicts that moved, with short failures. "+
+			"Use it after you write a test or change code. With no argument, it proves the uncommitted work.")
 }
 
 func (a *API) dispatchRoutes(s *qa.Service) {
@@ -95,22 +110,22 @@ func (a *API) queueRoutes(s *qa.Service) {
 	add(a, "GET /v1/queue", "list_queue", TagRead, s.ListQueue,
 		"List test runs, newest first. "+
 			"Use it to see what happened, or to find the runs in which a failure text appeared.")
-	add(a, "GET /v1/queue/dispatches", "list_queue_dispatches", TagRead, s.ListDispatches,
+	add(a, "GET /v1/queue/dispatches", "list_queue_dispatches", TagRunner, s.ListDispatches,
 		"List the requests that were sent to CI, newest first. "+
 			"Use it to see what is still running before you dispatch again.")
-	add(a, "GET /v1/queue/dispatches/{id}", "inspect_queue_dispatch", TagRead, s.InspectDispatch,
+	add(a, "GET /v1/queue/dispatches/{id}", "inspect_queue_dispatch", TagRunner, s.InspectDispatch,
 		"Use it to follow one dispatch until done is true. Its run_id is then the evidence, for inspect_queue_item.")
 	add(a, "GET /v1/queue/{id}", "inspect_queue_item", TagRead, s.InspectRun,
 		"Use it to see what happened in one run: jobs, artifacts, failed tests with their text, "+
 			"and the behaviours and suites that they touch.")
 
-	add(a, "GET /v1/runner/policy", "get_runner_policy", TagRead, bare(s.RunnerPolicy),
+	add(a, "GET /v1/runner/policy", "get_runner_policy", TagRunner, bare(s.RunnerPolicy),
 		"Use it to learn which jobs may be dispatched, on which runner class, "+
 			"and whether the CI configuration keeps them there.")
-	add(a, "GET /v1/runner/status", "get_runner_status", TagRead, bare(s.RunnerStatus),
+	add(a, "GET /v1/runner/status", "get_runner_status", TagRunner, bare(s.RunnerStatus),
 		"Use it to learn whether the runner can take a job now and, if not, what would unblock it. "+
 			"There is no cloud fallback.")
-	add(a, "GET /v1/ci/providers", "get_ci_providers", TagRead, s.Providers,
+	add(a, "GET /v1/ci/providers", "get_ci_providers", TagRunner, s.Providers,
 		"Use it to learn which CI provider the project has, and whether its token is set.")
 }
 

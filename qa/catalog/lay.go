@@ -141,6 +141,9 @@ func (c *Catalog) covers(sweep *ledger.Sweep, t *trace.Test) bool {
 	switch {
 	case sweep.Whole:
 		return true
+	case len(sweep.Names) > 0:
+		_, named := slices.BinarySearch(sweep.Names, ledger.SweepName(t))
+		return named
 	case sweep.Suite != "":
 		return slices.Contains(c.place(t).Suites, sweep.Suite)
 	case slices.Contains(sweep.Spares, t.Status) && !t.NotRun:

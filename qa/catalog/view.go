@@ -48,6 +48,11 @@ type View struct {
 
 // tracing is the part of a view that follows from the tests and their statuses.
 type tracing struct {
+	// Linked is the project with these tests, and with the behaviours of the semantic index.
+	Linked *project.Project
+	// given are the results before the project added its own, such as reviews.
+	given []*trace.Test
+
 	Tests     []*Test
 	TestsWith map[Facet][]uint32
 	testByID  map[string]*Test
@@ -159,7 +164,9 @@ func (v *View) trace(ctx context.Context, laid []laidTest) {
 		results[i] = &copies[i]
 	})
 	reviews := lists.Without(c.files.Stored, func(t *trace.Test) bool { return !isReview(t) })
-	linked := c.Project.WithTests(append(results, reviews...))
+	v.given = append(results, reviews...)
+	linked := c.Project.WithTests(v.given)
+	v.Linked = linked
 
 	// The project keeps the tests in their order, and puts those that it adds, such as reviews, last.
 	laid = slices.Clip(laid)
@@ -172,6 +179,9 @@ func (v *View) trace(ctx context.Context, laid []laidTest) {
 	v.addBehaviours(linked.Requirements)
 	v.unindexed = cmp.Or(v.unindexed, v.indexTexts(ctx))
 }
+
+// Over returns a project with the view's results in place of its stored ones.
+func (v *View) Over(p *project.Project) *project.Project { return p.WithTests(v.given) }
 
 // placed returns the definition that says where a test is. A listing tells the file of a result that has none.
 func (t laidTest) placed() *Definition {

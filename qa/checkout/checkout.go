@@ -108,6 +108,21 @@ func (c *Checkout) CommittedAt(ctx context.Context, commit string) time.Time {
 	return time.Unix(seconds, 0).UTC()
 }
 
+// WasReset reports whether a branch is at the commit tip, and has no newer commit
+// than that on origin either, though the repository knows the commit last. That is
+// the commit that was tested last, and is the tip itself after an earlier run on it.
+func (c *Checkout) WasReset(ctx context.Context, branch, last, tip string) bool {
+	if !commitName.MatchString(tip) || c.CommittedAt(ctx, last).IsZero() {
+		return false
+	}
+	tips := c.ask(ctx, "for-each-ref", "--format=%(objectname)", "refs/heads/"+branch, "refs/remotes/origin/"+branch)
+	if !strings.Contains(tips, tip) {
+		return false
+	}
+	holders := c.ask(ctx, "for-each-ref", "--contains", last, "refs/heads/"+branch, "refs/remotes/origin/"+branch)
+	return holders == "" || last == tip
+}
+
 // Unpushed says what the work tree has that the remote's commit lacks, or "".
 func (c *Checkout) Unpushed(ctx context.Context, remoteCommit string) (string, error) {
 	if names := c.Changes(ctx, "").Uncommitted(nil); len(names) > 0 {

@@ -24,6 +24,7 @@ type RunnerPolicy struct {
 	Class         string            `json:"class"`
 	Capacity      int               `json:"capacity"`
 	AllowPaid     bool              `json:"allow_paid"`
+	Local         bool              `json:"local" doc:"An agent may run tests on its own machine too."`
 	CloudFallback bool              `json:"cloud_fallback" doc:"Always false."`
 	AllowedJobs   []string          `json:"allowed_jobs" doc:"The whole allowlist."`
 	Compliant     bool              `json:"compliant" doc:"The work tree keeps every allowed job on the class."`
@@ -38,12 +39,12 @@ func (s *Dispatcher) RunnerPolicy(ctx context.Context) (*RunnerPolicy, error) {
 	jobs := r.AllowedJobs()
 	if r.Runner == nil {
 		violation := r.File + " names no runner, so nothing can be dispatched; add `runner:` to it"
-		return &RunnerPolicy{AllowedJobs: jobs, Violations: []string{violation}}, nil
+		return &RunnerPolicy{AllowedJobs: jobs, Local: true, Violations: []string{violation}}, nil
 	}
 	triggers, violations := resolveAll(r, s.workTree(ctx), jobs)
 	return &RunnerPolicy{
 		Provider: r.Runner.Provider, Project: r.Runner.Project, Class: r.Runner.Class,
-		Capacity: cmp.Or(r.Runner.Capacity, 1), AllowPaid: r.Runner.AllowPaid,
+		Capacity: cmp.Or(r.Runner.Capacity, 1), AllowPaid: r.Runner.AllowPaid, Local: r.Runner.Local,
 		AllowedJobs: jobs, Compliant: len(violations) == 0, Violations: violations, Triggers: triggers,
 	}, nil
 }

@@ -33,9 +33,10 @@ type Header struct {
 
 // Sweep is a run's word that it holds every test of a scope. It is stored as JSON.
 type Sweep struct {
-	// The scope is a suite, the whole of the tiers, or else a catalog's workspaces.
+	// The scope is a suite, the whole of the tiers, the tests with some names, or else a catalog's workspaces.
 	Suite      string   `json:"suite,omitempty"`
 	Whole      bool     `json:"whole,omitzero"`
+	Names      []string `json:"names,omitempty"`
 	Workspaces []string `json:"workspaces,omitempty"`
 	Tiers      []string `json:"tiers"`
 	// Spares are the statuses of the tests that a catalog does not list.
@@ -47,7 +48,10 @@ type Sweep struct {
 }
 
 // OfCatalog reports whether the sweep is about the listed tests, and not the results.
-func (s *Sweep) OfCatalog() bool { return s.Suite == "" && !s.Whole }
+func (s *Sweep) OfCatalog() bool { return s.Suite == "" && !s.Whole && len(s.Names) == 0 }
+
+// SweepName is how Sweep.Names lists a test. That list is sorted.
+func SweepName(t *trace.Test) string { return store.Digest(t.File, t.FullTitle()) }
 
 // CIKey is the Key of a run that has a CI run's ID. It holds the branch and the
 // uncommitted changes, so that no post adds to a run of other code.
@@ -97,11 +101,15 @@ type Origin struct {
 
 	Dirty    bool               `json:"dirty,omitzero" doc:"It had uncommitted changes, so it proves no branch."`
 	WorkTree *checkout.WorkTree `json:"work_tree,omitzero" doc:"The changes, as provedby ingest names them."`
+	Outdated bool               `json:"outdated,omitzero" doc:"The code changed after it ran, so its passes do not count."`
 
 	CommittedAt time.Time `json:"committed_at,omitzero" doc:"A run of an older commit replaces no newer one's result."`
 	StartedAt   time.Time `json:"started_at,omitzero" doc:"Orders the runs where their commits do not."`
 	FinishedAt  time.Time `json:"finished_at,omitzero"`
 }
+
+// isDoubted reports whether nothing tells which code the run tested.
+func (o Origin) isDoubted() bool { return o.Outdated || o.Dirty && o.WorkTree == nil }
 
 // Progress is what CI says of a run, beside its reports.
 type Progress struct {

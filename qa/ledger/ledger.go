@@ -162,7 +162,7 @@ func (l *Ledger) open(b *batch) *Run {
 // place returns where in the order a new run goes: before the newer runs of its branch.
 func (l *Ledger) place(r *Run) int {
 	r.placedAt = r.StartedAt
-	r.Doubted = r.Dirty && r.WorkTree == nil
+	r.Doubted = r.isDoubted()
 	at := len(l.order)
 	for i, n := range slices.Backward(l.order) {
 		other := l.runs[n]

@@ -123,7 +123,7 @@ func (r *Run) merge(h *Header) {
 	r.Listing = r.Listing && h.Listing
 	r.Timed = r.Timed || h.Timed
 	r.Dirty = r.Dirty || h.Dirty
-	r.Doubted = r.Doubted || h.Dirty && h.WorkTree == nil
+	r.Doubted = r.Doubted || h.isDoubted()
 	r.ReceivedAt = h.ReceivedAt
 	r.FinishedAt = latest(r.FinishedAt, h.FinishedAt)
 	evidence := map[string]string{}

@@ -7,9 +7,17 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 )
 
+// objectSchema has properties even where there are none, or OpenAI's API refuses every tool.
+type objectSchema struct {
+	Type                 string                  `json:"type"`
+	Properties           map[string]*huma.Schema `json:"properties"`
+	Required             []string                `json:"required,omitempty"`
+	AdditionalProperties bool                    `json:"additionalProperties"`
+}
+
 // inputSchema puts an operation's parameters and its body's fields in one object.
-func inputSchema(registry huma.Registry, op *huma.Operation) *huma.Schema {
-	schema := &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{}, AdditionalProperties: false}
+func inputSchema(registry huma.Registry, op *huma.Operation) *objectSchema {
+	schema := &objectSchema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{}}
 	if op.RequestBody != nil {
 		body := inline(registry, op.RequestBody.Content["application/json"].Schema)
 		maps.Copy(schema.Properties, body.Properties)
@@ -30,25 +38,8 @@ func inputSchema(registry huma.Registry, op *huma.Operation) *huma.Schema {
 	return schema
 }
 
-// outputSchema allows a refusal too, since clients check those against it as well.
-func outputSchema(registry huma.Registry, op *huma.Operation) *huma.Schema {
-	text := &huma.Schema{Type: huma.TypeString}
-	refusal := &huma.Schema{
-		Type:       huma.TypeObject,
-		Required:   []string{"error", "message"},
-		Properties: map[string]*huma.Schema{"error": text, "message": text},
-	}
-	schema := &huma.Schema{Type: huma.TypeObject}
-	for status, response := range op.Responses {
-		if status != "default" {
-			schema.AnyOf = []*huma.Schema{inline(registry, response.Content["application/json"].Schema), refusal}
-		}
-	}
-	return schema
-}
-
 // inline copies a schema with its references filled in, since not every client can follow
-// them. The copy allows unknown fields, which a later release behind --server may send.
+// them. The copy leaves out the bounds, which the API checks.
 func inline(registry huma.Registry, s *huma.Schema) *huma.Schema {
 	if s == nil {
 		return nil
@@ -58,10 +49,8 @@ func inline(registry huma.Registry, s *huma.Schema) *huma.Schema {
 	}
 	out := *s
 	out.Items = inline(registry, s.Items)
-	out.AdditionalProperties = nil
-	if values, ok := s.AdditionalProperties.(*huma.Schema); ok {
-		out.AdditionalProperties = inline(registry, values)
-	}
+	out.MaxLength = nil
+	out.MaxItems = nil
 	if s.Type == huma.TypeInteger || s.Type == huma.TypeNumber {
 		out.Format = "" // int64 and double are OpenAPI's, and unknown to JSON Schema
 	}

@@ -27,7 +27,7 @@ const defaultLimit = 20
 type tool struct {
 	described *huma.OpenAPI
 	op        *huma.Operation
-	input     *huma.Schema
+	input     *objectSchema
 	caller    api.Caller
 }
 
@@ -36,13 +36,13 @@ func (t tool) describe() *sdk.Tool {
 	if t.input.Properties["cursor"] != nil {
 		description += " For more, pass next_cursor as cursor."
 	}
-	reads := t.op.Tags[0] == api.TagRead
+	reads := t.op.Tags[0] == api.TagRead || t.op.Tags[0] == api.TagRunner
+	// It has no output schema, which would cost an agent more context than all the rest. The API has them.
 	return &sdk.Tool{
-		Name:         t.op.OperationID,
-		Description:  description,
-		InputSchema:  t.input,
-		OutputSchema: outputSchema(t.described.Components.Schemas, t.op),
-		Annotations:  &sdk.ToolAnnotations{ReadOnlyHint: reads, DestructiveHint: new(false), OpenWorldHint: new(!reads)},
+		Name:        t.op.OperationID,
+		Description: description,
+		InputSchema: t.input,
+		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: reads, DestructiveHint: new(false), OpenWorldHint: new(!reads)},
 	}
 }
 
@@ -55,7 +55,11 @@ func (t tool) call(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallTool
 	if err != nil {
 		return refusal("service_unavailable", err)
 	}
-	return result(answer, status >= http.StatusMultipleChoices), nil
+	if status >= http.StatusMultipleChoices {
+		return result(answer, true), nil
+	}
+	answer, err = shorten(answer)
+	return result(answer, false), err
 }
 
 // request puts each argument where the route takes it: in the path, the query or the body.

@@ -34,6 +34,9 @@ type junitSuite struct {
 	golang, pytest bool
 	// numbered says that the suite has an id.
 	numbered bool
+	// playwright marks that runner's root, and project is what it writes as a suite's hostname.
+	playwright bool
+	project    string
 	// describes are the groups that Vitest has joined into the names so far.
 	describes map[string]bool
 	// class is that of the last case, and classGroups are its groups.
@@ -133,7 +136,11 @@ func (j *junit) openSuite(isSuite bool, attrs xmlscan.Attributes) {
 		outer := j.suite()
 		s = junitSuite{file: outer.file, groups: outer.groups, requirements: slices.Clip(outer.requirements)}
 		s.pytest = outer.pytest
+		if outer.playwright && isFile(plain(attrs.Get("name"))) {
+			s.project = attrs.Get("hostname")
+		}
 	}
+	s.playwright = !isSuite && isPlaywrightRoot(attrs)
 	s.pytest = s.pytest || isPytestSuite(attrs)
 	s.numbered = attrs.Get("id") != ""
 	j.ranAt(parseTime(attrs.Get("timestamp")))
@@ -148,6 +155,15 @@ func (j *junit) openSuite(isSuite bool, attrs xmlscan.Attributes) {
 	}
 	s.classGroups = s.groups
 	j.suites = append(j.suites, s)
+}
+
+// isPlaywrightRoot knows Playwright by the first attributes of its <testsuites>.
+func isPlaywrightRoot(attrs xmlscan.Attributes) bool {
+	var names []string
+	for _, a := range attrs {
+		names = append(names, string(a.Name))
+	}
+	return strings.HasPrefix(strings.Join(names, " "), "id name tests failures skipped errors")
 }
 
 // isPlaceholder reports whether a runner gives that name for want of a real one.
@@ -221,7 +237,7 @@ func (j *junit) closeCase() {
 	s := j.suite()
 	t := trace.Test{
 		Title: c.name, File: cmp.Or(c.file, s.file), Status: j.caseStatus(),
-		Failure: c.failure, Duration: c.duration, Annotations: c.annotations,
+		Failure: c.failure, Duration: c.duration, Annotations: c.annotations, Project: s.project,
 	}
 	class := plain(c.class)
 	switch {
