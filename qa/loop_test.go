@@ -106,3 +106,14 @@ func TestCheckSaysWhetherTheGateWouldPass(t *testing.T) {
 	d.write("provedby.yaml", "modules: [")
 	refused(d.agent.Check(t.Context(), qa.CheckRequest{}))(t, reply.ProjectUnreadable, "provedby.yaml")
 }
+
+func TestTheServiceSuggestsTests(t *testing.T) {
+	t.Attr("requirement", "PB-QA-049")
+	s, _ := open(t)
+	ingest(t, s, run("pass"+tax, "pass tests/coupon.test.js refuses an expired coupon", "pass e2e/find.spec.js finds"))
+	all := must(s.SuggestTests(t.Context(), qa.SuggestQuery{})).Items
+	equal(t, "the untested", view.Map(all, func(s qa.Suggestion) string { return s.ID }), []string{"REQ-2", "REQ-10"})
+	equal(t, "the best", all[0].Candidates[0].ID, testID(t, s, "expired"))
+	equal(t, "verdicts", verdicts(t, s, ""), "verified untested untested")
+	refused(s.SuggestTests(t.Context(), qa.SuggestQuery{ID: "REQ-9"}))(t, reply.NotFound, "REQ-9")
+}

@@ -64,6 +64,10 @@ func (a *API) catalogRoutes(s *qa.Service) {
 }
 
 func (a *API) gapRoutes(s *qa.Service) {
+	add(a, "GET /v1/suggestions", "suggest_tests", TagRead, s.SuggestTests,
+		"Rank the existing tests that may prove a behaviour, with the words that matched. "+
+			"Use it before you write a new test. Read a candidate first: if it does prove the behaviour, "+
+			"name the ID in it, or run `provedby link ID NAME`.")
 	add(a, "POST /v1/check", "check", TagRead, body(s.Check),
 		"Use it before you hand work over, to learn whether the gate would pass on the work tree, "+
 			"and what to do about each failure. Give base as CI does, such as origin/main. It runs no test.")

@@ -11,6 +11,7 @@ import (
 	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/read/registry"
+	"github.com/provedby/provedby/generator/suggest"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/internal/parallel"
@@ -50,6 +51,8 @@ type View struct {
 type tracing struct {
 	// Linked is the project with these tests, and with the behaviours of the semantic index.
 	Linked *project.Project
+	// Suggester does its work on the first call.
+	Suggester func() *suggest.Index
 	// given are the results before the project added its own, such as reviews.
 	given []*trace.Test
 
@@ -167,6 +170,7 @@ func (v *View) trace(ctx context.Context, laid []laidTest) {
 	v.given = append(results, reviews...)
 	linked := c.Project.WithTests(v.given)
 	v.Linked = linked
+	v.Suggester = sync.OnceValue(func() *suggest.Index { return suggest.New(linked) })
 
 	// The project keeps the tests in their order, and puts those that it adds, such as reviews, last.
 	laid = slices.Clip(laid)

@@ -94,6 +94,7 @@ func TestEachToolIsItsRoute(t *testing.T) {
 		"dispatch_tests":         {"POST /v1/tests/dispatch", object{"test_ids": []string{test}, "idempotency_key": "b"}},
 		"investigate_changes":    {"POST /v1/investigate/changes", object{"paths": []string{"src/tax.js"}, "limit": 3}},
 		"check":                  {"POST /v1/check", object{"strict": true}},
+		"suggest_tests":          {"GET /v1/suggestions", object{"id": "REQ-10"}},
 		"list_queue":             {"GET /v1/queue", nil},
 		"inspect_queue_item":     {"GET /v1/queue/{id}", object{"id": run}},
 		"list_queue_dispatches":  {"GET /v1/queue/dispatches", nil},

@@ -51,6 +51,8 @@ func (b *bench) everyRoute(project string, s *server, changed string) {
 	refused.time("POST /v1/tests/dispatch", "dispatch_tests", object{"test_ids": []any{test["id"]}})
 	plans.time("POST /v1/investigate/changes", "investigate_changes",
 		object{"paths": []string{changed}, "text": "the total is not equal"})
+	plain.time("GET /v1/suggestions", "suggest_tests", behaviour)
+	plain.time("POST /v1/check", "check", nil)
 	plain.time("GET /v1/queue", "list_queue", nil)
 	plain.time("GET /v1/queue/{id}", "inspect_queue_item", first("queue"))
 	plain.time("GET /v1/queue/dispatches", "list_queue_dispatches", nil)
