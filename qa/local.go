@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -16,13 +17,14 @@ import (
 // LocalRun returns the request that stores a run which has just taken place in the
 // project's folder. The arguments have the form [TIER=]FILE. If the work tree has
 // uncommitted changes, the run will count for it alone, while it is unchanged. If
-// code was written after a report, the run is outdated.
+// code was written after a report in that folder, the run is outdated. One from
+// elsewhere may have been downloaded, and its time says nothing of this code.
 func (opts Options) LocalRun(ctx context.Context, args []string) (req IngestRequest, err error) {
 	sources, diags := report.Expand(opts.Dir, args)
 	if err := diags.Err(); err != nil {
 		return req, err
 	}
-	var firstWritten, lastWritten time.Time
+	var codeAsOf, lastWritten time.Time
 	for _, source := range sources {
 		file, written, err := readFile(source)
 		if err != nil {
@@ -32,16 +34,27 @@ func (opts Options) LocalRun(ctx context.Context, args []string) (req IngestRequ
 		if written.After(lastWritten) {
 			lastWritten = written
 		}
-		if firstWritten.IsZero() || !written.IsZero() && written.Before(firstWritten) {
-			firstWritten = written
+		if opts.holds(source) && (codeAsOf.IsZero() || written.Add(copyTime).Before(codeAsOf)) {
+			codeAsOf = written.Add(copyTime)
 		}
 	}
 	if opts.Getenv == nil {
 		opts.Getenv = os.Getenv
 	}
-	req.Origin = opts.localOrigin(ctx, req.Reports, firstWritten)
+	req.Origin = opts.localOrigin(ctx, req.Reports, codeAsOf)
 	req.FinishedAt = lastWritten
 	return req, nil
+}
+
+// copyTime is how long it may take to copy or check out a project, which writes its
+// code and the reports that it holds in any order.
+const copyTime = 2 * time.Second
+
+// holds reports whether a report is in the project's folder.
+func (opts Options) holds(source report.File) bool {
+	dir, _ := filepath.Abs(opts.Dir) // without a working folder, nothing could be read
+	file, _ := filepath.Abs(source.Path)
+	return source.Path != report.Stdin && strings.HasPrefix(file, dir+string(filepath.Separator))
 }
 
 func readFile(source report.File) (file ReportFile, written time.Time, err error) {

@@ -1,8 +1,8 @@
 package qa
 
 import (
-	"context"
 	"cmp"
+	"context"
 	"time"
 
 	"github.com/provedby/provedby/generator/plan"

@@ -76,9 +76,9 @@ func ingestRequest(
 		req.Commit = told.Commit
 		req.CommittedAt = time.Time{}
 		req.Dirty = false
-		req.Outdated = false
 		req.WorkTree = nil
 	}
+	req.Outdated = req.Outdated && told.Commit == "" // the caller knows which code it tested
 	req.Branch = cmp.Or(told.Branch, req.Branch)
 	req.CIRunID = cmp.Or(told.CIRunID, req.CIRunID)
 	req.SuiteIDs = told.SuiteIDs
@@ -122,7 +122,8 @@ func printIngested(out printer, stored *qa.Ingested) {
 func (a *app) noteWhereItCounts(stored *qa.Ingested, req qa.IngestRequest) {
 	switch {
 	case req.Outdated:
-		a.remarkf("note: code was written after the report, so only what did not pass counts; run the tests again")
+		a.remarkf("note: code was written after the report, so only what did not pass counts; " +
+			"run the tests again, or name the --commit that they ran on")
 	case req.WorkTree != nil:
 		a.remarkf("note: there are uncommitted changes, so this counts only for this work tree, while it is unchanged")
 	case req.Dirty:

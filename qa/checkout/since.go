@@ -12,10 +12,6 @@ import (
 	"github.com/provedby/provedby/internal/git"
 )
 
-// copyTime is how long it may take to copy or check out a project, which writes its
-// code and the reports that it holds in any order.
-const copyTime = 2 * time.Second
-
 // codeExtensions are those of the files that a test's result may depend on. A matrix
 // or a document can be edited after a run, and the results still hold.
 var codeExtensions = strings.Fields(`.go .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .astro .css .py .r .rb .rs
@@ -34,22 +30,12 @@ func writtenAfter(file string, moment time.Time) bool {
 // HasCodeNewerThan reports whether a source file was written after a moment. That
 // includes an edit that has been committed or discarded since.
 func (ch *Changes) HasCodeNewerThan(ctx context.Context, moment time.Time) bool {
-	if ch.Head == "" {
+	if ch.Head == "" || moment.After(time.Now()) {
 		return false
 	}
-	anyAfter := func(names []string, moment time.Time) bool {
-		return slices.ContainsFunc(names, func(name string) bool {
-			return isCode(name) && writtenAfter(filepath.Join(ch.top, name), moment)
-		})
-	}
-	if anyAfter(ch.Uncommitted(nil), moment) {
-		return true
-	}
-	if time.Since(moment) < copyTime {
-		return false
-	}
+	isNewer := func(name string) bool { return isCode(name) && writtenAfter(filepath.Join(ch.top, name), moment) }
 	tracked, _ := git.List(ctx, ch.top, "ls-files", "-z") // the uncommitted changes came from git too
-	return anyAfter(tracked, moment.Add(copyTime))
+	return slices.ContainsFunc(ch.Uncommitted(nil), isNewer) || slices.ContainsFunc(tracked, isNewer)
 }
 
 // SinceCommit lists the project's files that differ from a commit, or are new. It lists
