@@ -10,6 +10,10 @@ paths:
   accepted: data/accepted.json
 
 modules:
+  - module: needs
+    title: User needs
+    blurb: What people come to provedby for. The requirements of the other modules prove them.
+    matrix: needs.md
   - module: model
     title: Model
     blurb: Registries, matrices and stored evidence, the ID rules and the verdicts.
