@@ -190,16 +190,13 @@ func TestTheDatabaseIsNoUnpushedWork(t *testing.T) {
 func TestBehavioursNeedAJobEach(t *testing.T) {
 	onBothProviders(t, "PB-QA-019", func(t *testing.T, l *lab) {
 		selection := dispatch.TestSelection{BehaviourIDs: []string{"REQ-2", "REQ-10"}}
-		one := must(l.fast(t))
-		refused(l.DispatchTests(t.Context(), selection))(t, reply.RunnerNotReady, "needs 2 jobs")
-		l.end(citest.Result{}, "pass"+tax, "pass"+coupon)
-		equal(t, "the first", l.inspect(t, one).Done, true)
-
 		d := must(l.DispatchTests(t.Context(), selection))
 		stories := d.Others[0]
 		equal(t, "the dispatches", []any{d.Job, d.Scope, d.BehaviourIDs, stories.Job}, []any{
 			"fast", ci.ScopeTests, []string{"REQ-2"}, "stories",
 		})
+		l.ci.Finish(d.PipelineID, citest.Result{Reports: map[string][]byte{"a.xml": []byte(qatest.JUnit("pass" + coupon))}})
+		ingest(t, l.Service, run("pass"+tax, "pass"+rounds, "pass"+coupon))
 		// JUnit has neither the story's ID, nor its tier, nor its whole path.
 		l.end(citest.Result{}, "pass find.spec.js finds by name")
 		equal(t, "the second", must(l.InspectDispatch(t.Context(), reply.ByID{ID: stories.ID})).Status, dispatch.Completed)
@@ -339,12 +336,9 @@ func TestATriggerIsNeverRepeated(t *testing.T) {
 		refused(l.DispatchSuite(t.Context(), "fast", opts))(t, reply.OutcomeUnknown, d.ID)
 		equal(t, "triggers", len(l.ci.Triggers()), 1)
 
-		// Only GitHub can find a pipeline by the dispatch's own ID.
+		// Its pipeline is found by the dispatch's own ID.
 		l.end(citest.Result{}, "pass"+tax)
-		l.ahead.Store(int64(ci.QueueDeadline + time.Minute))
-		equal(t, "its end", must(l.InspectDispatch(t.Context(), reply.ByID{ID: d.ID})).Status, map[bool]dispatch.Status{
-			true: dispatch.Completed, false: dispatch.Failed,
-		}[l.github])
+		equal(t, "its end", must(l.InspectDispatch(t.Context(), reply.ByID{ID: d.ID})).Status, dispatch.Completed)
 	})
 }
 

@@ -38,7 +38,7 @@ type Run struct {
 type QueueQuery struct {
 	Q      string `query:"q" doc:"Any words of a failure's text, or the start of a commit or run ID."`
 	Branch string `query:"branch" doc:"Only the runs of this branch."`
-	Status string `query:"status" enum:"running,passed,failed,canceled"`
+	Status string `query:"status" enum:"running,passed,failed,canceled,skipped"`
 	reply.Page
 }
 

@@ -41,7 +41,8 @@ type Options struct {
 	// Reports are arguments of the form [TIER=]FILE. They are stored as a run,
 	// and stand in for the evidence and the earlier runs of their tiers.
 	Reports []string
-	// Follow has the service read the project again when its files change.
+	// Follow has the service read the project again when its files change, and send
+	// the waiting dispatches unasked.
 	Follow bool
 	// CheckedOut has it answer for the checked-out branch and its work tree
 	// where a request names no branch, and not for the default branch.
@@ -104,6 +105,7 @@ func Open(ctx context.Context, opts Options) (*Service, error) {
 	})
 	if opts.Follow {
 		s.follow(changed, unwatched)
+		s.SendInTurn()
 	}
 	return s, nil
 }
@@ -151,6 +153,12 @@ func (s *Service) Close() error {
 
 // Project returns the project as its files last were, with no run in it.
 func (s *Service) Project() *project.Project { return s.current.Load().project }
+
+// Sessions returns the browsers that are signed in to the dashboard.
+func (s *Service) Sessions() store.Sessions { return s.store.Sessions() }
+
+// Forms returns the dashboard's forms that are too long for a URL.
+func (s *Service) Forms() store.Forms { return s.store.Forms() }
 
 func (s *Service) files() (p *project.Project, problem string) {
 	now := s.current.Load()

@@ -44,6 +44,7 @@ type Test struct {
 	BehaviourIDs []string       `json:"behaviour_ids"`
 	Outside      bool           `json:"outside_any_test,omitzero" doc:"It is a load, build, hook or crash failure."`
 	Recent       []trace.Status `json:"recent" doc:"Its last results on any branch, newest first."`
+	RecentOn     []string       `json:"recent_on,omitempty" doc:"For each of those, its branch if that is another."`
 	Flakiness    float64        `json:"flakiness" doc:"The share of its last 50 results that were unsteady."`
 	UsualSeconds float64        `json:"usual_seconds"`
 }
@@ -230,6 +231,20 @@ func (v reading) summariseTest(t *catalog.Test) Test {
 	return Test{
 		TestRef: v.referTo(t), Workspace: t.Workspace, Tags: t.Tags, SuiteIDs: t.Suites,
 		BehaviourIDs: view.Map(t.Behaviours, behaviourID), Outside: t.Result.Outside,
-		Recent: strip, Flakiness: v.Ledger.Flakiness(recent), UsualSeconds: v.Ledger.UsualDuration(t.ID).Seconds(),
+		Recent: strip, RecentOn: v.otherBranches(lists.First(recent, stripLength)),
+		Flakiness: v.Ledger.Flakiness(recent), UsualSeconds: v.Ledger.UsualDuration(t.ID).Seconds(),
 	}
+}
+
+// otherBranches returns the branch of each result, or "" for the view's own. It is nil if all are its own.
+func (v reading) otherBranches(results []ledger.Result) (branches []string) {
+	for i, result := range results {
+		if branch := v.Ledger.RunOf(result).Branch; branch != "" && branch != v.basis.Branch {
+			if branches == nil {
+				branches = make([]string, len(results))
+			}
+			branches[i] = branch
+		}
+	}
+	return branches
 }

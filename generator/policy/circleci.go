@@ -96,7 +96,9 @@ func (c circle) invocation(workflow, job string, settings *node, depth int) {
 		c.start(c.File, workflow, job, "", err)
 		return
 	}
-	if slices.Contains([]string{"approval", "no-op", "release"}, definition.get("type").text()) {
+	kind := definition.get("type").text()
+	isLockWithSteps := (kind == "lock" || kind == "unlock") && definition.has("steps")
+	if NeedsNoMachine(kind) && !isLockWithSteps {
 		return // it has no executor
 	}
 	for _, values := range c.matrix(settings.get("matrix")) {
@@ -110,6 +112,12 @@ func (c circle) invocation(workflow, job string, settings *node, depth int) {
 			c.noteName(name.text())
 		}
 	}
+}
+
+// NeedsNoMachine reports whether CircleCI runs a type of job without an executor.
+// A serial-group adds a lock and an unlock.
+func NeedsNoMachine(jobType string) bool {
+	return slices.Contains([]string{"approval", "no-op", "release", "lock", "unlock"}, jobType)
 }
 
 // matrix lists the combinations of an entry. It has one, with no values, where it has no matrix.

@@ -180,6 +180,17 @@ func TestCircleCIClass(t *testing.T) {
 			"",
 		},
 		{
+			"a lock",
+			"jobs: {fast: {resource_class: acme/lab}, l: {type: lock, key: k}}\n" +
+				"workflows: {w: {jobs: [l, {fast: {serial-group: one}}]}}",
+			"",
+		},
+		{
+			"a lock with steps",
+			"jobs: {fast: {resource_class: acme/lab}, l: {type: lock, steps: [checkout]}}\nworkflows: {w: {jobs: [l, fast]}}",
+			"job l",
+		},
+		{
 			"dependency",
 			"jobs: {fast: {resource_class: acme/lab}, dep: {}}\n" +
 				"workflows: {w: {jobs: [dep, {fast: {requires: [dep]}}]}}",

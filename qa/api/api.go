@@ -25,6 +25,7 @@ type API struct {
 	mux     *http.ServeMux
 	huma    huma.API
 	ingests chan struct{}
+	service *qa.Service
 }
 
 // maxIngests is how many ingest bodies are held in memory at once. Others wait.
@@ -41,7 +42,7 @@ func New(service *qa.Service, version string) *API {
 	configureHuma()
 	unmarshal := func(data []byte, v any) error { return json.Unmarshal(data, v) }
 	format := huma.Format{Marshal: marshal, Unmarshal: unmarshal}
-	a := &API{mux: http.NewServeMux(), ingests: make(chan struct{}, maxIngests)}
+	a := &API{mux: http.NewServeMux(), ingests: make(chan struct{}, maxIngests), service: service}
 	a.huma = humago.New(a.mux, huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			OpenAPI: "3.1.0",
@@ -92,7 +93,7 @@ func (a *API) Handler(access Access, mcp, dashboard http.Handler) http.Handler {
 	mux.Handle("/v1/", a)
 	mux.Handle("/mcp", mcp)
 	mux.Handle("/", http.MaxBytesHandler(dashboard, maxChangeBody))
-	return access.guard(mux)
+	return access.guard(a.service, mux)
 }
 
 // noRoute answers a request that no route matches: 405 if another method would, and else 404.

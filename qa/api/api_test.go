@@ -23,12 +23,14 @@ func handler(t *testing.T, access api.Access, opts qa.Options) http.Handler {
 	if opts.Dir == "" {
 		opts.Dir = qatest.Project(t, qatest.CircleCI)
 	}
+	service := qatest.Open(t, opts)
 	page := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == api.SignInPath && r.Method == http.MethodPost && !access.SignIn(w, r, r.FormValue("token")) {
+		isSignIn := r.URL.Path == api.SignInPath && r.Method == http.MethodPost
+		if isSignIn && !qatest.Must(access.SignIn(w, r, service, r.FormValue("token"))) {
 			w.WriteHeader(http.StatusUnauthorized)
 		}
 	})
-	return api.New(qatest.Open(t, opts), "1").Handler(access, page, page)
+	return api.New(service, "1").Handler(access, page, page)
 }
 
 // send makes a request, given as "METHOD TARGET BODY", with headers as "Name: value".
@@ -52,7 +54,8 @@ func send(t *testing.T, h http.Handler, request string, headers ...string) *http
 func TestAccess(t *testing.T) {
 	t.Attr("requirement", "PB-QA-025")
 	local := handler(t, api.Access{}, qa.Options{})
-	shared := handler(t, api.Access{Token: token, AnyHost: true}, qa.Options{})
+	opts := qa.Options{Dir: qatest.Project(t, qatest.CircleCI)}
+	shared := handler(t, api.Access{Token: token, AnyHost: true}, opts)
 	const bearer = "Authorization: Bearer " + token
 	for _, tt := range []struct {
 		h               http.Handler
@@ -79,7 +82,6 @@ func TestAccess(t *testing.T) {
 		{shared, "GET /tests", "Accept: */*", 401},
 		{shared, "GET /static/%2e%2e/tests", "Accept: */*", 401},
 		{shared, "GET /tests", "Accept: text/html", 303},
-		{shared, "GET /tests", "Cookie: provedby_session=99999999999.00", 401},
 	} {
 		if w := send(t, tt.h, tt.request, tt.header); w.Code != tt.want || strings.Contains(w.Body.String(), token) {
 			t.Errorf("%s with %s: got %d %s, want %d", tt.request, tt.header, w.Code, w.Body, tt.want)
@@ -103,12 +105,13 @@ func TestAccess(t *testing.T) {
 	}
 	session, _, _ := strings.Cut("Cookie: "+cookie, ";")
 	got := [...]int{
+		send(t, shared, "GET /v1/tests", session+"X").Code,
 		send(t, shared, "GET /v1/tests", session).Code,
 		send(t, shared, "POST /v1/suites/fast/dispatch", session, "Origin: https://other.example").Code,
-		send(t, handler(t, api.Access{Token: "a new one"}, qa.Options{}), "GET /v1/tests", session).Code,
+		send(t, handler(t, api.Access{Token: "a new one"}, opts), "GET /v1/tests", session).Code,
 	}
-	if got != [...]int{200, 403, 401} {
-		t.Errorf("with the cookie, from another site, and after the token changed: %v", got)
+	if got != [...]int{401, 200, 403, 401} {
+		t.Errorf("with a wrong cookie, the right one, from another site, and after the token changed: %v", got)
 	}
 }
 

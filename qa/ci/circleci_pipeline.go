@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/provedby/provedby/generator/policy"
 	"github.com/provedby/provedby/internal/github/rest"
 )
 
@@ -75,7 +76,11 @@ func circleState(status string, stopped moment) State {
 
 func (c *circleCI) pipeline(ctx context.Context, ref Ref) (*Pipeline, error) {
 	if ref.ID == "" {
-		return nil, ErrNotFound
+		id, err := c.find(ctx, ref)
+		if err != nil {
+			return nil, err
+		}
+		ref.ID = id
 	}
 	var answer circlePipeline
 	err := c.get(ctx, "/pipeline/"+url.PathEscape(ref.ID), &answer)
@@ -164,7 +169,8 @@ func (c *circleCI) addJobs(ctx context.Context, w circleWorkflow, p *Pipeline) e
 			FinishedAt: j.Stopped.Time,
 		}
 		switch {
-		case slices.Contains([]string{"approval", "no-op", "release"}, j.Type): // these run on no machine
+		case policy.NeedsNoMachine(j.Type):
+			job.NoMachine = true
 		case j.Number == 0:
 			job.OffClass = job.State == Succeeded // it has no details that would say where it ran
 		default:

@@ -16,6 +16,7 @@ import (
 // The errors that a caller can act on.
 var (
 	ErrNotFound = errors.New("the provider knows no such pipeline")
+	ErrUnsure   = errors.New("a pipeline of that time may be this dispatch's or another's")
 	ErrUnusable = errors.New("the results are unusable")
 	ErrNoRemote = errors.New("CI runs a branch as the git remote has it, and the project has no remote, " +
 		"so the CI configuration that would run cannot be checked")
@@ -30,14 +31,14 @@ func (p *Provider) redact(text string) string {
 	return strings.ReplaceAll(text, p.token, "[token]")
 }
 
-// safe returns an error that holds no token. It wraps ErrNotFound or ErrUnusable
-// where err does, and nothing else.
+// safe returns an error that holds no token. It wraps ErrNotFound, ErrUnsure or
+// ErrUnusable where err does, and nothing else.
 func (p *Provider) safe(action string, err error) error {
 	if err == nil {
 		return nil
 	}
 	safe := &safeError{text: p.info.Label + ": " + action + ": " + p.redact(describe(err))}
-	for _, known := range []error{ErrNotFound, ErrUnusable} {
+	for _, known := range []error{ErrNotFound, ErrUnsure, ErrUnusable} {
 		if errors.Is(err, known) {
 			safe.cause = known
 		}

@@ -56,9 +56,14 @@ func (g *gitHub) pipeline(ctx context.Context, ref Ref) (*Pipeline, error) {
 			StartedAt:  j.GetStartedAt().Time,
 			FinishedAt: j.GetCompletedAt().Time,
 		}
+		// A step can add a check run, which is listed as a job.
+		job.NoMachine = len(j.Labels)+len(j.Steps) == 0 && j.GetRunnerID() == 0 && j.GetRunnerName() == ""
+		if job.NoMachine && j.GetConclusion() == "neutral" {
+			job.State = Skipped
+		}
 		// A job that no runner took may have no labels.
 		neverTaken := len(j.Labels) == 0 && job.State != Succeeded && j.GetRunnerID() == 0
-		job.OffClass = !g.approves(j.Labels) && job.State != Skipped && !neverTaken
+		job.OffClass = !g.approves(j.Labels) && job.State != Skipped && !neverTaken && !job.NoMachine
 		p.Jobs = append(p.Jobs, job)
 	}
 	return p, nil
@@ -75,7 +80,6 @@ func (g *gitHub) find(ctx context.Context, ref Ref) (*gh.WorkflowRun, error) {
 	if ref.RequestID == "" {
 		return nil, ErrNotFound
 	}
-	const clockSkew = 10 * time.Minute
 	since := ref.SentAt.Add(-clockSkew).UTC().Format(time.RFC3339)
 	options := &gh.ListWorkflowRunsOptions{Event: "workflow_dispatch", Created: ">=" + since, ListOptions: github.FullPage}
 	for run, err := range g.Actions.ListWorkflowRunsByFileNameIter(ctx, g.Owner, g.Repo, workflowName(ref.File), options) {

@@ -2,7 +2,6 @@ package ci
 
 import (
 	"fmt"
-	"slices"
 	"time"
 )
 
@@ -23,7 +22,7 @@ const (
 // Done reports whether the state is final.
 func (s State) Done() bool { return s != Queued && s != Running }
 
-// QueueDeadline is how long a pipeline may stay Queued before its caller should
+// QueueDeadline is how long a pipeline may wait for a runner before its caller should
 // cancel it: a job that no runner takes holds up the organisation's others.
 const QueueDeadline = 30 * time.Minute
 
@@ -63,6 +62,8 @@ type Job struct {
 	URL    string `json:"url"`
 	// RanOn is the resource class or the labels, as the provider reports them.
 	RanOn string `json:"ran_on"`
+	// NoMachine marks what the provider lists as a job and runs nowhere: an approval, a lock, a check run.
+	NoMachine bool `json:"no_machine,omitzero"`
 	// OffClass marks a job that cannot be shown to have run on the approved class.
 	// Its pipeline fails and gives no results, so the caller should cancel it.
 	OffClass   bool      `json:"off_class"`
@@ -70,10 +71,32 @@ type Job struct {
 	FinishedAt time.Time `json:"finished_at,omitzero"`
 }
 
+// IdleSince reports whether the pipeline waits for a runner, with no job on one.
+// since is when its last job ended, and zero if none has.
+func (p *Pipeline) IdleSince() (since time.Time, isIdle bool) {
+	isIdle = p.State == Queued
+	for _, j := range p.Jobs {
+		if j.State == Running {
+			return time.Time{}, false
+		}
+		isIdle = isIdle || j.State == Queued
+		if !j.NoMachine && j.FinishedAt.After(since) {
+			since = j.FinishedAt
+		}
+	}
+	return since, isIdle && !p.State.Done()
+}
+
 // settle corrects the provider's state by what the jobs show. A pipeline in which
 // no job ran, or one ran off the class, never succeeds.
 func (p *Pipeline) settle() {
-	started := slices.ContainsFunc(p.Jobs, func(j Job) bool { return j.State != Queued && j.State != Skipped })
+	started := false
+	for i, j := range p.Jobs {
+		if j.NoMachine && j.State == Running {
+			p.Jobs[i].State = Queued // it takes no place on the runner
+		}
+		started = started || (!j.NoMachine && j.State != Queued && j.State != Skipped)
+	}
 	if p.State == Running && !started {
 		p.State = Queued
 	}

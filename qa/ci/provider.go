@@ -138,7 +138,8 @@ func (p *Provider) Trigger(ctx context.Context, req Request) Receipt {
 	}
 	ctx, cancel := context.WithTimeout(ctx, p.opts.Timeout)
 	defer cancel()
-	receipt := Receipt{Outcome: Accepted, Ref: Ref{RequestID: req.ID, File: req.File, SentAt: p.opts.Now().UTC()}}
+	ref := Ref{RequestID: req.ID, Branch: req.Branch, File: req.File, SentAt: p.opts.Now().UTC()}
+	receipt := Receipt{Outcome: Accepted, Ref: ref}
 	receipt.Ref.ID, receipt.URL, err = p.adapter.trigger(ctx, req)
 	if err != nil {
 		receipt.Message = p.safe("trigger", err).Error()
@@ -150,8 +151,8 @@ func (p *Provider) Trigger(ctx context.Context, req Request) Receipt {
 	return receipt
 }
 
-// Pipeline reads what became of a trigger. It returns ErrNotFound while it cannot
-// tell which pipeline a trigger with no ID started.
+// Pipeline reads what became of a trigger. It returns ErrNotFound or ErrUnsure while it
+// cannot tell which pipeline a trigger with no ID started.
 func (p *Provider) Pipeline(ctx context.Context, ref Ref) (*Pipeline, error) {
 	if p.noToken != nil {
 		return nil, p.noToken

@@ -56,13 +56,17 @@ type Receipt struct {
 	Message string
 }
 
-// Ref finds a pipeline: by its ID or, where GitHub gave none, by the rest.
+// Ref finds a pipeline: by its ID or, where the provider gave none, by the rest.
 type Ref struct {
 	ID        string    `json:"id,omitempty"`
 	RequestID string    `json:"request_id,omitempty"`
+	Branch    string    `json:"branch,omitempty"`
 	File      string    `json:"file,omitempty"`
 	SentAt    time.Time `json:"sent_at,omitzero"`
 }
+
+// clockSkew is how far from Ref.SentAt a pipeline is looked for.
+const clockSkew = 10 * time.Minute
 
 // The providers' limits on parameters. Two places are kept for the job's name
 // and the dispatch's ID.

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -15,9 +16,10 @@ import (
 // Status is how far a dispatch is.
 type Status string
 
-// A dispatch is stored as pending. The provider's answer makes it accepted, rejected
-// or unknown. Its pipeline's end makes it completed, if it ran and passed, or failed.
+// A dispatch is stored as pending, or as waiting until a place is free. The provider's answer makes
+// it accepted, rejected or unknown. Its pipeline's end makes it completed, if it ran and passed, or failed.
 const (
+	Waiting   Status = "waiting"
 	Pending   Status = "pending"
 	Accepted  Status = "accepted"
 	Rejected  Status = "rejected"
@@ -29,7 +31,7 @@ const (
 // Dispatch is one request to CI.
 type Dispatch struct {
 	ID      string `json:"id"`
-	Status  Status `json:"status" enum:"pending,accepted,rejected,unknown,completed,failed"`
+	Status  Status `json:"status" enum:"waiting,pending,accepted,rejected,unknown,completed,failed"`
 	Done    bool   `json:"done" doc:"It will not change again. If completed, it ran and passed."`
 	Message string `json:"message,omitempty" doc:"Why it failed or was rejected, or what is in doubt."`
 
@@ -40,6 +42,8 @@ type Dispatch struct {
 	TestIDs      []string `json:"test_ids,omitempty" doc:"The first 50 of the selected tests."`
 	TestCount    int      `json:"test_count,omitzero"`
 	Scope        ci.Scope `json:"scope" doc:"What CI was told to run: those tests, their files, or the whole job."`
+
+	GroupIDs []string `json:"group_ids,omitempty" doc:"All dispatches of its request, if that needed several jobs."`
 
 	Provider    string `json:"provider"`
 	RunnerClass string `json:"runner_class"`
@@ -58,6 +62,7 @@ type Dispatch struct {
 	MissingTestIDs []string       `json:"missing_test_ids,omitempty" doc:"The first 50 selected tests with no result."`
 
 	CreatedAt       time.Time `json:"created_at"`
+	SentAt          time.Time `json:"sent_at,omitzero"`
 	FinishedAt      time.Time `json:"finished_at,omitzero"`
 	DurationSeconds float64   `json:"duration_seconds,omitzero"`
 }
@@ -73,15 +78,28 @@ type audit struct {
 	// Selected are the tests that must have a result, and Whole the suites that run in full.
 	Selected []string `json:"selected,omitempty"`
 	Whole    []string `json:"whole,omitempty"`
-
-	toSend ci.Request
 }
+
+// request returns the trigger.
+func (d *audit) request() ci.Request {
+	return ci.Request{ID: d.ID, Branch: d.Branch, File: d.Ref.File, Parameters: d.Parameters, Scope: d.Scope}
+}
+
+// start makes it pending: its trigger is about to be sent.
+func (d *audit) start(now time.Time) {
+	d.Status = Pending
+	d.SentAt = now.UTC()
+	d.Ref.SentAt = d.SentAt
+}
+
+// Since returns when it was sent or, if that is not known, asked for.
+func (d Dispatch) Since() time.Time { return cmp.Or(d.SentAt, d.CreatedAt) }
 
 func (d *audit) finish(status Status, at time.Time) {
 	d.Status = status
 	d.Done = true
 	d.FinishedAt = at.UTC()
-	d.DurationSeconds = max(at.Sub(d.CreatedAt), 0).Round(time.Millisecond).Seconds()
+	d.DurationSeconds = max(at.Sub(d.Since()), 0).Round(time.Millisecond).Seconds()
 }
 
 // unseenFor is how long a dispatch holds a place while no pipeline of it is known.
@@ -89,7 +107,7 @@ func (d *audit) finish(status Status, at time.Time) {
 const unseenFor = 5 * time.Minute
 
 func (d *audit) holdsPlace(now time.Time) bool {
-	return d.PipelineState != "" || now.Sub(d.CreatedAt) < unseenFor
+	return d.Status != Waiting && (d.PipelineState != "" || now.Sub(d.Since()) < unseenFor)
 }
 
 func (s *Dispatcher) save(ctx context.Context, audits ...*audit) error {
@@ -99,13 +117,13 @@ func (s *Dispatcher) save(ctx context.Context, audits ...*audit) error {
 }
 
 func (s *Dispatcher) openDispatches(ctx context.Context) ([]*audit, error) {
-	open := []string{string(Pending), string(Accepted), string(Unknown)}
+	open := []string{string(Waiting), string(Pending), string(Accepted), string(Unknown)}
 	return store.Dispatches[*audit](ctx, s.host.DB, store.DispatchFilter{Statuses: open})
 }
 
 // DispatchQuery filters the dispatches.
 type DispatchQuery struct {
-	Status string `query:"status" enum:"pending,accepted,rejected,unknown,completed,failed"`
+	Status string `query:"status" enum:"waiting,pending,accepted,rejected,unknown,completed,failed"`
 	reply.Page
 }
 
@@ -145,6 +163,21 @@ func (s *Dispatcher) InspectDispatch(ctx context.Context, q reply.ByID) (*Dispat
 		return nil, err
 	}
 	return s.storedDispatch(ctx, q.ID)
+}
+
+// GroupOf returns all dispatches of one's request, up to date and in their turn.
+func (s *Dispatcher) GroupOf(ctx context.Context, d *Dispatch) (all []Dispatch, err error) {
+	if d.Done { // InspectDispatch has reconciled any other
+		err = s.Reconcile(ctx)
+	}
+	for _, id := range d.GroupIDs {
+		one, lookupErr := s.storedDispatch(ctx, id)
+		if lookupErr != nil {
+			return nil, lookupErr
+		}
+		all = append(all, *one)
+	}
+	return all, err
 }
 
 func (s *Dispatcher) storedDispatch(ctx context.Context, id string) (*Dispatch, error) {

@@ -54,20 +54,26 @@ func (s *Dispatcher) conclude(ctx context.Context, d *audit, p *ci.Pipeline, res
 // faults says why a dispatch fails. A job that failed with no failing test, as on an
 // error that JUnit does not show, gives its reports a failure outside any test.
 func (d *audit) faults(p *ci.Pipeline, reports []*report.Report, missing []string) []string {
-	var ran, failed bool
+	var ran, skipped, failed bool
 	for _, r := range reports {
 		failed = failed || len(r.Errors) > 0
 		for i := range r.Tests {
 			ran = ran || r.Tests[i].Status != trace.Skip
+			skipped = skipped || r.Tests[i].Status == trace.Skip
 			failed = failed || r.Tests[i].Status == trace.Fail
 		}
 	}
 	faults := slices.Clone(p.Errors)
 	d.MissingTestIDs = lists.First(missing, reply.DefaultLimit)
-	if len(missing) > 0 {
+	switch {
+	case p.State == ci.Canceled: // that is why results are missing
+	case len(missing) > 0:
 		faults = append(faults,
 			fmt.Sprintf("%d of the %d selected tests have no result, or were skipped", len(missing), len(d.Selected)))
-	} else if len(d.SuiteIDs) > 0 && len(faults) == 0 && !ran && !failed {
+	case len(faults) > 0 || ran || failed:
+	case skipped:
+		faults = append(faults, "every test was skipped")
+	case len(d.SuiteIDs) > 0 && p.State == ci.Succeeded:
 		faults = append(faults,
 			"the pipeline left no result of a test that ran; have the job upload its reports as provedby-reports")
 	}
@@ -112,10 +118,10 @@ func (d *audit) intake(p *ci.Pipeline, results *ci.Results) *ledger.Intake {
 	}
 	in.Timed = !in.StartedAt.IsZero() && in.FinishedAt.After(in.StartedAt)
 	// The provider's clock may be behind, or count in whole seconds.
-	if in.StartedAt.Before(d.CreatedAt) {
+	if in.StartedAt.Before(d.Since()) {
 		took := in.FinishedAt.Sub(cmp.Or(in.StartedAt, in.FinishedAt))
-		in.StartedAt = d.CreatedAt
-		in.FinishedAt = d.CreatedAt.Add(max(0, took))
+		in.StartedAt = d.Since()
+		in.FinishedAt = d.Since().Add(max(0, took))
 	}
 	in.Starts = map[string]time.Time{}
 	for _, r := range results.Reports {

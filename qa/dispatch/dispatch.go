@@ -49,7 +49,7 @@ func (s *Dispatcher) dispatch(
 	if err != nil {
 		return nil, err
 	}
-	base.Dispatch = Dispatch{Kind: kind, Status: Pending, Branch: s.branchFor(ctx, named)}
+	base.Dispatch = Dispatch{Kind: kind, Status: Waiting, Branch: s.branchFor(ctx, named)}
 	setup := s.setup()
 	cleared, err := s.clear(ctx, setup, orders.list, base.Branch, named == "")
 	if err != nil {
@@ -60,12 +60,23 @@ func (s *Dispatcher) dispatch(
 	for i, trigger := range cleared.triggers {
 		audits[i] = base.of(setup.Registry.Runner, orders.list[i], trigger)
 	}
+	group(audits)
 	known, err := s.reserve(ctx, &base, audits, cleared.obstacle)
 	if err != nil || len(known) > 0 {
 		return answer(known, nil, true, err)
 	}
 	// Once it is stored, a dispatch is seen through, whether or not its caller waits.
 	return answer(audits, orders.omitted, false, s.trigger(context.WithoutCancel(ctx), setup.provider, audits))
+}
+
+// group has each of several dispatches name them all.
+func group(audits []*audit) {
+	if len(audits) > 1 {
+		ids := view.Map(audits, func(d *audit) string { return d.ID })
+		for _, d := range audits {
+			d.GroupIDs = ids
+		}
+	}
 }
 
 func (s *Dispatcher) branchFor(ctx context.Context, named string) string {
@@ -99,7 +110,7 @@ func (base audit) of(runner *registry.Runner, o *order, trigger *policy.Trigger)
 	d.Whole = o.whole
 	d.Provider = runner.Provider
 	d.RunnerClass = runner.Class
-	d.Ref = ci.Ref{RequestID: d.ID, File: trigger.File}
+	d.Ref = ci.Ref{RequestID: d.ID, Branch: d.Branch, File: trigger.File}
 	var named []*trace.Test
 	for _, w := range o.witnesses {
 		if len(o.whole) == 0 {
@@ -111,9 +122,9 @@ func (base audit) of(runner *registry.Runner, o *order, trigger *policy.Trigger)
 	}
 	d.TestIDs = lists.First(d.Selected, reply.DefaultLimit)
 	d.TestCount = len(d.Selected)
-	d.toSend = ci.NewRequest(runner, trigger, d.ID, d.Branch, named)
-	d.Scope = d.toSend.Scope
-	d.Parameters = d.toSend.Parameters
+	request := ci.NewRequest(runner, trigger, d.ID, d.Branch, named)
+	d.Scope = request.Scope
+	d.Parameters = request.Parameters
 	return d
 }
 
@@ -136,11 +147,6 @@ func (s *Dispatcher) reserve(ctx context.Context, base *audit, audits []*audit, 
 	if err != nil {
 		return nil, err
 	}
-	if status.Ready && status.AvailableCapacity < len(audits) {
-		status = new(*status)
-		status.Block(ci.NoCapacity, fmt.Sprintf(
-			"the request needs %d jobs, and fewer places are free; dispatch one suite's tests at a time", len(audits)))
-	}
 	if !status.Ready {
 		return nil, reply.Refuse(reply.RunnerNotReady, "the runner is not ready, and there is no cloud fallback: %s",
 			strings.Join(status.Details, "; and ")).About(status)
@@ -148,18 +154,23 @@ func (s *Dispatcher) reserve(ctx context.Context, base *audit, audits []*audit, 
 	if obstacle != nil {
 		return nil, obstacle
 	}
-	for _, d := range audits {
+	for i, d := range audits {
 		d.CreatedAt = s.host.Now().UTC()
-		d.Ref.SentAt = d.CreatedAt
+		if i < status.AvailableCapacity {
+			d.start(d.CreatedAt)
+		}
 	}
 	return nil, s.save(ctx, audits...)
 }
 
-// trigger is the call of step 4, and step 5. It never calls twice.
+// trigger is the call of step 4, and step 5, for those that are pending. It never calls twice.
 func (s *Dispatcher) trigger(ctx context.Context, provider *ci.Provider, audits []*audit) error {
 	defer s.lastStatus.Store(nil)
 	for _, d := range audits {
-		receipt := provider.Trigger(ctx, d.toSend)
+		if d.Status != Pending {
+			continue
+		}
+		receipt := provider.Trigger(ctx, d.request())
 		d.Ref = cmp.Or(receipt.Ref, d.Ref)
 		d.PipelineID = receipt.Ref.ID
 		d.URL = receipt.URL
@@ -180,15 +191,19 @@ func (s *Dispatcher) trigger(ctx context.Context, provider *ci.Provider, audits 
 	return nil
 }
 
-// answer is an error unless the provider took every trigger.
+// summary says in a few words what became of it, and where to see that.
+func (d *audit) summary() string {
+	return fmt.Sprintf("%s (%s)", d.ID, view.Join(" ", d.Job, "is", string(d.Status), d.URL))
+}
+
+// answer is an error unless the provider took every trigger that was sent.
 func answer(audits []*audit, omitted []plan.Omission, replayed bool, err error) (*Dispatched, error) {
 	if err != nil {
 		return nil, err
 	}
 	var others string
 	if len(audits) > 1 {
-		ids := view.Map(audits, func(d *audit) string { return d.ID })
-		others = fmt.Sprintf(". The request made the dispatches %q, each with its own outcome", ids)
+		others = ". The request made these dispatches: " + strings.Join(view.Map(audits, (*audit).summary), ", ")
 	}
 	var all []Dispatch
 	for _, d := range audits {

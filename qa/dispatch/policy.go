@@ -3,6 +3,7 @@ package dispatch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/checkout"
+	"github.com/provedby/provedby/qa/ci"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/reply"
 )
@@ -77,6 +79,8 @@ type clearance struct {
 	// obstacle refuses the dispatch. It is told only once the runner is ready,
 	// since pushing is of no use to one who has no runner.
 	obstacle error
+	// mayPass says that the obstacle is a remote that did not answer.
+	mayPass bool
 }
 
 // clear is step 2: every job that the triggers can start is on the approved class, in the
@@ -91,6 +95,7 @@ func (s *Dispatcher) clear(
 	config, err := setup.provider.Config(ctx, branch)
 	if err != nil {
 		c.obstacle = reply.Refuse(reply.BranchUnavailable, "%v", err)
+		c.mayPass = !errors.Is(err, ci.ErrNoBranch)
 		if branch == checkout.Detached {
 			c.obstacle = reply.Refuse(reply.BranchUnavailable, "no branch is checked out; give the branch to run")
 		}

@@ -57,6 +57,9 @@ func (s *Dispatcher) reconcile(ctx context.Context) error {
 	var group errgroup.Group
 	group.SetLimit(4)
 	for _, d := range open {
+		if d.Status == Waiting {
+			continue
+		}
 		group.Go(func() error {
 			before := store.Digest(d)
 			if err := s.advance(ctx, d); err != nil || store.Digest(d) == before || ctx.Err() != nil {
@@ -66,14 +69,15 @@ func (s *Dispatcher) reconcile(ctx context.Context) error {
 			return s.save(ctx, d)
 		})
 	}
-	return errors.Join(err, group.Wait())
+	err = errors.Join(err, group.Wait())
+	return errors.Join(err, s.sendWaiting(ctx))
 }
 
 // advance brings one dispatch up to date. A provider that does not answer changes
 // only its message, and the next read tries again.
 func (s *Dispatcher) advance(ctx context.Context, d *audit) error {
 	now, provider := s.host.Now(), s.setup().provider
-	age := now.Sub(d.CreatedAt)
+	age := now.Sub(d.Since())
 	if d.Status == Pending {
 		if age < pendingFor {
 			return nil
@@ -90,6 +94,9 @@ func (s *Dispatcher) advance(ctx context.Context, d *audit) error {
 		}
 	case err != nil:
 		d.Message = err.Error()
+		if errors.Is(err, ci.ErrUnsure) && age > ci.QueueDeadline {
+			d.finish(Failed, now)
+		}
 	case results != nil:
 		return s.conclude(ctx, d, p, results)
 	}
@@ -107,28 +114,28 @@ func (d *audit) follow(ctx context.Context, provider *ci.Provider, now time.Time
 		return nil, nil, err
 	}
 	d.note(p)
+	idleSince, isIdle := p.IdleSince()
+	isOverdue := isIdle && min(now.Sub(d.Since()), now.Sub(idleSince)) > ci.QueueDeadline
 	switch {
+	case p.State == ci.Canceled:
+		p.Errors = append(p.Errors, "the pipeline was canceled at the provider; dispatch again to have its results")
 	case p.State.Done():
 	case slices.ContainsFunc(p.Jobs, func(j ci.Job) bool { return j.OffClass }):
-		if err := provider.Cancel(ctx, p); err != nil {
+		if err := d.stop(ctx, provider, p, "the pipeline was canceled for that"); err != nil {
 			return p, nil, fmt.Errorf("a job is off the approved class, and could not be stopped: %w", err)
 		}
-		p.State = ci.Canceled
-		p.Errors = append(p.Errors, "the pipeline was canceled for that")
-		for i, j := range p.Jobs {
-			if !j.State.Done() {
-				p.Jobs[i].State = ci.Canceled
-			}
+	case isOverdue:
+		why := fmt.Sprintf(
+			"no runner took the job in %v, so it was canceled; check the runner, and dispatch again", ci.QueueDeadline)
+		hasRun := p.State != ci.Queued
+		if err := d.stop(ctx, provider, p, why); err != nil {
+			return p, nil, err
 		}
-		d.note(p)
-	case p.State == ci.Queued && now.Sub(d.CreatedAt) > ci.QueueDeadline:
-		err = provider.Cancel(ctx, p)
-		if err == nil {
-			d.Message = fmt.Sprintf(
-				"no runner took the job in %v, so it was canceled; check the runner, and dispatch again", ci.QueueDeadline)
+		if !hasRun {
+			d.Message = why
 			d.finish(Failed, now)
+			return p, nil, nil
 		}
-		return p, nil, err
 	default:
 		return p, nil, nil
 	}
@@ -138,6 +145,22 @@ func (d *audit) follow(ctx context.Context, provider *ci.Provider, now time.Time
 		return p, &ci.Results{}, nil
 	}
 	return p, results, err
+}
+
+// stop cancels a pipeline, and notes why.
+func (d *audit) stop(ctx context.Context, provider *ci.Provider, p *ci.Pipeline, why string) error {
+	if err := provider.Cancel(ctx, p); err != nil {
+		return err
+	}
+	p.State = ci.Canceled
+	p.Errors = append(p.Errors, why)
+	for i, j := range p.Jobs {
+		if !j.State.Done() {
+			p.Jobs[i].State = ci.Canceled
+		}
+	}
+	d.note(p)
+	return nil
 }
 
 // note copies what the provider says of the pipeline.

@@ -81,12 +81,14 @@ func (h *Header) settle(now time.Time) {
 // RunStatus is how a run, a job or a gate stands.
 type RunStatus string
 
-// The statuses of a run. A job can also be queued or skipped.
+// The statuses of a run. A job can also be queued.
 const (
 	RunRunning  RunStatus = "running"
 	RunPassed   RunStatus = "passed"
 	RunFailed   RunStatus = "failed"
 	RunCanceled RunStatus = "canceled"
+	// RunSkipped is that of a run that would have passed, and has only skips.
+	RunSkipped RunStatus = "skipped"
 )
 
 // Origin says where and when a run took place.

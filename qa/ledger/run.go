@@ -165,12 +165,14 @@ func (r *Run) Outcome() RunStatus {
 		return r.Status
 	case r.Counts.Fail > 0 || hasJob(RunFailed) || gateFailed:
 		return RunFailed
-	case r.Status != "":
-		return r.Status
-	case hasJob(RunRunning) || hasJob("queued"):
+	case r.Status == RunFailed:
+		return RunFailed
+	case r.Status == "" && (hasJob(RunRunning) || hasJob("queued")):
 		return RunRunning
-	case hasJob(RunCanceled):
+	case r.Status == "" && hasJob(RunCanceled):
 		return RunCanceled
+	case r.Counts.Skip > 0 && r.Counts.Pass+r.Counts.Flaky == 0:
+		return RunSkipped
 	default:
 		return RunPassed
 	}

@@ -30,7 +30,7 @@ func TestEveryTabWorksAtBothWidths(t *testing.T) {
 	s.ingest(run)
 	run.Branch = long
 	longRun := s.ingest(run)
-	dispatch := s.get("/suites").press("#suite-fast button").at
+	dispatch := s.get("/suites").press("#suite-fast .action button").at
 
 	b := browsertest.New(t)
 	for width, scheme := range map[int64]string{1440: "light", 390: "dark"} {

@@ -4,10 +4,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"net/url"
 	"strings"
 
-	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/dispatch"
 	"github.com/provedby/provedby/qa/reply"
@@ -25,17 +23,20 @@ func (d *dashboard) submitDispatch(ctx context.Context, p *page) error {
 	action := p.request.URL.EscapedPath()
 	opts.IdempotencyKey = fmt.Sprintf("dashboard-%x", sha256.Sum256([]byte(action+"?"+p.Form.Encode())))
 	sent, err := d.send(ctx, p, opts)
-	if err != nil {
-		refusal := p.explain(err)
-		p.Runner = refusal.Runner
-		p.show("refused.html", "Not dispatched", refused{refusal, action})
-		if refusal.Dispatch != nil {
-			p.Title = "The dispatch was not confirmed"
-		}
+	if err == nil {
+		p.redirect = item("/queue/dispatches", sent.ID)
 		return nil
 	}
-	others := view.Map(sent.Others, func(other dispatch.Dispatch) string { return other.ID })
-	p.redirect = address(item("/queue/dispatches", sent.ID), url.Values{"with": others})
+	refusal := p.explain(err)
+	p.Runner = refusal.Runner
+	p.show("refused.html", "Not dispatched", refused{refusal, action})
+	if refusal.Dispatch != nil {
+		p.Title = "The dispatch was not confirmed"
+	}
+	if refusal.Dispatch != nil && len(refusal.Dispatch.GroupIDs) > 0 {
+		// Its other jobs may have started, and that page shows them all.
+		p.redirect = item("/queue/dispatches", refusal.Dispatch.ID)
+	}
 	return nil
 }
 

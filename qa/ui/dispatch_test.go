@@ -22,7 +22,7 @@ func (s *shop) jobs() (jobs []string) {
 func TestEachButtonDispatchesWithoutJavaScript(t *testing.T) {
 	t.Attr("requirement", "PB-UI-015")
 	for _, tt := range []struct{ name, path, button, ticked, job string }{
-		{"a suite", "/suites", "#suite-fast button", "", "fast"},
+		{"a suite", "/suites", "#suite-fast .action button", "", "fast"},
 		{"a dry run", "/suites/fast/plan", ".action button", "", "fast"},
 		{"a plan", "/investigate?paths=src/tax.js", ".action button", "", "fast"},
 		{"ticked tests", "/tests", ".tray .action button", "rounds", "fast"},
@@ -66,16 +66,16 @@ func TestTheSameClickDispatchesOnce(t *testing.T) {
 	var clicks sync.WaitGroup
 	var led [3]string
 	for i := range led {
-		clicks.Go(func() { led[i] = p.press("#suite-fast button").at })
+		clicks.Go(func() { led[i] = p.press("#suite-fast .action button").at })
 	}
 	clicks.Wait()
 	equal(t, "where the clicks lead", led, [3]string{led[0], led[0], led[0]})
 	equal(t, "after three clicks", s.jobs(), []string{"fast"})
 
-	p.press("#suite-stories button")
+	p.press("#suite-stories .action button")
 	s.finish()
 	s.get("/queue")
-	s.get("/suites").press("#suite-fast button")
+	s.get("/suites").press("#suite-fast .action button")
 	equal(t, "after another button, and a new page", s.jobs(), []string{"fast", "stories", "fast"})
 }
 
@@ -105,11 +105,11 @@ func TestABlockedRunnerSaysWhyAtEachButton(t *testing.T) {
 	} {
 		p := s.get(path)
 		p.says("#light", "Runner blocked", "runner_offline", "0 of 2 free", "no cloud fallback")
-		p.is("button[formaction]:not([disabled])", "")
+		p.is(".action button:not([disabled])", "")
 		p.says("#"+p.attr("[data-needs-runner]", "aria-describedby"),
 			"Runner blocked: no runner of the approved class was seen")
 	}
-	refused := stale.press("#suite-fast button")
+	refused := stale.press("#suite-fast .action button")
 	equal(t, "the status", refused.status, http.StatusServiceUnavailable)
 	refused.says("main", "no cloud fallback", "Nothing was sent")
 	equal(t, "the jobs", s.jobs(), nil)
@@ -131,7 +131,7 @@ func TestARefusedDispatchKeepsItsChoice(t *testing.T) {
 func TestADispatchOfUnknownOutcomeIsNotOfferedAgain(t *testing.T) {
 	s := fullShop(t)
 	s.ci.Fail(citest.Fault{Method: http.MethodPost, Status: http.StatusBadGateway})
-	p := s.get("/suites").press("#suite-fast button")
+	p := s.get("/suites").press("#suite-fast .action button")
 	p.is("button[formaction]", "")
 	equal(t, "it claims that nothing was sent", strings.Contains(p.Text(), "Nothing was sent"), false)
 	p.follow("See the dispatch").is(".dispatch h2", "fast unknown")

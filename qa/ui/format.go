@@ -38,6 +38,7 @@ func functions() template.FuncMap {
 		"facet":     func(label, name string, values []qa.Facet) facet { return facet{label, name, values} },
 		"search":    func(noun, hint string, kept []field) search { return search{noun, hint, kept} },
 		"mark":      func(s trace.Status) string { return marks[s] },
+		"history":   history,
 		"elapsed":   func(j ledger.Job) float64 { return j.FinishedAt.Sub(j.StartedAt).Seconds() },
 	}
 }
@@ -56,6 +57,22 @@ type search struct {
 
 // marks tell the results of a history strip apart where colour cannot.
 var marks = map[trace.Status]string{trace.Pass: "✓", trace.Fail: "✕", trace.Flaky: "~", trace.Skip: "–"}
+
+// pastResult is one mark of a history strip. Branch is empty for the page's own.
+type pastResult struct {
+	Status trace.Status
+	Branch string
+}
+
+func (r pastResult) String() string { return view.Join(" on ", string(r.Status), r.Branch) }
+
+func history(t qa.Test) []pastResult {
+	results := view.Map(t.Recent, func(s trace.Status) pastResult { return pastResult{Status: s} })
+	for i, branch := range t.RecentOn {
+		results[i].Branch = branch
+	}
+	return results
+}
 
 // owners says in words whose a result is.
 var owners = map[catalog.Source]string{

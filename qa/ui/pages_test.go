@@ -21,7 +21,7 @@ const (
 func TestEveryLinkLeadsToAPageInTheSameFrame(t *testing.T) {
 	t.Attr("requirement", "PB-UI-001")
 	s := fullShop(t)
-	s.get("/suites").press("#suite-fast button")
+	s.get("/suites").press("#suite-fast .action button")
 	s.finish("pass"+tax, "pass"+rounds)
 	// One address of each kind is enough: filters combine without end.
 	kinds := map[string]bool{}
@@ -90,7 +90,7 @@ func TestInvestigatePlansWhatIsPasted(t *testing.T) {
 	} {
 		p := s.request("/investigate", url.Values{tt.field: {tt.value}})
 		equal(t, tt.name, p.texts(testTitles), strings.Split(tt.want, " | "))
-		equal(t, tt.name+" has its own address", strings.Contains(p.at, "?"), len(tt.value) < 1000)
+		equal(t, tt.name+", at its own address", s.get(p.at).texts(testTitles), p.texts(testTitles))
 	}
 	p := s.get("/investigate?paths=src/tax.js%0AREADME.md")
 	p.says("#plan", "2 of 5 tests, about 20 s", "Fast checks", "src/tax.js")
@@ -124,8 +124,9 @@ func TestSuitesSayWhatTheyCostAndHaveADryRun(t *testing.T) {
 	s := fullShop(t)
 	p := s.get("/suites")
 	p.says("#suite-fast", "Local loops", "20 s as declared", "zero", "required, for the job fast", "3 tests, 2 behaviours")
-	p.says("#suite-farm button[disabled] + .why", "Blocked", "paid")
-	p.follow("Dry run").is(testTitles, "REQ-1: adds tax | REQ-1: rounds once | REQ-2: refuses last year's")
+	p.says("#suite-farm .action button[disabled] + .why", "Blocked", "paid")
+	s.get(p.attr(`button:contains("Dry run")`, "formaction")).is(testTitles,
+		"REQ-1: adds tax | REQ-1: rounds once | REQ-2: refuses last year's")
 	equal(t, "triggers", len(s.ci.Triggers()), 0)
 }
 

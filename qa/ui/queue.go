@@ -8,7 +8,6 @@ import (
 
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/dispatch"
-	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
 	"github.com/provedby/provedby/qa/reply"
 )
@@ -68,18 +67,21 @@ func (d *dashboard) dispatches(ctx context.Context, p *page) error {
 	return err
 }
 
-// dispatch follows one dispatch and, under "with", the others of its request.
+// dispatch follows a dispatch, and the others of its request.
 func (d *dashboard) dispatch(ctx context.Context, p *page) error {
-	var all []dispatch.Dispatch
-	for _, id := range append([]string{p.id()}, lists.First(p.Form["with"], reply.DefaultLimit)...) {
-		one, err := d.service.InspectDispatch(ctx, reply.ByID{ID: id})
-		if err != nil {
-			return err
-		}
-		all = append(all, *one)
+	asked, err := d.service.InspectDispatch(ctx, reply.ByID{ID: p.id()})
+	if err != nil {
+		return err
+	}
+	all := []dispatch.Dispatch{*asked}
+	if len(asked.GroupIDs) > 0 {
+		all, err = d.service.GroupOf(ctx, asked)
+	}
+	if err != nil {
+		return err
 	}
 	p.follow(all, followOne)
-	p.show("dispatch.html", "Dispatch of "+all[0].Job, all)
+	p.show("dispatch.html", "Dispatch of "+asked.Job, all)
 	return nil
 }
 

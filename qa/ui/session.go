@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"context"
 	"net/http"
 	"net/url"
 	"strings"
@@ -12,23 +13,32 @@ import (
 func (d *dashboard) signIn(w http.ResponseWriter, r *http.Request) {
 	next := ownPage(r.FormValue("next"))
 	posted := r.Method == http.MethodPost
-	if d.access.Token == "" || posted && d.access.SignIn(w, r, r.PostFormValue("token")) {
+	admitted := d.access.Token == ""
+	var err error
+	if posted && !admitted {
+		admitted, err = d.access.SignIn(w, r, d.service, r.PostFormValue("token"))
+	}
+	if admitted {
 		http.Redirect(w, r, next, http.StatusSeeOther)
 		return
 	}
 	p := &page{Project: "provedby"}
-	p.show("sign-in.html", "Sign in", struct {
-		Next  string
-		Wrong bool
-	}{next, posted})
-	if posted {
+	problem := ""
+	if err != nil {
+		problem = p.explain(err).Message
+	} else if posted {
+		problem = "That is not this service's token. Paste it again"
 		p.status = http.StatusForbidden
 	}
+	p.show("sign-in.html", "Sign in", struct{ Next, Problem string }{next, problem})
 	render(w, p)
 }
 
 func (d *dashboard) signOut(w http.ResponseWriter, r *http.Request) {
-	d.access.SignOut(w, r)
+	if err := d.access.SignOut(w, r, d.service); err != nil {
+		d.serve(func(context.Context, *page) error { return err })(w, r)
+		return
+	}
 	http.Redirect(w, r, api.SignInPath, http.StatusSeeOther)
 }
 

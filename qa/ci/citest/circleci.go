@@ -19,6 +19,7 @@ func NewCircleCI(t testing.TB, class string) *Server {
 	s := start(t, class, "Circle-Token", Token)
 	s.circleRunners()
 	s.circlePipelines()
+	s.circleSearch()
 	s.circleResults()
 	s.env = map[string]string{
 		"CIRCLE_TOKEN":            Token,
@@ -150,11 +151,32 @@ func (s *Server) circlePipelines() {
 		if p.result != nil {
 			job["stopped_at"] = p.created.Add(time.Second)
 		}
-		circleList(c, []object{job})
+		circleList(c, append(slices.Clone(s.state.OtherJobs), job))
 	})
 	s.handle("POST /api/v2/workflow/{id}/cancel", func(c call) {
 		c.p.Canceled = true
 		c.refuse(http.StatusAccepted, "Accepted.")
+	})
+}
+
+// circleSearch lists the pipelines. A compiled configuration holds every parameter, as an environment can.
+func (s *Server) circleSearch() {
+	s.handle("GET "+circleProject+"/pipeline", func(c call) {
+		var items []object
+		for _, p := range slices.Backward(s.pipelines) {
+			if p.Branch == cmp.Or(c.r.FormValue("branch"), p.Branch) {
+				trigger := object{"type": "api"}
+				items = append(items, object{"id": p.ID, "number": p.number, "created_at": p.created, "trigger": trigger})
+			}
+		}
+		circleList(c, items)
+	})
+	s.handle("GET /api/v2/pipeline/{id}/config", func(c call) {
+		compiled := "environment:\n"
+		for name, value := range c.p.Parameters {
+			compiled += fmt.Sprintf("  %s: %s\n", name, value)
+		}
+		c.ok(object{"source": "", "compiled": compiled})
 	})
 }
 

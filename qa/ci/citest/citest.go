@@ -34,6 +34,8 @@ type State struct {
 	Declared []string
 	// NoRunDetails makes GitHub answer a trigger with 204, as an older server does.
 	NoRunDetails bool
+	// OtherJobs are listed before the one job of each pipeline, with the provider's own fields.
+	OtherJobs []map[string]any
 }
 
 // Runner is a machine of the approved class.
@@ -155,6 +157,13 @@ func (s *Server) StartOn(id, class string) {
 	p := s.find(id)
 	p.started = true
 	p.ranOn = class
+}
+
+// Stop cancels a pipeline, as a person can on the provider's page.
+func (s *Server) Stop(id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.find(id).Canceled = true
 }
 
 // Finish ends a pipeline. On one that has ended, it is a rerun.

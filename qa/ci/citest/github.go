@@ -142,6 +142,7 @@ func (s *Server) gitHubRuns() {
 			{"id": 1, "name": "another", "status": "completed", "conclusion": "skipped", "labels": []string{}},
 			p.progress(object{"id": 2, "name": p.job(), "html_url": s.URL + "/runs/" + p.ID + "/job/2", "labels": labels}),
 		}
+		items = slices.Concat(s.state.OtherJobs, items)
 		if p.ended().Error != "" {
 			items = nil
 		}

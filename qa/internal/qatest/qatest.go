@@ -52,6 +52,7 @@ import '../src/tax.js';
 version: 2.1
 parameters:
   qa_job: {type: string, default: none}
+  qa_request: {type: string, default: ''}
   qa_tests: {type: string, default: ''}
 jobs:
   fast: {machine: true, resource_class: acme/lab, steps: [checkout]}
