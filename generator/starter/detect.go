@@ -84,17 +84,34 @@ func detect(t *layout.Tree, prefix string) (root *stack, packages []*stack) {
 	}
 	for _, r := range runners {
 		for _, s := range d.placesOf(r) {
-			d.add(s, r.suite(s, d.root))
+			suite := r.suite(s, d.root)
+			suite.Tests = []string{path.Join(layout.GlobOf(s.Dir), r.files)}
+			d.add(s, suite)
 		}
 	}
+	d.root.Suites = withNeededGlobs(d.root.Suites)
 	return d.root, d.packages
+}
+
+// withNeededGlobs keeps the globs that tell the suites of one tier apart. A suite with none
+// has the tests of its tier, which is all that tells Vitest's from Playwright's in one package.
+func withNeededGlobs(all []registry.Suite) []registry.Suite {
+	suites := slices.Clone(all)
+	for i, s := range all {
+		sharesTier := func(other registry.Suite) bool { return other.ID != s.ID && other.Tier == s.Tier }
+		sharesFiles := func(other registry.Suite) bool { return other.ID != s.ID && slices.Equal(other.Tests, s.Tests) }
+		if !slices.ContainsFunc(all, sharesTier) || slices.ContainsFunc(all, sharesFiles) {
+			suites[i].Tests = nil
+		}
+	}
+	return suites
 }
 
 // placesOf returns where a runner must be started, so that each of its tests runs once.
 func (d *detector) placesOf(r runner) (places []*stack) {
 	hasTests := map[string]bool{}
 	for _, file := range d.Tests {
-		if r.runs(file) {
+		if doublestar.MatchUnvalidated(r.files, file) {
 			hasTests[d.PackageOf(file)] = true
 		}
 	}

@@ -159,6 +159,23 @@ func TestTakesNothingElseForRequirements(t *testing.T) {
 	}
 }
 
+func TestAMatrixThatCannotBeReadIsNeverPassedOverInSilence(t *testing.T) {
+	t.Attr("requirement", "PB-INIT-006")
+	for name, text := range map[string]string{
+		"requirements.csv": "Ref,Need\nR-1,It pumps.\n", "pump.reqif": strings.ReplaceAll(reqIF, "ReqIF.Text", "Body"),
+	} {
+		root, result := start(t, ".", files{name: text}, starter.Options{})
+		_, err := project.Open(root, project.Options{})
+		if result.Matrix != "" || err == nil || !strings.Contains(err.Error(), "columns") {
+			t.Errorf("with only %s: the matrix %q and %v, want no starter, and the remedy", name, result.Matrix, err)
+		}
+		_, result = start(t, ".", files{name: text, "matrices/a.md": table}, starter.Options{})
+		if len(result.LeftOut) != 1 || !strings.Contains(result.LeftOut[0].Reason, "columns") {
+			t.Errorf("with %s beside a matrix: LeftOut = %v, want it with the remedy", name, result.LeftOut)
+		}
+	}
+}
+
 func TestLooksOnlyInTheFolderThatIsGiven(t *testing.T) {
 	t.Attr("requirement", "PB-INIT-007")
 	existing := files{"tests/wanted/a.md": "## A-1: Adds\n", "requirements.md": table, "empty/a.md": "Nothing."}
@@ -224,6 +241,9 @@ func TestEachPackageGetsStarterRowsAndItsTools(t *testing.T) {
 	}
 	if got := p.RouteFile("web/a.test.js"); !slices.Equal(got, []string{"web"}) {
 		t.Errorf("the web's test routes to %q", got)
+	}
+	if got := p.Registry.Suites[1].Tests; !slices.Equal(got, []string{"api/**/*.py"}) {
+		t.Errorf("the suite of the api has the tests %q, want only its own", got)
 	}
 	ci := read(t, root, ".github/workflows/ci.yml")
 	checkSafe(t, "ci.yml", ci)

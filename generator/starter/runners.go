@@ -1,17 +1,11 @@
 package starter
 
-import (
-	"path"
-	"slices"
-
-	"github.com/provedby/provedby/generator/plan/tree"
-	"github.com/provedby/provedby/generator/read/registry"
-)
+import "github.com/provedby/provedby/generator/read/registry"
 
 // runner is a test runner that init knows.
 type runner struct {
-	// runs reports whether a test file is in its language.
-	runs func(file string) bool
+	// files is the glob of the files in its language, from a package's folder.
+	files string
 	// configs are the globs of its own files in a package, and isNeeded is any other sign of it.
 	configs  []string
 	isNeeded func(folder) bool
@@ -27,7 +21,7 @@ func (r runner) isUsed(f folder) bool {
 }
 
 var runners = []runner{
-	{runs: endsIn(".go"), configs: []string{"go.mod"}, staysInPackage: true, suite: goSuite},
+	{files: "**/*_test.go", configs: []string{"go.mod"}, staysInPackage: true, suite: goSuite},
 	nodeRunner("vitest", "vitest.{config,workspace}.*", registry.Suite{
 		ID: "vitest", Label: "Vitest", Tier: "unit",
 		Run:    "vitest run --reporter=default --reporter=json --outputFile.json={report}",
@@ -41,17 +35,13 @@ var runners = []runner{
 		ID: "playwright", Label: "Playwright", Tier: "browser",
 		Run: "playwright test --reporter=json > {report}", Update: "playwright test --update-snapshots",
 	}),
-	{runs: endsIn(".py"), configs: []string{"pytest.ini", "conftest.py"}, isNeeded: needsPytest, suite: pytestSuite},
+	{files: "**/*.py", configs: []string{"pytest.ini", "conftest.py"}, isNeeded: needsPytest, suite: pytestSuite},
 	{
-		runs: endsIn(".R"), configs: []string{"tests/testthat"}, staysInPackage: true, suite: testthatSuite,
+		files: "**/*.R", configs: []string{"tests/testthat"}, staysInPackage: true, suite: testthatSuite,
 		isNeeded: func(f folder) bool { return f.Mentions("testthat", "DESCRIPTION") },
 	},
-	{runs: endsIn(".java", ".kt"), configs: []string{"pom.xml"}, suite: mavenSuite},
-	{runs: endsIn(".java", ".kt"), isNeeded: needsGradle, suite: gradleSuite},
-}
-
-func endsIn(extensions ...string) func(string) bool {
-	return func(file string) bool { return slices.Contains(extensions, path.Ext(file)) }
+	{files: "**/*.{java,kt}", configs: []string{"pom.xml"}, suite: mavenSuite},
+	{files: "**/*.{java,kt}", isNeeded: needsGradle, suite: gradleSuite},
 }
 
 func goSuite(s, _ *stack) registry.Suite {
@@ -64,7 +54,7 @@ func goSuite(s, _ *stack) registry.Suite {
 // nodeRunner is a runner from npm. The commands of its suite lack the package manager.
 func nodeRunner(dependency, config string, bare registry.Suite) runner {
 	return runner{
-		runs: tree.IsScript, configs: []string{config},
+		files: "**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}", configs: []string{config},
 		isNeeded: func(f folder) bool { return f.dependsOn(dependency) },
 		suite: func(s, root *stack) registry.Suite {
 			// The packages of a workspace are installed from its root.

@@ -82,7 +82,8 @@ func (d *document) read(fsys fs.FS, reading registry.Reading) {
 	var diags trace.Diagnostics
 	d.File, diags = source.ReadFile(fsys, d.path, reading)
 	for _, diag := range diags {
-		if diag.Severity == trace.Error && diag.Code != source.CodeEmpty {
+		// ReqIF is always meant to hold requirements, and its tools often name their own attributes.
+		if diag.Severity == trace.Error && (diag.Code != source.CodeEmpty || d.format == source.ReqIF) {
 			d.fault = &diag
 			return
 		}
@@ -111,7 +112,7 @@ func (d *document) holdsRequirements(fsys fs.FS) bool {
 	hint := hintOf(d.path)
 	switch {
 	case d.isOfTool():
-		return len(d.Requirements) > 0 || d.fault != nil
+		return len(d.Requirements) > 0
 	case isCitingOrForShow(d.path) || !d.mostly(isNoAddress):
 		return false
 	case hint == strongHint || (hint == weakHint && d.mostly(hasNumberedID)):
@@ -123,6 +124,12 @@ func (d *document) holdsRequirements(fsys fs.FS) bool {
 	}
 	return len(d.Requirements) > 1 && d.mostly(hasNumberedID) &&
 		(d.mostly(isCalledRequirement) || d.mostly(isDemand) || d.hasRequirementHeader(fsys))
+}
+
+// isUnreadable reports whether a document is meant to hold requirements, and a fault hides them all.
+func (d *document) isUnreadable() bool {
+	isMeant := d.isOfTool() || (hintOf(path.Base(d.path)) == strongHint && !isCitingOrForShow(d.path))
+	return isMeant && d.format != source.Records && d.fault != nil && len(d.Requirements) == 0
 }
 
 // isNoAddress is false for the $id of a JSON Schema.

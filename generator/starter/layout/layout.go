@@ -55,16 +55,22 @@ func (t *Tree) Find() Layout {
 	f := t.newFinder()
 	documents := t.readDocuments(".", t.Files)
 	rest := f.addFeatures(documents)
-	var taken []*document
+	var taken, unreadable []*document
 	for _, d := range rest {
 		switch {
 		case d.holdsRequirements(t.FS) && !d.isTestsOwn(documents):
 			taken = append(taken, d)
-		case hintOf(d.path) == strongHint && d.fault != nil && d.format != source.Records:
-			f.leaveOut(d.path, d.fault.Message)
+		case d.isUnreadable():
+			unreadable = append(unreadable, d)
 		case len(d.Requirements) > 1 && d.mostly(hasNumberedID) && !isCitingOrForShow(d.path):
 			f.leaveOut(d.path, fmt.Sprintf("its IDs, such as %s, may be of something else", d.Requirements[0].ID))
 		}
+	}
+	if len(taken)+len(f.Modules) == 0 {
+		return f.finish(unreadable) // their errors say what to mend, where a starter matrix would hide them
+	}
+	for _, d := range unreadable {
+		f.leaveOut(d.path, d.fault.Message)
 	}
 	return f.finish(taken)
 }
