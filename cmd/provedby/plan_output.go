@@ -34,7 +34,8 @@ func (a *app) printPlan(out printer, p *plan.Plan) {
 		printTests(out, p.Tests, a.verbose)
 		printSection(out, "Behaviours", behaviours, a.verbose)
 	} else {
-		closest := slices.DeleteFunc(slices.Clone(p.Tests), func(t plan.Witness) bool { return t.Rank == plan.RankOther })
+		isFar := func(t plan.Witness) bool { return t.Rank == plan.RankOther }
+		closest := slices.DeleteFunc(slices.Clone(p.Tests), isFar)
 		printSection(out, "Tests closest to the change", witnessLines(closest, true), false)
 	}
 	printSection(out, "Suites", suites, a.verbose)
@@ -80,7 +81,7 @@ func witnessLines(tests []plan.Witness, withRanks bool) (lines []string) {
 		file, tier, reasons string
 		rank                plan.Rank
 	}
-	groupOf := func(t plan.Witness) group { return group{t.File, t.Tier, strings.Join(t.Reasons, "; "), t.Rank} }
+	groupOf := func(t plan.Witness) group { return group{t.Home(), t.Tier, strings.Join(t.Reasons, "; "), t.Rank} }
 	sizes := map[group]int{}
 	for _, t := range tests {
 		sizes[groupOf(t)]++
@@ -95,7 +96,7 @@ func witnessLines(tests []plan.Witness, withRanks bool) (lines []string) {
 			what = fmt.Sprintf("%d tests", sizes[g])
 		}
 		if !t.WholeFile {
-			what = cmp.Or(t.File, t.Tier) + ": " + what
+			what = cmp.Or(t.Home(), t.Tier) + ": " + what
 		}
 		if withRanks {
 			what = fmt.Sprintf("[%d] %s", t.Rank, what)

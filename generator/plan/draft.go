@@ -155,7 +155,9 @@ func (d *draft) listTests(suiteOf []string) {
 		w := newWitness(t.Test, t.id, t.title, reasons)
 		w.Rank = d.closeness[i].rank
 		w.Suite = suiteOf[t.suiteSet]
-		w.home = d.groups[t.group].file
+		if home := d.groups[t.group].file; home != t.File {
+			w.InheritedIn = home
+		}
 		w.promised = d.promised[i]
 		p.Tests = append(p.Tests, w)
 		if w.Suite == "" {

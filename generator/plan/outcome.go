@@ -97,7 +97,7 @@ func (o *Outcome) findMissing(root string, planned []Witness, notes io.Writer) {
 	}
 	for _, w := range planned {
 		// A report that names no files cannot show that a file did not run.
-		fileRan := ran[w.home] || ran[""]
+		fileRan := ran[w.Home()] || ran[""]
 		switch {
 		case unmatched[w.Test], w.promised && w.WholeFile && !fileRan:
 			o.Missing = append(o.Missing, w)
@@ -117,16 +117,18 @@ func (o *Outcome) Err() error {
 	}
 	lines = append(lines, o.Faults...)
 	if len(o.Missing) > 0 {
-		lines = append(lines, fmt.Sprintf("no result came for %d of the planned tests; "+
-			"check that their suite's `run:` runs them, or run `provedby evidence` if they were renamed or removed",
-			len(o.Missing)))
+		line := fmt.Sprintf("no result came for %d of the planned tests", len(o.Missing))
+		if o.failed == 0 { // else a crash or a file that did not load is the likely cause
+			line += "; check that their suite's `run:` runs them, or run `provedby evidence` if they were renamed or removed"
+		}
+		lines = append(lines, line)
 	}
 	for i, w := range o.Missing {
 		if i == maxMissingShown {
 			lines = append(lines, fmt.Sprintf("  and %d more", len(o.Missing)-i))
 			break
 		}
-		lines = append(lines, "  "+cmp.Or(w.home, w.Tier)+": "+w.Title)
+		lines = append(lines, "  "+cmp.Or(w.Home(), w.Tier)+": "+w.Title)
 	}
 	if lines == nil {
 		return nil

@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -69,16 +70,19 @@ type Witness struct {
 	Reasons []string `json:"reasons"`
 	Rank    Rank     `json:"rank" doc:"How close it is to the change, from 1, the closest, to 4."`
 	// Suite is empty where no suite that may be dispatched selects the test.
-	Suite     string `json:"suite" doc:"The suite of the plan that runs it, if any."`
-	WholeFile bool   `json:"whole_file,omitempty" doc:"It stands for a test file that has no listed test yet."`
+	Suite       string `json:"suite" doc:"The suite of the plan that runs it, if any."`
+	WholeFile   bool   `json:"whole_file,omitempty" doc:"It stands for a test file that has no listed test yet."`
+	InheritedIn string `json:"inherited_in,omitempty" doc:"The file that runs it, if that is another."`
 
 	// Test is the catalog's own test.
 	Test *trace.Test `json:"-"`
 
-	// home is the file that a runner is given for it, and promised says that a run must have its result.
-	home     string
+	// promised says that a run must have its result.
 	promised bool
 }
+
+// Home is the file that a runner is given for the test.
+func (w Witness) Home() string { return cmp.Or(w.InheritedIn, w.File) }
 
 // Behaviour is a requirement that the change touches.
 type Behaviour struct {

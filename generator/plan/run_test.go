@@ -116,7 +116,10 @@ func TestInheritedTestsRun(t *testing.T) {
 	t.Attr("requirement", "PB-PLAN-031")
 	f := load(t, "suites")
 	f.usePytest()
-	f.expect(paths("tests/test_timed.py"), "test_expires test_r_3_signs")
+	p := f.expect(paths("tests/test_timed.py"), "test_expires test_r_3_signs")
+	if w := p.Tests[0]; w.File != "tests/test_signer.py" || w.InheritedIn != "tests/test_timed.py" {
+		t.Errorf("got %+v, want the inherited test", w)
+	}
 	local := f.plan(behaviours("R-3"))
 	selection, err := plan.EncodeSelection([]*trace.Test{local.Tests[0].Test, local.Tests[1].Test}, false)
 	if err != nil {
@@ -126,7 +129,7 @@ func TestInheritedTestsRun(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, p := range []*plan.Plan{local, dispatched} {
+	for _, p = range []*plan.Plan{local, dispatched} {
 		outcome, printed := f.run(p)
 		if r := outcome.Reports[0]; outcome.Err() != nil || r.Suite != "py" || len(r.Tests) != 3 {
 			t.Errorf("got %v and %+v, want three results", outcome.Err(), r.Report)

@@ -125,12 +125,12 @@ func (p *Planner) PlanSelection(r *registry.Registry, selection string) (*Plan, 
 	var faults []string
 	for _, test := range tests {
 		w := newWitness(test, test.Key().ID(), test.Title, reasons)
-		w.home = cmp.Or(homes[heirOf(test)], test.File)
+		w.InheritedIn = homes[heirOf(test)]
 		w.Rank = RankNamed
 		w.promised = true
 		result.Tests = append(result.Tests, w)
 		ids := membership.Suites(test)
-		want := wanted{file: w.home, tier: test.Tier, titles: []string{test.Title}, inFile: uncounted}
+		want := wanted{file: w.Home(), tier: test.Tier, titles: []string{test.Title}, inFile: uncounted}
 		for n, s := range r.Suites {
 			if slices.Contains(ids, s.ID) {
 				want.suites = append(want.suites, n)
@@ -138,11 +138,11 @@ func (p *Planner) PlanSelection(r *registry.Registry, selection string) (*Plan, 
 		}
 		switch {
 		case len(faults) == maxReasons:
-		case !t.Has(w.home):
+		case !t.Has(w.Home()):
 			faults = appendNew(faults, fmt.Sprintf(
-				"%q is not in this checkout; run the selection on the commit that it was made for", w.home))
+				"%q is not in this checkout; run the selection on the commit that it was made for", w.Home()))
 		case !lines.add(want):
-			faults = appendNew(faults, fmt.Sprintf("no command is known for %q; give its suite a `run:`", w.home))
+			faults = appendNew(faults, fmt.Sprintf("no command is known for %q; give its suite a `run:`", w.Home()))
 		}
 	}
 	if faults != nil {

@@ -116,7 +116,7 @@ func missingFrom(p *plan.Plan, broke []*trace.Test) (missing []string) {
 	planned := map[string]bool{}
 	for _, w := range p.Tests {
 		planned[w.ID] = true
-		planned[w.File] = true
+		planned[w.Home()] = true
 	}
 	for _, t := range broke {
 		if !planned[t.Key().ID()] && (!t.Outside || !planned[t.File]) {
