@@ -7,6 +7,7 @@ import (
 
 	"github.com/provedby/provedby/generator/read/source"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/parallel"
 )
 
 // declare gathers the requirements of all matrices, and gives each its modules.
@@ -19,6 +20,7 @@ func (p *Project) declare() (diags trace.Diagnostics) {
 	distinct := p.distinctMatrices()
 	placeRows(distinct)
 	unlinkOthers(distinct)
+	parallel.For(len(distinct), func(i int) { shareColumns(distinct[i].Rows) })
 	total := 0
 	for _, m := range distinct {
 		total += len(m.Rows)

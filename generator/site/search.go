@@ -1,6 +1,7 @@
 package site
 
 import (
+	"bytes"
 	"fmt"
 	"hash/crc32"
 	"maps"
@@ -59,14 +60,29 @@ func (s *Site) indexPlace(title, pagePath, anchor string, entries ...[]string) {
 	if anchor != "" {
 		url += "#" + anchor
 	}
-	line := []any{title, url}
-	for _, entry := range entries {
-		line = append(line, entry)
-	}
-	data, _ := json.Marshal(line, jsontext.AllowInvalidUTF8(true)) // lists of strings always encode
+	line := indexLine(title, url, entries)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.index[pagePath] = append(s.index[pagePath], append(data, ",\n"...))
+	s.index[pagePath] = append(s.index[pagePath], line)
+}
+
+// indexLine writes a place as JSON. It measures the line first, since a module's is large.
+func indexLine(title, url string, entries [][]string) []byte {
+	const punctuation = 4
+	size := len(title) + len(url) + 3*punctuation
+	for _, entry := range entries {
+		for _, text := range entry {
+			size += len(text) + punctuation
+		}
+	}
+	line := bytes.NewBuffer(make([]byte, 0, size))
+	encoder := jsontext.NewEncoder(line, jsontext.AllowInvalidUTF8(true))
+	place := []any{title, url}
+	for _, entry := range entries {
+		place = append(place, entry)
+	}
+	_ = json.MarshalEncode(encoder, place) // lists of strings always encode
+	return append(bytes.TrimSpace(line.Bytes()), ",\n"...)
 }
 
 func textEntry(parts ...string) []string { return []string{"", "", view.Join(" ", parts...)} }

@@ -46,7 +46,7 @@ func areParameters(title string, end int) bool {
 
 // withoutValues writes * for each run of values in a sentence.
 func withoutValues(title string) string {
-	var kept []string
+	kept := make([]string, 0, 32) // this stays on the stack
 	changed := false
 	for rest := strings.TrimSpace(title); rest != ""; {
 		end := pieceEnd(rest)

@@ -24,7 +24,7 @@ type Requirement struct {
 	// so that its statement may be longer. An acceptance of it is Narrow too.
 	Narrow bool
 	// Columns are all columns but ID and text, in order, with no empty ones.
-	// A story's persona, goal, severity, given, when and then are columns too.
+	// A story's persona, goal, severity, given, when and then are columns too. Rows may share the list.
 	Columns []Column
 	// FormerSteps is the StepsText that an acceptance of format 1 holds, where that took
 	// other lines for steps: a wrapped sentence, or a child.

@@ -87,6 +87,17 @@ func FoldTraces(traces []trace.Trace) []Line[trace.Trace] {
 // Fold returns the lines of a list, each in the place of its first item. testOf returns
 // an item's test, and whatever else the items of one line must have in common.
 func Fold[T any, K comparable](list []T, testOf func(T) (*trace.Test, K)) []Line[T] {
+	lines := make([]Line[T], 0, len(list))
+	addSingle := func(i int) {
+		t, _ := testOf(list[i])
+		lines = append(lines, Line[T]{Items: list[i : i+1 : i+1], Test: t, Title: t.Title})
+	}
+	if !mayFold(list, testOf) {
+		for i := range list {
+			addSingle(i)
+		}
+		return lines
+	}
 	type key struct {
 		CaseKey
 		outcome string
@@ -96,7 +107,7 @@ func Fold[T any, K comparable](list []T, testOf func(T) (*trace.Test, K)) []Line
 	foldOf := make([]*Line[T], len(list))
 	for i, item := range list {
 		t, more := testOf(item)
-		if len(list) < minCases || standsAlone(t) {
+		if standsAlone(t) {
 			continue
 		}
 		k := key{CaseKeyOf(t), t.Outcome(), more}
@@ -106,13 +117,11 @@ func Fold[T any, K comparable](list []T, testOf func(T) (*trace.Test, K)) []Line
 		foldOf[i] = folds[k]
 		foldOf[i].Items = append(foldOf[i].Items, item)
 	}
-	lines := make([]Line[T], 0, len(list))
 	shown := map[*Line[T]]bool{}
 	for i, fold := range foldOf {
 		switch {
 		case fold == nil || len(fold.Items) < minCases:
-			t, _ := testOf(list[i])
-			lines = append(lines, Line[T]{Items: list[i : i+1 : i+1], Test: t, Title: t.Title})
+			addSingle(i)
 		case !shown[fold]:
 			shown[fold] = true
 			fold.Cases = CountCases(Map(fold.Items, func(item T) *trace.Test { t, _ := testOf(item); return t }))
@@ -120,6 +129,28 @@ func Fold[T any, K comparable](list []T, testOf func(T) (*trace.Test, K)) []Line
 		}
 	}
 	return lines
+}
+
+// mayFold is a quick look at a short list, which is what most requirements have. It is
+// false where too few of the tests share a tier and a file.
+func mayFold[T any, K comparable](list []T, testOf func(T) (*trace.Test, K)) bool {
+	const short = 8
+	if len(list) > short {
+		return true
+	}
+	for i, item := range list {
+		first, _ := testOf(item)
+		alike := 0
+		for _, later := range list[i:] {
+			if t, _ := testOf(later); t.Tier == first.Tier && t.File == first.File {
+				alike++
+			}
+		}
+		if alike >= minCases {
+			return true
+		}
+	}
+	return false
 }
 
 // CountCases counts the tests of one CaseKey, less a Go test that only holds the others.

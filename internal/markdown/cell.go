@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
@@ -36,9 +37,44 @@ const maxCell = 20_000
 
 // Cell renders the Markdown of one cell. It is empty for an empty cell.
 func Cell(cell string, resolve Resolver) string {
-	if !strings.ContainsAny(cell, "`*_[<~\\&") || len(cell) > maxCell {
+	if !strings.ContainsAny(cell, marks) || len(cell) > maxCell {
 		return html.EscapeString(cell)
 	}
+	if rendered, ok := onlyCode(cell); ok {
+		return rendered
+	}
+	return parsedCell(cell, resolve)
+}
+
+// marks are the characters that may mean something in a cell.
+const marks = "`*_[<~\\&"
+
+// onlyCode renders a cell whose only markup is plain `code`. Most cells with any
+// markup are such, and the parser takes twenty times as long over one.
+func onlyCode(cell string) (rendered string, ok bool) {
+	if strings.Contains(cell, "``") || strings.Count(cell, "`")%2 != 0 || strings.ContainsFunc(cell, unicode.IsControl) {
+		return "", false
+	}
+	var out strings.Builder
+	out.Grow(len(cell) + len("<code></code>"))
+	isCode := false
+	for part := range strings.SplitSeq(strings.TrimSpace(cell), "`") {
+		switch {
+		case isCode && strings.TrimSpace(part) == part:
+			out.WriteString("<code>")
+			out.WriteString(html.EscapeString(part))
+			out.WriteString("</code>")
+		case !isCode && !strings.ContainsAny(part, marks):
+			out.WriteString(html.EscapeString(part))
+		default:
+			return "", false
+		}
+		isCode = !isCode
+	}
+	return out.String(), true
+}
+
+func parsedCell(cell string, resolve Resolver) string {
 	line := strings.TrimSpace(strings.ReplaceAll(cell, "\n", " "))
 	doc := parse(cellMarkdown(), line)
 	if strings.ContainsAny(line, "[<") { // no link starts otherwise
