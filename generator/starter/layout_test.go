@@ -257,10 +257,11 @@ func TestHasCommentsRead(t *testing.T) {
 	root, _ := start(t, ".", files{
 		"docs/srs.md": prose, "tests/test_pump.py": "# Verifies: SRS-1\ndef test_starts(): pass\n",
 		"pump/motor.py": "# Requirement: SRS-2\ndef stop(): pass\n", "scripts/release.py": "print(1)\n",
+		"lib/MotorTest.java": "class MotorTest {}", "testutil/Base.java": "class Base {}",
 		"web/a.test.js": "// SRS-2\ntest('stops', () => {})\n",
 	}, starter.Options{})
 	p := open(t, root, project.Options{})
-	if got := fmt.Sprint(p.Registry.Comments); got != "{[**/*.test.js tests/**] [pump/**]}" {
+	if got := fmt.Sprint(p.Registry.Comments); got != "{[**/*.test.js **/*Test.java tests/** testutil/**] [pump/**]}" {
 		t.Errorf("comments = %s, want the tests and the one folder of code with a claim", got)
 	}
 	if r := p.Requirement("SRS-2"); len(r.Traces) != 1 || len(r.ImplementedIn) != 1 {

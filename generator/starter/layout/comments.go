@@ -20,7 +20,7 @@ func (t *Tree) Comments(l Layout) (comments registry.Comments) {
 	for _, file := range t.Files {
 		switch {
 		case !claims.IsSource(file) || strings.Contains(file, "src/test/resources/"):
-		case testFolderOf(file) != "" || tree.IsTest(file):
+		case isTest(file):
 			comments.Tests = append(comments.Tests, testGlob(file))
 		case path.Ext(file) == ".rs": // its tests stand beside its code
 			comments.Tests = append(comments.Tests, t.codeGlob(file))
@@ -86,8 +86,8 @@ func testGlob(file string) string {
 	switch extension := path.Ext(file); {
 	case tree.IsScript(file):
 		return "**/*" + path.Ext(stem) + extension
-	case strings.HasSuffix(stem, "_test"):
-		return "**/*_test" + extension
+	case testEndingOf(file) != "":
+		return "**/*" + testEndingOf(file)
 	default:
 		return "**/test*" + extension
 	}

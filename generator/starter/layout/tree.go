@@ -30,7 +30,8 @@ var (
 	foreignFolders = strings.Fields(`node_modules bower_components vendor vendored third_party third-party thirdparty
 		venv site-packages renv target dist _build testdata test-data test_data fixture fixtures __fixtures__
 		template templates example examples sample samples archive archived _archive`)
-	testFolders   = strings.Fields("test tests __tests__ e2e")
+	testFolders = strings.Fields(`test tests __tests__ e2e unittest unittests testutil testutils test-utils
+		testfixtures androidtest integrationtest`)
 	manifestNames = strings.Fields(`go.mod package.json pyproject.toml setup.py DESCRIPTION Cargo.toml
 		pom.xml build.gradle build.gradle.kts`)
 )
@@ -44,7 +45,7 @@ func Walk(dir string) (*Tree, error) {
 		if slices.Contains(manifestNames, path.Base(file)) && testFolderOf(file) == "" {
 			t.manifests[path.Dir(file)] = true
 		}
-		if tree.IsTest(file) || (claims.IsSource(file) && testFolderOf(file) != "") {
+		if isTest(file) {
 			t.Tests = append(t.Tests, file)
 		}
 	}
@@ -109,6 +110,21 @@ func (t *Tree) PackageOf(file string) string {
 		}
 	}
 	return "."
+}
+
+// isTest reports whether a file may hold tests, by its name or its folder.
+func isTest(file string) bool {
+	return tree.IsTest(file) || (claims.IsSource(file) && (testFolderOf(file) != "" || testEndingOf(file) != ""))
+}
+
+// testEndingOf returns the end of a name such as CartTest.java or cart_test.cc, or "".
+func testEndingOf(file string) string {
+	for _, ending := range []string{"Test", "Tests", "_test", "_tests", "_unittest"} {
+		if strings.HasSuffix(tree.Stem(file), ending) && !tree.IsScript(file) {
+			return ending + path.Ext(file)
+		}
+	}
+	return ""
 }
 
 // testFolderOf returns the outermost folder of tests above a file, or "".
