@@ -31,10 +31,13 @@ func (h *hosted) serve() string {
 func TestAPageOfAnOlderReleaseSaysSo(t *testing.T) {
 	t.Attr("requirement", "PB-PUB-028, PB-PUB-029")
 	h := newProven(t, 2)
-	gittest.Commit(t, h.dir, map[string]string{"site/content/notes/own.md": "---\ntitle: Own\n---\n"})
+	gittest.Commit(t, h.dir, map[string]string{"docs/site/content/notes/own.md": "---\ntitle: Own\n---\n"})
 	h.provedby(0, "publish", "release", "--version", "1.0.0", "--report", h.report(2, 1))
 	h.holds(h.provedby(0, "publish", "release", "--version", "2.0.0"), "site: https://acme.github.io/widget/\n")
 	h.holds(h.provedby(0, "publish", "release", "--version", "1.0.1"), "site: https://acme.github.io/widget/v/1.0.1/\n")
+	if top := gittest.Run(t, h.remote, "show", "gh-pages:app/evidence.html"); strings.Contains(top, "older release") {
+		t.Errorf("the page at the top holds the notice:\n%s", top)
+	}
 	site := h.serve()
 
 	b := browsertest.New(t)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/provedby/provedby/internal/git"
+	"github.com/provedby/provedby/internal/parallel"
 )
 
 // commit makes a commit of the changes on the tip, and returns its ID. It uses
@@ -20,29 +21,59 @@ func (b *Branch) commit(ctx context.Context, message string, changes []Change) (
 	if err != nil { // CI seldom has an identity
 		committer = fmt.Sprintf("provedby <provedby@noreply.invalid> %d +0000", time.Now().Unix())
 	}
-	commands := b.commitCommands(committer, message, changes)
-	r, w := io.Pipe()
-	go func() { w.CloseWithError(b.writeImport(w, changes, commands)) }()
-	cmd := b.command(ctx, "fast-import", "--quiet", "--done", "--force", "--depth=0")
-	cmd.Stdin = r
-	id, err := git.Output(cmd)
-	return id, errors.Join(err, r.Close())
+	shares := b.newBlobs(changes)
+	if err := parallel.Try(len(shares), func(i int) error { return b.storeBlobs(ctx, shares[i]) }); err != nil {
+		return "", err
+	}
+	return b.fastImport(ctx, strings.NewReader(b.commitCommands(committer, message, changes)))
 }
 
-// writeImport writes the input of fast-import: each blob that is new, then the commands.
-func (b *Branch) writeImport(out io.Writer, changes []Change, commands string) error {
-	w := bufio.NewWriterSize(out, 64<<10) // Flush returns the error of any write
+func (b *Branch) fastImport(ctx context.Context, input io.Reader) (string, error) {
+	cmd := b.command(ctx, "fast-import", "--quiet", "--done", "--force", "--depth=0")
+	cmd.Stdin = input
+	return git.Output(cmd)
+}
+
+// shareSize is about how many bytes one git process stores. Compressing them is most
+// of the work of a push, and git does that on one core.
+const shareSize = 32 << 20
+
+// newBlobs returns the blobs that no earlier attempt has stored, in shares.
+func (b *Branch) newBlobs(changes []Change) (shares [][]*blob) {
+	var size int64
 	for _, c := range changes {
 		if c.content == nil || b.stored[c.content.id] {
 			continue
 		}
 		b.stored[c.content.id] = true
-		_, _ = fmt.Fprintf(w, "blob\ndata %d\n", c.content.size)
-		if err := c.content.writeTo(w); err != nil {
+		if shares == nil || size >= shareSize {
+			shares = append(shares, nil)
+			size = 0
+		}
+		last := len(shares) - 1
+		shares[last] = append(shares[last], c.content)
+		size += c.content.size
+	}
+	return shares
+}
+
+func (b *Branch) storeBlobs(ctx context.Context, blobs []*blob) error {
+	r, w := io.Pipe()
+	go func() { w.CloseWithError(writeBlobs(w, blobs)) }()
+	_, err := b.fastImport(ctx, r)
+	return errors.Join(err, r.Close())
+}
+
+// writeBlobs writes blobs as the input of fast-import.
+func writeBlobs(out io.Writer, blobs []*blob) error {
+	w := bufio.NewWriterSize(out, 64<<10) // Flush returns the error of any write
+	for _, b := range blobs {
+		_, _ = fmt.Fprintf(w, "blob\ndata %d\n", b.size)
+		if err := b.writeTo(w); err != nil {
 			return err
 		}
 	}
-	_, _ = w.WriteString(commands)
+	_, _ = w.WriteString("done\n")
 	return w.Flush()
 }
 

@@ -165,14 +165,14 @@ func (p *publisher) publish(ctx context.Context) (err error) {
 		Change: changed, FailureText: p.FailureText,
 	}
 	if v != nil {
-		opts.Release = v.siteRelease(true)
+		opts.Release = v.siteRelease()
 	}
 	built, err := p.Build(ctx, loaded, opts)
 	if err != nil {
 		return err
 	}
 	if v != nil {
-		r := &release{publisher: p, project: loaded, work: work, opts: opts}
+		r := &release{publisher: p, project: loaded, work: work, kept: opts.Out}
 		err = p.notePush(r.push(ctx, *v))
 	} else {
 		err = p.notePush(p.branch.Publish(ctx, p.channel, os.DirFS(opts.Out)))

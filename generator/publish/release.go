@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/provedby/provedby/generator"
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/site"
 	"github.com/provedby/provedby/generator/trace"
@@ -28,11 +27,10 @@ var releaseList = Channel{Name: site.ReleasesFolder}
 type release struct {
 	*publisher
 	project *project.Project
-	// work is a folder for its sites, and opts has built the one that is kept.
-	work string
-	opts generator.Options
-	own  record
-	// hasTop says that the site for the top of the branch is built too.
+	// work is a folder for its sites, and kept is the folder of the one that goes below v/.
+	work, kept string
+	own        record
+	// hasTop says that the site for the top of the branch is made too.
 	hasTop bool
 	// notes are for the user, and are those of the last attempt.
 	notes []string
@@ -59,8 +57,8 @@ func (p *publisher) chooseVersion(ctx context.Context) (*version, error) {
 }
 
 // siteRelease is the version as a site knows it.
-func (v version) siteRelease(kept bool) *site.Release {
-	return &site.Release{Version: v.name, Key: v.key, Prerelease: v.pre != "", Kept: kept}
+func (v version) siteRelease() *site.Release {
+	return &site.Release{Version: v.name, Key: v.key, Prerelease: v.pre != ""}
 }
 
 // push publishes the release. Which one is the latest is worked out on each new tip,
@@ -101,11 +99,11 @@ func (r *release) edits(ctx context.Context) ([]edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	folders := map[Channel]string{r.channel: r.opts.Out, releaseList: listFolder}
+	folders := map[Channel]string{r.channel: r.kept, releaseList: listFolder}
 	r.out.Channels = []Channel{r.channel}
 	r.out.Latest = latest.key == r.own.parsed.key
 	if r.out.Latest {
-		folders[Release], err = r.buildTop(ctx)
+		folders[Release], err = r.makeTop()
 		if err != nil {
 			return nil, err
 		}
@@ -184,21 +182,17 @@ func (r *release) notef(format string, args ...any) {
 	r.notes = append(r.notes, fmt.Sprintf(format, args...))
 }
 
-// buildTop builds the site for the top of the branch, once, and returns its folder. It
-// differs from the one that is kept in its links to the other releases, and has no notice.
-func (r *release) buildTop(ctx context.Context) (string, error) {
-	opts := r.opts
-	opts.Out = filepath.Join(r.work, "top")
-	opts.Release = r.own.parsed.siteRelease(false)
+// makeTop makes the site for the top of the branch, once, and returns its folder.
+func (r *release) makeTop() (string, error) {
+	top := filepath.Join(r.work, "top")
 	if r.hasTop {
-		return opts.Out, nil
+		return top, nil
 	}
-	_, err := generator.Build(ctx, r.project, opts) // the first build has shown the warnings
-	if err != nil {
+	if err := site.CopyForTop(*r.own.parsed.siteRelease(), r.kept, top); err != nil {
 		return "", err
 	}
 	r.hasTop = true
-	return opts.Out, os.WriteFile(filepath.Join(opts.Out, versionName), []byte(r.own.Version+"\n"), 0o666)
+	return top, os.WriteFile(filepath.Join(top, versionName), []byte(r.own.Version+"\n"), 0o666)
 }
 
 // buildList builds the list of releases, and returns its folder.
@@ -210,7 +204,7 @@ func (r *release) buildList(records []record, latest version) (string, error) {
 	var listed []site.ListedRelease
 	for _, record := range records {
 		entry := site.ListedRelease{
-			Release: *record.parsed.siteRelease(true), Latest: record.parsed.key == latest.key,
+			Release: *record.parsed.siteRelease(), Latest: record.parsed.key == latest.key,
 			Commit: record.Commit, Date: record.Date, Verdicts: record.Verdicts,
 		}
 		entry.Version = record.Version

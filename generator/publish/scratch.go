@@ -45,6 +45,7 @@ var ownSettings = []setting{
 	{"core.hooksPath", os.DevNull},
 	{"fastimport.unpackLimit", "0"},
 	{"pack.compression", "3"}, // half the time of the default, for a sixth more bytes
+	{"pack.window", "0"},      // a search for deltas between our packs would take longer than the build
 	{"push.followTags", "false"},
 	{"push.negotiate", "false"},
 }

@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/internal/parallel"
 )
 
 // listName is the file, in each channel's folder, that lists what was published
@@ -90,10 +92,6 @@ func (s *scratch) readSite(channel Channel, site fs.FS) (map[string]*blob, error
 		return nil, err
 	}
 	files[channel.Folder()+listName] = &blob{size: int64(list.Len()), text: list.String()}
-	for _, b := range files {
-		if err := s.identify(b); err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
+	blobs := slices.Collect(maps.Values(files))
+	return files, parallel.Try(len(blobs), func(i int) error { return s.identify(blobs[i]) })
 }

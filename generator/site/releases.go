@@ -28,13 +28,18 @@ const (
 	latestRule     = "[data-release=%q] { display: none }\n"
 )
 
+// The paths, from the root of a kept release's site, that leave it.
+const (
+	listPath   = "../" + homePage
+	sheetPath  = "../" + latestSheet
+	latestPath = "../../" + homePage
+)
+
 // Release says which release a site is of.
 type Release struct {
 	// Version is as the user wrote it, and Key is the same for all its spellings.
 	Version, Key string
 	Prerelease   bool
-	// Kept says that the site goes below ReleasesFolder, and not to the top of the branch.
-	Kept bool
 }
 
 // ListedRelease is a release on the page that lists them.
@@ -46,33 +51,24 @@ type ListedRelease struct {
 	Verdicts     trace.Totals
 }
 
-// releaseView is what the pages of a release know. Its paths are from the site's root.
+// releaseView is what the pages of a release know.
 type releaseView struct {
-	Key              string
-	Prerelease, Kept bool
-	ListPath         string
-	// LatestPath and SheetPath are only for a site that is kept.
-	LatestPath, SheetPath string
+	Key                             string
+	Prerelease                      bool
+	ListPath, LatestPath, SheetPath string
 }
 
-// SetRelease makes a planned site that of a release.
+// SetRelease makes a planned site that of a release, to be kept below ReleasesFolder.
 func (s *Site) SetRelease(release Release) {
-	view := &releaseView{Key: release.Key, Prerelease: release.Prerelease, Kept: release.Kept}
-	view.ListPath = ReleasesFolder + "/" + homePage
-	if release.Kept {
-		view.ListPath = "../" + homePage
-		view.LatestPath = "../../" + homePage
-		view.SheetPath = "../" + latestSheet
-	}
 	s.view.Version = release.Version
-	s.view.Release = view
+	s.view.Release = &releaseView{
+		Key: release.Key, Prerelease: release.Prerelease, ListPath: listPath, LatestPath: latestPath, SheetPath: sheetPath,
+	}
 }
 
 // leadsToReleases reports whether a link is one of those that leave a release's site on purpose.
 func (s *Site) leadsToReleases(link linkcheck.Broken) bool {
-	view := s.view.Release
-	target := path.Join(path.Dir(link.Page), link.Link)
-	return view != nil && slices.Contains([]string{view.ListPath, view.LatestPath, view.SheetPath}, target)
+	return s.view.Release != nil && atTop[path.Join(path.Dir(link.Page), link.Link)] != ""
 }
 
 // releasesView is the list of releases, with the highest first.
