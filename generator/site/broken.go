@@ -59,8 +59,15 @@ func (s *Site) documentsOf(name string) (documents []string) {
 			documents = append(documents, file)
 		}
 	}
+	if file := s.files[name]; file != nil {
+		documents = append(documents, file.from)
+	}
 	for _, file := range slices.Sorted(maps.Keys(s.own)) {
-		if path.Ext(file) == ".html" || isMarkdown(file) {
+		isSource := linkcheck.IsPage(file) || isMarkdown(file)
+		if linkcheck.IsStyleSheet(name) {
+			isSource = linkcheck.IsStyleSheet(file)
+		}
+		if isSource {
 			documents = append(documents, path.Join(s.p.Registry.Paths.Site, file))
 		}
 	}

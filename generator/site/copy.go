@@ -28,14 +28,19 @@ func (o *Output) copyFiles(s *Site) error {
 			return nil
 		}
 		defer func() { _ = content.Close() }() // it was only read
-		if !linkcheck.IsPage(name) {
+		if !linkcheck.IsPage(name) && !linkcheck.IsStyleSheet(name) {
 			return o.copyFile(name, content)
 		}
 		data, err := io.ReadAll(content)
 		if err != nil {
 			return err
 		}
-		_, err = o.writePage(name, data)
+		if linkcheck.IsPage(name) {
+			_, err = o.writePage(name, data)
+			return err
+		}
+		err = o.copyFile(name, bytes.NewReader(data))
+		o.noteStyleSheet(name, data)
 		return err
 	})
 }

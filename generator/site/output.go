@@ -110,16 +110,24 @@ func (o *Output) put(name string, data []byte) (err error) {
 	case o.reused[name].Content != file.Content:
 		err = o.stream(name, bytes.NewReader(data))
 	}
+	if linkcheck.IsStyleSheet(name) {
+		o.noteStyleSheet(name, data)
+	}
 	o.noteRendered(name, file)
 	return err
 }
 
+// noteStyleSheet parses a style sheet of the site for the link check.
+func (o *Output) noteStyleSheet(name string, data []byte) {
+	links := linkcheck.ParseStyleSheet(data)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.files[name] = links
+}
+
 // writePage writes a page, and parses it for the link check.
 func (o *Output) writePage(name string, data []byte) (*linkcheck.Page, error) {
-	links, err := linkcheck.Parse(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
+	links := linkcheck.Parse(data)
 	target, err := o.place(name, links)
 	if err != nil {
 		return nil, err

@@ -4,89 +4,17 @@ package linkcheck
 
 import (
 	"fmt"
-	"io"
 	"maps"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/PuerkitoBio/goquery"
-	"golang.org/x/net/html"
 )
-
-// Page is what the check needs to know of an HTML page.
-type Page struct {
-	anchors map[string]bool
-	// links are distinct, and leave out other hosts and the anchors that the page has.
-	links []string
-	// base is the href of a <base> element, which would move every link.
-	base string
-}
-
-// IsPage reports whether a file is HTML, by its name.
-func IsPage(name string) bool {
-	ext := strings.ToLower(path.Ext(name))
-	return ext == ".html" || ext == ".htm"
-}
-
-// Parse reads a page as a browser would.
-func Parse(r io.Reader) (*Page, error) {
-	// With scripting off, what stands in <noscript> is checked too.
-	root, err := html.ParseWithOptions(r, html.ParseOptionEnableScripting(false))
-	if err != nil {
-		return nil, err
-	}
-	page := &Page{anchors: map[string]bool{}}
-	head := goquery.NewDocumentFromNode(root).Children().ChildrenFiltered("head")
-	page.base = head.ChildrenFiltered("base").AttrOr("href", "")
-	var links []string
-	for node := range root.Descendants() {
-		for _, attr := range node.Attr {
-			key := attr.Key
-			switch {
-			case key == "id", key == "name" && node.Data == "a":
-				page.anchors[attr.Val] = true
-			case key == "href", key == "src", key == "poster", key == "action", key == "data" && node.Data == "object":
-				links = append(links, attr.Val)
-			case key == "srcset", key == "imagesrcset":
-				links = append(links, splitSrcset(attr.Val)...)
-			}
-		}
-	}
-	toCheck := map[string]bool{}
-	for _, link := range links {
-		link = strings.TrimSpace(link)
-		anchor, isAnchor := strings.CutPrefix(link, "#")
-		isOnPage := isAnchor && page.anchors[anchor]
-		if !isOnPage && !IsExternal(link) {
-			toCheck[link] = true
-		}
-	}
-	page.links = slices.Sorted(maps.Keys(toCheck))
-	return page, nil
-}
 
 // IsExternal reports whether a link has a scheme or a host.
 func IsExternal(link string) bool {
 	i := strings.IndexAny(link, ":/?#")
 	return (i > 0 && link[i] == ':') || strings.HasPrefix(link, "//")
-}
-
-// splitSrcset returns the URLs of a srcset, where a URL may itself hold commas.
-func splitSrcset(srcset string) (links []string) {
-	for {
-		srcset = strings.TrimLeft(srcset, ", \t\r\n")
-		if srcset == "" {
-			return links
-		}
-		link := strings.Fields(srcset)[0]
-		links = append(links, strings.TrimRight(link, ","))
-		srcset = srcset[len(link):]
-		if !strings.HasSuffix(link, ",") {
-			_, srcset, _ = strings.Cut(srcset, ",") // skip the width or density
-		}
-	}
 }
 
 // Broken is a link that leads nowhere.
@@ -97,7 +25,7 @@ type Broken struct {
 }
 
 // Check resolves every link of a site. The site maps the path of each of its
-// files to the parsed page, or to nil for a file that is no page.
+// files to the parsed page or style sheet, or else to nil.
 //
 // unanchored are pages of the site that only have to exist:
 // a script there may take what follows "#" for a route.
@@ -144,7 +72,10 @@ func resolve(site map[string]*Page, from, link string, unanchored []string) (fau
 	}
 	anchor, _, _ = strings.Cut(anchor, ":~:") // a text fragment
 	page := site[target]
-	if page == nil || anchor == "" || anchor == "top" || page.anchors[anchor] || page.anchors[Unescape(anchor)] {
+	if page == nil || page.anchors == nil || anchor == "" || anchor == "top" {
+		return ""
+	}
+	if page.anchors[anchor] || page.anchors[Unescape(anchor)] {
 		return ""
 	}
 	if _, isUnanchored := slices.BinarySearch(unanchored, target); isUnanchored {
