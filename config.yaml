@@ -33,7 +33,7 @@ modules:
   - module: site
     title: Site
     blurb: The link-checked evidence site, its preview, and provedby as a Go library.
-    matrix: site.md
+    matrix: [site.md, preview.md]
     api: {go: generator}
   - module: reports
     title: Reports

@@ -7,6 +7,7 @@ import (
 
 	"github.com/provedby/provedby/generator/change"
 	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/site"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/outline"
 )
@@ -32,10 +33,10 @@ var linkEnds = strings.NewReplacer("(", "%28", ")", "%29", " ", "%20")
 func (s Summary) Markdown() string {
 	head := "### Requirements: " + outline.Escape(s.Project.Registry.SiteTitle) + "\n\n"
 	if s.URL != "" {
-		site := linkEnds.Replace(s.URL)
-		head += fmt.Sprintf("[Preview](%s) · [Gaps](%[1]sgaps.html)", site)
+		address := linkEnds.Replace(s.URL)
+		head += fmt.Sprintf("[Preview](%s) · [Gaps](%[1]sgaps.html)", address)
 		if s.Change != nil {
-			head += fmt.Sprintf(" · [Changes](%schanges.html)", site)
+			head += fmt.Sprintf(" · [Changes](%s%s)", address, site.ChangesPage(s.Project))
 		}
 		head += "\n\n"
 	}

@@ -64,7 +64,7 @@ func (s *Site) addChanges() {
 			changes.Lists = append(changes.Lists, s.changeList(section))
 		}
 	}
-	s.addPage(changesPage, page{layout: "changes", title: "Changes", view: changes})
+	s.addPage(s.view.ChangesPath, page{layout: "changes", title: "Changes", view: changes})
 }
 
 // shortRef is the base as the user wrote it, but for a commit's hash, which is cut.
@@ -77,7 +77,7 @@ func shortRef(base *change.Base) string {
 
 // changeGroup returns the table of the changes of one kind.
 func (s *Site) changeGroup(kind change.Kind, changes []change.Requirement) changeGroupView {
-	sources := s.sourcesFor(changesPage)
+	sources := s.sourcesFor(s.view.ChangesPath)
 	var rows []changeView
 	var present []*trace.Requirement
 	for _, r := range changes {
@@ -113,7 +113,7 @@ func changeRow(r change.Requirement, source *sourceFile) changeView {
 }
 
 func (s *Site) changeList(section outline.Section) listView {
-	sources := s.sourcesFor(changesPage)
+	sources := s.sourcesFor(s.view.ChangesPath)
 	list := listView{Title: section.Title, Count: len(section.Items)}
 	for _, item := range section.Items {
 		shown := itemView{Name: link{Text: item.Name, URL: item.Link}, Text: item.Text}

@@ -3,12 +3,9 @@ package site
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/bep/logg"
-	"github.com/gohugoio/hugo/common/herrors"
 	"github.com/gohugoio/hugo/common/loggers"
 	"github.com/gohugoio/hugo/config"
 	"github.com/gohugoio/hugo/config/allconfig"
@@ -107,28 +104,4 @@ func (s *Site) render(out receiver, pages map[string]*page) (trace.Diagnostics, 
 		return nil, e.pages.err
 	}
 	return s.hugoDiagnostics(e.log.String(), err)
-}
-
-// hugoDiagnostics puts what Hugo said in terms of the project's files.
-func (s *Site) hugoDiagnostics(log string, err error) (diags trace.Diagnostics, _ error) {
-	folder := strings.TrimPrefix(s.p.Registry.Paths.Site+"/", "./")
-	local := func(text string) string {
-		return strings.ReplaceAll(filepath.ToSlash(text), filepath.ToSlash(hugoRoot)+"/", folder)
-	}
-	for line := range strings.Lines(local(log)) {
-		if message, ok := strings.CutPrefix(line, "WARN "); ok {
-			diags.Warnf("hugo", "", 0, "%s", strings.TrimSpace(message))
-		} else if message, ok := strings.CutPrefix(line, "ERROR "); ok {
-			diags.Errorf("hugo", "", 0, "%s", strings.TrimSpace(message))
-		}
-	}
-	if err == nil || diags.Err() != nil {
-		return diags, diags.Err()
-	}
-	if at := herrors.UnwrapFileError(err); at != nil {
-		diags.Errorf("hugo", local(at.Position().Filename), at.Position().LineNumber,
-			"%s; mend the page or the template", local(herrors.Cause(err).Error()))
-		return diags, diags.Err()
-	}
-	return diags, fmt.Errorf("render the site: %s", local(err.Error()))
 }

@@ -29,7 +29,13 @@ func (s *Site) hugoConfig() object {
 		// A page with a date is built whatever today's date is.
 		"buildFuture": true, "buildExpired": true, "timeout": "30m",
 		"minify": object{"minifyOutput": !s.isReport, "tdewolff": object{"html": object{"keepEndTags": false}}},
-		"markup": object{"highlight": object{"codeFences": false}},
+		// The theme publishes aliases itself, with relative links.
+		"disableAliases": true, "pluralizeListTitles": false,
+		"markup": object{
+			"highlight": object{"codeFences": false},
+			// The project's own pages keep their HTML, as its templates and static files do.
+			"goldmark": object{"renderer": object{"unsafe": true}},
+		},
 		"security": object{
 			"exec":  object{"allow": none, "osEnv": none},
 			"funcs": object{"getenv": none},

@@ -123,6 +123,9 @@ func (s *Site) describe() siteView {
 		Results: s.p.ResultsFrom(), HasChanges: s.opts.Change != nil, Commit: s.repo.commit,
 		HasTrace: s.hasTrace(),
 	}
+	if v.HasChanges {
+		v.ChangesPath = ChangesPage(s.p)
+	}
 	if s.opts.Tree.Dirty() {
 		v.Tree = "dirty"
 	} else if s.opts.Tree.Commit != "" {

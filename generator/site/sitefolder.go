@@ -56,6 +56,7 @@ func (s *Site) placeGuide(m *project.Module) {
 func (s *Site) readSiteFolder() (sections map[string]bool) {
 	root := s.p.Registry.Paths.Site
 	sections = map[string]bool{}
+	content := contentFiles(s.p)
 	for _, folder := range []string{"content", "layouts", "assets", "static"} {
 		for _, file := range s.p.Files(path.Join(root, folder)) {
 			name := strings.TrimPrefix(file, root+"/")
@@ -67,12 +68,12 @@ func (s *Site) readSiteFolder() (sections map[string]bool) {
 			case "content":
 				if !s.readOwnFile(name, file) {
 					s.published[file] = ""
-					s.withheld[contentPage(rest)] = true
+					s.withheld[contentPath(rest, content)] = true
 					continue
 				}
 				section, _, _ := strings.Cut(rest, "/")
 				sections[section] = true
-				s.published[file] = contentPage(rest)
+				s.published[file] = contentPath(rest, content)
 			default:
 				s.readOwnFile(name, file)
 			}
@@ -93,32 +94,4 @@ func (s *Site) readOwnFile(name, file string) bool {
 	}
 	s.own[name] = data
 	return true
-}
-
-// contentPage is where Hugo publishes a file of the content folder, unless its
-// front matter moves it.
-func contentPage(name string) string {
-	if !isMarkdown(name) {
-		return name
-	}
-	stem := trimExt(name)
-	dir, base := path.Split(stem)
-	switch {
-	case base == "_index":
-		return dir + "index.html"
-	case base == "index" && dir != "":
-		return path.Clean(dir) + ".html"
-	default:
-		return stem + ".html"
-	}
-}
-
-// hasContent reports whether the project's own content makes a page.
-func (s *Site) hasContent(pagePath string) bool {
-	for name := range s.own {
-		if rest, ok := strings.CutPrefix(name, "content/"); ok && contentPage(rest) == pagePath {
-			return true
-		}
-	}
-	return false
 }

@@ -14,7 +14,6 @@ import (
 const (
 	homePage         = "index.html"
 	gapsPage         = "gaps.html"
-	changesPage      = "changes.html"
 	tracePage        = "trace.html"
 	aboutPage        = "about.html"
 	architecturePage = "architecture.html"

@@ -22,6 +22,8 @@ type siteView struct {
 	// Commit is the one that was judged, or empty.
 	Commit               string
 	HasChanges, HasTrace bool
+	// ChangesPath is that of the Changes page, if there is one.
+	ChangesPath string
 	// Modules is empty where there are too many for a menu.
 	Modules []link
 	// Links holds, for each content file, where its links to the project's files lead.
