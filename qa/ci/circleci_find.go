@@ -45,8 +45,9 @@ func (c *circleCI) find(ctx context.Context, ref Ref) (string, error) {
 	if len(pages) == 0 {
 		return "", ErrNotFound
 	}
-	return "", fmt.Errorf("%w: see %s. To have such a pipeline followed, declare the parameter qa_request, "+
-		"and put it in the job's environment", ErrUnsure, strings.Join(pages[:min(3, len(pages))], " and "))
+	newest := strings.Join(pages[:min(3, len(pages))], " and ")
+	return "", fmt.Errorf("%w: see %s. It is followed only if it shows the dispatch's ID, "+
+		"which needs the parameter qa_request in a job's environment", ErrUnsure, newest)
 }
 
 // startedNear lists the pipelines of a branch that a call may have started at about the time of a trigger.

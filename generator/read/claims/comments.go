@@ -159,12 +159,13 @@ func (f *finder) ownerOf(run []comment) *block {
 			return before
 		}
 	}
+	isOfModule := c.isInner() && f.language == rust
 	b := f.around(c.next)
 	if b.start == c.next {
 		for b.parent.start == c.next {
 			b = b.parent
 		}
-		if f.token(c.next).line <= run[len(run)-1].lastLine+1 && !(c.isInner() && f.language == rust) {
+		if f.token(c.next).line <= run[len(run)-1].lastLine+1 && !isOfModule {
 			return b
 		}
 		b = b.parent
@@ -172,7 +173,7 @@ func (f *finder) ownerOf(run []comment) *block {
 	switch {
 	case c.next == 0:
 		return f.root
-	case c.next <= b.body || (c.isInner() && f.language == rust):
+	case c.next <= b.body || isOfModule:
 		return b
 	default:
 		return f.testOrStray(b)
