@@ -55,7 +55,7 @@ func (p *parser) readPlace(fsys fs.FS, place string) (*Source, map[*block]string
 		p.own.cutCode(f.blocks, code)
 	}
 	s := newSource(func(string) bool { return false })
-	s.index(files)
+	_ = s.index(files) // past the limit, the tests so far are still found
 	return s, code
 }
 
