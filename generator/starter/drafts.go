@@ -32,7 +32,7 @@ func (r *Result) addDrafts(
 		module = registry.Module{Name: names.Take("drafts"), Matrix: registry.Patterns{draftsMatrix}}
 	}
 	if len(f.Modules) == 0 {
-		trial.Modules = []registry.Module{{Name: "app"}}
+		trial.Modules = []layout.Module{{Module: registry.Module{Name: "app"}}}
 	}
 	p, err := trial.load(dir, reports)
 	if err != nil {
@@ -42,7 +42,7 @@ func (r *Result) addDrafts(
 		return err
 	}
 	module.Columns.Tests = draft.TestsColumn
-	f.Modules = append(f.Modules, module)
+	f.Modules = append(f.Modules, layout.Module{Module: module})
 	return nil
 }
 

@@ -31,7 +31,7 @@ type facts struct {
 	// up is the way from the project to the top of the repository.
 	up string
 	// Modules, Comments and MatrixFolder are those of a new registry. ReadsComments says that it sets Comments.
-	Modules       []registry.Module
+	Modules       []layout.Module
 	Comments      registry.Comments
 	ReadsComments bool
 	MatrixFolder  string

@@ -95,6 +95,9 @@ func TestFindsEachFormat(t *testing.T) {
 			"a/tests/docs/.doorstop.yml": "settings: {prefix: LLT}", "a/tests/docs/LLT001.yml": item + "links: [REQ001]\n",
 			"a/tests/files/.doorstop.yml": "settings: {prefix: FIX}", "a/tests/files/FIX001.yml": item,
 		}, "req: REQ001; llt: LLT001"},
+		"a traceability matrix": {files{"docs/traceability.md": table}, "app: OWN-1"},
+		"prose beside its index": {files{"srs/pump.md": prose, "srs/README.md": "- SRS-1: Priming\n- SRS-2: Halting\n"},
+			"app: SRS-1 SRS-2"},
 		"a folder whose name is a glob": {files{"specs/[id]/a.md": prose}, "id: SRS-1 SRS-2"},
 	})
 }
@@ -105,6 +108,15 @@ func TestAFileThatIsAddedLaterIsRead(t *testing.T) {
 	gittest.Write(t, root, files{"docs/srs/b.md": table})
 	if got := idsByModule(open(t, root, project.Options{})); got != "app: SRS-1 SRS-2 OWN-1" {
 		t.Errorf("modules = %q, want the new file's row too", got)
+	}
+}
+
+func TestAColumnOfTestsIsOfferedAndNotSet(t *testing.T) {
+	t.Attr("requirement", "PB-INIT-001")
+	root, _ := start(t, ".", files{"rtm.csv": "ID,Requirement,Test Case\nR-1,It adds.,unit\n"}, starter.Options{})
+	text := read(t, root, "provedby.yaml")
+	if !strings.Contains(text, `# columns: {tests: "Test Case"}`) || len(open(t, root, project.Options{}).Tests) > 0 {
+		t.Errorf("the registry should name the column only in a comment:\n%s", text)
 	}
 }
 

@@ -27,7 +27,7 @@ func (r *Result) startRegistry(dir string, f *facts, tree *layout.Tree, opts Opt
 	f.Comments = tree.Comments(found)
 	f.ReadsComments = len(found.Modules) > 0
 	for _, m := range found.Modules {
-		f.Modules = append(f.Modules, m.Module)
+		f.Modules = append(f.Modules, *m)
 		r.Sources = slices.Concat(r.Sources, m.Matrix.Included(), m.Each.Included())
 	}
 	if r.Matrix != "" && opts.Reports == nil {
@@ -121,18 +121,18 @@ func copyMatrix(dir, file string, files map[string][]byte) (string, error) {
 }
 
 // starterModules returns the modules of the starter matrix: one, or in a monorepo one for each package.
-func starterModules(tree *layout.Tree, exists bool) (modules []registry.Module) {
+func starterModules(tree *layout.Tree, exists bool) (modules []layout.Module) {
 	matrix := registry.Patterns{path.Base(starterMatrix)}
 	if len(tree.Packages) < 2 || exists {
-		return []registry.Module{{Name: "app", Matrix: matrix}}
+		return []layout.Module{{Module: registry.Module{Name: "app", Matrix: matrix}}}
 	}
 	names := layout.Names{}
 	for _, folder := range tree.Packages {
 		name := names.Take(path.Base(folder))
 		files := []string{layout.GlobOf(folder) + "/**"}
-		modules = append(modules, registry.Module{
+		modules = append(modules, layout.Module{Module: registry.Module{
 			Name: name, Matrix: matrix, Prefixes: []string{strings.ToUpper(name) + "-REQ"}, Tests: files, Sources: files,
-		})
+		}})
 	}
 	return modules
 }

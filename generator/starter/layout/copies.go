@@ -43,6 +43,8 @@ type declaration struct {
 // originality is higher for a document that is less likely to be a copy.
 func (d *document) originality() int {
 	switch {
+	case d.mayBeIndex():
+		return -1
 	case d.format == source.StrictDoc || d.format == source.Doorstop:
 		return 2 * (int(strongHint) + 1)
 	case slices.Contains(exportFormats, d.format):
@@ -50,6 +52,11 @@ func (d *document) originality() int {
 	default:
 		return 2*int(hintOf(d.path)) + 1
 	}
+}
+
+func (d *document) mayBeIndex() bool {
+	isIndexWord := func(word string) bool { return slices.Contains(indexWords, word) }
+	return slices.ContainsFunc(trace.SplitWords(path.Base(d.path)), isIndexWord)
 }
 
 func (d *document) length() (total int) {
@@ -60,15 +67,16 @@ func (d *document) length() (total int) {
 }
 
 // copyOf returns the path of a document that has the IDs of this one with like
-// texts, or "". One that has anything of its own is no copy.
+// texts, or "". An index need not have like texts. One that has anything of its own is no copy.
 func (d *document) copyOf(declared map[string][]declaration) (original string) {
 	const mostCompared = 20
+	isIndex := d.mayBeIndex()
 	for i := range d.Requirements {
 		r := &d.Requirements[i]
 		others := declared[r.ID][:min(len(declared[r.ID]), mostCompared)]
 		n := slices.IndexFunc(others, func(other declaration) bool {
 			// Each package of a monorepo may have a requirements.md, with the same first rows.
-			return path.Base(other.in.path) != path.Base(d.path) && saysLessOrSame(r, other.Requirement)
+			return path.Base(other.in.path) != path.Base(d.path) && (isIndex || saysLessOrSame(r, other.Requirement))
 		})
 		if n < 0 {
 			return ""

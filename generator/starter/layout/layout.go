@@ -32,6 +32,23 @@ type Module struct {
 	documents []*document
 }
 
+// LikelyTestsColumn returns the header of a column that may name tests, or "". Only the
+// user can say that it does: a cell such as "unit" would link every test with that word.
+func (m Module) LikelyTestsColumn() string {
+	for _, d := range m.documents {
+		for i := range d.Requirements {
+			for _, c := range d.Requirements[i].Columns {
+				if slices.Contains(testsHeaders, trace.Fold(c.Name)) {
+					return c.Name
+				}
+			}
+		}
+	}
+	return ""
+}
+
+var testsHeaders = strings.Fields("test tests testcase testcases testid testname verifiedby")
+
 // LeftOut is a file that no module reads.
 type LeftOut struct {
 	File   string `json:"file"`

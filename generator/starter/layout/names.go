@@ -23,14 +23,17 @@ const (
 
 var (
 	strongWords = strings.Fields("requirement requirements req reqs srs sysreq swreq urs frs nfr nfrs prd")
-	weakWords   = strings.Fields("spec specs specification specifications story stories matrix matrices needs")
+	weakWords   = strings.Fields(`spec specs specification specifications story stories matrix matrices needs
+		rtm traceability`)
 	// plainFolders say nothing of which part of a product they are about.
 	plainFolders = strings.Fields("doc docs documentation quality wiki data src source")
 	// showWords mark a document that only shows how one is written.
 	showWords = strings.Fields("template templates example examples sample samples")
 	// citingNames are those of documents that cite requirements, or number other things.
 	citingNames = strings.Fields(`changelog changes history news releasenotes tasks todo plan research quickstart
-		checklist checklists reviews waivers traceability traceabilitymatrix`)
+		checklist checklists reviews waivers`)
+	// indexWords name a document that may list the requirements of others in fewer words.
+	indexWords = strings.Fields("traceability rtm readme index summary overview")
 )
 
 // hintOf returns the strongest hint among the words of a path, a heading or an ID.
