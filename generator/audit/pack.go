@@ -16,6 +16,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // writeBuffer is the size of the buffer that an export is written through.
@@ -96,9 +97,14 @@ func addEntry(archive *zip.Writer, name string, content io.Reader) (digest strin
 	return digestOf(io.TeeReader(content, entry))
 }
 
+// copyBuffers spares each of a bundle's many small files a buffer of its own.
+var copyBuffers = sync.Pool{New: func() any { return new([writeBuffer]byte) }}
+
 // digestOf returns the SHA-256 of all that r yields, in hexadecimal.
 func digestOf(r io.Reader) (string, error) {
 	hash := sha256.New()
-	_, err := io.Copy(hash, r)
+	buffer, _ := copyBuffers.Get().(*[writeBuffer]byte) // the pool holds nothing else
+	defer copyBuffers.Put(buffer)
+	_, err := io.CopyBuffer(hash, r, buffer[:])
 	return hex.EncodeToString(hash.Sum(nil)), err
 }

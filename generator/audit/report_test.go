@@ -97,6 +97,8 @@ func TestTheReportHasEachPart(t *testing.T) {
 		{"#pb-acceptances-2 + table", "2026-03-06 SW-LOG-004 Its removal The log is sent by fax. Cy Diaz No ward has"},
 		{".signatures", "Prepared by Reviewed by Approved by"},
 	})
+	shop, _ := reportOf(t, openShop(t), opts)
+	checkFacts(t, shop, [][2]string{{"#R-3", "unit, through a coverage row"}})
 	doc := parse(t, page)
 	embedded := doc.Find(`img[src^="data:image/svg+xml;base64,"]`).Length()
 	outside := doc.Find(`[src]:not([src^="data:"]), link:not([href^="data:"]), body script`).Length()

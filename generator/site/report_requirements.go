@@ -29,7 +29,7 @@ func (m *reportMaker) row(r *trace.Requirement, opensSection bool) reportRowView
 	source := m.sources.of(r)
 	row := reportRowView{
 		ID: r.ID, Verdict: string(r.Verdict), Verified: r.Verdict == trace.Verified, TextHTML: source.fullText(r),
-		Tests: view.Map(r.Traces, func(tr trace.Trace) *reportTestView { return m.tests[tr.Test] }),
+		Tests: view.Map(r.Traces, m.traceView),
 	}
 	more := reportMoreView{
 		Steps: source.steps(r), Parents: view.Map(r.Parents, view.ID), Deviation: m.deviations[r],
@@ -46,8 +46,8 @@ func (m *reportMaker) row(r *trace.Requirement, opensSection bool) reportRowView
 	if opensSection {
 		more.Section = strings.Join(view.Map(r.Section, markdown.Words), " › ")
 	}
-	for _, test := range row.Tests {
-		if test.More != nil {
+	for _, tr := range r.Traces {
+		if test := m.tests[tr.Test]; test.More != nil {
 			more.Figures = append(more.Figures, test.More.Figures...)
 		}
 	}
@@ -58,6 +58,14 @@ func (m *reportMaker) row(r *trace.Requirement, opensSection bool) reportRowView
 		row.More = new(more)
 	}
 	return row
+}
+
+func (m *reportMaker) traceView(tr trace.Trace) reportTraceView {
+	test := m.tests[tr.Test]
+	return reportTraceView{
+		Pass: test.Pass, Status: test.Status, Outcome: test.Outcome,
+		Title: shortTitle(test.Title), Note: view.Join(", ", test.Note, ways[tr.Via]),
+	}
 }
 
 // addDeviations lists all that is not proved, with each cause before its consequences.

@@ -44,7 +44,6 @@ func (m *reportMaker) addTest(t *trace.Test, undeclared []string) *reportTestVie
 		Number: strconv.Itoa(len(m.tests) + 1), Title: t.FullTitle(), Requirements: view.Map(m.p.Proves(t), view.ID),
 	}
 	m.tests[t] = test
-	test.Short = shortTitle(test.Title)
 	more := reportTestMoreView{Signed: view.Reviewed(t), Undeclared: undeclared}
 	test.Note = view.Join(", ", "test "+test.Number, t.Tier, more.Signed)
 	if m.opts.FailureText {

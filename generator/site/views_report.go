@@ -124,8 +124,16 @@ type reportRowView struct {
 	TextHTML    string
 	// Brief is its other columns on one line, where they are short and plain.
 	Brief string
-	Tests []*reportTestView
+	Tests []reportTraceView
 	More  *reportMoreView
+}
+
+// reportTraceView is a test in a requirement's row.
+type reportTraceView struct {
+	Pass                   bool
+	Status, Outcome, Title string
+	// Note is its number and its tier, who signed it, and how it traces where its title does not show that.
+	Note string
 }
 
 type reportMoreView struct {
@@ -151,8 +159,7 @@ type testFileView struct {
 type reportTestView struct {
 	Pass            bool
 	Status, Outcome string
-	// Title is whole. Short is cut where it is long, for the rows of requirements.
-	Number, Title, Short string
+	Number, Title   string
 	// Note is its number and its tier, and who signed it.
 	Note         string
 	Requirements []string
