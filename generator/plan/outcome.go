@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/suite"
-	"github.com/provedby/provedby/generator/trace"
 )
 
 // ErrTestsFailed is wrapped by the error of an Outcome that is no success.
@@ -64,47 +61,6 @@ func (o *Outcome) add(j job, result *suite.Result) (added []Report) {
 	}
 	o.Reports = append(o.Reports, added...)
 	return added
-}
-
-// findMissing lists the planned tests that no report has. It tells notes of the files that
-// have never run and gave no result, which need not hold a test.
-func (o *Outcome) findMissing(root string, planned []Witness, notes io.Writer) {
-	var reports []*report.Report
-	for _, r := range o.Reports {
-		reports = append(reports, r.Report)
-	}
-	report.Locate(os.DirFS(root), root, nil, reports...)
-	var results, titled []*trace.Test
-	ran := map[string]bool{}
-	for _, r := range reports {
-		for i := range r.Tests {
-			t := &r.Tests[i]
-			results = append(results, t)
-			ran[t.File] = true
-		}
-	}
-	for _, home := range homesOf(os.DirFS(root), results) {
-		ran[home] = true
-	}
-	for _, w := range planned {
-		if w.promised && filterTitle(w.Test) != "" {
-			titled = append(titled, w.Test)
-		}
-	}
-	unmatched := map[*trace.Test]bool{}
-	for _, t := range trace.Declare(nil).Match(titled, results).Missing {
-		unmatched[t] = true
-	}
-	for _, w := range planned {
-		// A report that names no files cannot show that a file did not run.
-		fileRan := ran[w.Home()] || ran[""]
-		switch {
-		case unmatched[w.Test], w.promised && w.WholeFile && !fileRan:
-			o.Missing = append(o.Missing, w)
-		case w.WholeFile && !fileRan:
-			_, _ = fmt.Fprintf(notes, "No test of %s ran, and none has run before.\n", w.File)
-		}
-	}
 }
 
 // Err is nil if every command passed and every planned test has a result. Otherwise it

@@ -164,6 +164,26 @@ func TestAPlannedTestNeedsAResult(t *testing.T) {
 	}
 }
 
+func TestATestFromSourceIsKnownByItsName(t *testing.T) {
+	t.Attr("requirement", "PB-PLAN-032")
+	f := load(t, "golang")
+	f.write("config.yaml", f.read("config.yaml")+"comments: {tests: [helper/**]}\n")
+	f.write("helper/helper_test.go", `package helper
+import "testing"
+func TestCases(t *testing.T) {
+	for _, name := range []string{"a", "b"} {
+		// R-1: each case rounds.
+		t.Run("rounds "+name, func(t *testing.T) {})
+	}
+}`)
+	f.write("helper/other_test.go", "//go:build never\npackage helper\n\n// R-1: never.\nfunc TestNever(t *testing.T) {}")
+	f.reload()
+	outcome, _ := f.run(f.plan(paths("helper/helper_test.go")))
+	if len(outcome.Missing) != 1 || outcome.Missing[0].Title != "TestNever" {
+		t.Errorf("got %v, want only TestNever to be missing", outcome.Err())
+	}
+}
+
 const helperTests = `package helper
 import "testing"
 func TestTotal(t *testing.T) { t.Log("all is well") }

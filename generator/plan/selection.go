@@ -70,11 +70,15 @@ func EncodeSelection(tests []*trace.Test, wholeFiles bool) (string, error) {
 // filterTitle is the title by which a runner is asked for a test, or "" where
 // only its whole file can be.
 func filterTitle(t *trace.Test) string {
-	if t.Outside {
+	if t.Outside || isOnlyInSource(t) {
 		return ""
 	}
 	return t.Title
 }
+
+// isOnlyInSource reports whether a test is known by its claims in source alone. A runner
+// may give it another title, as it does to each case of a table.
+func isOnlyInSource(t *trace.Test) bool { return t.NotRun && len(t.Claims) > 0 }
 
 // DecodeSelection reads what EncodeSelection wrote. A test with no title stands
 // for its whole file.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/provedby/provedby/generator/plan"
 	"github.com/provedby/provedby/generator/plan/runner"
@@ -67,8 +68,9 @@ func (c *clone) test(ctx context.Context) (*project.Project, error) {
 	}
 	var reports []*report.Report
 	for _, s := range c.suites(p) {
+		var stderr strings.Builder
 		// Python would take a cached module for one that is edited within the same second.
-		job := suite.Job{Suite: &s, Root: c.root, Stderr: os.Stderr, Env: runner.Pytest.Env}
+		job := suite.Job{Suite: &s, Root: c.root, Stderr: &stderr, Env: runner.Pytest.Env}
 		job.Destination = filepath.Join(c.root, ".git", "report-"+s.ID)
 		result, err := job.Execute(ctx, s.Run)
 		if err != nil {
@@ -76,7 +78,7 @@ func (c *clone) test(ctx context.Context) (*project.Project, error) {
 		}
 		read, err := result.Read()
 		if len(read) == 0 {
-			return nil, errors.Join(err, fmt.Errorf("the suite %s left no report that can be read", s.ID))
+			return nil, errors.Join(err, fmt.Errorf("the suite %s left no report that can be read:\n%s", s.ID, &stderr))
 		}
 		reports = append(reports, read...)
 	}

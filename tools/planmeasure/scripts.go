@@ -20,9 +20,7 @@ func pythonFunctions(file, source string) (found []function, _ error) {
 		if !endsLine(tokens, colon) {
 			continue
 		}
-		first := lines[tokens[colon+1].Line-1]
-		indent := first[:len(first)-len(strings.TrimLeft(first, " \t"))]
-		fault := indent + "raise RuntimeError('broken on purpose')\n"
+		fault := indentOf(lines[tokens[colon+1].Line-1]) + "raise RuntimeError('broken on purpose')\n"
 		found = append(found, function{file, tokens[i+1].Text, offsetAfter(lines, tokens[colon].Line), fault})
 	}
 	return found, err
@@ -46,7 +44,7 @@ func scriptFunctions(file, source string) (found []function, _ error) {
 			return tokens[n].Text == ";" || tokens[n].Text == "{" && !opensType
 		})
 		if endsLine(tokens, brace) && tokens[brace].Text == "{" {
-			fault := "throw new Error('broken on purpose');\n"
+			fault := indentOf(lines[tokens[i].Line-1]) + "  throw new Error('broken on purpose');\n"
 			found = append(found, function{file, tokens[i].Text, offsetAfter(lines, tokens[brace].Line), fault})
 		}
 	}
@@ -73,6 +71,8 @@ func nextOutsideBrackets(tokens []claims.Token, start int, fits func(place int) 
 func endsLine(tokens []claims.Token, place int) bool {
 	return place+1 < len(tokens) && tokens[place+1].Line > tokens[place].Line
 }
+
+func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
 
 // offsetAfter returns the offset of the line that follows a line.
 func offsetAfter(lines []string, line int) int { return len(strings.Join(lines[:line], "")) }
