@@ -14,6 +14,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	}
 	group("setup", "Set up a project:", newInit(a), newSchema(a))
 	group("see", "See what is proved:", newStatus(a), newReport(a), newDiff(a))
+	group("link", "Link tests to requirements:", newSuggest(a), newLink(a))
 	group("store", "Store results and requirements:", newEvidence(a), newRequirements(a), newCoverage(a))
 	group("gate", "Test and gate a change:", newPlan(a), newCheck(a), newAccept(a))
 	group("site", "Make the site:", newBuild(a), newPreview(a), newPublish(a))

@@ -9,24 +9,31 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/suggest"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/generator/view"
 )
 
 func newStatus(a *app) *cobra.Command {
+	var untraced bool
 	cmd := &cobra.Command{
 		Use:   "status [ID...]",
 		Short: "Print the verdicts per module, or explain those of some requirements",
 		Long: `Print how many requirements of each module have each verdict. With IDs, explain
 each: its text, where it is declared, its acceptances, its parents, its tests,
-the tree below it, and what would make it verified.
+the tree below it, and what would make it verified. One that lacks a test shows
+the likeliest ones. With --untraced, list the tests that prove nothing, by file.
 
 The exit code is 0 whatever the verdicts are; use check to fail on them.`,
 		Example: `  provedby status
   provedby status REQ-7
+  provedby status --untraced
   provedby status --report junit.xml --json`,
 		ValidArgsFunction: a.completeIDs,
 		RunE: func(_ *cobra.Command, ids []string) error {
+			if untraced && len(ids) > 0 {
+				return errors.New("--untraced lists the tests of no requirement; give it no ID")
+			}
 			p, err := a.load()
 			if err != nil {
 				return err
@@ -35,20 +42,24 @@ The exit code is 0 whatever the verdicts are; use check to fail on them.`,
 			switch {
 			case err != nil:
 				return err
+			case untraced:
+				return a.showUntraced(p)
 			case a.json:
 				return a.printJSON(statusOf(p, chosen))
 			case len(ids) == 0:
 				a.printTotals(p)
 			default:
 				out := a.newPrinter()
+				hints := suggest.NewHints(p)
 				for _, r := range chosen {
-					a.explain(out, r)
+					a.explain(out, r, hints)
 				}
 				return out.Flush()
 			}
 			return nil
 		},
 	}
+	cmd.Flags().BoolVar(&untraced, "untraced", false, "list the tests that prove no requirement, by file")
 	a.addReportFlag(cmd)
 	a.addJSONFlag(cmd)
 	return cmd
@@ -77,27 +88,12 @@ func choose(p *project.Project, ids []string) ([]*trace.Requirement, error) {
 	var chosen []*trace.Requirement
 	var faults []error
 	for _, id := range ids {
-		isClear := true
-		if p.Requirement(id) == nil {
-			id, isClear = p.Declared.Resolve(id, nil, "")
+		r, err := view.Find(p.Model, p.Accepted, id)
+		if err != nil {
+			faults = append(faults, err)
+			continue
 		}
-		r := p.Requirement(id)
-		_, declared := p.Declared.Index(id)
-		switch {
-		case r != nil:
-			chosen = append(chosen, r)
-		case !isClear:
-			faults = append(faults, fmt.Errorf("several modules declare %s; %s", id, p.Declared.Suggest(id)))
-		case declared:
-			faults = append(faults, fmt.Errorf("%s belongs to a planned module, and has no verdict; "+
-				"give the module a test, or make it available", id))
-		case p.Accepted.Requirements[id].Gone:
-			removal := p.Accepted.Requirements[id]
-			faults = append(faults, fmt.Errorf("no matrix declares %s; its removal was accepted by %s", id,
-				view.Join(": ", view.Join(" on ", removal.By, removal.Date), removal.Reason)))
-		default:
-			faults = append(faults, fmt.Errorf("no matrix declares %s; %s", id, p.Declared.Suggest(id)))
-		}
+		chosen = append(chosen, r)
 	}
 	return chosen, errors.Join(faults...)
 }

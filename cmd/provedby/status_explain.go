@@ -5,23 +5,30 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/provedby/provedby/generator/suggest"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/generator/view"
 )
 
 // explain says why a requirement has its verdict.
-func (a *app) explain(out printer, r *trace.Requirement) {
+func (a *app) explain(out printer, r *trace.Requirement, hints *suggest.Hints) {
 	out.write(oneLine(r.ID), ": ", a.paint(string(r.Verdict), string(r.Verdict)), "\n")
 	out.write(indented("  ", r.FullText()), "\n\n")
 	printFacts(out, r)
 	printLog(out, r.Log)
 	a.printParents(out, r)
-	for _, tr := range r.Traces {
-		a.explainTrace(out, tr)
+	for _, line := range view.FoldTraces(r.Traces) {
+		a.explainTrace(out, line)
 	}
 	a.printTree(out, r)
-	if remedy := r.Remedy(); remedy != "" {
-		out.linef("  %s", remedy)
+	hint := hints.For(r)
+	if hint.Remedy != "" {
+		out.linef("  %s", hint.Remedy)
+	}
+	if len(hint.Candidates) > 0 {
+		out.write("\n  Likely tests, unconfirmed:\n")
+		a.printCandidates(out, hint.Candidates)
+		out.linef("  If one would fail without it, link it: %s", hint.Candidates[0].LinkCommand(r.ID))
 	}
 	out.write("\n")
 }
@@ -65,7 +72,8 @@ func printLog(out printer, log trace.Log) {
 	out.write("\n")
 }
 
-func (a *app) explainTrace(out printer, tr trace.Trace) {
+func (a *app) explainTrace(out printer, line view.Line[trace.Trace]) {
+	tr := line.Items[0]
 	t := tr.Test
 	how := "by " + string(tr.Via)
 	if tr.Row != nil {
@@ -76,7 +84,7 @@ func (a *app) explainTrace(out printer, tr trace.Trace) {
 		note += ", in " + t.File
 	}
 	outcome := a.paint(string(t.Status), fmt.Sprintf("%-5s", t.Outcome()))
-	out.write("  ", outcome, " ", oneLine(t.FullTitle()), "\n")
+	out.write("  ", outcome, " ", oneLine(line.String()), "\n")
 	out.linef("        %s", note)
 	if t.Failure != "" {
 		out.write(indented("        | ", t.Failure), "\n")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/generator/view"
+	"github.com/provedby/provedby/internal/shell"
 )
 
 // maxWords is how many matched words a candidate lists.
@@ -24,17 +25,38 @@ type Candidate struct {
 	Score  float64      `json:"score" jsonschema:"From 0 to 1. It ranks, and is no probability."`
 	Words  []string     `json:"words" jsonschema:"The requirement's words that the test has too, the weightiest first."`
 	// Name is the full title, less the parameters where there are Cases.
-	Name  string `json:"name" jsonschema:"What to give to the command link."`
+	Name  string `json:"name" jsonschema:"What to give to the command link, after FILE:: if other files have it too."`
 	Cases int    `json:"cases,omitzero" jsonschema:"How many cases of one parameterised test it stands for."`
 	// Failing are those of the cases that fail or are flaky.
 	Failing []string `json:"failing,omitempty" jsonschema:"The titles of the cases that fail or are flaky."`
 
 	// Tests are all that it stands for.
 	Tests []*trace.Test `json:"-"`
+	// hasNamesakes says that a test of another file or tier has its Name too.
+	hasNamesakes bool
 }
 
 // String is Name with the number of cases, if any.
 func (c Candidate) String() string { return view.WithCases(c.Name, c.Cases) }
+
+// Argument is the name that tells the test from all others of its tier.
+func (c Candidate) Argument() string { return view.Join("::", c.File, c.Name) }
+
+// LinkCommand is the command line that links the test to a requirement.
+func (c Candidate) LinkCommand(id string) string {
+	name := c.Name
+	if c.hasNamesakes {
+		name = c.Argument()
+	}
+	words := []string{"provedby", "link", shell.Quote(id)}
+	if c.hasNamesakes {
+		words = append(words, "--tier", shell.Quote(c.Tier))
+	}
+	if strings.HasPrefix(name, "-") {
+		words = append(words, "--")
+	}
+	return strings.Join(append(words, shell.Quote(name)), " ")
+}
 
 // candidates returns the first offers of a sorted pool that are worth showing. A single
 // case is shown where its own words add to the match, and else all cases are, as one.
@@ -57,7 +79,7 @@ func (q *query) candidates(pool []hit, limit int) (found []Candidate) {
 		}
 		shown[o.whole]++
 		isWholeShown[o.whole] = o == whole
-		found = append(found, o.candidate(h.score, matched))
+		found = append(found, q.candidate(o, h.score, matched))
 		if len(found) == limit {
 			break
 		}
@@ -65,13 +87,14 @@ func (q *query) candidates(pool []hit, limit int) (found []Candidate) {
 	return found
 }
 
-func (o *offer) candidate(score float32, matched []string) Candidate {
+func (x *Index) candidate(o *offer, score float32, matched []string) Candidate {
 	c := Candidate{
 		Title: o.Title, Groups: o.Groups, Tier: o.Tier, File: o.File, Status: o.Status, Tests: o.tests,
 		Name:  (&trace.Test{Groups: o.Groups, Title: o.title}).FullTitle(),
 		Score: math.Round(1000*math.Tanh(float64(score))) / 1000,
 		Words: matched[:min(len(matched), maxWords)],
 	}
+	c.hasNamesakes = x.repeatedTitles()[o.title]
 	if o.isWhole {
 		c.Cases = view.CountCases(o.tests)
 	}

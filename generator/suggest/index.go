@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/provedby/provedby/generator/project"
@@ -23,6 +24,8 @@ type Index struct {
 	amongDemands, amongOffers *searcher
 	// bestFits remembers, for each offer, the bits of its best fit with any requirement.
 	bestFits []atomic.Uint32
+	// repeatedTitles says of each offer's title whether another has it too.
+	repeatedTitles func() map[string]bool
 }
 
 // demand is a requirement with its words.
@@ -53,6 +56,14 @@ func New(p *project.Project) *Index {
 	x.weigh(codeOf(p, x.offers))
 	x.post()
 	x.bestFits = make([]atomic.Uint32, len(x.offers))
+	x.repeatedTitles = sync.OnceValue(func() map[string]bool {
+		repeated := make(map[string]bool, len(x.offers))
+		for _, o := range x.offers {
+			_, seen := repeated[o.title]
+			repeated[o.title] = seen
+		}
+		return repeated
+	})
 	return x
 }
 
@@ -93,7 +104,7 @@ func (x *Index) addOffers() {
 			x.addOffer(family.Name, family.Tests, whole)
 			x.offers[whole].isWhole = true
 		}
-		for _, tests := range byTitle(family.Tests) {
+		for _, tests := range view.ByTitle(family.Tests) {
 			switch {
 			case !family.Folds():
 				x.addOffer(tests[0].Title, tests, int32(len(x.offers)))
@@ -104,24 +115,6 @@ func (x *Index) addOffers() {
 			}
 		}
 	}
-}
-
-// byTitle returns the tests of each title.
-func byTitle(tests []*trace.Test) (lists [][]*trace.Test) {
-	if len(tests) == 1 {
-		return [][]*trace.Test{tests}
-	}
-	places := map[string]int{}
-	for _, t := range tests {
-		place, known := places[t.Title]
-		if !known {
-			place = len(lists)
-			places[t.Title] = place
-			lists = append(lists, nil)
-		}
-		lists[place] = append(lists[place], t)
-	}
-	return lists
 }
 
 func (x *Index) addOffer(title string, tests []*trace.Test, whole int32) {

@@ -38,6 +38,22 @@ func (x *Index) For(r *trace.Requirement, limit int) []Candidate {
 	return q.candidates(pool, limit)
 }
 
+// Like returns the tests that read most like a text, such as a mistyped title. They list no Words.
+func (x *Index) Like(text string, limit int) (found []Candidate) {
+	terms := x.words.known(text)
+	var hits []hit
+	for i, o := range x.offers {
+		if score := terms.dot(o.vector); score > 0 && o.whole == int32(i) {
+			hits = append(hits, hit{int32(i), score})
+		}
+	}
+	slices.SortFunc(hits, bestFirst)
+	for _, h := range hits[:min(len(hits), limit)] {
+		found = append(found, x.candidate(&x.offers[h.text], h.score, nil))
+	}
+	return found
+}
+
 // query is the search for one requirement's tests.
 type query struct {
 	*Index

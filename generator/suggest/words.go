@@ -146,13 +146,41 @@ func (v *vocabulary) newTerm(k kind) term {
 	return term(len(v.kinds) - 1)
 }
 
-func (v *vocabulary) term(k kind, text string) term {
-	t, known := v.spellings[spelling{k, text}]
+func (v *vocabulary) term(s spelling) term {
+	t, known := v.spellings[s]
 	if !known {
-		t = v.newTerm(k)
-		v.spellings[spelling{k, text}] = t
+		t = v.newTerm(s.kind)
+		v.spellings[s] = t
 	}
 	return t
+}
+
+// known returns the stems and starts of a text's words that the project has too.
+func (v *vocabulary) known(text string) (terms vector) {
+	for written := range wordsOf(text) {
+		for _, s := range spellingsOf(written) {
+			if t, known := v.spellings[s]; known && s.kind != filler {
+				terms = append(terms, entry{t, 1})
+			}
+		}
+	}
+	return terms.summed()
+}
+
+// spellingsOf returns a word's stem, and its start if it has one.
+func spellingsOf(written string) []spelling {
+	text := strings.ToLower(written)
+	letters := []rune(text)
+	switch {
+	case english.IsStopWord(text):
+		return []spelling{{filler, text}}
+	case unicode.IsDigit(letters[0]):
+		return []spelling{{stem, text}}
+	case len(letters) < startLength:
+		return []spelling{{stem, english.Stem(text, true)}}
+	default:
+		return []spelling{{stem, english.Stem(text, true)}, {start, string(letters[:startLength])}}
+	}
 }
 
 func (v *vocabulary) word(written string) word {
@@ -161,17 +189,10 @@ func (v *vocabulary) word(written string) word {
 		return w
 	}
 	written = strings.Clone(written) // so that the index holds on to no source file
-	text := strings.ToLower(written)
-	letters := []rune(text)
-	switch {
-	case english.IsStopWord(text):
-		w = word{v.term(filler, text), none}
-	case unicode.IsDigit(letters[0]):
-		w = word{v.term(stem, text), none}
-	case len(letters) < startLength:
-		w = word{v.term(stem, english.Stem(text, true)), none}
-	default:
-		w = word{v.term(stem, english.Stem(text, true)), v.term(start, string(letters[:startLength]))}
+	spellings := spellingsOf(written)
+	w = word{v.term(spellings[0]), none}
+	if len(spellings) > 1 {
+		w.start = v.term(spellings[1])
 	}
 	v.words[written] = w
 	return w

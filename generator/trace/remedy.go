@@ -8,6 +8,9 @@ import (
 	"github.com/provedby/provedby/internal/shell"
 )
 
+// NameItsID is the advice in the Remedy of a requirement that has no test.
+const NameItsID = "Name its ID in a test that proves it."
+
 // outcomeRemedies say what to do about a test that does not pass, worst first.
 var outcomeRemedies = []struct {
 	applies func(*Test) bool
@@ -54,7 +57,7 @@ func (r *Requirement) Remedy() string {
 	}
 	var steps []string
 	if r.Verdict == Untested && !slices.ContainsFunc(r.Children, (*Requirement).Gap) {
-		steps = append(steps, "No test traces to it. Name its ID in a test that proves it.")
+		steps = append(steps, "No test traces to it. "+NameItsID)
 	}
 	for _, outcome := range outcomeRemedies {
 		if slices.ContainsFunc(r.Traces, func(tr Trace) bool { return outcome.applies(tr.Test) }) {

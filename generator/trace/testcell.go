@@ -9,13 +9,19 @@ import (
 
 // matching returns the tests that a Test cell means: those with its words in their
 // titles and those of the file that it names. Only if there are none is the cell
-// read as file::test, as Class.test, or as a pattern with the wildcard *.
+// read as ^a whole title$, as file::test, as Class.test, or as a pattern with the wildcard *.
 func (x *titleIndex) matching(cell string) []*Test {
 	tests := distinct(x.containing(cell), x.inFile(cell))
 	if len(tests) > 0 || unquoted(cell) != cell {
 		return tests
 	}
+	if title, isWhole := wholeTitle(cell); isWhole {
+		return x.titled(title)
+	}
 	if file, name, found := strings.Cut(cell, "::"); found && isPath(file) {
+		if title, isWhole := wholeTitle(name); isWhole {
+			return withTitle(x.inFile(file), title)
+		}
 		return inEach(x.inFile(file), strings.Split(name, "::"))
 	}
 	if strings.Contains(cell, "*") {
@@ -99,9 +105,8 @@ func inEach(tests []*Test, names []string) []*Test {
 // fitting returns the tests whose titles hold a pattern, or whose files fit it.
 func (x *titleIndex) fitting(cell string) []*Test {
 	pattern := newPattern(cell)
-	longest := slices.MaxFunc(pattern, func(a, b string) int { return len(a) - len(b) })
 	var tests, inFiles []*Test
-	for _, i := range x.holding(longest) {
+	for _, i := range x.holding(pattern.longest()) {
 		if pattern.isIn(x.title(i)) {
 			tests = append(tests, x.tests[i])
 		}

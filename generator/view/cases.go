@@ -64,6 +64,24 @@ func Families(tests []*trace.Test) (families []Family) {
 	return families
 }
 
+// ByTitle returns the tests of each title.
+func ByTitle(tests []*trace.Test) (lists [][]*trace.Test) {
+	if len(tests) == 1 {
+		return [][]*trace.Test{tests}
+	}
+	places := map[string]int{}
+	for _, t := range tests {
+		place, known := places[t.Title]
+		if !known {
+			place = len(lists)
+			places[t.Title] = place
+			lists = append(lists, nil)
+		}
+		lists[place] = append(lists[place], t)
+	}
+	return lists
+}
+
 // CaseKey is the same for the cases of one parameterised test.
 type CaseKey struct{ Tier, File, Groups, Name string }
 

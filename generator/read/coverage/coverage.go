@@ -118,8 +118,14 @@ func (d *Document) tiers() map[int]string {
 	return tiers
 }
 
+// anyTierHeading opens the heading of a tier that has no word of its own.
+const anyTierHeading = "Tests of tier "
+
 // tierIn returns the tier that a heading names, or "".
 func tierIn(heading string) (tier string) {
+	if name, found := strings.CutPrefix(heading, anyTierHeading); found {
+		return trace.RowTier(strings.Trim(name, "` "))
+	}
 	words, _, _ := strings.Cut(heading, "`") // the words before a path come first
 	matches := tierWord.FindAllStringSubmatch(words, -1)
 	if matches == nil {

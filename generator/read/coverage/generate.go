@@ -109,7 +109,7 @@ func (d *Document) With(title, tables string) (text string, stale bool) {
 		"Add your own rows above. -->\n" + tables + "\n" + endGenerated
 	switch {
 	case d == nil:
-		return "# " + escape(title) + " requirement coverage\n\n" + block + "\n", tables != ""
+		return titleLine(title) + block + "\n", tables != ""
 	case d.generated == span{}:
 		return strings.TrimRight(d.Source, "\n") + "\n\n" + block + "\n", tables != ""
 	}
@@ -117,3 +117,8 @@ func (d *Document) With(title, tables string) (text string, stale bool) {
 	stale = old != block && padding.ReplaceAllString(old, "") != padding.ReplaceAllString(block, "")
 	return d.Source[:d.generated.start] + block + d.Source[d.generated.end:], stale
 }
+
+func titleLine(title string) string { return "# " + escape(title) + " requirement coverage\n\n" }
+
+// HasGenerated reports whether the document has generated tables.
+func (d *Document) HasGenerated() bool { return d != nil && d.generated != span{} }

@@ -1,0 +1,64 @@
+package suggest
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/provedby/provedby/generator/project"
+	"github.com/provedby/provedby/generator/trace"
+)
+
+const (
+	// MaxHinted is the most requirements and tests, together, that a project can have for its gaps to get candidates.
+	MaxHinted = 20_000
+	// hintLimit is how many candidates a gap shows, and hintScore is the least score of one.
+	hintLimit = 3
+	hintScore = 0.15
+)
+
+// Hints gives the best few candidates to the views that show them unasked. It builds
+// an index only once a gap needs one, and none in a large project. It is safe for concurrent use.
+type Hints struct {
+	// TooLarge says that the project is over MaxHinted.
+	TooLarge bool
+	index    func() *Index
+}
+
+// Hint is what to do about a requirement.
+type Hint struct {
+	// Remedy is the requirement's own, less the advice that Candidates take the place of.
+	Remedy     string
+	Candidates []Candidate
+}
+
+// NewHints returns the hints of a project.
+func NewHints(p *project.Project) *Hints {
+	return &Hints{
+		TooLarge: len(p.Requirements)+len(p.Tests) > MaxHinted,
+		index:    sync.OnceValue(func() *Index { return New(p) }),
+	}
+}
+
+// For returns the hint of a requirement. Only one that has no test, or none of a tier that it asks for, has candidates.
+func (h *Hints) For(r *trace.Requirement) Hint {
+	hint := Hint{Remedy: r.Remedy()}
+	lacksAny := strings.Contains(hint.Remedy, trace.NameItsID)
+	if !lacksAny && (r.MissingTier == "" || r.Verdict != trace.Partial) {
+		return hint
+	}
+	if h.TooLarge {
+		hint.Remedy = strings.Replace(hint.Remedy, trace.NameItsID, "`provedby suggest` lists the likely ones.", 1)
+		return hint
+	}
+	missing := trace.Demand{strings.Split(r.MissingTier, " or ")}
+	for _, c := range h.index().For(r, poolSize/2) {
+		helps := r.MissingTier == "" || missing.AsksFor(c.Tier) || (lacksAny && r.Demand.AsksFor(c.Tier))
+		if helps && c.Score >= hintScore && len(hint.Candidates) < hintLimit {
+			hint.Candidates = append(hint.Candidates, c)
+		}
+	}
+	if len(hint.Candidates) > 0 {
+		hint.Remedy = strings.Replace(hint.Remedy, " "+trace.NameItsID, "", 1)
+	}
+	return hint
+}
