@@ -27,7 +27,7 @@ func newEvidence(a *app) *cobra.Command {
 given reports or, with none, one run of each suite that has a run command and is
 neither paid nor disabled. Its tiers are replaced, and the others are kept. The
 tests of deleted files are dropped, and a git conflict in a set or in the accepted
-texts is merged.
+texts is merged. A renamed group is one line, and --verbose lists its tests.
 
 Failing tests are evidence too, so the exit code is 0 on them. With --check it is
 1 where the stored evidence differs from the run.`,
@@ -49,7 +49,7 @@ Failing tests are evidence too, so the exit code is 0 on them. With --check it i
 				Tiers: outcome.Tiers, Tests: len(outcome.Tests), Changes: outcome.Changes,
 				Written: outcome.Written, Merged: outcome.Merged,
 			}
-			err = a.show(result, func(out printer) { printEvidence(out, outcome, opts.Check) })
+			err = a.show(result, func(out printer) { a.printEvidence(out, outcome, opts.Check) })
 			if err == nil && opts.Check && len(outcome.Changes) > 0 {
 				return failedCheck{errStale}
 			}
@@ -69,9 +69,13 @@ Failing tests are evidence too, so the exit code is 0 on them. With --check it i
 	return cmd
 }
 
-func printEvidence(out printer, outcome *store.Outcome, check bool) {
+func (a *app) printEvidence(out printer, outcome *store.Outcome, check bool) {
+	changes := outcome.Changes
+	if !a.verbose {
+		changes = evidence.Summary(changes)
+	}
 	added := 0
-	for _, c := range outcome.Changes {
+	for _, c := range changes {
 		kind := string(c.Kind)
 		text := c.Title
 		switch {

@@ -16,10 +16,11 @@ func newLink(a *app) *cobra.Command {
 
 TEST is a title, or words that only one test has. A title less its parameters
 means all of its cases. Where several files have the title, put the file before
-it, as in FILE::TEST. The row matches that test and no other, or nothing is
-written.`,
+it, as in FILE::TEST. Without --all, the row matches that test and no other, or
+nothing is written.`,
 		Example: `  provedby link REQ-7 TestExpiredCoupon
-  provedby link REQ-8 'cart.spec.js::shows the total' --tier browser`,
+  provedby link REQ-8 'cart.spec.js::shows the total' --tier browser
+  provedby link REQ-9 tests/test_tax.py --all`,
 		Args: cobra.ExactArgs(2),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 			if len(args) > 0 {
@@ -43,6 +44,7 @@ written.`,
 		},
 	}
 	cmd.Flags().StringVar(&request.Tier, "tier", "", "look only among the tests of `TIER`")
+	cmd.Flags().BoolVar(&request.All, "all", false, "link every test that TEST matches, such as a group's or a file's")
 	a.addReportFlag(cmd)
 	a.addJSONFlag(cmd)
 	return cmd

@@ -22,6 +22,8 @@ type LinkRequest struct {
 	Test string
 	// Tier, if set, is the only tier to look in.
 	Tier string
+	// All links every test that Test matches, as a group's name or a file does. Otherwise several are refused.
+	All bool
 }
 
 // Linked is what Link did.

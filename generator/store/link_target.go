@@ -43,6 +43,9 @@ func findTarget(p *project.Project, r *trace.Requirement, request LinkRequest) (
 	tests := slices.DeleteFunc(slices.Clone(p.Tests), func(t *trace.Test) bool {
 		return !suggest.IsLinkable(t) || (request.Tier != "" && t.Tier != request.Tier)
 	})
+	if request.All {
+		return findAll(p, r, tests, request)
+	}
 	targets := named(tests, request.Test)
 	if targets == nil {
 		targets = holding(tests, request.Test)
@@ -53,9 +56,23 @@ func findTarget(p *project.Project, r *trace.Requirement, request LinkRequest) (
 	case 1:
 		return targets[0].seenBy(r), nil
 	default:
-		return target{}, fmt.Errorf("%d tests match %q; name one of them:%s",
+		return target{}, fmt.Errorf("%d tests match %q; link them all with --all, or name one:%s",
 			len(targets), request.Test, listTargets(targets))
 	}
+}
+
+// findAll returns all tests that a Test cell would match. One row must be able to see them.
+func findAll(p *project.Project, r *trace.Requirement, tests []*trace.Test, request LinkRequest) (target, error) {
+	all := target{request.Test, trace.MatcherOf(tests)(request.Test)}
+	if len(all.tests) == 0 {
+		return target{}, unknownTest(p, request)
+	}
+	isOfOtherTier := func(t *trace.Test) bool { return t.Tier != all.tests[0].Tier }
+	if slices.ContainsFunc(all.tests, isOfOtherTier) || len(all.seenBy(r).tests) < len(all.tests) {
+		return target{}, fmt.Errorf("%q matches tests of several tiers or modules; narrow it with --tier, "+
+			"or as FILE::TEST:%s", request.Test, listTargets(holding(tests, request.Test)))
+	}
+	return all, nil
 }
 
 // named returns the tests of that very name: those that have it with their groups, or else without.
@@ -155,9 +172,16 @@ func unknownTest(p *project.Project, request LinkRequest) error {
 
 // listTargets writes, on a line for each target, the arguments that name it.
 func listTargets(targets []target) (lines string) {
+	namesakes := map[string]int{}
+	for _, t := range targets {
+		namesakes[t.name]++
+	}
 	for _, t := range targets[:min(len(targets), shownTargets)] {
-		test := t.tests[0]
-		lines += "\n  " + shell.Quote(view.Join("::", test.File, t.name)) + " --tier " + shell.Quote(test.Tier)
+		arguments := shell.Quote(t.name)
+		if test := t.tests[0]; namesakes[t.name] > 1 {
+			arguments = shell.Quote(view.Join("::", test.File, t.name)) + " --tier " + shell.Quote(test.Tier)
+		}
+		lines += "\n  " + arguments
 	}
 	if len(targets) > shownTargets {
 		lines += fmt.Sprintf("\n  and %d more", len(targets)-shownTargets)

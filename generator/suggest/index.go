@@ -20,6 +20,8 @@ type Index struct {
 	demands  []demand
 	offers   []offer
 	demandOf map[*trace.Requirement]int32
+	// hasOwnFiles holds the modules that have a test for its file, and not only for the IDs that it names.
+	hasOwnFiles map[string]bool
 
 	amongDemands, amongOffers *searcher
 	// bestFits remembers, for each offer, the bits of its best fit with any requirement.
@@ -53,6 +55,14 @@ func New(p *project.Project) *Index {
 	x := &Index{model: p.Model, words: newVocabulary(), demandOf: map[*trace.Requirement]int32{}}
 	x.addDemands()
 	x.addOffers()
+	x.hasOwnFiles = map[string]bool{}
+	for _, o := range x.offers {
+		if len(o.Modules) > 0 && (!o.isTaken || len(p.RouteFile(o.File)) > 0) {
+			for _, module := range o.Modules {
+				x.hasOwnFiles[module] = true
+			}
+		}
+	}
 	x.weigh(codeOf(p, x.offers))
 	x.post()
 	x.bestFits = make([]atomic.Uint32, len(x.offers))

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/provedby/provedby/generator/trace"
 )
 
@@ -43,7 +45,7 @@ func (x *Index) Like(text string, limit int) (found []Candidate) {
 	terms := x.words.known(text)
 	var hits []hit
 	for i, o := range x.offers {
-		if score := terms.dot(o.vector); score > 0 && o.whole == int32(i) {
+		if score := terms.dot(o.vector) + misspelling(text, o.title); score > 0 && o.whole == int32(i) {
 			hits = append(hits, hit{int32(i), score})
 		}
 	}
@@ -52,6 +54,16 @@ func (x *Index) Like(text string, limit int) (found []Candidate) {
 		found = append(found, x.candidate(&x.offers[h.text], h.score, nil))
 	}
 	return found
+}
+
+// misspelling is above 0 where a few letters set a text apart from a title, and higher the fewer they are.
+func misspelling(text, title string) float32 {
+	const most = 3
+	title = strings.TrimSuffix(title, " *")
+	if max(len(text)-len(title), len(title)-len(text)) > most || len(text) > maxWord*most {
+		return 0
+	}
+	return float32(max(0, min(most, len(text)/most)+1-levenshtein.ComputeDistance(text, title)))
 }
 
 // query is the search for one requirement's tests.
@@ -130,13 +142,13 @@ func (q *query) favour(number int32) float32 {
 		asked = q.Demand.AsksFor(t.Tier)
 		q.tiers[t.Tier] = asked
 	}
-	return suits(q.Requirement, t, asked)
+	return q.suits(q.Requirement, t, asked)
 }
 
-func suits(r *trace.Requirement, t *trace.Test, isTierAsked bool) float32 {
+func (x *Index) suits(r *trace.Requirement, t *trace.Test, isTierAsked bool) float32 {
 	favour := float32(1)
 	switch {
-	case len(t.Modules) == 0:
+	case len(t.Modules) == 0 && x.hasOwnFiles[home(r.Modules)]:
 		favour = sharedTest
 	case !slices.ContainsFunc(r.Modules, t.In):
 		favour = otherModule
@@ -164,7 +176,7 @@ func (x *Index) bestFit(number int32) (best float32) {
 	o := &x.offers[number]
 	favour := func(rival int32) float32 {
 		r := x.demands[rival].Requirement
-		return suits(r, o.Test, r.Demand.AsksFor(o.Tier))
+		return x.suits(r, o.Test, r.Demand.AsksFor(o.Tier))
 	}
 	q := search{vector: o.vector, module: home(o.Modules), budget: demandBudget, most: 1, favour: favour}
 	for _, h := range x.amongDemands.find(q) {

@@ -2,6 +2,7 @@ package suggest_test
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -161,7 +162,7 @@ func TestAnyTextRanksAlikeFromManyCallers(t *testing.T) {
 			}
 			last = c.Score
 		}
-		if !cmp.Equal(found[0], found[1]) || !cmp.Equal(found[0], found[2]) {
+		if !reflect.DeepEqual(found[0], found[1]) || !reflect.DeepEqual(found[0], found[2]) {
 			t.Errorf("the callers got %v", found)
 		}
 	})

@@ -29,8 +29,8 @@ const (
 
 // What a score is multiplied by.
 const (
-	sharedTest  = 0.35 // the test is in no module
-	otherModule = 0.35 // or in another than the requirement
+	sharedTest  = 0.35 // the test is in no module, though the requirement's has test files
+	otherModule = 0.35 // it is in another module
 	otherTier   = 0.5  // the Evidence Type asks for another tier
 	takenTest   = 0.9  // it traces to some other requirement
 	linkedPlace = 1.3  // it stands with a test of the requirement, its parents or its neighbours

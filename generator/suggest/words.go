@@ -113,7 +113,7 @@ type kind uint8
 
 const (
 	stem   kind = iota // a word less its ending
-	filler             // a word such as "the"
+	filler             // a word such as "the", or one letter or digit
 	start              // the first letters of a word
 	pair               // two stems in a row
 )
@@ -172,7 +172,7 @@ func spellingsOf(written string) []spelling {
 	text := strings.ToLower(written)
 	letters := []rune(text)
 	switch {
-	case english.IsStopWord(text):
+	case english.IsStopWord(text) || len(text) == 1:
 		return []spelling{{filler, text}}
 	case unicode.IsDigit(letters[0]):
 		return []spelling{{stem, text}}

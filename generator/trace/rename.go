@@ -10,12 +10,15 @@ import (
 const maxTitleComparisons = 50_000
 
 // GuessRenames pairs missing tests with added ones that have the same title in
-// another place, that alone name the same IDs, or that have a like title.
+// another place, whose group was renamed, that alone name the same IDs,
+// or that have a like title.
 func (m *Matching) GuessRenames() {
 	m.eachGroup(ownTitleKey, func(g *group) {
 		g.putBestFirst()
 		m.pair(g, true, m.mayRename)
 	})
+
+	m.eachGroup(func(t *Test) Key { return Key{Tier: t.Tier, File: t.File} }, m.pairRegrouped)
 
 	comparisons := 0
 	pairLikeTitles := func(g *group) {

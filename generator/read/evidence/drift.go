@@ -33,7 +33,8 @@ type Change struct {
 	Detail string `json:"detail"`
 
 	// order is what the change is sorted by, within its tier.
-	order string
+	order     string
+	regrouped *regrouped
 }
 
 // Drift lists how a run differs from the stored tests, sorted by tier and title.
@@ -59,7 +60,10 @@ func Drift(m *trace.Matching, isDeleted func(*trace.Test) bool) []Change {
 			add(Renamed, pair.Later, pair.Earlier.FullTitle(), details)
 		} else if len(details) > 0 {
 			add(Changed, pair.Later, "", details)
+		} else {
+			continue
 		}
+		changes[len(changes)-1].regrouped = regroupedOf(pair, details)
 	}
 	for _, t := range m.Missing {
 		add(Missing, t, "", deletion(t))
@@ -73,6 +77,19 @@ func Drift(m *trace.Matching, isDeleted func(*trace.Test) bool) []Change {
 	return changes
 }
 
+// wasIn opens the detail of a test that has other groups.
+const wasIn = "was in "
+
+// regroupedOf is nil unless the pair has one result under two full titles.
+func regroupedOf(pair trace.Pair, details []string) *regrouped {
+	was := pair.Earlier.FullTitle()
+	if pair.Earlier.Status != pair.Later.Status || was == pair.Later.FullTitle() {
+		return nil
+	}
+	details = slices.DeleteFunc(details, func(detail string) bool { return strings.HasPrefix(detail, wasIn) })
+	return &regrouped{was, strings.Join(details, "; ")}
+}
+
 // differences compares groups and tags only where the record has them, since
 // other programs store neither.
 func differences(stored, fresh *trace.Test) (found []string) {
@@ -80,7 +97,7 @@ func differences(stored, fresh *trace.Test) (found []string) {
 		found = append(found, "was "+string(stored.Status)+", is "+string(fresh.Status))
 	}
 	if len(stored.Groups) > 0 && !slices.Equal(stored.Groups, fresh.Groups) {
-		found = append(found, "was in "+strings.Join(stored.Groups, " › "))
+		found = append(found, wasIn+strings.Join(stored.Groups, " › "))
 	}
 	changedTags := slices.Concat(lacking(stored.Tags, fresh.Tags), lacking(fresh.Tags, stored.Tags))
 	if len(stored.Tags) > 0 && len(changedTags) > 0 {
