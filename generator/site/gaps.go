@@ -17,13 +17,14 @@ import (
 // addGaps adds the page of all that is not proved.
 func (s *Site) addGaps(cards []cardView) {
 	rows := s.gapRows()
+	hints := s.addCandidates(rows)
 	orphans := s.orphanRows()
 	gaps := gapsView{
 		Tally: tallyOf(s.p.Requirements), Rows: chunks(rows), Count: len(rows),
 		Failing:  view.Map(view.Failing(s.p.Tests), s.listedTest),
 		NoMatrix: slices.DeleteFunc(slices.Clone(cards), func(c cardView) bool { return !c.NoMatrix }),
 		Problems: s.problems(), Orphans: chunks(orphans), OrphanCount: len(orphans),
-		Removals: s.removals(),
+		Removals: s.removals(), Hints: hints,
 	}
 	for _, r := range s.p.Requirements {
 		if r.Waiver != nil {

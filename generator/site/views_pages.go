@@ -15,6 +15,7 @@ type gapsView struct {
 	Orphans     [][]gapView
 	OrphanCount int
 	Removals    []logView
+	Hints       hintsView
 }
 
 type gapView struct {
@@ -22,6 +23,7 @@ type gapView struct {
 	TextHTML, RemedyHTML     string
 	Steps                    []columnView
 	Waiver                   *waiverView
+	Candidates               []candidateView
 	// Cause is set for a gap that has a gap among its children. Where any has, Causes
 	// and Consequences count the gaps without and with one, on the first row of each.
 	Cause                *causeView

@@ -123,8 +123,10 @@ func rowModule(r *trace.Requirement, test *trace.Test) string {
 func withRows(fsys fs.FS, file string, m *project.Module, addition coverage.Addition) (data []byte, err error) {
 	doc := coverage.Empty(file)
 	if m.Coverage != nil {
-		doc = m.Coverage
 		if data, err = textfile.Bytes(fsys, file); err != nil {
+			return nil, err
+		}
+		if doc, err = m.Coverage.WithCells(fsys); err != nil {
 			return nil, err
 		}
 	}

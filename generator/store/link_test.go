@@ -26,7 +26,7 @@ func linkable(t *testing.T, coverageFile, coverage string, titles ...string) str
 	set, _ := json.Marshal(map[string]any{"module": "app", "records": records})
 	files := map[string]string{
 		"provedby.yaml": "modules: [{module: app, title: App, matrix: app.md}]\n" +
-			"paths: {coverage: '{module}-" + coverageFile + "'}",
+			"paths: {coverage: '<module>-" + coverageFile + "'}",
 		"app.md":                          "| ID | Requirement |\n|---|---|\n| R-1 | One. |\n| R-2 | Two. |\n",
 		"docs/evidence/app/evidence.json": string(set),
 	}

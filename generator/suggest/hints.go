@@ -1,16 +1,18 @@
 package suggest
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/shell"
 )
 
 const (
 	// MaxHinted is the most requirements and tests, together, that a project can have for its gaps to get candidates.
-	MaxHinted = 20_000
+	MaxHinted = 10_000
 	// hintLimit is how many candidates a gap shows, and hintScore is the least score of one.
 	hintLimit = 3
 	hintScore = 0.15
@@ -39,20 +41,29 @@ func NewHints(p *project.Project) *Hints {
 	}
 }
 
-// For returns the hint of a requirement. Only one that has no test, or none of a tier that it asks for, has candidates.
+// LacksTest reports whether linking a test is what a requirement needs next: it has
+// none and waits for no child, or it has none of a tier that it asks for.
+func LacksTest(r *trace.Requirement) bool {
+	if r.Verdict == trace.Untested {
+		return !slices.ContainsFunc(r.Children, (*trace.Requirement).Gap)
+	}
+	return r.Verdict == trace.Partial && r.MissingTier != ""
+}
+
+// For returns the hint of a requirement. Only one that LacksTest has candidates.
 func (h *Hints) For(r *trace.Requirement) Hint {
 	hint := Hint{Remedy: r.Remedy()}
-	lacksAny := strings.Contains(hint.Remedy, trace.NameItsID)
-	if !lacksAny && (r.MissingTier == "" || r.Verdict != trace.Partial) {
+	if !LacksTest(r) {
 		return hint
 	}
 	if h.TooLarge {
-		hint.Remedy = strings.Replace(hint.Remedy, trace.NameItsID, "`provedby suggest` lists the likely ones.", 1)
+		listThem := "`provedby suggest " + shell.Quote(r.ID) + "` lists the likely ones."
+		hint.Remedy = strings.Replace(hint.Remedy, trace.NameItsID, listThem, 1)
 		return hint
 	}
 	missing := trace.Demand{strings.Split(r.MissingTier, " or ")}
 	for _, c := range h.index().For(r, poolSize/2) {
-		helps := r.MissingTier == "" || missing.AsksFor(c.Tier) || (lacksAny && r.Demand.AsksFor(c.Tier))
+		helps := r.MissingTier == "" || missing.AsksFor(c.Tier) || (r.Verdict == trace.Untested && r.Demand.AsksFor(c.Tier))
 		if helps && c.Score >= hintScore && len(hint.Candidates) < hintLimit {
 			hint.Candidates = append(hint.Candidates, c)
 		}

@@ -37,6 +37,7 @@ var areas = map[string]func(*bench){
 	"service":   benchService,
 	"shapes":    benchShapes,
 	"site":      benchSite,
+	"suggest":   benchSuggest,
 }
 
 func main() {

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -31,6 +32,15 @@ type Insertion struct {
 
 // Empty returns the document of a module that has none yet. Insert gives it its title.
 func Empty(file string) *Document { return &Document{File: file, Document: &table.Document{}} }
+
+// WithCells reads the document again, with the cells of its tables, which Read lets go of and Insert needs.
+func (d *Document) WithCells(fsys fs.FS) (*Document, error) {
+	tables, diags := table.Read(fsys, d.File, isCoverage)
+	if tables == nil || tables.Source != d.Source {
+		return nil, cmp.Or(diags.Err(), errors.New("it changed while it was read"))
+	}
+	return &Document{File: d.File, Document: tables, generated: d.generated}, nil
+}
 
 // Insert returns the insertion that adds rows. They go into a hand-written table of their
 // tier, in its style, or else into a new one. title is the module's, for a new document.
