@@ -29,14 +29,17 @@ func TestGapsShowLikelyTests(t *testing.T) {
 	out := gapsOf(t, rows, 0)
 	page := read(t, filepath.Join(out, "gaps.html"))
 	for text, want := range map[string]int{
-		"Likely tests, unconfirmed": 1, "Name its ID": 1, "totals &lt;b&gt;include&lt;/b&gt; tax": 1,
+		"Likely tests, unconfirmed": 1, "Name its ID": 1,
 		"proves nothing until you link it": 1, "for the first": 0, "too large": 0,
 	} {
 		if got := strings.Count(page, text); got != want {
 			t.Errorf("Gaps says %q %d times, want %d", text, got, want)
 		}
 	}
-	checkPage(t, out, "gaps.html", map[string]string{".gaps th b": "partial|untested|untested"})
+	checkPage(t, out, "gaps.html", map[string]string{
+		".gaps th b": "partial|untested|untested",
+		".likely li": "totals <b>include</b> taxunit · words: totals, include, tax",
+	})
 
 	var many strings.Builder
 	for i := range 501 {
