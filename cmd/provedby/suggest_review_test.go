@@ -70,7 +70,8 @@ func TestReviewKeepsItsLinksWhenStopped(t *testing.T) {
 	t.Attr("requirement", "PB-ADOPT-007")
 	for name, stop := range map[string]string{"quit": "q\n", "the end of input": "\x04", "an interrupt": "\x03"} {
 		shown, coverage := reviewOnTerminal(t, "y\n", stop)
-		if !strings.HasSuffix(coverage, "|---|---|\n| R-1 | refuses an expired coupon |\n") || strings.Contains(shown, "R-3") {
+		const rows = "|---|---|\n| R-1 | refuses an expired coupon |\n"
+		if !strings.HasSuffix(coverage, rows) || strings.Contains(shown, "R-3") {
 			t.Errorf("after %s, the document is:\n%s\nand the terminal shows:\n%s", name, coverage, shown)
 		}
 	}
