@@ -443,3 +443,16 @@ func TestParseTier(t *testing.T) {
 		}
 	}
 }
+
+func TestASiteThatSeveralProcessesStoreArrivesWhole(t *testing.T) {
+	t.Attr("requirement", "PB-PUB-004")
+	w := newWorld(t)
+	pages := files{"a.html": strings.Repeat("a", 33<<20), "b.html": "b", "c.html": "b"}
+	w.publish(publish.Dev, pages)
+	for name, text := range pages {
+		got := gittest.Run(t, w.remote, "cat-file", "-s", "gh-pages:dev/"+name)
+		if got != fmt.Sprint(len(text)) {
+			t.Errorf("%s has %s bytes, want %d", name, got, len(text))
+		}
+	}
+}
