@@ -70,12 +70,15 @@ func (m *Module) ScopedID(id string) string {
 	return id
 }
 
-// PathNames lists the names of the files and folders in the paths to the registry and
-// the sources. Whatever else it is hidden from, a watcher must see these.
+// PathNames lists the names of the files and folders in the paths to the registry, the
+// sources and the mounts. Whatever else it is hidden from, a watcher must see these.
 func (r *Registry) PathNames() []string {
 	paths := []string{r.File, r.Paths.Matrices, r.Paths.Extracts, DoorstopSettings}
 	paths = append(paths, r.Comments.Tests...)
 	paths = append(paths, r.Comments.Code...)
+	for _, mount := range r.mounted {
+		paths = append(paths, mount.Source)
+	}
 	for _, m := range r.AsListed().Modules {
 		paths = append(paths, m.Matrix.Included()...)
 		paths = append(paths, m.Each.Included()...)
