@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,7 @@ import (
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/site/preview"
+	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/internal/loopback"
 	"github.com/provedby/provedby/internal/watch"
 )
@@ -27,8 +29,8 @@ func newPreview(a *app) *cobra.Command {
 		Use:   "preview",
 		Short: "Serve the site on this machine, and reload it on every change",
 		Long: `Serve the site on loopback. Each saved file rebuilds it and reloads the open
-pages, which show any error. Failure text is shown too. Nothing is written to
-the project.`,
+pages, which show its errors and warnings. Failure text is shown too. Nothing is
+written to the project.`,
 		Example: `  provedby preview
   provedby preview --report junit.xml --listen 127.0.0.1:0`,
 		Args: cobra.NoArgs,
@@ -62,27 +64,42 @@ func (a *app) preview(ctx context.Context, listener net.Listener) error {
 	}
 	draft := generator.NewDraft(dir)
 	pages := preview.NewServer(dir)
+	var last preview.Outcome
 	rebuild := func() {
-		err := pages.Rebuild(func() error {
+		outcome := pages.Rebuild(func() preview.Outcome {
 			a.watchSources(watcher)
 			a.watchReports(watcher)
-			p, err := a.load()
-			if err != nil {
-				return err
-			}
-			warnings, err := draft.Build(ctx, p)
-			a.diagnose(warnings)
-			return err
+			return a.buildDraft(ctx, draft)
 		})
-		if err != nil {
-			a.notef("%s\n", printable(err.Error()))
+		// The log may be a file of the project, where each line would start another build.
+		if outcome != last {
+			a.notef("%s%s", outcome.Warnings, outcome.Fault)
 		}
+		last = outcome
 	}
 	rebuild()
 	server := &http.Server{Handler: pages, ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = server.Serve(listener) }() // it ends when the server is closed
 	a.printf("Previewing at http://%s/ (Ctrl+C stops it)\n", listener.Addr())
 	return errors.Join(watcher.Run(ctx, rebuild), server.Close())
+}
+
+// buildDraft brings a draft up to date, and returns what `build` would print of its faults.
+func (a *app) buildDraft(ctx context.Context, draft *generator.Draft) (outcome preview.Outcome) {
+	var printed strings.Builder
+	quiet := *a
+	quiet.stderr = &printed
+	p, err := quiet.load()
+	if err == nil {
+		var warnings trace.Diagnostics
+		warnings, err = draft.Build(ctx, p)
+		quiet.diagnose(warnings)
+	}
+	if err != nil {
+		outcome.Fault = printable(err.Error()) + "\n"
+	}
+	outcome.Warnings = printed.String()
+	return outcome
 }
 
 // watchSources watches the sources that are in hidden folders or in another checkout.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,7 +23,8 @@ var ignored = []string{"node_modules", "vendor", "__pycache__", "venv", "_site",
 // Watcher watches folder trees.
 type Watcher struct {
 	events *fsnotify.Watcher
-	roots  []string
+	// roots are watched with all below them, and folders by themselves.
+	roots, folders []string
 	// included holds the names that are watched although they would be ignored.
 	included map[string]bool
 }
@@ -99,25 +101,56 @@ func (w *Watcher) addTree(root string) error {
 // ends. Then it closes the watcher.
 func (w *Watcher) Run(ctx context.Context, changed func()) error {
 	var rested <-chan time.Time
+	hasNewFolder := false
 	for {
 		select {
 		case <-ctx.Done():
 			return w.events.Close()
 		case event := <-w.events.Events:
-			if event.Op == fsnotify.Chmod || w.ignores(filepath.Base(event.Name)) {
+			name := filepath.Clean(event.Name)
+			if event.Op == fsnotify.Chmod || (w.ignores(filepath.Base(name)) && !slices.Contains(w.folders, name)) {
 				continue
 			}
-			if event.Has(fsnotify.Create) {
-				_ = w.addTree(event.Name) // past the system's limit, the rest is still watched
-			}
+			hasNewFolder = hasNewFolder || (event.Has(fsnotify.Create) && isFolder(name))
 			rested = time.After(quiet)
 		case <-w.events.Errors: // events were lost, so anything may have changed
+			hasNewFolder = true
 			rested = time.After(quiet)
 		case <-rested:
+			if hasNewFolder {
+				w.watchAnew()
+			}
+			hasNewFolder = false
 			changed()
 		}
 	}
 }
 
-// Add watches one more folder, without those below it, if it can.
-func (w *Watcher) Add(dir string) { _ = w.events.Add(dir) }
+func isFolder(name string) bool {
+	info, err := os.Lstat(name)
+	return err == nil && info.IsDir()
+}
+
+// watchAnew watches the folders as they are now. Adding a new one is not enough: if it was
+// renamed, the system still knows it and those below it by their old names.
+func (w *Watcher) watchAnew() {
+	for _, dir := range w.events.WatchList() {
+		_ = w.events.Remove(dir) // it may be gone
+	}
+	for _, root := range w.roots {
+		_ = w.addTree(root) // past the system's limit, the rest is still watched
+	}
+	for _, dir := range w.folders {
+		_ = w.events.Add(dir) // it may come back later
+	}
+}
+
+// Add watches one more folder, without those below it, if it can. It may be one that would be
+// ignored, and it may be deleted and made again. Add is called as AddTree is.
+func (w *Watcher) Add(dir string) {
+	dir = filepath.Clean(dir)
+	if !slices.Contains(w.folders, dir) {
+		w.folders = append(w.folders, dir)
+	}
+	_ = w.events.Add(dir) // it may come later
+}

@@ -118,8 +118,27 @@ func TestIgnoredFilesAreNotTold(t *testing.T) {
 	if !watch.Sees("docs/a.md") {
 		t.Error(`Sees("docs/a.md") is false`)
 	}
+}
 
+func TestAFolderThatIsRenamedOrMadeAgainIsStillWatched(t *testing.T) {
+	t.Attr("requirement", "PB-SITE-100")
+	dir := fixture.Dir(t, "-- docs/deep/a.md --\n-- test-results/a.xml --\n")
+	w, err := watch.New(dir)
+	must(t, err)
 	w.Add(filepath.Join(dir, "test-results"))
-	fixture.Write(t, dir, "-- test-results/a.xml --\nagain")
-	told.expect(t, "an edit in an ignored folder that was added")
+	told := run(t, w)
+	for _, step := range [][2]string{{"docs", "specs"}, {"specs", "docs"}} {
+		must(t, os.Rename(filepath.Join(dir, step[0]), filepath.Join(dir, step[1])))
+		told.expect(t, "a rename")
+		for _, file := range []string{"b.md", "deep/a.md", "deep/new/c.md", "deep/new/c.md"} {
+			fixture.Write(t, dir, "-- "+step[1]+"/"+file+" --\nedited")
+			told.expect(t, "an edit of "+file+" in the renamed folder")
+		}
+	}
+	must(t, os.RemoveAll(filepath.Join(dir, "test-results")))
+	told.expect(t, "the removal of an ignored folder that was added")
+	for range 2 {
+		fixture.Write(t, dir, "-- test-results/a.xml --\nagain")
+		told.expect(t, "an edit in the folder that is back")
+	}
 }

@@ -3,6 +3,7 @@
 package preview
 
 import (
+	"crypto/rand"
 	_ "embed"
 	"fmt"
 	"io/fs"
@@ -31,29 +32,28 @@ type Server struct {
 
 	// mu is held for writing during a build, so that no page is read half written.
 	mu sync.RWMutex
-	// build counts the builds, and fault is the error of the last one.
-	build int
-	fault string
+	// build names the last build. No two share a name, not even after a restart.
+	build   string
+	outcome Outcome
 	// next is closed when another build has ended.
 	next chan struct{}
 }
 
+// Outcome is what a build found wrong, as text.
+type Outcome struct{ Fault, Warnings string }
+
 // NewServer returns a server of a folder.
 func NewServer(dir string) *Server { return &Server{site: os.DirFS(dir), next: make(chan struct{})} }
 
-// Rebuild runs a build, and has every open page reload. They show its error, if any.
-func (s *Server) Rebuild(build func() error) error {
+// Rebuild runs a build, and has every open page reload and show its outcome.
+func (s *Server) Rebuild(build func() Outcome) Outcome {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	err := build()
-	s.fault = ""
-	if err != nil {
-		s.fault = err.Error()
-	}
-	s.build++
+	s.outcome = build()
+	s.build = rand.Text()
 	close(s.next)
 	s.next = make(chan struct{})
-	return err
+	return s.outcome
 }
 
 // ServeHTTP answers only under a loopback name, since the pages hold failure
@@ -95,7 +95,7 @@ func (s *Server) serveFile(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNotFound)
 		page = []byte(notFoundPage)
 	}
-	_, _ = fmt.Fprintf(w, `%s<script src="/.provedby/reload.js" data-build="%d"></script>`, page, build)
+	_, _ = fmt.Fprintf(w, `%s<script src="/.provedby/reload.js" data-build="%s"></script>`, page, build)
 }
 
 // streamBuilds sends the present build, and then each new one, as server-sent events.
@@ -103,7 +103,7 @@ func (s *Server) streamBuilds(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	for {
 		s.mu.RLock()
-		state := map[string]any{"build": s.build, "fault": s.fault}
+		state := map[string]any{"build": s.build, "fault": s.outcome.Fault, "warnings": s.outcome.Warnings}
 		next := s.next
 		s.mu.RUnlock()
 		event, err := json.Marshal(state, jsontext.AllowInvalidUTF8(true))

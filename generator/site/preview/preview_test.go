@@ -2,6 +2,7 @@ package preview_test
 
 import (
 	"bufio"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -100,30 +101,26 @@ func TestOpenPagesHearOfEachBuildAndItsFault(t *testing.T) {
 	}
 	defer func() { _ = response.Body.Close() }()
 	events := bufio.NewReader(response.Body)
-	expect := func(build, fault string) {
+	builds := map[string]bool{}
+	expect := func(want preview.Outcome) {
 		t.Helper()
 		event, err := events.ReadString('\n')
-		if err != nil || !strings.HasPrefix(event, "data: ") {
-			t.Fatalf("got %q and %v, want an event", event, err)
+		var got struct{ Build, Fault, Warnings string }
+		err = errors.Join(err, json.Unmarshal([]byte(strings.TrimPrefix(event, "data: ")), &got))
+		if err != nil || builds[got.Build] || got.Fault != want.Fault || got.Warnings != want.Warnings {
+			t.Fatalf("got %q and %v, want a new build with %q", event, err, want)
 		}
-		if !strings.Contains(event, `"build":`+build) || !strings.Contains(event, `"fault":`+fault) {
-			t.Errorf("got %q, want the build %s with the fault %s", event, build, fault)
+		builds[got.Build] = true
+		if page := get(server, "http://localhost/").Body.String(); !strings.Contains(page, `data-build="`+got.Build+`"`) {
+			t.Errorf("the page does not name its build: %s", page)
 		}
 		_, _ = io.CopyN(io.Discard, events, 1) // the empty line that ends an event
 	}
 
-	expect("0", `""`)
-	fault := errors.New("a.md:1: error\n\nb.md:2: error")
-	if err := server.Rebuild(func() error { return fault }); !errors.Is(err, fault) {
-		t.Errorf("Rebuild returned %v, want the build's error", err)
-	}
-	expect("1", `"a.md:1: error\n\nb.md:2: error"`)
-	if err := server.Rebuild(func() error { return nil }); err != nil {
-		t.Fatal(err)
-	}
-	expect("2", `""`)
-	if page := get(server, "http://localhost/").Body.String(); !strings.Contains(page, `data-build="2"`) {
-		t.Errorf("the page does not name its build: %s", page)
+	expect(preview.Outcome{})
+	for _, outcome := range []preview.Outcome{{Fault: "a.md:1: error\n\nb.md:2: error"}, {Warnings: "a.md:1: warning"}} {
+		server.Rebuild(func() preview.Outcome { return outcome })
+		expect(outcome)
 	}
 }
 
@@ -132,15 +129,15 @@ func TestNoFileIsServedHalfBuilt(t *testing.T) {
 	server, dir := serve(t)
 	for _, name := range []string{"app/data.txt", "app/page.html"} {
 		answer := make(chan string, 1)
-		err := server.Rebuild(func() error {
+		server.Rebuild(func() preview.Outcome {
 			fixture.Write(t, dir, "-- "+name+" --\nHalf")
 			go func() { answer <- get(server, "http://localhost/"+name).Body.String() }()
 			time.Sleep(30 * time.Millisecond) // time enough for a request that does not wait
 			fixture.Write(t, dir, "-- "+name+" --\nWhole")
-			return nil
+			return preview.Outcome{}
 		})
-		if got := <-answer; err != nil || !strings.HasPrefix(got, "Whole") {
-			t.Errorf("%s: got %q and %v, want the whole file", name, got, err)
+		if got := <-answer; !strings.HasPrefix(got, "Whole") {
+			t.Errorf("%s: got %q, want the whole file", name, got)
 		}
 	}
 }
