@@ -132,6 +132,9 @@ func TestScopesWhatIsNumberedByItself(t *testing.T) {
 		}, "001-cart: 001-cart/FR-001; 002-pay: 002-pay/FR-001"},
 		"Kiro": {files{".kiro/specs/cart/requirements.md": fmt.Sprintf(kiro, "add"), ".kiro/specs/cart/design.md": prose},
 			"cart: cart/1 cart/1.1"},
+		"Kiro, with a bugfix": {files{
+			".kiro/specs/cart/requirements.md": fmt.Sprintf(kiro, "add"), ".kiro/specs/leak/bugfix.md": "2.1 WHEN a IT SHALL b",
+		}, "leak: leak/2.1; cart: cart/1 cart/1.1"},
 		"features of one name in two packages": {files{"a/specs/cart/spec.md": adds, "b/specs/cart/spec.md": pays},
 			"cart: cart/FR-001; b-cart: b-cart/FR-001"},
 		"files": {files{"docs/specs/cart.md": adds, "docs/specs/pay.md": pays}, "cart: cart/FR-001; pay: pay/FR-001"},

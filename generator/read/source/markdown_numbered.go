@@ -78,6 +78,13 @@ func (r *itemReader) numberedOpening(line table.Line) *opening {
 		return nil
 	}
 	id := n.owner.id + "." + strconv.Itoa(int(line.Ordinal))
+	// The heading keeps the ID. Having children, it cannot be verified by a test that means the criterion.
+	if inserted := r.byID[id]; isCriterion && inserted != nil && inserted.hasCriteria {
+		id = n.owner.id + ".AC" + strconv.Itoa(int(line.Ordinal))
+		r.diags.Warnf("item-number", r.name, line.Number,
+			"this criterion is %s, since the heading on line %d is %s; name it so in tests, or renumber that heading",
+			id, inserted.line, inserted.id)
+	}
 	r.checkNumber(line, id)
 	return &opening{id: id, text: line.Text, isNumbered: true}
 }

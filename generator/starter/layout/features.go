@@ -10,7 +10,7 @@ import (
 var (
 	featureParents = []string{"specs", "spec", "features"}
 	// featureFiles are the names of the file with a feature's requirements, the likeliest first.
-	featureFiles = []string{"requirements.md", "spec.md"}
+	featureFiles = []string{"requirements.md", "spec.md", "bugfix.md"}
 	// companionFiles stand beside it, and number other things.
 	companionFiles = []string{"design.md", "data-model.md"}
 )
