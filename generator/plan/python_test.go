@@ -20,6 +20,7 @@ func TestPythonImports(t *testing.T) {
 		"tests/conftest.py":     "encoding inherited other patch query signer",
 		"docs/manual.md":        "other",
 		"src/shop/json.py":      "everything",
+		"examples/json.py":      "everything",
 		"src/shop/unused.py":    "everything",
 		"src/shop/encoding.pyx": "everything",
 	} {

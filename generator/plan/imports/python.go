@@ -104,10 +104,15 @@ func (py *python) listNames() {
 		}
 		namesOf(file, func(name, root string) {
 			top, _, _ := strings.Cut(name, "/")
-			if !py.Has(path.Join(root, packageFile)) || slices.Contains(usualRoots, path.Base(root)) {
+			switch {
+			case slices.Contains(usualRoots, path.Base(root)):
 				py.byName[name] = append(py.byName[name], certain(fileNode, file))
-			} else if !slices.Contains(standardNames, top) {
+			case slices.Contains(standardNames, top):
+				// The name means Python's own module.
+			case py.Has(path.Join(root, packageFile)):
 				py.byName[name] = append(py.byName[name], guess(fileNode, file)) // a package is seldom on the path
+			default:
+				py.byName[name] = append(py.byName[name], certain(fileNode, file))
 			}
 		})
 	}
