@@ -136,7 +136,7 @@ func (c *claimScanner) opening(body string) bool {
 	rest := strings.TrimLeft(body[list.end:], " *_`])")
 	hasColon := strings.HasPrefix(rest, ":") && !isDigit(at(rest, 1))
 	isTagName := strings.HasPrefix(rest, "->") // [impl~name~1->dsn~name~1]
-	if isTagName || (!c.mayOpen && (c.wraps || (!hasColon && rest != ""))) {
+	if isTagName || deniesID(rest) || (!c.mayOpen && (c.wraps || (!hasColon && rest != ""))) {
 		return false
 	}
 	opens := false
@@ -200,7 +200,7 @@ func (c *claimScanner) word(line string, i int) int {
 		c.weakAfterKeyword(line, i)
 	}
 	if ids, end := c.idsAt(line, i, false); end > 0 {
-		if c.claiming && !c.negated {
+		if c.claiming && !c.negated && !deniesID(line[end:]) {
 			c.claim(ids)
 		}
 		c.keyword = ""
@@ -224,7 +224,9 @@ func (c *claimScanner) word(line string, i int) int {
 	case slices.Contains(claimWords, word):
 		c.claiming = true
 		c.keyword = word
-		c.negated = c.negated || strings.HasSuffix(line[:i], "no longer ")
+		c.negated = c.negated || deniesKeyword(line[:i])
+	case (word == "except" || word == "excluding") && c.Opening(strings.TrimPrefix(trimMarkup(line[end:]), "for ")) != "":
+		c.negated = true
 	case c.keyword != "" && slices.Contains(requirementWords, word):
 		c.keyword = word
 	default:

@@ -77,6 +77,10 @@ func (s *scanner) idAt(text string, i int, weak bool) int {
 		}
 	}
 	if end := s.idEnd(text, i, weak); end > 0 {
+		if start := s.unknownScopeStart(text, i, end); start < i && !s.inSubtests {
+			s.slips = append(s.slips, text[start:end])
+			return end
+		}
 		s.add(text[i:end])
 		return s.expand(text, i, end)
 	}

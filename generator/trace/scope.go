@@ -71,6 +71,31 @@ func (d *Declared) Resolve(id string, modules []string, text string) (resolved s
 	return candidates[0].id, true
 }
 
+// unknownScopeStart returns where the module starts that is written before the bare ID
+// text[start:end], if it is none of that ID's. Otherwise it returns start. A test of a
+// module that was renamed or removed must not prove another's FR-001.
+func (d *Declared) unknownScopeStart(text string, start, end int) int {
+	if at(text, start-1) != '/' || len(d.candidates[text[start:end]]) == 0 {
+		return start
+	}
+	first := start - 1
+	for c := at(text, first-1); isLower(c) || isDigit(c) || c == '-' || c == '_'; c = at(text, first-1) {
+		first--
+	}
+	name := text[first : start-1]
+	// A path, another ID and a tag's key are no modules: docs/spec/FR-1, US1/FR-1, req/FR-1.
+	isWord := name != "" && (first == 0 || strings.IndexByte(markup+",:;", text[first-1]) >= 0)
+	if !isWord || d.idEnd(text, first, true) > 0 || d.holdsIDs(name) {
+		return start
+	}
+	for _, c := range d.candidates[text[start:end]] {
+		if slices.ContainsFunc(c.modules, func(module string) bool { return strings.HasSuffix("-"+module, "-"+name) }) {
+			return start // cart, for 001-cart
+		}
+	}
+	return first
+}
+
 func candidatesIn(candidates []candidate, modules []string) (found []candidate) {
 	for _, c := range candidates {
 		if slices.ContainsFunc(c.modules, func(name string) bool { return slices.Contains(modules, name) }) {

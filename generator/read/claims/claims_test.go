@@ -103,6 +103,11 @@ func TestEachLanguageTiesItsClaimsToResults(t *testing.T) {
 	}
 }
 
+func TestAClaimOnCodeThatIsCommentedOutProvesNothing(t *testing.T) {
+	t.Attr("requirement", "PB-SRC-072")
+	checkSample(t, "dead")
+}
+
 func TestAPassOfNamesakesProvesOnlyWhatTheyAllClaim(t *testing.T) {
 	t.Attr("requirement", "PB-SRC-074")
 	checkSample(t, "namesakes")

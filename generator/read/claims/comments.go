@@ -89,7 +89,8 @@ func (f *finder) textOf(run []comment) string {
 // The claims above such a test are that test's, and so stand on none.
 func (f *finder) liveNote(text string, line int, spare *lexer) *note {
 	whole := &note{text: text, claims: f.declared.ClaimsIn(text, line)}
-	if whole.claims == nil || !strings.Contains(text, "(") || spare.lex(f.language, text) != nil {
+	f.dropDeadClaims(whole, line)
+	if len(whole.claims) == 0 || !strings.Contains(text, "(") || spare.lex(f.language, text) != nil {
 		return whole
 	}
 	code := newFinder(spare, f.declared, true)
