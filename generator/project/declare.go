@@ -37,7 +37,7 @@ func (p *Project) declare() (diags trace.Diagnostics) {
 	for _, m := range distinct {
 		diags = append(diags, p.unreadIn(m)...)
 	}
-	return diags
+	return append(diags, p.unusedLinkColumns(distinct)...)
 }
 
 // distinctMatrices lists each matrix once.

@@ -177,6 +177,7 @@ func (r *markdownReader) storyIn(i, end int) *story {
 	h := &r.headings[i]
 	s := &story{fields: &r.fields}
 	s.read(r.proseFrom(i, end), r.lines().taken, h.form != kiroForm)
+	s.readAttributes(r.straysBetween(h.Line, end))
 	for n := i + 1; n < len(r.headings) && r.headings[n].Line <= end; n++ {
 		if next := r.headings[n].Heading; isRuledOff(next, h.Heading) {
 			// A rule has made these lines a heading. They can be labels, but not steps.

@@ -40,6 +40,10 @@ func (c *collector) readTables(fsys fs.FS) *table.Document {
 
 func (c *collector) addRows(t *table.Table, section []string) {
 	c.useHeader(t.Header) // it counts even with no row under it
+	if column := c.filter.lackedBy(t.Header); column != "" && len(t.Rows) > 0 {
+		c.diags.Warnf("unfiltered-table", c.name, t.Line, "%sthis table has no column %q, so `where` leaves out all of "+
+			"its rows; add the column, or put \"\" among the values to read them", t.Where, column)
+	}
 	c.requirements = slices.Grow(c.requirements, len(t.Rows))
 	for _, row := range t.Rows {
 		c.add(declaration{

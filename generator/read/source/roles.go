@@ -57,6 +57,14 @@ func roleOf(name string, named registry.Reading) role {
 	}
 }
 
+// MayLinkBy reports whether a requirement may have parents from the named column.
+// A tool's links do not keep the name of their field.
+func MayLinkBy(r *trace.Requirement, name string) bool {
+	return slices.ContainsFunc(r.Columns, func(c trace.Column) bool {
+		return c.Name == parentsColumn || isColumn(c.Name, name)
+	})
+}
+
 func isAnyColumn(name string, wanted []string) bool {
 	return slices.ContainsFunc(wanted, func(want string) bool { return isColumn(name, want) })
 }

@@ -83,6 +83,16 @@ func (c *condition) holds(names, values []string) bool {
 	return isEmpty && c.allows("")
 }
 
+// lackedBy returns a column without which no row under a header is admitted, or "".
+func (f *filter) lackedBy(header []string) string {
+	for i := range f.conditions {
+		if c := &f.conditions[i]; !slices.ContainsFunc(header, c.isNamed) && !c.allows("") {
+			return c.column
+		}
+	}
+	return ""
+}
+
 func (c *condition) isNamed(name string) bool {
 	is, known := c.isColumn[name]
 	if !known {

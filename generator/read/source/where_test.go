@@ -1,6 +1,7 @@
 package source
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -41,6 +42,7 @@ func TestWhere(t *testing.T) {
 		{"m.csv", sheet, where{"Item type": {"Req"}}, "", `Item type is "Requirement", "Heading", "REQUIREMENT"`},
 	} {
 		ids, diags := readIDs(tt.name, tt.content, registry.Reading{Where: tt.where})
+		diags = slices.DeleteFunc(diags, func(d trace.Diagnostic) bool { return d.Code == "unfiltered-table" })
 		if ids != tt.ids || !strings.Contains(diags.Error(), tt.message) || len(diags) != min(1, len(tt.message)) {
 			t.Errorf("%v: got %q and %v, want %q and %q", tt.where, ids, diags, tt.ids, tt.message)
 		}
