@@ -160,7 +160,7 @@ func (s *started) stepsToLink() (steps []string) {
 		steps = append(steps, "Write your requirements in "+s.Matrix+", and name their IDs in your tests' titles.")
 	case s.Totals[trace.Untested] == s.Totals.Counted():
 		ids := cmp.Or(s.Matrix, "the requirements")
-		steps = append(steps, "Name the IDs of "+ids+" in your tests' titles or comments.")
+		steps = append(steps, "Name the IDs of "+ids+" in your tests, or find the links with `provedby suggest`.")
 	}
 	if s.project != nil && len(s.project.Diagnostics) > 0 {
 		steps = append(steps, fmt.Sprintf("Read the warnings (%d) with `provedby status`.", len(s.project.Diagnostics)))

@@ -103,7 +103,7 @@ func (a *app) printSuggestions(out printer, p *project.Project, found []suggesti
 		out.linef("%s: %s", s.ID, opening(s.requirement.Text))
 		a.printCandidates(out, s.Tests)
 		if len(s.Tests) == 0 {
-			out.write("  No test that it lacks has a word in common with it.\n")
+			out.write("  No test is likely.\n")
 		} else if matched++; matched == 1 {
 			example = s.Tests[0].LinkCommand(s.ID)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/provedby/provedby/generator/project"
 	"github.com/provedby/provedby/generator/read/coverage"
+	"github.com/provedby/provedby/generator/read/signoff"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/internal/textfile"
@@ -45,7 +46,8 @@ type Linked struct {
 }
 
 // Link adds a coverage row that traces one test, with all its cases, to a requirement.
-// It writes nothing unless the row matches that test and no other.
+// It writes nothing unless the row matches that test and no other. Like Evidence, it
+// records a text that is proved for the first time, and accepts none that has changed.
 func Link(ctx context.Context, dir string, opts project.Options, request LinkRequest) (*Linked, error) {
 	p, unlock, err := open(ctx, dir, opts, true)
 	if err != nil {
@@ -71,6 +73,9 @@ func Link(ctx context.Context, dir string, opts project.Options, request LinkReq
 		}
 		if r, err = view.Find(p.Model, p.Accepted, r.ID); err != nil {
 			return nil, err
+		}
+		if err := pinText(ctx, p, r); err != nil {
+			return nil, fmt.Errorf("the row %s is added, but the text that it proves is not recorded: %w", linked.Rows[0], err)
 		}
 		linked.Outdated = outdatedTables(p, r)
 	}
@@ -163,6 +168,21 @@ func addedRows(m *project.Module, file string, data []byte) []trace.CoverageRow 
 		return nil
 	}
 	return added
+}
+
+// pinText records the texts of a requirement and its ancestors, so that rewording them makes them suspect.
+func pinText(ctx context.Context, p *project.Project, r *trace.Requirement) error {
+	reached := &trace.Model{Requirements: view.Reach([]*trace.Requirement{r}, view.Above)}
+	all, changed := signoff.AcceptedAfterRun(p.Accepted, reached)
+	if !changed {
+		return nil
+	}
+	data, err := signoff.EncodeAccepted(all)
+	if err != nil {
+		return err
+	}
+	_, err = write(ctx, p, map[string][]byte{p.Registry.Paths.Accepted: data})
+	return err
 }
 
 // outdatedTables lists the documents of a requirement's modules that have generated tables which are stale.
