@@ -50,6 +50,20 @@ func (s *story) readAttributeTable(rows []table.Stray) {
 	}
 }
 
+// readLaterAttributes reads all but the first of a line such as "Priority: High | Parent: SYS-1".
+func (s *story) readLaterAttributes(line string) {
+	for _, separator := range []string{" | ", " · "} {
+		first, rest, found := strings.Cut(line, separator)
+		if !found || !strings.Contains(first, ":") {
+			continue
+		}
+		for part := range strings.SplitSeq(rest, separator) {
+			name, value, _ := strings.Cut(part, ":")
+			s.readAttribute(strings.Trim(name, "*_ "), strings.Trim(value, "*_ "))
+		}
+	}
+}
+
 func (s *story) readAttribute(name, value string) {
 	name = strings.TrimRight(table.Plain(name), ": ")
 	value = lineBreakTag.ReplaceAllString(value, "\n")

@@ -115,8 +115,12 @@ func TestProseThatIsNotReadIsReported(t *testing.T) {
 		"no colon":       {"- FR-1: a\n- FR-2 has none", "FR-1: a", "2 unread-requirement"},
 		"only cited":     {"- FR-1: a\n\n## References\n- FR-2: b", "FR-1: a", "4 unread-requirement"},
 		"beside a table": {"| ID | Text |\n|-|-|\n| FR-1 | a |\n\n- FR-2: b", "FR-1: a", "5 unread-requirement"},
-		"no text":        {"- FR-1:\n- FR-2: b", "FR-1: ", "FR-2: b", "1 no-text"},
-		"no ID":          {"# Spec\n\nIt totals.", "1 empty-matrix"},
+		"another family": {
+			"| ID | Text |\n|-|-|\n| D-1 | a |\n\n- FR-2: It must b\n- BUG-3: c", "D-1: a", "5 unread-requirement",
+		},
+		"on its side": {"- FR-1: a\n\n## B\n| ID | FR-2 |\n|-|-|\n| Text | b |", "FR-1: a", "4 unread-requirement"},
+		"no text":     {"- FR-1:\n- FR-2: b", "FR-1: ", "FR-2: b", "1 no-text"},
+		"no ID":       {"# Spec\n\nIt totals.", "1 empty-matrix"},
 	})
 }
 

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"sort"
@@ -24,12 +25,14 @@ type mention struct {
 	what string
 	// needsColon is set for a line of a paragraph, which may start with any word.
 	needsColon bool
+	// id is set where the words show that it is a requirement's, whatever its family.
+	id string
 }
 
-// Unread warns of each mention that opens with an undeclared ID of a declared family.
+// Unread warns of each mention that opens with an undeclared ID of a declared family, or that demands something.
 func (mentions Mentions) Unread(file string, declared *trace.Declared) (diags trace.Diagnostics) {
 	for _, m := range mentions {
-		id := declared.Opening(m.text)
+		id := cmp.Or(declared.Opening(m.text), m.id)
 		_, known := declared.Index(id)
 		if id == "" || known {
 			continue
@@ -78,9 +81,17 @@ func mentionsOf(doc *table.Document, named registry.Reading, declaring lineSet) 
 	for _, line := range doc.Prose {
 		// A list item needs no colon after its ID. Nor does HTML, or a failed row or heading.
 		isMarked := line.Item || strings.ContainsAny(line.Text[:1], "<|#") || strings.HasPrefix(line.Text, "•")
-		add(line.Text, mention{line: line.Number, what: "this line", needsColon: !isMarked})
+		m := mention{line: line.Number, what: "this line", needsColon: !isMarked}
+		if line.Item && len(doc.Tables) > 0 {
+			m.id = demandingID(line)
+		}
+		add(line.Text, m)
 	}
 	for _, row := range doc.Strays {
+		// A table that is turned on its side has the row "ID | REQ-1".
+		if len(row.Cells) == 2 && opensWithID(row.Cells[1]) && table.Column(row.Cells[:1], IDHeaders...) == 0 {
+			add(row.Cells[1], mention{line: row.Line, what: row.Where + "the value of this row"})
+		}
 		add(firstWithLetter(row.Cells), mention{line: row.Line, what: row.Where + "this row"})
 	}
 	for _, t := range doc.Tables {
@@ -91,6 +102,20 @@ func mentionsOf(doc *table.Document, named registry.Reading, declaring lineSet) 
 		}
 	}
 	return mentions
+}
+
+// demandingID returns the ID of an item such as "FR-1: It MUST total", or "". A table
+// of anything else with IDs, such as one of references, keeps such items from being read.
+func demandingID(line table.Line) string {
+	demands := func(word string) bool { return strings.Contains(line.Text, word) }
+	if !slices.ContainsFunc([]string{" shall ", " SHALL ", " must ", " MUST "}, demands) {
+		return ""
+	}
+	o, found := lineOpening(line)
+	if !found || o.shape != strongShape {
+		return ""
+	}
+	return o.id
 }
 
 // removalsHeading matches a folded heading that says only that requirements were
