@@ -29,8 +29,8 @@ func (s *Service) take(ctx context.Context, next *snapshot, in *ledger.Intake) (
 	hideTokens := s.tokenHider()
 	for _, t := range tests {
 		in.Evidence[t.Tier] = next.catalog.EvidenceDigest(t.Tier)
-		t.Failure = hideTokens.Replace(t.Failure)
-		t.Annotations = lasting(p.Declared, t.Annotations)
+		t.SetFailure(hideTokens.Replace(t.Failure()))
+		t.SetAnnotations(lasting(p.Declared, t.Annotations()))
 	}
 	return next.ledger.Append(ctx, s.store, in, tests, s.opts.Now())
 }
@@ -64,7 +64,7 @@ func (s *Service) tokenHider() *strings.Replacer {
 // Others, such as a host or a time, would define the test anew in every run.
 func lasting(declared *trace.Declared, annotations []trace.Annotation) (kept []trace.Annotation) {
 	for i, a := range annotations {
-		named := declared.Named(&trace.Test{Annotations: annotations[i : i+1]})
+		named := declared.Named(&trace.Test{Details: trace.Details{Annotations: annotations[i : i+1]}.OrNil()})
 		if len(named) > 0 || catalog.TellsStory(a.Type) || strings.HasPrefix(trace.Fold(a.Type), "requirement") {
 			kept = append(kept, trace.Annotation{Type: a.Type, Value: reply.Clip(a.Value, 16<<10)})
 		}

@@ -214,7 +214,7 @@ func testID(t *catalog.Test) string { return t.ID }
 
 func (v reading) referTo(t *catalog.Test) TestRef {
 	r := t.Result
-	ref := TestRef{ID: t.ID, Title: r.FullTitle(), File: r.File, Tier: r.Tier, Project: r.Project, Outcome: r.Outcome()}
+	ref := TestRef{ID: t.ID, Title: r.FullTitle(), File: r.File, Tier: r.Tier, Project: r.Project(), Outcome: r.Outcome()}
 	if !r.NotRun {
 		ref.LastStatus = &r.Status
 	}

@@ -86,7 +86,7 @@ func (a *app) explainTrace(out printer, line view.Line[trace.Trace]) {
 	outcome := a.paint(string(t.Status), fmt.Sprintf("%-5s", t.Outcome()))
 	out.write("  ", outcome, " ", oneLine(line.String()), "\n")
 	out.linef("        %s", note)
-	if t.Failure != "" {
-		out.write(indented("        | ", t.Failure), "\n")
+	if t.Failure() != "" {
+		out.write(indented("        | ", t.Failure()), "\n")
 	}
 }

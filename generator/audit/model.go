@@ -74,7 +74,7 @@ func modelOf(p *project.Project, opts Options) model {
 	for i, t := range p.Tests {
 		index[t] = i
 		if opts.FailureText {
-			m.Tests[i].Failure = t.Failure
+			m.Tests[i].Failure = t.Failure()
 		}
 	}
 	m.Requirements = view.Map(p.Requirements, index.Export)

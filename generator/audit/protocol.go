@@ -51,7 +51,7 @@ func ProtocolOf(p *project.Project) *Protocol {
 func testsToRepeat(r *trace.Requirement) (due []*trace.Test) {
 	for _, tr := range r.Traces {
 		t := tr.Test
-		if t.Manual != nil && r.Gap() && (t.Status != trace.Pass || r.Reworded()) {
+		if t.Manual() != nil && r.Gap() && (t.Status != trace.Pass || r.Reworded()) {
 			due = append(due, t)
 		}
 	}
@@ -76,7 +76,7 @@ func (protocol *Protocol) repeat(t *trace.Test) {
 	text := shortened(strings.Join(view.Map(protocol.p.Proves(t), statementOf), "\n"))
 	ids := strings.Join(t.IDs, ", ")
 	seen := map[[2]string]bool{}
-	for _, row := range t.Manual.Rows {
+	for _, row := range t.Manual().Rows {
 		steps := view.Join(". ",
 			strings.TrimSuffix(cellOf(row, "Step no", "Step number", "Step", "Test step"), "."),
 			cellOf(row, "Steps", "Test steps", "Action", "Procedure"))
@@ -87,7 +87,7 @@ func (protocol *Protocol) repeat(t *trace.Test) {
 			text = "" // once is enough
 		}
 	}
-	for _, row := range t.Manual.Rows {
+	for _, row := range t.Manual().Rows {
 		if row.Date == "" {
 			protocol.open = append(protocol.open, row)
 		}

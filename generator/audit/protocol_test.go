@@ -76,7 +76,7 @@ func TestABlankProtocolReadsBackOnceFilledIn(t *testing.T) {
 		t.Fatal(err)
 	}
 	p := load()
-	if r := p.Requirement("R-3"); r.Gap() || r.Traces[0].Test.Manual.Date != "2026-03-02" {
+	if r := p.Requirement("R-3"); r.Gap() || r.Traces[0].Test.Manual().Date != "2026-03-02" {
 		t.Errorf("R-3 is %s, want it verified on 2026-03-02", r.Verdict)
 	}
 	if left := audit.ProtocolOf(p).Requirements; left != 0 || audit.CheckBlank(file) == nil {

@@ -49,16 +49,16 @@ func bundledReportOf(r *report.Report, declared *trace.Declared, failureText boo
 	}
 	bundled.Tests = view.Map(r.Tests, func(t trace.Test) bundledTest {
 		test := bundledTest{
-			Title: t.Title, Status: t.Status, Groups: t.Groups, Parts: t.Parts, File: t.File, Tags: t.Tags,
-			IDs: t.IDs, Issues: t.Issues, Chain: t.Chain, Outside: t.Outside, Project: t.Project,
+			Title: t.Title, Status: t.Status, Groups: t.Groups, Parts: t.Parts(), File: t.File, Tags: t.Tags(),
+			IDs: t.IDs, Issues: t.Issues, Chain: t.Chain(), Outside: t.Outside, Project: t.Project(),
 		}
-		if len(t.Annotations) > 0 {
+		if len(t.Annotations()) > 0 {
 			test.Annotated = true
-			t.Claims = nil // the recipe has those
+			t.SetClaims(nil) // the recipe has those
 			test.IDs = declared.Cited(&t)
 		}
 		if failureText {
-			test.Failure = t.Failure
+			test.Failure = t.Failure()
 		}
 		return test
 	})
@@ -92,12 +92,13 @@ func readReport(bundle fs.FS, name string) (*report.Report, error) {
 			return nil, fmt.Errorf("read %s: %q is no status of a test", name, t.Status)
 		}
 		r.Tests[i] = trace.Test{
-			Tier: r.Tier, Title: t.Title, Status: t.Status, Groups: t.Groups, Parts: t.Parts,
-			File: t.File, Tags: t.Tags, IDs: t.IDs, Issues: t.Issues, Chain: t.Chain,
-			Outside: t.Outside, Failure: t.Failure, Project: t.Project,
+			Tier: r.Tier, Title: t.Title, Status: t.Status, Groups: t.Groups,
+			File: t.File, IDs: t.IDs, Issues: t.Issues,
+			Outside: t.Outside,
+			Details: trace.Details{Parts: t.Parts, Tags: t.Tags, Chain: t.Chain, Failure: t.Failure, Project: t.Project}.OrNil(),
 		}
 		if t.Annotated {
-			r.Tests[i].Annotations = []trace.Annotation{{}} // what they said is left out
+			r.Tests[i].SetAnnotations([]trace.Annotation{{}}) // what they said is left out
 		}
 	}
 	return r, nil

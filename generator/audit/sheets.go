@@ -151,10 +151,10 @@ func byTest(p *project.Project) *sheet {
 	s.rows = numbered(s.size, func(i int) []string {
 		t := p.Tests[i]
 		reviewed := ""
-		if t.Review != nil {
-			reviewed = view.Join(", ", t.Review.By, t.Review.At)
-		} else if t.Manual != nil {
-			reviewed = view.Join(", ", t.Manual.Tester, t.Manual.Date)
+		if t.Review() != nil {
+			reviewed = view.Join(", ", t.Review().By, t.Review().At)
+		} else if t.Manual() != nil {
+			reviewed = view.Join(", ", t.Manual().Tester, t.Manual().Date)
 		}
 		return []string{
 			t.FullTitle(), t.Outcome(), listCell(view.Map(p.Proves(t), view.ID), ", "), listCell(undeclared[t], ", "),

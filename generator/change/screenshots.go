@@ -62,7 +62,7 @@ func picturesOf(p *project.Project) map[project.Artifact]string {
 	}
 	// A test may also name a picture in a subfolder.
 	for _, t := range p.Tests {
-		for _, name := range t.Screenshots {
+		for _, name := range t.Screenshots() {
 			if !strings.Contains(name, "/") {
 				continue
 			}

@@ -116,7 +116,7 @@ func (s *signer) accept(id string, base *project.Project) (Outcome, error) {
 	}
 	outcome := s.add(s.logs, base.Accepted.Logs[id], s.present(r, base))
 	for _, block := range approvedBlocks(r) {
-		entry := trace.Acceptance{ID: block.File, Text: block.Review.Hash}
+		entry := trace.Acceptance{ID: block.File, Text: block.Review().Hash}
 		if s.add(s.blockLogs, base.Accepted.BlockLogs[block.File], entry).Changed {
 			outcome.Blocks = append(outcome.Blocks, block.File)
 			outcome.Changed = true

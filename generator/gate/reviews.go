@@ -18,14 +18,14 @@ var earliestZone = time.FixedZone("UTC+14", 14*60*60)
 func (c *checker) futureReviews() {
 	today := c.Now.In(earliestZone).Format(time.DateOnly)
 	for _, t := range c.p.Tests {
-		if t.Review != nil {
-			day, err := table.Date(t.Review.At) // a stored review has its date as it was written
+		if t.Review() != nil {
+			day, err := table.Date(t.Review().At) // a stored review has its date as it was written
 			if err == nil && day.Format(time.DateOnly) > today {
-				c.fail(c.inFuture(t, "review", t.Review.At))
+				c.fail(c.inFuture(t, "review", t.Review().At))
 			}
 		}
-		if t.Manual != nil && t.Manual.Date > today {
-			row := slices.MaxFunc(t.Manual.Rows, func(a, b trace.ManualRow) int { return cmp.Compare(a.Date, b.Date) })
+		if t.Manual() != nil && t.Manual().Date > today {
+			row := slices.MaxFunc(t.Manual().Rows, func(a, b trace.ManualRow) int { return cmp.Compare(a.Date, b.Date) })
 			f := c.inFuture(t, "manual test", row.Date)
 			f.File = row.File
 			f.Line = row.Line

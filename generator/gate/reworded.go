@@ -100,11 +100,11 @@ func (c *checker) unacceptedBlocks(r *trace.Requirement) (files []string) {
 	blocks := approvedBlocks(r)
 	for _, block := range blocks {
 		was, approved := approvedHash(base, r.ID, block, blocks)
-		if !approved || was == block.Review.Hash || slices.Contains(r.Stale, block.File) {
+		if !approved || was == block.Review().Hash || slices.Contains(r.Stale, block.File) {
 			continue
 		}
 		signed := signoff.SignedSince(base.Accepted.BlockLogs[block.File], c.p.Accepted.BlockLogs[block.File])
-		if !slices.ContainsFunc(signed, func(entry trace.Acceptance) bool { return entry.Text == block.Review.Hash }) {
+		if !slices.ContainsFunc(signed, func(entry trace.Acceptance) bool { return entry.Text == block.Review().Hash }) {
 			files = append(files, block.File)
 		}
 	}
@@ -121,15 +121,15 @@ func approvedHash(
 	}
 	for _, old := range approvedBlocks(base.Requirement(id)) {
 		kept := slices.ContainsFunc(present, func(t *trace.Test) bool { return t.File == old.File })
-		if old.Review.By != block.Review.By || old.Review.At != block.Review.At || (kept && old.File != block.File) {
+		if old.Review().By != block.Review().By || old.Review().At != block.Review().At || (kept && old.File != block.File) {
 			continue
 		}
 		found = true
-		hash = old.Review.Hash
+		hash = old.Review().Hash
 		if entry, ok := base.Accepted.Blocks[old.File]; ok {
 			hash = entry.Hash
 		}
-		if old.File == block.File || hash == block.Review.Hash {
+		if old.File == block.File || hash == block.Review().Hash {
 			break
 		}
 	}

@@ -44,7 +44,7 @@ func (d *draft) byBaseline(name string) bool {
 	}
 	base := path.Base(name)
 	return d.pickWhere(RankNamed, name+" is its baseline", func(t *indexedTest) bool {
-		return slices.Contains(t.Screenshots, base) || slices.Contains(t.Artifacts, base)
+		return slices.Contains(t.Screenshots(), base) || slices.Contains(t.Artifacts(), base)
 	})
 }
 

@@ -128,7 +128,7 @@ func (d *draft) plainSearch(_ context.Context, text string) (hits []Hit, _ error
 	}
 	for _, t := range d.tests[:len(d.catalog.Tests)] {
 		read(Hit{TestID: t.id, Reason: "its title matches the text"}, t.title)
-		read(Hit{TestID: t.id, Reason: "its last failure matches the text"}, t.Failure)
+		read(Hit{TestID: t.id, Reason: "its last failure matches the text"}, t.Failure())
 	}
 	documents := float64(len(d.tests) + len(d.requirementByID))
 	for _, word := range sortedKeys(matchesOf) {

@@ -51,7 +51,7 @@ func (m *Membership) file(name string) fileMembership {
 // The caller must not change the list.
 func (m *Membership) Tags(t *trace.Test) []string {
 	tags := slices.Clip(m.file(t.File).tags)
-	for _, tag := range t.Tags {
+	for _, tag := range t.Tags() {
 		tags = appendNew(tags, strings.TrimPrefix(tag, "@"))
 	}
 	return tags

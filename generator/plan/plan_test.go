@@ -390,7 +390,7 @@ func TestDiffForms(t *testing.T) {
 func TestIDsAndText(t *testing.T) {
 	t.Attr("requirement", "PB-PLAN-008")
 	f := load(t, "shop")
-	f.catalog.Tests[3].Failure = "ZeroDivisionError in the ledger"
+	f.catalog.Tests[3].SetFailure("ZeroDivisionError in the ledger")
 	f.expect(plan.Request{BehaviourIDs: []string{"C-1"}, TestIDs: []string{f.catalog.Tests[2].Key().ID()}}, "checkout sum")
 	f.expect(plan.Request{SuiteIDs: []string{"unit"}}, "fileless sum zero")
 	f.expect(plan.Request{Text: `FAIL at C:\ci\shop\e2e\buy.spec.js:3:9`}, "checkout")

@@ -61,7 +61,7 @@ func printResults(out io.Writer, r Report) {
 		t := &r.Tests[i]
 		counts[t.Status]++
 		if t.Status == trace.Fail && counts[trace.Fail] <= maxFailuresShown {
-			printFailure(t.FullTitle(), t.Failure)
+			printFailure(t.FullTitle(), t.Failure())
 		}
 	}
 	_, _ = fmt.Fprintf(out, "%d passed, %d failed, %d flaky, %d skipped\n",

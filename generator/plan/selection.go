@@ -78,7 +78,7 @@ func filterTitle(t *trace.Test) string {
 
 // isOnlyInSource reports whether a test is known by its claims in source alone. A runner
 // may give it another title, as it does to each case of a table.
-func isOnlyInSource(t *trace.Test) bool { return t.NotRun && len(t.Claims) > 0 }
+func isOnlyInSource(t *trace.Test) bool { return t.NotRun && len(t.Claims()) > 0 }
 
 // DecodeSelection reads what EncodeSelection wrote. A test with no title stands
 // for its whole file.

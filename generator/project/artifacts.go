@@ -69,25 +69,28 @@ func (p *Project) ArtifactID(a Artifact) string {
 
 // attach gives a test the files that are named after its IDs.
 func (p *Project) attach(t *trace.Test) {
-	t.Screenshots = nil
-	t.Artifacts = nil
+	t.SetScreenshots(nil)
+	t.SetArtifacts(nil)
 	index := p.artifacts()
 	if len(index.byID) == 0 || t.Outside {
 		return
 	}
+	var screenshots, others []string
 	for _, id := range p.declared.Named(t) {
 		for _, a := range index.byID[id] {
-			files := &t.Artifacts
+			files := &others
 			if IsImage(a.Name) {
-				files = &t.Screenshots
+				files = &screenshots
 			}
 			if (t.In(a.Set) || a.Set == registry.SharedSet) && !slices.Contains(*files, a.Name) {
 				*files = append(*files, a.Name)
 			}
 		}
 	}
-	slices.Sort(t.Screenshots)
-	slices.Sort(t.Artifacts)
+	slices.Sort(screenshots)
+	slices.Sort(others)
+	t.SetScreenshots(screenshots)
+	t.SetArtifacts(others)
 }
 
 // FindArtifact says which folder holds a test's screenshot or artifact. If none

@@ -41,7 +41,7 @@ func (p *Project) checkChains() trace.Diagnostics {
 	for _, set := range p.Sets {
 		note(set.Chain)
 		for i := range set.Tests {
-			note(set.Tests[i].Chain)
+			note(set.Tests[i].Chain())
 		}
 	}
 	all := slices.Collect(maps.Keys(p.intact))
@@ -98,7 +98,7 @@ func (p *Project) brokenChains(tests []*trace.Test) func(*trace.Requirement, *tr
 		byTest[pair.Later] = byStored[pair.Earlier]
 	}
 	return func(r *trace.Requirement, t *trace.Test) []string {
-		files := slices.Concat(p.brokenFiles(t.Chain), byTest[t], byID[r.ID])
+		files := slices.Concat(p.brokenFiles(t.Chain()), byTest[t], byID[r.ID])
 		for _, module := range r.Modules {
 			files = append(files, bySet[module]...)
 		}
@@ -115,7 +115,7 @@ func (p *Project) brokenRecords() (tests []*trace.Test, files map[*trace.Test][]
 	for _, name := range slices.Sorted(maps.Keys(p.Sets)) {
 		set := p.Sets[name]
 		for i := range set.Tests {
-			broken := p.brokenFiles(set.Tests[i].Chain)
+			broken := p.brokenFiles(set.Tests[i].Chain())
 			if broken == nil {
 				continue
 			}

@@ -74,11 +74,11 @@ func (p *Project) checkedClaims() *CheckedClaims {
 	seen := map[claimKey]bool{}
 	// A stored test that a report replaces still says what a failure outside any test reaches.
 	for _, t := range slices.Concat(p.Tests, p.Stored) {
-		if len(t.Claims) == 0 || seen[claimKeyOf(t)] {
+		if len(t.Claims()) == 0 || seen[claimKeyOf(t)] {
 			continue
 		}
 		test := ClaimedTest{
-			Tier: t.Tier, Title: t.Title, Groups: t.Groups, File: t.File, Failed: t.Status == trace.Fail, Claims: t.Claims,
+			Tier: t.Tier, Title: t.Title, Groups: t.Groups, File: t.File, Failed: t.Status == trace.Fail, Claims: t.Claims(),
 		}
 		if isClaimedNotRun(t) {
 			test.Source = t.Origin
@@ -102,12 +102,13 @@ func (p *Project) takeClaims(c *CheckedClaims) {
 	for _, test := range c.Tests {
 		t := &trace.Test{
 			Tier: test.Tier, Title: test.Title, Groups: test.Groups, File: test.File, Status: trace.Skip, NotRun: true,
-			Claims: test.Claims, Origin: test.Source, Line: test.Line,
+			Origin: test.Source, Line: test.Line,
+			Details: trace.Details{Claims: test.Claims}.OrNil(),
 		}
 		if test.Source != "" {
 			p.keptNotRun = append(p.keptNotRun, t)
 		} else {
-			p.kept[claimKey{t.Key(), test.Failed}] = t.Claims
+			p.kept[claimKey{t.Key(), test.Failed}] = t.Claims()
 		}
 	}
 }

@@ -50,11 +50,11 @@ func (p *Project) readClaims() trace.Diagnostics {
 	parallel.Light(len(p.Stored), func(i int) {
 		t := p.Stored[i]
 		today := p.claimsOf(t)
-		if len(today)+len(t.Claims) > 0 && !evidence.SameClaims(t.Claims, today) {
+		if len(today)+len(t.Claims()) > 0 && !evidence.SameClaims(t.Claims(), today) {
 			t = new(*t) // the record stays as it is stored
 			p.Stored[i] = t
 		}
-		t.Claims = today
+		t.SetClaims(today)
 	})
 	return p.claimDiags
 }
@@ -70,14 +70,14 @@ func (p *Project) keepStoredClaims() {
 	}
 	p.kept = map[claimKey][]trace.Claim{}
 	for _, t := range p.Stored {
-		if len(t.Claims) == 0 || !isAbsent(t.File) {
+		if len(t.Claims()) == 0 || !isAbsent(t.File) {
 			continue
 		}
 		// A new failure of the test reaches all that it claimed. What a failure claimed may be in doubt.
 		failure := claimKey{t.Key(), true}
-		p.kept[failure] = slices.Concat(p.kept[failure], t.Claims)
+		p.kept[failure] = slices.Concat(p.kept[failure], t.Claims())
 		if t.Status != trace.Fail {
-			p.kept[claimKeyOf(t)] = t.Claims
+			p.kept[claimKeyOf(t)] = t.Claims()
 		}
 	}
 	for _, t := range p.StoredNotRun() {
@@ -113,11 +113,11 @@ func (p *Project) orKept(t *trace.Test, inSource []trace.Claim) []trace.Claim {
 
 // namedWithClaims is Declared.Named for a test that may not have its claims yet, as one from the service's store.
 func (p *Project) namedWithClaims(t *trace.Test) []string {
-	if t.Claims != nil || p.source == nil {
+	if t.Claims() != nil || p.source == nil {
 		return p.declared.Named(t)
 	}
 	with := *t
-	with.Claims = p.claimsOf(t)
+	with.SetClaims(p.claimsOf(t))
 	return p.declared.Named(&with)
 }
 
@@ -138,9 +138,9 @@ func (p *Project) joinClaims(tests []*trace.Test) ([]*trace.Test, trace.Diagnost
 			listed[t.Key()] = true
 		}
 		today := p.orKept(t, joined.Claims[i])
-		if !slices.Equal(t.Claims, today) && !isClaimedNotRun(t) {
+		if !slices.Equal(t.Claims(), today) && !isClaimedNotRun(t) {
 			tests[i] = new(*t)
-			tests[i].Claims = today
+			tests[i].SetClaims(today)
 		}
 	}
 	for _, t := range slices.Concat(joined.NotRun, p.keptNotRun) {
@@ -155,7 +155,7 @@ func (p *Project) joinClaims(tests []*trace.Test) ([]*trace.Test, trace.Diagnost
 
 // isClaimedNotRun reports whether joinClaims has added a test, as it has where a project is traced again.
 func isClaimedNotRun(t *trace.Test) bool {
-	return t.NotRun && len(t.Claims) > 0 && claims.IsSource(t.Origin)
+	return t.NotRun && len(t.Claims()) > 0 && claims.IsSource(t.Origin)
 }
 
 // NotRunWith returns the tests with claims that some results leave without one, for the evidence to keep.

@@ -28,7 +28,7 @@ func (p *Project) Fresh(reports []*report.Report) []*trace.Test {
 
 // Place gives a fresh test its claims, its modules and its artifacts.
 func (p *Project) Place(t *trace.Test) {
-	t.Claims = p.claimsOf(t)
+	t.SetClaims(p.claimsOf(t))
 	t.Modules = p.Route(t)
 	p.attach(t)
 }
@@ -70,13 +70,13 @@ func (p *Project) outsideFailures(reports []*report.Report, fresh []*trace.Test)
 
 // addError adds an error's text and group to the failure that stands for it.
 func addError(failure *trace.Test, e report.Error) {
-	if failure.Failure == "" {
-		failure.Failure = e.Message
-	} else if len(failure.Failure) < report.MaxFailure {
-		failure.Failure += "\n" + e.Message
+	if failure.Failure() == "" {
+		failure.SetFailure(e.Message)
+	} else if len(failure.Failure()) < report.MaxFailure {
+		failure.SetFailure(failure.Failure() + "\n" + e.Message)
 	}
-	if e.Group != "" && !slices.Contains(failure.Parts, e.Group) {
-		failure.Parts = append(failure.Parts, e.Group)
+	if e.Group != "" && !slices.Contains(failure.Parts(), e.Group) {
+		failure.SetParts(append(failure.Parts(), e.Group))
 	}
 }
 

@@ -11,7 +11,7 @@ func (p *Project) link(tests []*trace.Test, linkModel func(trace.Input) *trace.M
 	if p.hasReviews {
 		// Reviews count as their own files have them now, not as the evidence copied them.
 		tests = slices.DeleteFunc(slices.Clone(tests), func(t *trace.Test) bool {
-			return t.Tier == trace.TierReview && (!p.Given(trace.TierReview) || (t.Review != nil && t.Review.Live))
+			return t.Tier == trace.TierReview && (!p.Given(trace.TierReview) || (t.Review() != nil && t.Review().Live))
 		})
 		tests = append(tests, p.reviews...)
 	}

@@ -177,7 +177,7 @@ func TestReviews(t *testing.T) {
 	checkVerdicts(t, mustLoad(t, twoModules, stored), "CA-1=verified CD-1=untested CAT-1=verified")
 	p := mustLoad(t, twoModules, stored, block("Approved"))
 	checkVerdicts(t, p, "CA-1=verified CD-1=untested CAT-1=untested")
-	if review := p.Requirement("CA-1").Traces[0].Test.Review; review.By != "qa" || review.At != "2026-07-25" ||
+	if review := p.Requirement("CA-1").Traces[0].Test.Review(); review.By != "qa" || review.At != "2026-07-25" ||
 		len(p.Diagnostics) > 0 {
 		t.Errorf("got %+v with %v", review, p.Diagnostics)
 	}

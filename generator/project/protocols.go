@@ -40,7 +40,7 @@ func (p *Project) withManualTests(tests []*trace.Test) []*trace.Test {
 	if len(p.manualTests) == 0 {
 		return tests
 	}
-	tests = slices.DeleteFunc(slices.Clone(tests), func(t *trace.Test) bool { return t.Manual != nil })
+	tests = slices.DeleteFunc(slices.Clone(tests), func(t *trace.Test) bool { return t.Manual() != nil })
 	return append(tests, p.manualTests...)
 }
 
@@ -107,7 +107,7 @@ func withoutTable(read *signoff.Protocol, faults trace.Diagnostics) trace.Diagno
 func (p *Project) attachedFiles() map[string]bool {
 	attached := map[string]bool{}
 	for _, t := range p.manualTests {
-		for _, row := range slices.Concat(t.Manual.Rows, t.Manual.Earlier) {
+		for _, row := range slices.Concat(t.Manual().Rows, t.Manual().Earlier) {
 			for _, a := range p.Attachments(&row) {
 				attached[a.File] = true
 			}

@@ -42,7 +42,7 @@ func (p *Project) readHomes() map[string]home {
 	for _, set := range p.Sets {
 		own := map[string]home{}
 		for i := range set.Tests {
-			if t := &set.Tests[i]; t.File != "" && (t.Review == nil || !t.Review.Live) {
+			if t := &set.Tests[i]; t.File != "" && (t.Review() == nil || !t.Review().Live) {
 				own[t.File] = homeRepository
 			}
 		}

@@ -19,7 +19,7 @@ func (m *evidenceMaker) acceptances(r *trace.Requirement) (log []acceptanceView)
 		log = append(log, accepted)
 	}
 	for _, tr := range r.Traces {
-		if tr.Test.Review == nil {
+		if tr.Test.Review() == nil {
 			continue
 		}
 		for _, entry := range m.p.Accepted.BlockLogs[tr.Test.File] {
@@ -39,7 +39,7 @@ func (s *Site) isUnpinned(r *trace.Requirement) bool {
 		if !t.ByHand() || t.Status != trace.Pass {
 			return false
 		}
-		isBlock := t.Review != nil && t.Review.Hash != ""
+		isBlock := t.Review() != nil && t.Review().Hash != ""
 		return r.Accepted == nil || (isBlock && s.p.Accepted.Blocks[t.File].Hash == "")
 	})
 }

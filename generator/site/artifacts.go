@@ -17,9 +17,9 @@ func artifactPath(a project.Artifact) string {
 
 // addArtifacts publishes a test's files, and adds them to the page and to the row of r, if any.
 func (m *evidenceMaker) addArtifacts(t *trace.Test, r *trace.Requirement, row *moreView) {
-	m.addChain(r, t.Chain)
+	m.addChain(r, t.Chain())
 	m.addManual(t, row)
-	for _, name := range slices.Concat(t.Screenshots, t.Artifacts) {
+	for _, name := range slices.Concat(t.Screenshots(), t.Artifacts()) {
 		a, found := m.p.FindArtifact(t, name)
 		file := m.p.ArtifactFile(a)
 		if !found {

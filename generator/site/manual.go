@@ -43,7 +43,7 @@ type recordRowView struct {
 
 // addManual adds a manual test to the page once, and links it from a row.
 func (m *evidenceMaker) addManual(t *trace.Test, row *moreView) {
-	if t.Manual == nil {
+	if t.Manual() == nil {
 		return
 	}
 	if m.manual == nil {
@@ -72,10 +72,10 @@ type manualMaker struct {
 func (m manualMaker) test(t *trace.Test, number int) manualView {
 	v := manualView{
 		Anchor: "pb-manual-" + strconv.Itoa(number), Title: t.Title, Status: string(t.Status), Outcome: t.Outcome(),
-		Record: m.record(t.Manual.Rows),
+		Record: m.record(t.Manual().Rows),
 	}
-	if len(t.Manual.Earlier) > 0 {
-		v.Earlier = new(m.record(t.Manual.Earlier))
+	if len(t.Manual().Earlier) > 0 {
+		v.Earlier = new(m.record(t.Manual().Earlier))
 	}
 	return v
 }

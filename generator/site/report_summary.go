@@ -87,7 +87,7 @@ func (m *reportMaker) addRuns() {
 }
 
 func (m *reportMaker) runOf(t *trace.Test) runKey {
-	if t.NotRun && t.Manual == nil && !m.p.IsStored(t) {
+	if t.NotRun && t.Manual() == nil && !m.p.IsStored(t) {
 		return runKey{unseen: true}
 	}
 	// provenanceOf looks in the module's evidence set, so any module will do that has the test's.
@@ -135,11 +135,11 @@ func (m *reportMaker) summariseRuns() {
 		m.OtherCommits = m.OtherCommits || run.Commit == "" || run.Commit != m.Commit || run.Dirty
 	}
 	for _, t := range m.p.Tests {
-		if t.Review != nil {
-			daysByHand = append(daysByHand, dayOf(t.Review.At))
+		if t.Review() != nil {
+			daysByHand = append(daysByHand, dayOf(t.Review().At))
 		}
-		if t.Manual != nil {
-			daysByHand = append(daysByHand, view.Map(t.Manual.Rows, dayOfRow)...)
+		if t.Manual() != nil {
+			daysByHand = append(daysByHand, view.Map(t.Manual().Rows, dayOfRow)...)
 		}
 	}
 	m.Tested = period(days)

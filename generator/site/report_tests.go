@@ -47,12 +47,12 @@ func (m *reportMaker) addTest(t *trace.Test, undeclared []string) *reportTestVie
 	more := reportTestMoreView{Signed: view.Reviewed(t), Undeclared: undeclared}
 	test.Note = view.Join(", ", "test "+test.Number, t.Tier, more.Signed)
 	if m.opts.FailureText {
-		more.Failure = t.Failure
+		more.Failure = t.Failure()
 	}
-	if t.Manual != nil {
+	if t.Manual() != nil {
 		m.addManual(t, &more)
 	}
-	for _, name := range slices.Concat(t.Screenshots, t.Artifacts) {
+	for _, name := range slices.Concat(t.Screenshots(), t.Artifacts()) {
 		m.addArtifact(t, name, &more)
 	}
 	slices.Sort(more.Figures)

@@ -19,7 +19,7 @@ func (s *Site) runs(m *project.Module, tests []*trace.Test) (runs []runView) {
 	var stored, others, manual []*trace.Test
 	for _, t := range tests {
 		switch {
-		case t.Manual != nil:
+		case t.Manual() != nil:
 			manual = append(manual, t)
 		case s.isOfStoredRun(t):
 			stored = append(stored, t)
@@ -46,10 +46,10 @@ func (s *Site) isOfStoredRun(t *trace.Test) bool {
 
 // provenanceOf says where the result of a test on a module's page comes from.
 func (s *Site) provenanceOf(m *project.Module, t *trace.Test) provenanceView {
-	if t.Manual != nil {
+	if t.Manual() != nil {
 		return provenanceView{Protocols: true}
 	}
-	if t.Review != nil && t.Review.Live {
+	if t.Review() != nil && t.Review().Live {
 		return provenanceView{Reviews: true}
 	}
 	if !s.isOfStoredRun(t) {

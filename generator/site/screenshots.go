@@ -44,7 +44,7 @@ func (s *Site) rowsOfShots() map[string][]*trace.Requirement {
 	rows := map[string][]*trace.Requirement{}
 	for _, r := range s.p.Requirements {
 		for _, tr := range r.Traces {
-			for _, name := range slices.Concat(tr.Test.Screenshots, tr.Test.Artifacts) {
+			for _, name := range slices.Concat(tr.Test.Screenshots(), tr.Test.Artifacts()) {
 				a, _ := s.p.FindArtifact(tr.Test, name) // its page reports one that is missing
 				file := s.p.ArtifactFile(a)
 				rows[file] = append(rows[file], r)

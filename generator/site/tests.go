@@ -31,7 +31,7 @@ func (s *Site) testView(t *trace.Test, title string, note link) testView {
 		Note: note.Text, URL: note.URL,
 	}
 	if s.opts.FailureText {
-		test.Failure = t.Failure
+		test.Failure = t.Failure()
 	}
 	return test
 }
@@ -49,7 +49,7 @@ type noteKey struct {
 
 func keyOf(tr trace.Trace, r *trace.Requirement) noteKey {
 	t := tr.Test
-	key := noteKey{tier: t.Tier, file: t.File, via: tr.Via, review: t.Review, manual: t.Manual, linked: t.File}
+	key := noteKey{tier: t.Tier, file: t.File, via: tr.Via, review: t.Review(), manual: t.Manual(), linked: t.File}
 	if t.Origin == t.File {
 		key.line = t.Line // people wrote the result there
 	}
@@ -60,12 +60,12 @@ func keyOf(tr trace.Trace, r *trace.Requirement) noteKey {
 	if tr.Via != trace.ViaComment {
 		return key
 	}
-	i := slices.IndexFunc(t.Claims, func(claim trace.Claim) bool {
+	i := slices.IndexFunc(t.Claims(), func(claim trace.Claim) bool {
 		return claim.ID == r.ID || claim.ID == r.BareID() || strings.HasPrefix(claim.ID, r.BareID()+"~")
 	})
-	if i >= 0 && t.Claims[i].File != "" {
-		key.linked = t.Claims[i].File
-		key.line = t.Claims[i].Line
+	if i >= 0 && t.Claims()[i].File != "" {
+		key.linked = t.Claims()[i].File
+		key.line = t.Claims()[i].Line
 	}
 	return key
 }

@@ -59,7 +59,7 @@ func artifactsOf(records []trace.Test) map[string][]string {
 	tiers := map[string][]string{}
 	for i := range records {
 		t := &records[i]
-		for _, name := range slices.Concat(t.Screenshots, t.Artifacts) {
+		for _, name := range slices.Concat(t.Screenshots(), t.Artifacts()) {
 			if !slices.Contains(tiers[name], t.Tier) {
 				tiers[name] = append(tiers[name], t.Tier)
 			}

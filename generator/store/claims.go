@@ -14,7 +14,7 @@ func (r *run) findClaims() {
 	for _, set := range r.p.Sets {
 		for i := range set.Tests {
 			record := &set.Tests[i]
-			if t := r.p.StoredAs(set, i); t != nil && t != record && !evidence.SameClaims(t.Claims, record.Claims) {
+			if t := r.p.StoredAs(set, i); t != nil && t != record && !evidence.SameClaims(t.Claims(), record.Claims()) {
 				r.recorded[t] = record
 			}
 		}
@@ -27,7 +27,7 @@ func (r *run) asRecorded(t *trace.Test) *trace.Test {
 		return t
 	}
 	old := *t
-	old.Claims = r.recorded[t].Claims
+	old.SetClaims(r.recorded[t].Claims())
 	return &old
 }
 

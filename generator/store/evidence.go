@@ -142,4 +142,4 @@ func needsNoRun(p *project.Project) bool {
 }
 
 // isSigned reports whether a test is a review or a manual test, as its own file has it.
-func isSigned(t *trace.Test) bool { return isLiveReview(t) || t.Manual != nil }
+func isSigned(t *trace.Test) bool { return isLiveReview(t) || t.Manual() != nil }

@@ -22,7 +22,7 @@ func (r *run) annotatedRecords(set *evidence.Set) map[*trace.Test]*trace.Test {
 	for i := range set.Tests {
 		record := &set.Tests[i]
 		switch {
-		case record.Chain == nil && record.Other == "":
+		case record.Chain() == nil && record.Other() == "":
 		case record.Tier == trace.TierReview:
 			reviews = append(reviews, record)
 		default:
@@ -50,10 +50,10 @@ func (r *run) inherit(set string, t *trace.Test, annotated map[*trace.Test]*trac
 	was := cmp.Or(r.was[t], t)
 	from := cmp.Or(annotated[was], was)
 	record := *t
-	record.Chain = from.Chain
-	record.Other = from.Other
-	record.Screenshots = r.attached(set, t.Screenshots, was.Screenshots, evidence.AllIDs(was))
-	record.Artifacts = r.attached(set, t.Artifacts, was.Artifacts, evidence.AllIDs(was))
+	record.SetChain(from.Chain())
+	record.SetOther(from.Other())
+	record.SetScreenshots(r.attached(set, t.Screenshots(), was.Screenshots(), evidence.AllIDs(was)))
+	record.SetArtifacts(r.attached(set, t.Artifacts(), was.Artifacts(), evidence.AllIDs(was)))
 	return record
 }
 
@@ -64,7 +64,7 @@ func keepReviewTitles(old *evidence.Set, records []trace.Test) {
 		return
 	}
 	keyOf := func(t *trace.Test) string {
-		signed := cmp.Or(t.Review, &trace.Review{})
+		signed := cmp.Or(t.Review(), &trace.Review{})
 		ids := slices.Sorted(slices.Values(t.IDs))
 		return fmt.Sprintf("%q %q %t %q %q", t.File, ids, t.Status == trace.Pass, signed.By, signed.At)
 	}

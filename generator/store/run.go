@@ -71,7 +71,7 @@ func newRun(p *project.Project, reports []*report.Report, opts Options) (*run, e
 }
 
 // isLiveReview reports whether a test is a review that was read from its source, and not from a set.
-func isLiveReview(t *trace.Test) bool { return t.Review != nil && t.Review.Live }
+func isLiveReview(t *trace.Test) bool { return t.Review() != nil && t.Review().Live }
 
 // lay lays the run over the stored tests, and sorts out what stays of them.
 func (r *run) lay() {
@@ -111,7 +111,7 @@ func (r *run) takeTests(laid []*trace.Test) {
 			r.p.Place(t) // laying gave it more IDs
 		}
 		unclaimed := *t
-		unclaimed.Claims = nil
+		unclaimed.SetClaims(nil)
 		*t = evidence.Stored(t, r.p.Declared.Cited(&unclaimed))
 	})
 	r.Tests = laid
@@ -171,7 +171,7 @@ func (r *run) losses() (faults trace.Diagnostics) {
 			"restore it, or drop them with --prune", project.NameTests(tests))
 	}
 	for _, t := range r.laid.Missing {
-		if t.Chain != nil {
+		if t.Chain() != nil {
 			faults.Errorf("lost-chain", t.Origin, t.Line, "the run lacks %q, "+
 				"whose record holds a traceability chain; move the chain to another record, or drop it with --prune", t.Title)
 		}

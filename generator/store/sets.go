@@ -141,7 +141,7 @@ func (r *run) keptRecords(set *evidence.Set, reviewed bool) (kept []trace.Test) 
 		// Reviews that another program has stored give way to their sources.
 		superseded := record.Tier == trace.TierReview && reviewed
 		if stored := r.p.StoredAs(set, i); r.isKept[stored] && !superseded {
-			record.Claims = stored.Claims
+			record.SetClaims(stored.Claims())
 			kept = append(kept, record)
 		}
 	}

@@ -44,7 +44,7 @@ func ClaimTexts(claims []Claim) (texts []string) {
 
 // whereNamed returns the place at which a test names an ID: a claim, or else its result.
 func (d *Declared) whereNamed(t *Test, id string) (file string, line int) {
-	for _, c := range t.Claims {
+	for _, c := range t.Claims() {
 		claimed, _ := d.splitRevision(c.ID)
 		if claimed == id && c.File != "" {
 			return c.File, c.Line

@@ -72,7 +72,9 @@ func TestOnlySomePropertiesNameIDs(t *testing.T) {
 		requirements[0].Modules = []string{"app"}
 		m := Link(Input{
 			Requirements: requirements, Declared: Declare([]string{"R-1"}).WithProperties([]string{"Ticket"}),
-			Tests: []*Test{{Title: "adds", Status: Pass, Annotations: []Annotation{{Type: name, Value: "x/R-1-cart"}}}},
+			Tests: []*Test{{Title: "adds", Status: Pass, Details: Details{
+				Annotations: []Annotation{{Type: name, Value: "x/R-1-cart"}},
+			}.OrNil()}},
 		})
 		proved := m.Requirement("R-1").Verdict == Verified
 		warned := len(m.Diagnostics) == 1 && m.Diagnostics[0].Code == CodeUnclaimed

@@ -31,4 +31,4 @@ func (r *ManualRow) Outcome() string {
 }
 
 // ByHand reports whether a test is a review or is from a protocol, so that no runner has it.
-func (t *Test) ByHand() bool { return t.Tier == TierReview || t.Manual != nil }
+func (t *Test) ByHand() bool { return t.Tier == TierReview || t.Manual() != nil }

@@ -44,7 +44,7 @@ func ownTitleKey(t *Test) Key { return Key{Tier: t.Tier, Title: PlainTitle(t.Tit
 func couldBeSame(a, b *Test) bool {
 	agree := func(x, y string) bool { return x == "" || y == "" || x == y }
 	sameGroups := len(a.Groups) == 0 || len(b.Groups) == 0 || fullTitleKey(a) == fullTitleKey(b)
-	return a.Outside == b.Outside && sameGroups && agree(a.File, b.File) && agree(a.Project, b.Project)
+	return a.Outside == b.Outside && sameGroups && agree(a.File, b.File) && agree(a.Project(), b.Project())
 }
 
 // eachGroup sorts the unpaired tests into groups by a key, and has pair pair
@@ -66,8 +66,8 @@ func (m *Matching) pairNamesakes(g *group) {
 	g.putBestFirst()
 	ids := m.sortedIDs
 	for _, likeness := range []func(*Test) string{
-		func(t *Test) string { return t.Project + "\x00" + ids(t) + "\x00" + resultAndTags(t) },
-		func(t *Test) string { return t.Project + "\x00" + ids(t) },
+		func(t *Test) string { return t.Project() + "\x00" + ids(t) + "\x00" + resultAndTags(t) },
+		func(t *Test) string { return t.Project() + "\x00" + ids(t) },
 		func(t *Test) string { return ids(t) + "\x00" + resultAndTags(t) },
 		ids,
 		func(t *Test) string { return string(t.Status) },
@@ -77,7 +77,7 @@ func (m *Matching) pairNamesakes(g *group) {
 	pair(g)
 }
 
-func resultAndTags(t *Test) string { return string(t.Status) + "\x00" + strings.Join(t.Tags, "\x00") }
+func resultAndTags(t *Test) string { return string(t.Status) + "\x00" + strings.Join(t.Tags(), "\x00") }
 
 // sortedIDs is the IDs that a test names, as one text to compare.
 func (m *Matching) sortedIDs(t *Test) string {

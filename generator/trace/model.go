@@ -235,8 +235,8 @@ func (m *Model) decideAll(in Input) {
 
 // noteDoubts notes where a test's result is for other files than the project has now.
 func (r *Requirement) noteDoubts(t *Test, in Input) {
-	if t.Review != nil && t.Review.Hash != "" && t.Status == Pass {
-		if block, ok := in.Accepted.Blocks[t.File]; ok && block.Hash != t.Review.Hash {
+	if t.Review() != nil && t.Review().Hash != "" && t.Status == Pass {
+		if block, ok := in.Accepted.Blocks[t.File]; ok && block.Hash != t.Review().Hash {
 			r.Stale = append(r.Stale, t.File)
 		}
 	}

@@ -58,18 +58,18 @@ func (n naming) cited(d *Declared) []string {
 func (d *Declared) name(t *Test) naming {
 	s := scanner{Declared: d}
 	// The title of a live review, of a manual test, or of a failure outside any test, is not a user's claim.
-	if !t.Outside && t.Manual == nil && (t.Review == nil || !t.Review.Live) {
+	if !t.Outside && t.Manual() == nil && (t.Review() == nil || !t.Review().Live) {
 		s.fullTitle(t)
 	}
 	inTitle := len(s.ids)
-	for _, claim := range t.Claims {
+	for _, claim := range t.Claims() {
 		s.addCited(claim.ID)
 	}
 	inComments := len(s.ids) - inTitle
-	for _, tag := range t.Tags {
+	for _, tag := range t.Tags() {
 		s.tag(tag)
 	}
-	for _, a := range t.Annotations {
+	for _, a := range t.Annotations() {
 		s.annotation(a)
 	}
 	for _, id := range t.IDs {
@@ -95,7 +95,7 @@ func (s *scanner) fullTitle(t *Test) {
 	s.inSubtests = isGo
 	s.title(t.Title)
 	s.inSubtests = false
-	for _, part := range t.Parts {
+	for _, part := range t.Parts() {
 		if isGo {
 			s.text(part, false) // the name of one subtest may hold shorthand
 		}

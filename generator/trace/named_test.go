@@ -57,11 +57,13 @@ func TestWeakIDs(t *testing.T) {
 		"test_s3_upload":         "",
 	})
 	for want, test := range map[string]Test{
-		"S3":     {Title: "exports", Groups: []string{"S3: catalog"}},
-		"S1":     {Title: "cart S1: rounds", Parts: []string{"cart", "S1: rounds"}},
-		"S1 S3":  {Tags: []string{"@S1", "req:S3", "on S3 storage", "http:1.1"}},
-		"1.1":    {Annotations: []Annotation{{"story-id", "1.1"}}},
-		"REQ-10": {Annotations: []Annotation{{"protocol", "1.1"}, {"given", "a bucket on S3"}, {"issue", "see REQ-10"}}},
+		"S3":    {Title: "exports", Groups: []string{"S3: catalog"}},
+		"S1":    {Title: "cart S1: rounds", Details: Details{Parts: []string{"cart", "S1: rounds"}}.OrNil()},
+		"S1 S3": {Details: Details{Tags: []string{"@S1", "req:S3", "on S3 storage", "http:1.1"}}.OrNil()},
+		"1.1":   {Details: Details{Annotations: []Annotation{{"story-id", "1.1"}}}.OrNil()},
+		"REQ-10": {Details: Details{
+			Annotations: []Annotation{{"protocol", "1.1"}, {"given", "a bucket on S3"}, {"issue", "see REQ-10"}},
+		}.OrNil()},
 	} {
 		if got := strings.Join(someIDs.Named(&test), " "); got != want {
 			t.Errorf("%+v names %q, want %q", test, got, want)
@@ -109,7 +111,7 @@ func TestShorthand(t *testing.T) {
 		"AB-CD-001 AB-CD-002": {"TestLogin", "AB-CD-001/002"},
 		"AB-CD-001":           {"TestLogin", "AB-CD-001", "002"},
 	} {
-		test := &Test{Title: strings.Join(parts, "/"), Parts: parts}
+		test := &Test{Title: strings.Join(parts, "/"), Details: Details{Parts: parts}.OrNil()}
 		if got := strings.Join(someIDs.Named(test), " "); got != want {
 			t.Errorf("the subtests %q name %q, want %q", parts, got, want)
 		}
@@ -156,7 +158,7 @@ func FuzzNamed(f *testing.F) {
 		f.Add(title)
 	}
 	f.Fuzz(func(t *testing.T, title string) {
-		test := &Test{Title: title, Tags: []string{title}}
+		test := &Test{Title: title, Details: Details{Tags: []string{title}}.OrNil()}
 		ids := someIDs.Named(test)
 		if distinct := slices.Compact(
 			slices.Sorted(slices.Values(ids)),

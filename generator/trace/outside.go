@@ -20,7 +20,7 @@ const (
 func OutsideFailure(tier, file, group string) *Test {
 	t := &Test{Tier: tier, Title: cmp.Or(file, group, wholeRun) + outsideSuffix, File: file, Status: Fail, Outside: true}
 	if group != "" {
-		t.Parts = []string{group}
+		t.SetParts([]string{group})
 	}
 	return t
 }
@@ -29,8 +29,8 @@ func OutsideFailure(tier, file, group string) *Test {
 // A stored record has no Parts, and only its title says.
 func (t *Test) FailedGroups() []string {
 	name := strings.TrimSuffix(t.Title, outsideSuffix)
-	if len(t.Parts) > 0 || t.File != "" || name == wholeRun {
-		return t.Parts
+	if len(t.Parts()) > 0 || t.File != "" || name == wholeRun {
+		return t.Parts()
 	}
 	return []string{name}
 }

@@ -29,11 +29,11 @@ var outcomeRemedies = []struct {
 		"A test of it passed only on a retry. Make it pass first time.",
 	},
 	{
-		func(t *Test) bool { return t.NotRun && t.Manual != nil },
+		func(t *Test) bool { return t.NotRun && t.Manual() != nil },
 		"A manual test of it has a row with no result. Run it, and fill in its result, tester and date.",
 	},
 	{
-		func(t *Test) bool { return t.NotRun && t.Manual == nil },
+		func(t *Test) bool { return t.NotRun && t.Manual() == nil },
 		"A test of it is not run. Give its report or, if it was deleted, run `provedby evidence`.",
 	},
 	{

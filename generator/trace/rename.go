@@ -47,7 +47,7 @@ func (m *Matching) mayRename(earlier, later *Test) bool {
 	if earlier.Outside || later.Outside {
 		return false
 	}
-	if earlier.Project != "" && later.Project != "" && earlier.Project != later.Project {
+	if earlier.Project() != "" && later.Project() != "" && earlier.Project() != later.Project() {
 		return false
 	}
 	if earlier.Status == Pass {

@@ -243,7 +243,7 @@ func (r *Results) noteListed(pair *Pair, listed Source) {
 // report has no place for tags, as JUnit has none, or its tags are in doubt.
 func (r *Results) keepClaims(run *Run, pair *Pair) {
 	t := pair.Later
-	if t.Status == Pass || t.Outside || (len(t.Tags)+len(t.Annotations) > 0 && !run.Doubted) {
+	if t.Status == Pass || t.Outside || (len(t.Tags())+len(t.Annotations()) > 0 && !run.Doubted) {
 		return
 	}
 	own := r.declared.Named(t)

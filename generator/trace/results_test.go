@@ -118,7 +118,7 @@ func TestLayingARun(t *testing.T) {
 func TestPartialRunsAddUp(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-034")
 	stored := parseTests("crash|a|; pass|a|x; pass|a|y")
-	stored[1].Tags = []string{"@R-1"}
+	stored[1].SetTags([]string{"@R-1"})
 	results := NewResults(fewIDs, stored)
 	results.Lay(Run{Tests: parseTests("fail|a|x"), Partial: true})
 	results.Lay(Run{Tests: parseTests("pass|a|y"), Partial: true})
@@ -134,7 +134,7 @@ func TestOneProjectReplacesNoOther(t *testing.T) {
 		{"firefox", "fail x; pass x"}, {"firefox", "fail x; pass x"}, {"webkit", "pass x; pass x"},
 	} {
 		run := parseTests("pass|a|x")
-		run[0].Project = step[0]
+		run[0].SetProject(step[0])
 		results.Lay(Run{Tests: run, Partial: true})
 		if got := describeTests(results.Tests()); got != step[1] {
 			t.Errorf("after %s: got %q, want %q", step[0], got, step[1])

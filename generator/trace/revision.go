@@ -97,7 +97,7 @@ func (r *Requirement) missingNeeds(d *Declared) (missing []string) {
 // of it says, its tier does: unit is utest.
 func (d *Declared) isOfKind(t *Test, r *Requirement, kind string) bool {
 	stated := false
-	for _, claim := range t.Claims {
+	for _, claim := range t.Claims() {
 		if id, _ := d.splitRevision(claim.ID); claim.Kind != "" && (id == r.ID || id == r.BareID()) {
 			stated = true
 			if claim.Kind == kind {

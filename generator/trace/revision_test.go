@@ -7,7 +7,9 @@ import (
 
 func TestRevisionsAndNeeds(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-053")
-	claim := func(kind, id string) Test { return Test{Claims: []Claim{{Kind: kind, ID: id}}} }
+	claim := func(kind, id string) Test {
+		return Test{Details: Details{Claims: []Claim{{Kind: kind, ID: id}}}.OrNil()}
+	}
 	for _, tt := range []struct {
 		name, covers, code string
 		test               Test
@@ -43,7 +45,9 @@ func TestRevisionsAndNeeds(t *testing.T) {
 func TestARecordKeepsTheRevision(t *testing.T) {
 	t.Attr("requirement", "PB-MODEL-053")
 	ids := DeclareAll([]Requirement{{ID: "dsn~round", Revision: "2"}, {ID: "R-1"}})
-	got := ids.Cited(&Test{Title: "R-1", Annotations: []Annotation{{Type: "covers", Value: "dsn~round~1"}}})
+	got := ids.Cited(&Test{Title: "R-1", Details: Details{
+		Annotations: []Annotation{{Type: "covers", Value: "dsn~round~1"}},
+	}.OrNil()})
 	if want := []string{"R-1", "dsn~round~1"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -36,7 +36,9 @@ func TestBareIDs(t *testing.T) {
 		{Test{Title: "FR-1", Modules: []string{"pay"}}, "pay/FR-1 title", ""},
 		{Test{Title: "test_fr_1", Groups: []string{"CartTest"}}, "cart/FR-1 title", ""},
 		{Test{Title: "the cart API: FR-1"}, "cart-api/FR-1 title", ""},
-		{Test{Title: "pay", Claims: []Claim{{ID: "FR-1"}}, IDs: []string{"pay/FR-1"}}, "pay/FR-1 comment", ""},
+		{Test{Title: "pay", IDs: []string{"pay/FR-1"}, Details: Details{
+			Claims: []Claim{{ID: "FR-1"}},
+		}.OrNil()}, "pay/FR-1 comment", ""},
 		{Test{Title: "GET /cart/7"}, "", ""},
 		{Test{Title: "pay/FR-2"}, "", CodeUnresolved},
 		{Test{Title: "gone/FR-2"}, "", CodeUnresolved},

@@ -38,53 +38,33 @@ const (
 	TierManual  = "manual"
 )
 
-// Test is one test with its result.
+// Test is one test with its result. A project may have a million, so all that few of them have is in Details.
 type Test struct {
 	Tier string
 	// Title is the full title, less what stands in Groups.
 	Title string
 	// Groups are the enclosing groups that Title leaves out, outermost first.
 	Groups []string
-	// Parts are the groups and the test's own title where Title joins several.
-	// Only a fresh report knows them.
-	Parts []string
 	// File is relative to the project. For a Go test it is the package's folder.
-	File string
-	// Project is the Playwright project that ran it. Evidence stores none, since
-	// it is written from whole runs.
-	Project string
-	Status  Status
+	File   string
+	Status Status
 	// NotRun marks a test that is known of and has no result. Its Status is Skip.
 	NotRun bool
-	Tags   []string
-	// Annotations are annotations, properties and attributes. They can be
-	// volatile, so only the IDs that they name are stored.
-	Annotations []Annotation
-	// Claims are what its source code names.
-	Claims []Claim
+	// Outside marks a load, build, hook or crash failure, which is no test's own.
+	Outside bool
 	// IDs are named outright: by a stored record, a review, or a failure
 	// outside any test. Declared.Named adds those of the title and tags.
 	IDs []string
 	// Issues are stored issue references. IssueRefs adds those of the title.
-	Issues []int
-	// Screenshots and Artifacts are file names in the evidence folder of a
-	// module that holds the test.
-	Screenshots, Artifacts []string
-	// Outside marks a load, build, hook or crash failure, which is no test's own.
-	Outside bool
-	// Failure can hold secrets, and is never stored with the evidence.
-	Failure  string
+	Issues   []int
 	Duration time.Duration
-	Review   *Review
-	Manual   *Manual
-	Chain    *Chain
-	// Other is the keys of a stored record that provedby does not know, as a JSON object.
-	Other string
 	// Modules hold the test in their evidence. Shared scaffold has none.
 	Modules []string
 	// Origin and Line say where the result was read, for diagnostics.
 	Origin string
 	Line   int
+	// Details may be nil, and copies of a test share it. So read and set its fields through the test's methods.
+	Details *Details
 }
 
 // Outcome is the status as people read it: also "not run" and "pending review".

@@ -189,5 +189,5 @@ func CountCases(tests []*trace.Test) int {
 // standsAlone reports whether a test has something to show that a count would hide.
 func standsAlone(t *trace.Test) bool {
 	return t.Status == trace.Fail || t.Status == trace.Flaky || t.Outside ||
-		t.Review != nil || t.Manual != nil || t.Chain != nil || len(t.Screenshots)+len(t.Artifacts) > 0
+		t.Review() != nil || t.Manual() != nil || t.Chain() != nil || len(t.Screenshots())+len(t.Artifacts()) > 0
 }

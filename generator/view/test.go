@@ -42,26 +42,26 @@ type Test struct {
 // secrets may be shown, its Failure.
 func TestOf(t *trace.Test) Test {
 	test := Test{
-		Result: resultOf(t), Modules: t.Modules, Groups: t.Groups, File: t.File, Tags: t.Tags,
-		Issues: trace.IssueRefs(t), Screenshots: t.Screenshots, Artifacts: t.Artifacts,
-		Outside: t.Outside, Chain: t.Chain, Manual: manualOf(t.Manual),
+		Result: resultOf(t), Modules: t.Modules, Groups: t.Groups, File: t.File, Tags: t.Tags(),
+		Issues: trace.IssueRefs(t), Screenshots: t.Screenshots(), Artifacts: t.Artifacts(),
+		Outside: t.Outside, Chain: t.Chain(), Manual: manualOf(t.Manual()),
 	}
-	if t.Review != nil {
-		test.ReviewedBy = t.Review.By
-		test.ReviewedAt = t.Review.At
+	if t.Review() != nil {
+		test.ReviewedBy = t.Review().By
+		test.ReviewedAt = t.Review().At
 	}
 	return test
 }
 
 // Reviewed says who made a review or ran a manual test, and when. It is empty for any other test.
 func Reviewed(t *trace.Test) string {
-	if t.Manual != nil && t.Manual.Tester != "" && !t.NotRun {
-		return "tested by " + Join(" on ", t.Manual.Tester, t.Manual.Date)
+	if t.Manual() != nil && t.Manual().Tester != "" && !t.NotRun {
+		return "tested by " + Join(" on ", t.Manual().Tester, t.Manual().Date)
 	}
-	if t.Review == nil || t.Review.By == "" {
+	if t.Review() == nil || t.Review().By == "" {
 		return ""
 	}
-	return "reviewed by " + Join(" on ", t.Review.By, t.Review.At)
+	return "reviewed by " + Join(" on ", t.Review().By, t.Review().At)
 }
 
 // Join joins the parts that are not empty.

@@ -13,7 +13,7 @@ type Trace struct {
 
 func traceOf(tr trace.Trace) Trace {
 	t := tr.Test
-	return Trace{Result: resultOf(t), Via: tr.Via, Groups: t.Groups, File: t.File, Failure: t.Failure}
+	return Trace{Result: resultOf(t), Via: tr.Via, Groups: t.Groups, File: t.File, Failure: t.Failure()}
 }
 
 // TraceRef is a trace that points into a list of tests.

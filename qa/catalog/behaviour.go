@@ -68,9 +68,9 @@ func (b *Behaviour) addTest(t *Test) {
 			b.Suites = append(b.Suites, suite)
 		}
 	}
-	b.fillFrom(b.ID, t.Result.Annotations)
+	b.fillFrom(b.ID, t.Result.Annotations())
 	if t.listed != nil {
-		b.fillFrom(b.ID, t.listed.Test.Annotations)
+		b.fillFrom(b.ID, t.listed.Test.Annotations())
 	}
 }
 

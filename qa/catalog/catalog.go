@@ -147,7 +147,7 @@ func (d *Definition) with(outcome store.Outcome) *trace.Test {
 }
 
 func (c *Catalog) place(t *trace.Test) *Place {
-	key := [3]string{t.Tier, t.File, strings.Join(t.Tags, "\x00")}
+	key := [3]string{t.Tier, t.File, strings.Join(t.Tags(), "\x00")}
 	if known := c.places[key]; known != nil {
 		return known
 	}

@@ -190,7 +190,7 @@ func (p *Provider) Results(ctx context.Context, pipeline *Pipeline) (*Results, e
 	}
 	for _, r := range c.Reports {
 		for i := range r.Tests {
-			r.Tests[i].Failure = p.redact(r.Tests[i].Failure)
+			r.Tests[i].SetFailure(p.redact(r.Tests[i].Failure()))
 		}
 		for i := range r.Errors {
 			r.Errors[i].Message = p.redact(r.Errors[i].Message)

@@ -59,10 +59,10 @@ func adopt(t, known *trace.Test) {
 	t.File = known.File
 	t.Title = known.Title
 	t.Groups = known.Groups
-	t.Parts = known.Parts
-	if len(t.Tags)+len(t.Annotations) == 0 {
-		t.Tags = known.Tags
-		t.Annotations = known.Annotations
+	t.SetParts(known.Parts())
+	if len(t.Tags())+len(t.Annotations()) == 0 {
+		t.SetTags(known.Tags())
+		t.SetAnnotations(known.Annotations())
 		t.IDs = known.IDs
 	}
 }

@@ -34,8 +34,8 @@ func HasResults(reports []*report.Report) bool {
 func (l *Ledger) Append(
 	ctx context.Context, db *store.Store, in *Intake, tests []*trace.Test, now time.Time,
 ) (r *Run, added bool, err error) {
-	failed := lists.Without(tests, func(t *trace.Test) bool { return t.Failure == "" })
-	documents, err := db.Index(ctx, store.TextStart, len(failed), func(i int) string { return failed[i].Failure })
+	failed := lists.Without(tests, func(t *trace.Test) bool { return t.Failure() == "" })
+	documents, err := db.Index(ctx, store.TextStart, len(failed), func(i int) string { return failed[i].Failure() })
 	if err != nil {
 		return nil, false, err
 	}
@@ -43,7 +43,7 @@ func (l *Ledger) Append(
 	texts := map[store.Document]string{}
 	for i, t := range failed {
 		failures[t] = documents[i]
-		texts[documents[i]] = t.Failure
+		texts[documents[i]] = t.Failure()
 	}
 	for {
 		b := l.newBatch(in, now)

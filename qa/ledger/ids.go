@@ -60,10 +60,10 @@ func (l *Ledger) idsIn(reports [][]*trace.Test) (all []string) {
 	owners := map[string]string{}
 	for _, tests := range reports {
 		ids := TestIDs(tests)
-		if !slices.ContainsFunc(tests, func(t *trace.Test) bool { return t.Project == "" }) {
+		if !slices.ContainsFunc(tests, func(t *trace.Test) bool { return t.Project() == "" }) {
 			last := map[[2]string]int{}
 			for _, i := range bestFirst(tests) {
-				project := tests[i].Project
+				project := tests[i].Project()
 				key := [2]string{Numbered(ids[i], 1), project}
 				for free := false; !free; {
 					last[key]++

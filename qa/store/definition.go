@@ -21,10 +21,10 @@ type Definition struct {
 // Define returns the definition of a test.
 func Define(id string, t *trace.Test) Definition {
 	d := Definition{
-		ID: id, Tier: t.Tier, Title: t.Title, File: t.File, Project: t.Project,
-		Groups: t.Groups, Parts: t.Parts, Tags: t.Tags, IDs: t.IDs, Outside: t.Outside,
+		ID: id, Tier: t.Tier, Title: t.Title, File: t.File, Project: t.Project(),
+		Groups: t.Groups, Parts: t.Parts(), Tags: t.Tags(), IDs: t.IDs, Outside: t.Outside,
 	}
-	for _, a := range t.Annotations {
+	for _, a := range t.Annotations() {
 		d.Annotations = append(d.Annotations, [2]string{a.Type, a.Value})
 	}
 	return d
@@ -33,11 +33,12 @@ func Define(id string, t *trace.Test) Definition {
 // Test returns the test that is defined, with no result.
 func (d *Definition) Test() trace.Test {
 	t := trace.Test{
-		Tier: d.Tier, Title: d.Title, File: d.File, Project: d.Project,
-		Groups: d.Groups, Parts: d.Parts, Tags: d.Tags, IDs: d.IDs, Outside: d.Outside,
+		Tier: d.Tier, Title: d.Title, File: d.File,
+		Groups: d.Groups, IDs: d.IDs, Outside: d.Outside,
+		Details: trace.Details{Project: d.Project, Parts: d.Parts, Tags: d.Tags}.OrNil(),
 	}
 	for _, a := range d.Annotations {
-		t.Annotations = append(t.Annotations, trace.Annotation{Type: a[0], Value: a[1]})
+		t.SetAnnotations(append(t.Annotations(), trace.Annotation{Type: a[0], Value: a[1]}))
 	}
 	return t
 }

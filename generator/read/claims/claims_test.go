@@ -81,7 +81,7 @@ func describe(t *testing.T, files fstest.MapFS) (lines []string) {
 		lines = append(lines, strings.TrimSpace(result.Title+": "+idsOf(joined.Claims[i])))
 	}
 	for _, test := range joined.NotRun {
-		lines = append(lines, "not run "+test.Title+": "+idsOf(test.Claims))
+		lines = append(lines, "not run "+test.Title+": "+idsOf(test.Claims()))
 	}
 	for _, link := range source.CodeLinks {
 		lines = append(lines, fmt.Sprintf("link %s:%d: %s", link.File, link.Line, link))

@@ -111,7 +111,7 @@ func FuzzRead(f *testing.F) {
 			source, _ := readFile(tt.file, text)
 			results := []*trace.Test{{Title: title, File: tt.file}, {Title: title, Groups: []string{title}}}
 			for _, test := range source.Join(results).NotRun {
-				for _, c := range test.Claims {
+				for _, c := range test.Claims() {
 					if c.Line < 1 || c.Line > lines {
 						t.Errorf("%s has a claim on line %d of %d", tt.file, c.Line, lines)
 					}

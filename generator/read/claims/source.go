@@ -172,7 +172,8 @@ func (t *test) isExpected() bool {
 func (t *test) unseen(tier string) *trace.Test {
 	unseen := &trace.Test{
 		Tier: tier, Title: t.name, Groups: t.in.shownNames(), File: t.file.place, Status: trace.Skip, NotRun: true,
-		Claims: t.claims, Origin: t.home.name, Line: t.line,
+		Origin: t.home.name, Line: t.line,
+		Details: trace.Details{Claims: t.claims}.OrNil(),
 	}
 	switch {
 	case t.style.byClass:

@@ -86,8 +86,8 @@ func TestALostMarkerIsAnError(t *testing.T) {
 func TestGeneratedTables(t *testing.T) {
 	tied := &trace.Test{Tier: "unit", Title: "a|b my_name _c_ (#7)"}
 	requirements := tracing(
-		&trace.Test{Tier: "browser", Title: "shows", Project: "chromium"},
-		&trace.Test{Tier: "browser", Title: "shows", Project: "firefox"},
+		&trace.Test{Tier: "browser", Title: "shows", Details: trace.Details{Project: "chromium"}.OrNil()},
+		&trace.Test{Tier: "browser", Title: "shows", Details: trace.Details{Project: "firefox"}.OrNil()},
 		&trace.Test{Tier: "unit", Title: "did not load", Outside: true},
 		tied,
 	)

@@ -32,7 +32,7 @@ func withClaimed(ids []string, claims []trace.Claim) []string {
 }
 
 // AllIDs returns the IDs of a record, those of its claims included.
-func AllIDs(record *trace.Test) []string { return withClaimed(record.IDs, record.Claims) }
+func AllIDs(record *trace.Test) []string { return withClaimed(record.IDs, record.Claims()) }
 
 // SameClaims reports whether a record would keep the same of both lists.
 func SameClaims(a, b []trace.Claim) bool {
@@ -66,7 +66,7 @@ type NotRun struct {
 // NotRunOf returns what a set keeps of tests that are not run, sorted.
 func NotRunOf(tests []*trace.Test) (entries []NotRun) {
 	for _, t := range tests {
-		entries = append(entries, NotRun{t.Title, t.Tier, t.File, t.Groups, trace.ClaimTexts(t.Claims)})
+		entries = append(entries, NotRun{t.Title, t.Tier, t.File, t.Groups, trace.ClaimTexts(t.Claims())})
 	}
 	return distinctNotRun(entries)
 }
@@ -89,7 +89,8 @@ func NotRunTests(entries []NotRun) (tests []*trace.Test) {
 	for _, n := range distinctNotRun(slices.Clone(entries)) {
 		tests = append(tests, &trace.Test{
 			Tier: cmp.Or(n.Suite, trace.TierUnit), Title: n.Test, Groups: n.Groups, File: n.File,
-			Status: trace.Skip, NotRun: true, Claims: parseClaims(n.Claims), Origin: n.File,
+			Status: trace.Skip, NotRun: true, Origin: n.File,
+			Details: trace.Details{Claims: parseClaims(n.Claims)}.OrNil(),
 		})
 	}
 	return tests

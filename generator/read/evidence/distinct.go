@@ -63,7 +63,7 @@ func (d *Distinct) TestOf(set *Set, record int) *trace.Test {
 
 // add takes in a record of the set with that number, and returns the place of its test.
 func (d *Distinct) add(record *trace.Test, set int32, known *alikeTests) int32 {
-	if record.Review != nil && record.Review.Live {
+	if record.Review() != nil && record.Review().Live {
 		return noTest
 	}
 	next := int32(len(d.Tests))
@@ -74,9 +74,9 @@ func (d *Distinct) add(record *trace.Test, set int32, known *alikeTests) int32 {
 	}
 	t := d.editable(place)
 	t.Modules = append(t.Modules, record.Modules...)
-	t.Chain = cmp.Or(t.Chain, record.Chain)
-	t.Screenshots = union(t.Screenshots, record.Screenshots)
-	t.Artifacts = union(t.Artifacts, record.Artifacts)
+	t.SetChain(cmp.Or(t.Chain(), record.Chain()))
+	t.SetScreenshots(union(t.Screenshots(), record.Screenshots()))
+	t.SetArtifacts(union(t.Artifacts(), record.Artifacts()))
 	return place
 }
 
@@ -148,7 +148,7 @@ func (a *alikeTests) fingerprint(t *trace.Test) uint64 {
 	h.SetSeed(a.seed)
 	maphash.WriteComparable(&h, t.Key())
 	maphash.WriteComparable(&h, t.Status)
-	for _, tag := range t.Tags {
+	for _, tag := range t.Tags() {
 		maphash.WriteComparable(&h, tag)
 	}
 	// The order of the IDs does not matter.

@@ -99,16 +99,16 @@ func differences(stored, fresh *trace.Test) (found []string) {
 	if len(stored.Groups) > 0 && !slices.Equal(stored.Groups, fresh.Groups) {
 		found = append(found, wasIn+strings.Join(stored.Groups, " › "))
 	}
-	changedTags := slices.Concat(lacking(stored.Tags, fresh.Tags), lacking(fresh.Tags, stored.Tags))
-	if len(stored.Tags) > 0 && len(changedTags) > 0 {
-		found = append(found, "had the tags "+strings.Join(stored.Tags, ", "))
+	changedTags := slices.Concat(lacking(stored.Tags(), fresh.Tags()), lacking(fresh.Tags(), stored.Tags()))
+	if len(stored.Tags()) > 0 && len(changedTags) > 0 {
+		found = append(found, "had the tags "+strings.Join(stored.Tags(), ", "))
 	}
 	lost := lacking(stored.IDs, fresh.IDs)
 	if len(lost) > 0 {
 		found = append(found, "no longer names "+strings.Join(lost, ", "))
 	}
-	if !SameClaims(stored.Claims, fresh.Claims) {
-		found = append(found, "its source claimed "+cmp.Or(strings.Join(trace.ClaimTexts(stored.Claims), ", "), "nothing"))
+	if !SameClaims(stored.Claims(), fresh.Claims()) {
+		found = append(found, "its source claimed "+cmp.Or(strings.Join(trace.ClaimTexts(stored.Claims()), ", "), "nothing"))
 	}
 	return found
 }

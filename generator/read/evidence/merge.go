@@ -67,17 +67,17 @@ func mergeRecord(base, ours, theirs *trace.Test) trace.Test {
 	}
 	merged.File = changedOf(base.File, ours.File, theirs.File)
 	merged.Groups = changedOf(base.Groups, ours.Groups, theirs.Groups)
-	merged.Chain = changedOf(base.Chain, ours.Chain, theirs.Chain)
-	merged.Other = changedOf(base.Other, ours.Other, theirs.Other)
-	merged.Review = changedOf(base.Review, ours.Review, theirs.Review)
-	merged.Screenshots = mergeNames(base.Screenshots, ours.Screenshots, theirs.Screenshots)
-	merged.Artifacts = mergeNames(base.Artifacts, ours.Artifacts, theirs.Artifacts)
+	merged.SetChain(changedOf(base.Chain(), ours.Chain(), theirs.Chain()))
+	merged.SetOther(changedOf(base.Other(), ours.Other(), theirs.Other()))
+	merged.SetReview(changedOf(base.Review(), ours.Review(), theirs.Review()))
+	merged.SetScreenshots(mergeNames(base.Screenshots(), ours.Screenshots(), theirs.Screenshots()))
+	merged.SetArtifacts(mergeNames(base.Artifacts(), ours.Artifacts(), theirs.Artifacts()))
 	if merged.Status != trace.Pass {
 		base = &trace.Test{} // a bad result reaches all that either side names
 	}
-	merged.Tags = mergeNames(base.Tags, ours.Tags, theirs.Tags)
+	merged.SetTags(mergeNames(base.Tags(), ours.Tags(), theirs.Tags()))
 	merged.IDs = mergeNames(base.IDs, ours.IDs, theirs.IDs)
-	merged.Claims = mergeClaims(base.Claims, ours.Claims, theirs.Claims)
+	merged.SetClaims(mergeClaims(base.Claims(), ours.Claims(), theirs.Claims()))
 	return merged
 }
 

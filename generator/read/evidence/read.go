@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -106,12 +107,19 @@ func (s *Set) ParseChain(text []byte) (*trace.Chain, error) {
 func (r *reader) test(rec *record, line int) trace.Test {
 	t := trace.Test{
 		Tier: cmp.Or(rec.Suite, trace.TierUnit), Title: cmp.Or(rec.Test, rec.Title), Groups: rec.Groups, File: rec.File,
-		Status: rec.Status, Tags: rec.Tags, IDs: rec.RequirementIDs, Issues: rec.IssueRefs,
-		Screenshots: rec.Screenshots, Artifacts: rec.Artifacts, Outside: rec.Outside,
-		Other: string(rec.Other), Modules: r.modules, Origin: r.set.File, Line: line,
+		Status: rec.Status, IDs: rec.RequirementIDs, Issues: rec.IssueRefs, Outside: rec.Outside,
+		Modules: r.modules, Origin: r.set.File, Line: line,
+		Details: trace.Details{
+			Tags: rec.Tags, Screenshots: rec.Screenshots, Artifacts: rec.Artifacts, Other: string(rec.Other),
+		}.OrNil(),
 	}
-	t.Claims = parseClaims(rec.Claims)
-	t.IDs = withoutClaimed(t.IDs, t.Claims)
+	t.SetClaims(parseClaims(rec.Claims))
+	t.IDs = withoutClaimed(t.IDs, t.Claims())
+	for i, id := range t.IDs {
+		if at := strings.Index(t.Title, id); at >= 0 {
+			t.IDs[i] = t.Title[at : at+len(id)] // so that it is in memory once
+		}
+	}
 	if rec.Passed != nil && (t.Status == "" || t.Status == trace.Pass) {
 		t.Status = trace.Fail
 		if *rec.Passed {
@@ -119,17 +127,17 @@ func (r *reader) test(rec *record, line int) trace.Test {
 		}
 	}
 	if rec.ReviewedBy != "" || rec.ReviewedAt != "" || rec.Copied {
-		t.Review = &trace.Review{By: rec.ReviewedBy, At: rec.ReviewedAt, Live: rec.Copied}
+		t.SetReview(&trace.Review{By: rec.ReviewedBy, At: rec.ReviewedAt, Live: rec.Copied})
 	}
-	var err error
-	t.Chain, err = r.set.ParseChain(rec.Traceability)
+	chain, err := r.set.ParseChain(rec.Traceability)
+	t.SetChain(chain)
 	if err != nil {
 		r.fault(line, "%v; %s", err, restore)
 	}
 	if !t.Status.Valid() {
 		r.fault(line, "the test %q has the unknown status %q; use pass, fail, skip or flaky", t.Title, t.Status)
 	}
-	for _, name := range slices.Concat(t.Screenshots, t.Artifacts) {
+	for _, name := range slices.Concat(t.Screenshots(), t.Artifacts()) {
 		if !fs.ValidPath(name) || name == "." {
 			r.fault(line, "%q is not in the evidence folder; put the file there, and name it alone", name)
 		}

@@ -74,25 +74,25 @@ func (w *recordWriter) write(t *trace.Test, chain []byte) error {
 	}
 	w.key("issueRefs")
 	w.WriteString("[" + strings.Join(issues, ", ") + "]")
-	if len(t.Screenshots) > 0 || !w.shape.title {
-		w.list("screenshots", t.Screenshots)
+	if len(t.Screenshots()) > 0 || !w.shape.title {
+		w.list("screenshots", t.Screenshots())
 	}
 	w.optionalText("file", t.File)
 	w.optionalList("groups", t.Groups)
-	w.optionalList("tags", t.Tags)
-	w.optionalList("claims", trace.ClaimTexts(t.Claims))
-	w.optionalList("artifacts", t.Artifacts)
+	w.optionalList("tags", t.Tags())
+	w.optionalList("claims", trace.ClaimTexts(t.Claims()))
+	w.optionalList("artifacts", t.Artifacts())
 	if chain != nil {
 		w.key("traceability")
 		w.Write(chain)
 	}
-	if t.Review != nil {
-		w.optionalText("reviewedBy", t.Review.By)
-		w.optionalText("reviewedAt", t.Review.At)
-		w.flag("copied", t.Review.Live)
+	if t.Review() != nil {
+		w.optionalText("reviewedBy", t.Review().By)
+		w.optionalText("reviewedAt", t.Review().At)
+		w.flag("copied", t.Review().Live)
 	}
 	w.flag("outside", t.Outside)
-	err := w.members(t.Other)
+	err := w.members(t.Other())
 	w.WriteString("\n    }")
 	return err
 }

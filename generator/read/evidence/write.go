@@ -18,9 +18,13 @@ import (
 // text. ids are the IDs that it names, beside those of its claims.
 func Stored(t *trace.Test, ids []string) trace.Test {
 	return trace.Test{
-		Tier: t.Tier, Title: t.Title, Groups: t.Groups, File: t.File, Status: t.Status, Tags: t.Tags,
-		IDs: ids, Issues: trace.IssueRefs(t), Screenshots: t.Screenshots, Artifacts: t.Artifacts,
-		Outside: t.Outside, Review: t.Review, Chain: t.Chain, Modules: t.Modules, Origin: t.Origin, Claims: t.Claims,
+		Tier: t.Tier, Title: t.Title, Groups: t.Groups, File: t.File, Status: t.Status,
+		IDs: ids, Issues: trace.IssueRefs(t),
+		Outside: t.Outside, Modules: t.Modules, Origin: t.Origin,
+		Details: trace.Details{
+			Tags: t.Tags(), Screenshots: t.Screenshots(), Artifacts: t.Artifacts(),
+			Review: t.Review(), Chain: t.Chain(), Claims: t.Claims(),
+		}.OrNil(),
 	}
 }
 
@@ -40,7 +44,7 @@ func (s *Set) Records() (*Records, error) {
 	w := recordWriter{shape: s.Shape}
 	for i := range s.Tests {
 		t := &s.Tests[i]
-		chain, err := s.chainText(t.Chain, recordMargin)
+		chain, err := s.chainText(t.Chain(), recordMargin)
 		if err != nil {
 			return nil, err
 		}

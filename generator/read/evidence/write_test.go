@@ -45,10 +45,10 @@ func TestASetReadsBackAsItWasWritten(t *testing.T) {
 			Status: rapid.SampledFrom(trace.Statuses).Draw(t, "status"),
 			Groups: rapid.SliceOfN(word, 0, 2).
 				Draw(t, "groups"),
-			Tags: rapid.SliceOfN(word, 0, 2).Draw(t, "tags"),
 			IDs: rapid.SliceOfN(word, 0, 2).
 				Draw(t, "ids"),
 			Outside: rapid.Bool().Draw(t, "outside"),
+			Details: trace.Details{Tags: rapid.SliceOfN(word, 0, 2).Draw(t, "tags")}.OrNil(),
 		}
 	}))
 	for seed := range 50 {
@@ -103,13 +103,15 @@ func TestDrift(t *testing.T) {
 	}{
 		{
 			"a record with no groups or tags", tests{{Title: "a"}},
-			tests{{Title: "a", File: "f", Groups: []string{"g"}, Tags: []string{"t"}}}, nil,
+			tests{{Title: "a", File: "f", Groups: []string{"g"}, Details: trace.Details{Tags: []string{"t"}}.OrNil()}}, nil,
 		},
 		{
 			"another group", tests{{Title: "a", Groups: []string{"g"}}},
 			tests{{Title: "a", Groups: []string{"h"}}}, []Kind{Changed},
 		},
-		{"a lost tag", tests{{Title: "a", Tags: []string{"t"}}}, tests{{Title: "a"}}, []Kind{Changed}},
+		{"a lost tag", tests{{Title: "a", Details: trace.Details{
+			Tags: []string{"t"},
+		}.OrNil()}}, tests{{Title: "a"}}, []Kind{Changed}},
 		{"another tier", tests{{Tier: "browser", Title: "a"}}, tests{{Tier: "unit", Title: "a"}}, []Kind{Missing, New}},
 		{
 			"one of two fails", tests{{Title: "a"}, {Title: "a"}},

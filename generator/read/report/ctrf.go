@@ -43,8 +43,11 @@ type ctrfTest struct {
 func (r *reader) ctrfTest(c *ctrfTest) {
 	r.begin("ctrf", trace.TierUnit)
 	t := trace.Test{
-		Title: c.Name, File: c.File, Status: trace.Skip, Tags: c.Tags.tags(), Annotations: labels(c.Labels),
-		Failure: paragraphs(c.Message, c.Trace), Duration: durationOf(c.Duration, time.Millisecond),
+		Title: c.Name, File: c.File, Status: trace.Skip,
+		Duration: durationOf(c.Duration, time.Millisecond),
+		Details: trace.Details{
+			Tags: c.Tags.tags(), Annotations: labels(c.Labels), Failure: paragraphs(c.Message, c.Trace),
+		}.OrNil(),
 	}
 	if c.Status != "other" {
 		t.Status = r.knownStatus(c.Status, c.Name)
@@ -53,7 +56,7 @@ func (r *reader) ctrfTest(c *ctrfTest) {
 	for _, attempt := range c.Attempts {
 		if attempt.Status == "failed" {
 			retried = true
-			t.Failure = paragraphs(attempt.Message, t.Failure)
+			t.SetFailure(paragraphs(attempt.Message, t.Failure()))
 		}
 	}
 	if c.RawStatus == "interrupted" {
@@ -61,7 +64,9 @@ func (r *reader) ctrfTest(c *ctrfTest) {
 	} else if retried && t.Status == trace.Pass {
 		t.Status = trace.Flaky
 	}
-	t.Groups, t.Parts = c.place()
+	groups, parts := c.place()
+	t.Groups = groups
+	t.SetParts(parts)
 	r.add(t)
 }
 

@@ -63,7 +63,7 @@ func (r *reader) cucumber(f *cucumberFeature, status string) {
 	}
 	isOwnFailure := status == "hook_error" || status == "cleanup_error" || !failed && statusOf(status) == trace.Fail
 	if rest.Status == trace.Fail {
-		r.failOutside(file, "", rest.Failure)
+		r.failOutside(file, "", rest.Failure())
 	} else if isOwnFailure {
 		r.failOutside(file, "", "the feature ended as "+status)
 	}
@@ -83,12 +83,12 @@ func (r *reader) cucumberScenarios(f *cucumberFeature) (scenarios []trace.Test, 
 		if status := f.statusAt(i); status != "" {
 			t.Status = worst(t.Status, r.knownStatus(status, e.Name))
 		}
-		t.Tags = slices.Concat(f.Tags, e.Tags).tags()
+		t.SetTags(slices.Concat(f.Tags, e.Tags).tags())
 		// behave writes each try of a scenario.
 		if e.Location != nil && slices.Equal(e.Location, lastLocation) {
 			last := &scenarios[len(scenarios)-1]
 			last.Status = afterRetry(last.Status, t.Status)
-			last.Failure = cmp.Or(t.Failure, last.Failure)
+			last.SetFailure(cmp.Or(t.Failure(), last.Failure()))
 		} else {
 			scenarios = append(scenarios, t)
 		}
@@ -133,6 +133,6 @@ func (r *reader) cucumberStep(t *trace.Test, step cucumberStep) {
 	t.Duration += durationOf(step.Result.Duration, time.Nanosecond)
 	if status == trace.Fail {
 		message := cmp.Or(strings.Join(step.Result.Message, "\n"), "a step ended as "+step.Result.Status)
-		t.Failure = paragraphs(t.Failure, message)
+		t.SetFailure(paragraphs(t.Failure(), message))
 	}
 }

@@ -47,9 +47,9 @@ type Note struct {
 
 func lineOf(t *trace.Test) *Line {
 	line := &Line{Title: t.Title, File: t.File, Status: t.Status, Groups: t.Groups}
-	if len(t.Tags) > 0 || len(t.Annotations) > 0 || t.Failure != "" {
-		line.Detail = &Detail{Tags: t.Tags, Failure: t.Failure}
-		for _, a := range t.Annotations {
+	if len(t.Tags()) > 0 || len(t.Annotations()) > 0 || t.Failure() != "" {
+		line.Detail = &Detail{Tags: t.Tags(), Failure: t.Failure()}
+		for _, a := range t.Annotations() {
 			line.Annotations = append(line.Annotations, Note(a))
 		}
 	}

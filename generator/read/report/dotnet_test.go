@@ -82,12 +82,12 @@ func TestNUnitTestsInheritCategoriesAndProperties(t *testing.T) {
 	Locate(fstest.MapFS{"Shop/CartTests.cs": {}}, "", nil, r)
 	second := trace.Test{
 		Tier: "unit", Title: "b", Groups: []string{"Shop.CartTests(1)"}, File: "Shop/CartTests.cs", Status: trace.Pass,
-		Tags: []string{"R-1"}, Annotations: []trace.Annotation{{Type: "Story", Value: "R-2"}},
+		Details: trace.Details{Tags: []string{"R-1"}, Annotations: []trace.Annotation{{Type: "Story", Value: "R-2"}}}.OrNil(),
 	}
 	first := second
 	first.Title = "a"
-	first.Tags = []string{"R-1", "R-3"}
-	first.Annotations = []trace.Annotation{{Type: "Story", Value: "R-2"}, {Type: "Author", Value: "R-4"}}
+	first.SetTags([]string{"R-1", "R-3"})
+	first.SetAnnotations([]trace.Annotation{{Type: "Story", Value: "R-2"}, {Type: "Author", Value: "R-4"}})
 	diff := cmp.Diff([]trace.Test{first, second}, r.Tests)
 	if diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
@@ -99,7 +99,8 @@ func TestXUnitTraitsAreAnnotations(t *testing.T) {
 	r := mustRead(t, xunitWith(`<test name="a" result="Fail"><traits><trait name="Requirement" value="R-1"/></traits>`+
 		`<failure><message>no</message><stack-trace>at a</stack-trace></failure></test>`+xunitPass))
 	want := []trace.Annotation{{Type: "Requirement", Value: "R-1"}}
-	if !slices.Equal(r.Tests[0].Annotations, want) || r.Tests[0].Failure != "no\nat a" || r.Tests[1].Annotations != nil {
+	if !slices.Equal(r.Tests[0].Annotations(), want) || r.Tests[0].Failure() != "no\nat a" ||
+		r.Tests[1].Annotations() != nil {
 		t.Errorf("got %+v, want the trait and the failure on the first test alone", r.Tests)
 	}
 }

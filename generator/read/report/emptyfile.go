@@ -10,7 +10,7 @@ import (
 // isEmptyFile reports whether a passing test is really a file with no tests, which
 // node:test and Vitest report as one test of the file's name.
 func isEmptyFile(t *trace.Test) bool {
-	if t.Status != trace.Pass || len(t.Groups) > 0 || len(t.Parts) > 0 || !isScript(t.Title) {
+	if t.Status != trace.Pass || len(t.Groups) > 0 || len(t.Parts()) > 0 || !isScript(t.Title) {
 		return false
 	}
 	if t.File != "" {

@@ -471,34 +471,42 @@ func TestWhatNamesARequirement(t *testing.T) {
 		{"a property", `<testsuite><properties><property name="branch" value="R-9"/></properties>` +
 			`<testcase name="a" time="1.5"><properties><property name="requirement">R-1</property></properties></testcase>` +
 			`</testsuite>`,
-			trace.Test{Annotations: named, Duration: 1500 * time.Millisecond}},
+			trace.Test{Duration: 1500 * time.Millisecond, Details: trace.Details{Annotations: named}.OrNil()}},
 		{"a suite's requirement", `<testsuite><properties><property name="requirement" value="R-1"/></properties>` +
-			`<testcase name="a"/></testsuite>`, trace.Test{Annotations: named}},
-		{"an attribute", `<testsuite><testcase name="a" requirement="R-1"/></testsuite>`, trace.Test{Annotations: named}},
+			`<testcase name="a"/></testsuite>`, trace.Test{Details: trace.Details{Annotations: named}.OrNil()}},
+		{"an attribute", `<testsuite><testcase name="a" requirement="R-1"/></testsuite>`, trace.Test{Details: trace.Details{
+			Annotations: named,
+		}.OrNil()}},
 		{"a trait", `<testsuite><testcase name="a"><traits>
 			<trait name="requirement" value="R-1"/></traits></testcase></testsuite>`,
-			trace.Test{Annotations: named}},
+			trace.Test{Details: trace.Details{Annotations: named}.OrNil()}},
 		{"MSTest's category in JUnit", `<testsuite><testcase name="a">
 			<property name="TestCategory" value="R-1"/></testcase></testsuite>`,
-			trace.Test{Annotations: []trace.Annotation{{Type: "Category", Value: "R-1"}}}},
+			trace.Test{Details: trace.Details{Annotations: []trace.Annotation{{Type: "Category", Value: "R-1"}}}.OrNil()}},
 		{"CTRF's labels are no tags", `{"results":{"environment":{"branchName":"R-8"},
 			"tests":[{"name":"a","status":"passed","tags":["R-2"],"labels":{"branch":"R-9"}}]}}`,
-			trace.Test{Annotations: []trace.Annotation{{Type: "branch", Value: "R-9"}}, Tags: []string{"R-2"}}},
+			trace.Test{Details: trace.Details{
+				Annotations: []trace.Annotation{{Type: "branch", Value: "R-9"}}, Tags: []string{"R-2"},
+			}.OrNil()}},
 		{"Go's Attr", goEvents("run TestA/b") + `{"Action":"attr","Package":"p","Test":"TestA/b","Key":"requirement",` +
 			`"Value":"R-1"}` + "\n" + goEvents("pass TestA/b", "pass"),
-			trace.Test{Annotations: named, Parts: []string{"TestA", "b"}}},
+			trace.Test{Details: trace.Details{Annotations: named, Parts: []string{"TestA", "b"}}.OrNil()}},
 		{"Vitest's tags and meta", jestWith("", `"status":"passed","tags":["R-2"],"meta":{"requirement":"R-1"}`),
-			trace.Test{Annotations: named, Tags: []string{"R-2"}, Parts: []string{"cart", "adds"}}},
+			trace.Test{Details: trace.Details{
+				Annotations: named, Tags: []string{"R-2"}, Parts: []string{"cart", "adds"},
+			}.OrNil()}},
 		{"Playwright's annotations", playwrightWith(`{"status":"expected","annotations":[{"type":"requirement",` +
 			`"description":"R-1"}],"results":[{"status":"passed","annotations":[{"type":"requirement","description":"R-1"}]}]}`),
-			trace.Test{Annotations: named}},
+			trace.Test{Details: trace.Details{Annotations: named}.OrNil()}},
 		{"Cucumber's tags", `[{"tags":[{"name":"@R-1"}],"elements":[{"name":"a","tags":[{"name":"@R-1"},"R-2"]}]}]`,
-			trace.Test{Tags: []string{"R-1", "R-2"}}},
+			trace.Test{Details: trace.Details{Tags: []string{"R-1", "R-2"}}.OrNil()}},
 		{"categories and traits", `<TestRun><TestDefinitions><UnitTest id="1"><TestCategory>` +
 			`<TestCategoryItem TestCategory="R-2"/></TestCategory><Properties><Property><Key>requirement</Key>` +
 			`<Value>R-1</Value></Property></Properties></UnitTest></TestDefinitions>
 			<Results><UnitTestResult testId="1" outcome="Passed" duration="00:01:01.5"/></Results></TestRun>`,
-			trace.Test{Annotations: named, Tags: []string{"R-2"}, Duration: 61500 * time.Millisecond}},
+			trace.Test{Duration: 61500 * time.Millisecond, Details: trace.Details{
+				Annotations: named, Tags: []string{"R-2"},
+			}.OrNil()}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			ignore := cmpopts.IgnoreFields(
@@ -532,10 +540,10 @@ func TestFailureTextIsPlainAndBounded(t *testing.T) {
 			1<<20,
 		)+"</failure></testcase></testsuite>",
 	)
-	if got, want := r.Tests[0].Title+" "+r.Tests[0].Failure, "a no: 1 < 2\nat &amp;"; got != want {
+	if got, want := r.Tests[0].Title+" "+r.Tests[0].Failure(), "a no: 1 < 2\nat &amp;"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if got := r.Tests[1].Failure; len(got) > MaxFailure || !strings.HasSuffix(got, "é…") {
+	if got := r.Tests[1].Failure(); len(got) > MaxFailure || !strings.HasSuffix(got, "é…") {
 		t.Errorf("got %d bytes that end in %q", len(got), got[len(got)-9:])
 	}
 }

@@ -192,8 +192,9 @@ func (r *reader) addGoPackage(p *goPackage) {
 	p.failParents()
 	for _, t := range p.tests {
 		r.add(trace.Test{
-			Title: t.name, Parts: t.parts(), File: file, Status: t.status,
-			Failure: t.failure, Duration: t.duration, Annotations: t.claims(),
+			Title: t.name, File: file, Status: t.status,
+			Duration: t.duration,
+			Details:  trace.Details{Parts: t.parts(), Failure: t.failure, Annotations: t.claims()}.OrNil(),
 		})
 	}
 	if p.broken != "" {

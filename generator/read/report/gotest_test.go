@@ -117,7 +117,7 @@ func TestGoPartsAreTheChainOfSubtests(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			parts := map[string][]string{}
 			for _, test := range mustRead(t, tt.text).Tests {
-				parts[test.Title] = test.Parts
+				parts[test.Title] = test.Parts()
 			}
 			if diff := cmp.Diff(tt.want, parts[name]); diff != "" {
 				t.Errorf("(-want +got)\n%s", diff)
@@ -131,7 +131,7 @@ func TestASkippedSubtestHasItsParentsAttributes(t *testing.T) {
 	attr := `{"Action":"attr","Package":"p","Test":"TestA","Key":"requirement","Value":"R-1"}` + "\n"
 	r := mustRead(t, goEvents("run TestA")+attr+goEvents("skip TestA/b", "pass TestA", "pass"))
 	want := []trace.Annotation{{Type: "requirement", Value: "R-1"}}
-	if diff := cmp.Diff(want, r.Tests[1].Annotations); diff != "" {
+	if diff := cmp.Diff(want, r.Tests[1].Annotations()); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
 }

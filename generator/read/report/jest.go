@@ -87,9 +87,11 @@ func (r *reader) jestFile(run *jestRun, f *jestFile) {
 
 func (r *reader) jestTest(j *jestTest) trace.Test {
 	t := trace.Test{
-		Title: j.FullName, Tags: j.Tags.tags(), Annotations: labels(j.Meta),
-		Failure:  paragraphs(append(j.Failures, j.RetryReasons...)...),
+		Title:    j.FullName,
 		Duration: durationOf(j.Duration, time.Millisecond),
+		Details: trace.Details{
+			Tags: j.Tags.tags(), Annotations: labels(j.Meta), Failure: paragraphs(append(j.Failures, j.RetryReasons...)...),
+		}.OrNil(),
 	}
 	// Older Vitest has an unnamed group around each file.
 	parts := append(named(j.Ancestors), j.Title)
@@ -97,7 +99,7 @@ func (r *reader) jestTest(j *jestTest) trace.Test {
 		t.Title = strings.Join(parts, " ")
 	}
 	if len(parts) > 1 {
-		t.Parts = parts
+		t.SetParts(parts)
 	}
 	if r.catalog {
 		return t
@@ -121,5 +123,7 @@ func (r *reader) vitestListed(name, file string) {
 		return
 	}
 	r.begin("jest", trace.TierUnit)
-	r.add(trace.Test{Title: strings.ReplaceAll(name, " > ", " "), Parts: split(name, " > "), File: file})
+	r.add(trace.Test{Title: strings.ReplaceAll(name, " > ", " "), File: file, Details: trace.Details{
+		Parts: split(name, " > "),
+	}.OrNil()})
 }

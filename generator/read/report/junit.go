@@ -237,7 +237,8 @@ func (j *junit) closeCase() {
 	s := j.suite()
 	t := trace.Test{
 		Title: c.name, File: cmp.Or(c.file, s.file), Status: j.caseStatus(),
-		Failure: c.failure, Duration: c.duration, Annotations: c.annotations, Project: s.project,
+		Duration: c.duration,
+		Details:  trace.Details{Failure: c.failure, Annotations: c.annotations, Project: s.project}.OrNil(),
 	}
 	class := plain(c.class)
 	switch {
@@ -255,9 +256,11 @@ func (j *junit) closeCase() {
 	if t.Status == trace.Fail && j.standIn(class, t.File) {
 		return
 	}
-	t.Groups, t.Parts = s.place(class, c.name)
-	if t.Parts == nil {
-		t.Parts = goLikeParts(c.name)
+	groups, parts := s.place(class, c.name)
+	t.Groups = groups
+	t.SetParts(parts)
+	if parts == nil {
+		t.SetParts(goLikeParts(c.name))
 	}
 	if s.pytest || isPytestCase(class, c.name) {
 		j.addPytestCase(class, &t)

@@ -72,16 +72,17 @@ func (j *junit) addPytestCase(class string, t *trace.Test) {
 		held.last[key] = c
 	}
 	*c = pytestCase{
-		title: t.Title, file: t.File, failure: t.Failure, status: status, duration: t.Duration,
-		groups: t.Groups, parts: t.Parts, annotations: t.Annotations,
+		title: t.Title, file: t.File, failure: t.Failure(), status: status, duration: t.Duration,
+		groups: t.Groups, parts: t.Parts(), annotations: t.Annotations(),
 	}
 }
 
 func (j *junit) endPytestCases() {
 	for _, c := range j.pytest.cases {
 		j.add(trace.Test{
-			Title: c.title, File: c.file, Failure: c.failure, Status: c.status, Duration: c.duration,
-			Groups: c.groups, Parts: c.parts, Annotations: c.annotations,
+			Title: c.title, File: c.file, Status: c.status, Duration: c.duration,
+			Groups:  c.groups,
+			Details: trace.Details{Failure: c.failure, Parts: c.parts, Annotations: c.annotations}.OrNil(),
 		})
 	}
 	j.pytest = pytestCases{}

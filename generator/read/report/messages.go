@@ -219,7 +219,7 @@ func (m *messages) finishRun(run *runFinished) {
 
 // test returns the scenario with the result of all its tries.
 func (s *scenario) test() trace.Test {
-	t := trace.Test{Title: s.Name, File: s.URI, Tags: s.Tags.tags()}
+	t := trace.Test{Title: s.Name, File: s.URI, Details: trace.Details{Tags: s.Tags.tags()}.OrNil()}
 	for _, try := range s.tries {
 		status := try.status
 		switch {
@@ -230,7 +230,7 @@ func (s *scenario) test() trace.Test {
 			status = worst(status, trace.Skip)
 		}
 		t.Status = afterRetry(t.Status, status)
-		t.Failure = cmp.Or(try.failure, t.Failure)
+		t.SetFailure(cmp.Or(try.failure, t.Failure()))
 		t.Duration = try.duration
 	}
 	t.Status = cmp.Or(t.Status, trace.Skip)

@@ -93,7 +93,7 @@ func TestAnOutlinesRowHasItsFeatureRuleAndTags(t *testing.T) {
 	const row = `"uri":"a.feature","astNodeIds":["outline","row"],"tags":[{"name":"@R-1"},{"name":"@R-2"}],"steps"`
 	got := mustRead(t, runStart+document+strings.Replace(ranOnce("PASSED"), `"steps"`, row, 1)+runEnd).Tests[0]
 	if got.FullTitle() != "Cart › R-3 sums › PASSED" || got.File != "a.feature" || got.Status != trace.Pass ||
-		!slices.Equal(got.Tags, []string{"R-1", "R-2"}) {
+		!slices.Equal(got.Tags(), []string{"R-1", "R-2"}) {
 		t.Errorf("got %+v", got)
 	}
 }

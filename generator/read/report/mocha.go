@@ -46,7 +46,8 @@ func (r *reader) mochaTest(m *mochaTest, status trace.Status) {
 	}
 	t := trace.Test{
 		Title: m.Title, File: m.File, Status: status,
-		Failure: failure, Duration: durationOf(m.Duration, time.Millisecond),
+		Duration: durationOf(m.Duration, time.Millisecond),
+		Details:  trace.Details{Failure: failure}.OrNil(),
 	}
 	// One group holds all of the describes, as in Mocha's XML.
 	describes := strings.TrimSpace(strings.TrimSuffix(m.FullTitle, m.Title))

@@ -53,8 +53,8 @@ func (n *nunit) newNode(element string, attrs xmlscan.Attributes) nunitNode {
 	if len(n.nodes) > 0 {
 		outer := &n.nodes[len(n.nodes)-1].test
 		t.Groups = outer.Groups
-		t.Tags = slices.Clip(outer.Tags)
-		t.Annotations = slices.Clip(outer.Annotations)
+		t.SetTags(slices.Clip(outer.Tags()))
+		t.SetAnnotations(slices.Clip(outer.Annotations()))
 	}
 	switch {
 	case element == "test-suite" && attrs.Get("type") == "TestFixture":
@@ -72,16 +72,16 @@ func (n *nunit) addProperty(name, value string) {
 	t := &n.nodes[len(n.nodes)-1].test
 	switch {
 	case name == "Category":
-		t.Tags = append(t.Tags, value)
+		t.SetTags(append(t.Tags(), value))
 	case !strings.HasPrefix(name, "_"): // NUnit's own, such as _PID
-		t.Annotations = append(t.Annotations, trace.Annotation{Type: name, Value: value})
+		t.SetAnnotations(append(t.Annotations(), trace.Annotation{Type: name, Value: value}))
 	}
 }
 
 func (n *nunit) close(name, parent, text string) {
 	node := &n.nodes[len(n.nodes)-1]
 	if parent == "failure" {
-		node.test.Failure = paragraphs(node.test.Failure, text)
+		node.test.SetFailure(paragraphs(node.test.Failure(), text))
 	}
 	if !isNUnitNode(name) {
 		return
@@ -95,14 +95,14 @@ func (n *nunit) close(name, parent, text string) {
 	failsItself := name == "test-suite" && node.failsItself()
 	if node.result == "Failed" && node.site != "Parent" && (failsItself || n.failures == node.failuresBefore) {
 		n.failures++
-		n.failOutside("", cmp.Or(node.test.Groups...), cmp.Or(node.test.Failure, node.label))
+		n.failOutside("", cmp.Or(node.test.Groups...), cmp.Or(node.test.Failure(), node.label))
 	}
 }
 
 // failsItself reports whether a failed suite has a failure that its tests do not show.
 // A failed set-up is none, since NUnit fails each test for that.
 func (node *nunitNode) failsItself() bool {
-	inTeardown := node.site == "TearDown" || strings.Contains(node.test.Failure, "TearDown : ")
+	inTeardown := node.site == "TearDown" || strings.Contains(node.test.Failure(), "TearDown : ")
 	return inTeardown || (node.label != "" && node.site == "")
 }
 
@@ -114,7 +114,7 @@ func (n *nunit) addCase(node *nunitNode) {
 	}
 	if t.Status == trace.Fail {
 		n.failures++
-		t.Failure = cmp.Or(t.Failure, node.label)
+		t.SetFailure(cmp.Or(t.Failure(), node.label))
 	}
 	n.add(t)
 }

@@ -128,7 +128,7 @@ func (r *reader) playwrightSuite(run *playwrightRun, s *playwrightSuite, file st
 			t := r.playwrightTest(&spec.Tests[i], spec.Title)
 			t.File = located
 			t.Groups = slices.Clip(groups)
-			t.Tags = spec.Tags.tags()
+			t.SetTags(spec.Tags.tags())
 			run.ran = run.ran || len(spec.Tests[i].Results) > 0
 			r.add(t)
 		}
@@ -143,7 +143,7 @@ func (r *reader) playwrightSuite(run *playwrightRun, s *playwrightSuite, file st
 }
 
 func (r *reader) playwrightTest(p *playwrightTest, title string) trace.Test {
-	t := trace.Test{Title: title, Project: p.Project}
+	t := trace.Test{Title: title, Details: trace.Details{Project: p.Project}.OrNil()}
 	annotations := p.Annotations
 	last := trace.Skip
 	failedBefore := false
@@ -154,11 +154,11 @@ func (r *reader) playwrightTest(p *playwrightTest, title string) trace.Test {
 		t.Duration = durationOf(result.Duration, time.Millisecond)
 		annotations = append(annotations, result.Annotations...)
 		if last == trace.Fail {
-			t.Failure = ""
+			t.SetFailure("")
 			for _, e := range result.Errors {
-				t.Failure = paragraphs(t.Failure, e.text())
+				t.SetFailure(paragraphs(t.Failure(), e.text()))
 			}
-			t.Failure = cmp.Or(t.Failure, result.Error.text(), "the test ended as "+result.Status)
+			t.SetFailure(cmp.Or(t.Failure(), result.Error.text(), "the test ended as "+result.Status))
 		}
 	}
 	seen := map[trace.Annotation]bool{}
@@ -166,7 +166,7 @@ func (r *reader) playwrightTest(p *playwrightTest, title string) trace.Test {
 		annotation := trace.Annotation{Type: a.Type, Value: a.Description.String()}
 		if !seen[annotation] {
 			seen[annotation] = true
-			t.Annotations = append(t.Annotations, annotation)
+			t.SetAnnotations(append(t.Annotations(), annotation))
 		}
 	}
 	// An interrupted test has the status "skipped", though it started.
@@ -174,7 +174,7 @@ func (r *reader) playwrightTest(p *playwrightTest, title string) trace.Test {
 	switch {
 	case p.Status == "unexpected" || interrupted:
 		t.Status = trace.Fail
-		t.Failure = cmp.Or(t.Failure, "the test passed, and was expected to fail")
+		t.SetFailure(cmp.Or(t.Failure(), "the test passed, and was expected to fail"))
 	case p.Expected == "failed":
 		t.Status = trace.Skip
 	case p.Status == "expected" || p.Status == "":

@@ -196,7 +196,7 @@ func TestJUnitRoundTrip(t *testing.T) {
 		for _, test := range mustRead(t, string(data)).Tests {
 			c := testcase{Name: test.Title}
 			if test.Status == trace.Fail {
-				c.Failure = &test.Failure
+				c.Failure = new(test.Failure())
 			}
 			got.Cases = append(got.Cases, c)
 		}
@@ -222,8 +222,8 @@ func FuzzRead(f *testing.F) {
 		}
 		Locate(fstest.MapFS{"tests/a.py": {}}, "/ci", nil, r)
 		for _, test := range r.Tests {
-			if !test.Status.Valid() || test.Tier == "" || len(test.Failure) > MaxFailure || !utf8.ValidString(test.Title) ||
-				strings.ContainsRune(test.FullTitle()+test.Failure, '\x1b') ||
+			if !test.Status.Valid() || test.Tier == "" || len(test.Failure()) > MaxFailure || !utf8.ValidString(test.Title) ||
+				strings.ContainsRune(test.FullTitle()+test.Failure(), '\x1b') ||
 				strings.HasPrefix(test.File, "/") {
 				t.Errorf("got %+v", test)
 			}

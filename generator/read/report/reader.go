@@ -74,10 +74,10 @@ func (r *reader) add(t trace.Test) {
 		t.Duration = 0
 	}
 	if t.Status != trace.Fail && t.Status != trace.Flaky {
-		t.Failure = ""
+		t.SetFailure("")
 	}
-	t.Failure = failureText(t.Failure)
-	for _, names := range [][]string{t.Groups, t.Parts, t.Tags} {
+	t.SetFailure(failureText(t.Failure()))
+	for _, names := range [][]string{t.Groups, t.Parts(), t.Tags()} {
 		for i, name := range names {
 			names[i] = plain(name)
 		}

@@ -169,8 +169,9 @@ func (x *robot) closeTest(item *robotItem) {
 		status = trace.Flaky
 	}
 	x.tests = append(x.tests, trace.Test{
-		Title: item.name, Groups: item.groups, File: item.file, Tags: item.tags, Annotations: item.annotations,
-		Status: status, Failure: item.message, Duration: item.duration,
+		Title: item.name, Groups: item.groups, File: item.file,
+		Status: status, Duration: item.duration,
+		Details: trace.Details{Tags: item.tags, Annotations: item.annotations, Failure: item.message}.OrNil(),
 	})
 	x.checkCount(len(x.tests))
 }
@@ -180,14 +181,14 @@ func (x *robot) closeTest(item *robotItem) {
 func (x *robot) closeSuite(suite *robotItem) {
 	for i := suite.firstTest; i < len(x.tests); i++ {
 		t := &x.tests[i]
-		if len(t.Annotations) == 0 {
-			t.Annotations = slices.Clip(suite.annotations)
+		if len(t.Annotations()) == 0 {
+			t.SetAnnotations(slices.Clip(suite.annotations))
 		} else {
-			t.Annotations = append(t.Annotations, suite.annotations...)
+			t.SetAnnotations(append(t.Annotations(), suite.annotations...))
 		}
 		passed := t.Status == trace.Pass || t.Status == trace.Flaky
 		if passed && suite.teardown == trace.Fail {
-			t.Failure = paragraphs("Parent suite teardown failed:", suite.teardownMessage)
+			t.SetFailure(paragraphs("Parent suite teardown failed:", suite.teardownMessage))
 		}
 		if passed {
 			t.Status = worst(t.Status, suite.teardown)

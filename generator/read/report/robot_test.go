@@ -80,9 +80,11 @@ var robotSamples = []sample{
 func TestRobotTagsAreThoseOfTheTest(t *testing.T) {
 	t.Attr("requirement", "PB-REPORT-007")
 	want := []trace.Test{{
-		Tier: "unit", Title: "a", Groups: []string{"Cart"}, File: "cart.robot", Tags: []string{"R-1"},
-		Annotations: []trace.Annotation{{Type: "Requirement", Value: "R-2"}},
-		Status:      trace.Fail, Failure: "1 < 2\nno", Duration: 1500 * time.Millisecond,
+		Tier: "unit", Title: "a", Groups: []string{"Cart"}, File: "cart.robot",
+		Status: trace.Fail, Duration: 1500 * time.Millisecond,
+		Details: trace.Details{
+			Tags: []string{"R-1"}, Annotations: []trace.Annotation{{Type: "Requirement", Value: "R-2"}}, Failure: "1 < 2\nno",
+		}.OrNil(),
 	}}
 	const message = `*HTML* &lt;b&gt;1 &amp;lt; 2&lt;/b&gt;&lt;br&gt;no</status></test>`
 	for schema, body := range map[string]string{

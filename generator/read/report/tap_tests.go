@@ -63,8 +63,9 @@ func (t *tap) addPoint(p *tapPoint, groups []string) (failed bool) {
 
 func (p *tapPoint) test(groups []string) trace.Test {
 	t := trace.Test{
-		Title: p.title, Parts: split(p.title, " > "), Groups: named(slices.Clone(groups)),
-		Status: p.status, Failure: string(p.detail), Duration: max(0, p.duration),
+		Title: p.title, Groups: named(slices.Clone(groups)),
+		Status: p.status, Duration: max(0, p.duration),
+		Details: trace.Details{Parts: split(p.title, " > "), Failure: string(p.detail)}.OrNil(),
 	}
 	if p.inner != nil && p.inner.plans != nil { // a group with no tests
 		t.Status = worst(t.Status, trace.Skip)

@@ -49,5 +49,7 @@ func (r *reader) testthatRecord(record *testthatRecord) {
 		return
 	}
 	duration := durationOf(record.Duration, time.Second)
-	r.add(trace.Test{Title: record.Test, File: record.File, Status: status, Failure: message, Duration: duration})
+	r.add(trace.Test{Title: record.Test, File: record.File, Status: status, Duration: duration, Details: trace.Details{
+		Failure: message,
+	}.OrNil()})
 }

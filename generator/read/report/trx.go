@@ -132,8 +132,10 @@ func (x *trx) end() {
 			continue
 		}
 		t := trace.Test{
-			Title: result.title, Status: result.status, Failure: result.failure, Duration: max(0, result.duration),
-			Tags: slices.Clip(d.tags), Annotations: slices.Clip(d.annotations),
+			Title: result.title, Status: result.status, Duration: max(0, result.duration),
+			Details: trace.Details{
+				Failure: result.failure, Tags: slices.Clip(d.tags), Annotations: slices.Clip(d.annotations),
+			}.OrNil(),
 		}
 		if d.class != "" && !isWithin(t.Title, d.class) {
 			t.Groups = []string{d.class}

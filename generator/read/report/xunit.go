@@ -29,7 +29,7 @@ func (x *xunit) open(name, parent string, attrs xmlscan.Attributes) bool {
 		x.current = x.newTest(attrs)
 	case "trait":
 		trait := trace.Annotation{Type: attrs.Get("name"), Value: attrs.Get("value")}
-		x.current.Annotations = append(x.current.Annotations, trait)
+		x.current.SetAnnotations(append(x.current.Annotations(), trait))
 	case "error":
 		x.current = trace.Test{}
 		x.failedClass = ""
@@ -60,14 +60,14 @@ func (x *xunit) newTest(attrs xmlscan.Attributes) trace.Test {
 func (x *xunit) close(name, parent, text string) {
 	switch {
 	case parent == "failure":
-		x.current.Failure = paragraphs(x.current.Failure, text)
+		x.current.SetFailure(paragraphs(x.current.Failure(), text))
 	case name == "source-file":
 		x.current.File = text
 	case name == "test":
 		x.add(x.current)
 		x.current = trace.Test{}
 	case name == "error":
-		x.failOutside("", x.failedClass, x.current.Failure)
+		x.failOutside("", x.failedClass, x.current.Failure())
 	case name == "assembly" && x.unfinished:
 		x.failOutside("", "", "an assembly started and never ended")
 	}

@@ -34,7 +34,7 @@ func AcceptedAfterRun(old trace.Accepted, proved *trace.Model) (all trace.Accept
 	maps.Copy(blockLogs, old.BlockLogs)
 	for _, t := range proved.Tests {
 		if IsApprovedBlock(t) && len(blockLogs[t.File]) == 0 {
-			blockLogs[t.File] = trace.Log{{ID: t.File, Number: 1, Text: t.Review.Hash}}
+			blockLogs[t.File] = trace.Log{{ID: t.File, Number: 1, Text: t.Review().Hash}}
 			changed = true
 		}
 	}
@@ -43,7 +43,7 @@ func AcceptedAfterRun(old trace.Accepted, proved *trace.Model) (all trace.Accept
 
 // IsApprovedBlock reports whether a test is the approval of a text block.
 func IsApprovedBlock(t *trace.Test) bool {
-	return t.Review != nil && t.Review.Hash != "" && t.Status == trace.Pass
+	return t.Review() != nil && t.Review().Hash != "" && t.Status == trace.Pass
 }
 
 // hasProof reports whether a run pins a requirement's text. Any pass below a parent

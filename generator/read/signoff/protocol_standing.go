@@ -143,7 +143,7 @@ func standingTests(rows []*protocolRow, declared *trace.Declared) []*trace.Test 
 		if !last.replace(row) {
 			continue
 		}
-		test.Manual.Earlier = append(test.Manual.Earlier, row.ManualRow)
+		test.Manual().Earlier = append(test.Manual().Earlier, row.ManualRow)
 		left := *row
 		left.ids = slices.DeleteFunc(slices.Clone(row.ids), func(cited string) bool {
 			id := withoutRevision(cited)
@@ -188,7 +188,8 @@ func manualTest(rows []*protocolRow) *trace.Test {
 	manual.Tester = strings.Join(distinct(testers), ", ")
 	return &trace.Test{
 		Tier: trace.TierManual, Title: worst.test, File: worst.File, Origin: worst.File, Line: worst.Line,
-		Status: cmp.Or(worst.Status, trace.Skip), NotRun: worst.Status == "", IDs: distinct(ids), Manual: manual,
+		Status: cmp.Or(worst.Status, trace.Skip), NotRun: worst.Status == "", IDs: distinct(ids),
+		Details: trace.Details{Manual: manual}.OrNil(),
 	}
 }
 

@@ -171,7 +171,7 @@ func FuzzProtocol(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		protocol, _ := ReadProtocol(fstest.MapFS{"p.md": {Data: []byte(text)}}, "p.md", threeIDs)
 		for _, test := range ManualTests([]*Protocol{protocol}, threeIDs) {
-			if test.Status == trace.Pass && (test.Manual.Tester == "" || test.Manual.Date == "") {
+			if test.Status == trace.Pass && (test.Manual().Tester == "" || test.Manual().Date == "") {
 				t.Errorf("%q passes with no tester or date", test.Title)
 			}
 		}

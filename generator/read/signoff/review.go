@@ -113,6 +113,6 @@ func (r *Review) test(ids []string) *trace.Test {
 	return &trace.Test{
 		Tier: trace.TierReview, Title: "Review of " + subject + ": " + r.outcome, File: r.file,
 		Status: r.status, IDs: ids, Origin: r.file, Line: r.line,
-		Review: &trace.Review{By: r.by, At: r.day, Hash: r.hash, Live: true},
+		Details: trace.Details{Review: &trace.Review{By: r.by, At: r.day, Hash: r.hash, Live: true}}.OrNil(),
 	}
 }

@@ -54,7 +54,7 @@ func TestOnlyOtherWordsChangeABlocksHash(t *testing.T) {
 		if len(tests) != 1 {
 			t.Fatal(diags)
 		}
-		return tests[0].Review.Hash
+		return tests[0].Review().Hash
 	}
 	first := hash("", "Take 10 ml a day.")
 	if hash("title: Dose\n", "\nTake  10 ml\r\na day.\n") != first {

@@ -29,7 +29,7 @@ func standing(rows string, approvals ...string) string {
 	for _, t := range Standing(reviews) {
 		lines = append(
 			lines,
-			strings.TrimSpace(fmt.Sprint(t.IDs, " ", t.Outcome(), " ", t.Review.At)),
+			strings.TrimSpace(fmt.Sprint(t.IDs, " ", t.Outcome(), " ", t.Review().At)),
 		)
 	}
 	for _, d := range diags {

@@ -28,7 +28,7 @@ type Row struct {
 func Rows(p *project.Project, name string) []Row {
 	var all, untraced []*trace.Test
 	for _, t := range p.Tests {
-		if t.NotRun || t.Review != nil || t.Manual != nil {
+		if t.NotRun || t.Review() != nil || t.Manual() != nil {
 			continue
 		}
 		all = append(all, t)

@@ -72,14 +72,14 @@ func groupName(t *trace.Test, format string) string {
 	byClass := slices.Contains([]string{"junit", "trx", "nunit", "xunit", "robot"}, format)
 	describe, isUntitled := strings.CutSuffix(t.Title, " >") // Vitest's JUnit, for a test whose title is empty
 	switch {
-	case isUntitled && len(t.Parts) < 2:
+	case isUntitled && len(t.Parts()) < 2:
 		return describe
-	case byClass && len(t.Groups) > 0 && (len(t.Parts) < 2 || t.File == ""):
+	case byClass && len(t.Groups) > 0 && (len(t.Parts()) < 2 || t.File == ""):
 		return t.Groups[len(t.Groups)-1]
 	case !byClass && len(t.Groups) > 0:
 		return t.Groups[0]
-	case len(t.Parts) > 1:
-		return t.Parts[0]
+	case len(t.Parts()) > 1:
+		return t.Parts()[0]
 	case t.File == "" || path.Ext(t.File) == "":
 		return t.Title // nothing says which others belong with it
 	}
@@ -175,8 +175,8 @@ func (g *group) caseOf(t *trace.Test) string {
 	switch {
 	case g.source != "":
 		name = goFunction(t)
-	case len(t.Parts) > 1:
-		name = strings.Join(t.Parts[1:], " ")
+	case len(t.Parts()) > 1:
+		name = strings.Join(t.Parts()[1:], " ")
 	}
 	if open := strings.IndexAny(name, "[("); open > 0 && !strings.Contains(name[:open], " ") {
 		name = name[:open]
