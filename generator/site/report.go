@@ -1,7 +1,11 @@
 package site
 
 import (
+	"cmp"
+	"errors"
 	"io"
+	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -33,24 +37,40 @@ func WriteReport(
 	s.opts = opts
 	s.repo = openRepository(p, opts.Tree)
 	s.view = s.describe()
-	report := s.planReport()
-	report.Provedby = provedby
+	m := s.planReport()
+	m.Provedby = provedby
 	s.addPage(homePage, page{view: homeView{}})
-	s.addPage(reportPage, page{layout: "report", title: "Validation report", view: report})
+	s.addPage(reportPage, page{layout: "report", title: "Validation report", view: m.reportView, rows: len(m.Figures)})
 	if err := gatherer.Err(); err != nil || s.diags.Err() != nil {
 		return s.diags.Sorted(), err
 	}
-	diags, err := s.render(&reportWriter{site: s, out: w}, s.pages)
+	diags, err := s.renderReport(w, m.pieces)
 	return slices.Concat(diags, s.diags).Sorted(), err
+}
+
+func (s *Site) renderReport(w io.Writer, pieces map[string]*page) (diags trace.Diagnostics, err error) {
+	dir, err := os.MkdirTemp("", "provedby-report-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	joiner := &reportJoiner{pieces: pieces, dir: dir, stored: map[string]bool{}}
+	maps.Copy(s.pages, pieces)
+	diags, err = s.render(joiner, s.pages)
+	if err := cmp.Or(err, s.gatherer.Err()); err != nil || s.diags.Err() != nil {
+		return diags, err
+	}
+	return diags, joiner.join(w, &embedder{site: s})
 }
 
 // reportMaker makes the view of the report.
 type reportMaker struct {
 	*Site
 	*reportView
-	sources *sources
-	// tests holds the view of each test, and deviations the number of each gap.
-	tests      map[*trace.Test]*reportTestView
+	// pieces are the pages of its rows. Their views are made side by side, and only read these fields.
+	pieces map[string]*page
+	// tests holds what is listed of each test, and deviations the number of each gap.
+	tests      map[*trace.Test]listedTest
 	deviations map[*trace.Requirement]int
 	// figures holds each screenshot by its file.
 	figures map[string]*reportFigureView
@@ -58,11 +78,11 @@ type reportMaker struct {
 	lastDay string
 }
 
-func (s *Site) planReport() *reportView {
+func (s *Site) planReport() *reportMaker {
 	m := &reportMaker{
-		Site: s, sources: s.sourcesFor(reportPage),
+		Site: s, pieces: map[string]*page{},
 		reportView: &reportView{Commit: s.opts.Tree.Commit, Dirty: s.opts.Tree.Dirty(), Capture: s.capture()},
-		tests:      make(map[*trace.Test]*reportTestView, len(s.p.Tests)),
+		tests:      make(map[*trace.Test]listedTest, len(s.p.Tests)),
 		deviations: map[*trace.Requirement]int{}, figures: map[string]*reportFigureView{},
 	}
 	m.addRuns()
@@ -73,7 +93,7 @@ func (s *Site) planReport() *reportView {
 	m.addRequirements()
 	m.Log = s.acceptedChanges()
 	m.Removals = s.removals()
-	return m.reportView
+	return m
 }
 
 func (s *Site) brief(r *trace.Requirement) briefView {

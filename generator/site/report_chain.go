@@ -21,19 +21,17 @@ func (m *reportMaker) addChain() {
 	m.Chain = &reportChainView{Unlinked: len(levels.Unlinked)}
 	tops := slices.DeleteFunc(view.Tops(m.p.Model), func(r *trace.Requirement) bool { return levels.Of(r) == 0 })
 	slices.SortStableFunc(tops, func(a, b *trace.Requirement) int { return levels.Of(a) - levels.Of(b) })
-	for node := range view.Walk(tops, view.Below, view.AnyDepth) {
-		m.Chain.Down = append(m.Chain.Down, downView{
-			briefView: m.brief(node.Requirement), Depth: node.Depth,
-			Repeated: node.Repeated && node.IsParent(), Tests: outcomesOf(node.Traces),
-		})
-	}
+	nodes := slices.Collect(view.Walk(tops, view.Below, view.AnyDepth))
+	m.Chain.DownRowsHTML = addPieces(m, "down-rows.html", nodes, m.downOf)
 	topsAbove := topsAbove(m.p.Model)
 	for _, level := range levels.All {
 		title := "Level " + strconv.Itoa(level.Number) + ": " + m.titleOfLevel(level)
 		m.Levels = append(m.Levels, groupOf(title, level.Requirements))
 		if level.Number > 1 {
-			rows := view.Map(level.Requirements, func(r *trace.Requirement) upView { return upOf(r, topsAbove[r]) })
-			m.Chain.Up = append(m.Chain.Up, upLevelView{Title: title, Rows: rows})
+			rows := addPieces(m, "up-rows.html", level.Requirements, func(r *trace.Requirement) upView {
+				return upOf(r, topsAbove[r])
+			})
+			m.Chain.Up = append(m.Chain.Up, upLevelView{Title: title, RowsHTML: rows})
 		}
 	}
 	slices.Reverse(m.Chain.Up)
@@ -45,6 +43,13 @@ func (m *reportMaker) titleOfLevel(level view.Level) string {
 		return module.Title
 	}
 	return level.Name
+}
+
+func (m *reportMaker) downOf(node view.Node) downView {
+	return downView{
+		briefView: m.brief(node.Requirement), Depth: node.Depth,
+		Repeated: node.Repeated && node.IsParent(), Tests: outcomesOf(node.Traces),
+	}
 }
 
 func upOf(r *trace.Requirement, tops []string) upView {

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"encoding/base64"
 	"html"
-	"io"
 	"strings"
 
 	"github.com/provedby/provedby/generator/project"
@@ -17,55 +16,50 @@ import (
 // maxPictures is the most bytes of pictures in a report. A browser cannot open a much larger page.
 const maxPictures = 256 << 20
 
-// reportWriter takes the report from Hugo, and writes it with its pictures inside.
-type reportWriter struct {
+// embedder puts the pictures inside the report.
+type embedder struct {
 	site *Site
-	out  io.Writer
 	// embedded counts the bytes of the pictures so far.
 	embedded int
 }
 
-// put writes the report, in which each src that names a picture of the site becomes its data.
-// A user's text has its quotes escaped, and so holds no src.
-func (w *reportWriter) put(name string, page []byte) error {
-	if name != reportPage {
-		return nil // a template has published a resource, which the report does not need
-	}
+// copy writes a part of the report, in which each src that names a picture of the site becomes
+// its data. A user's text has its quotes escaped, and so holds no src.
+func (e *embedder) copy(out *bufio.Writer, part []byte) {
 	const src = ` src="`
-	out := bufio.NewWriter(w.out)
 	for {
-		before, after, found := bytes.Cut(page, []byte(src))
+		before, after, found := bytes.Cut(part, []byte(src))
 		_, _ = out.Write(before) // out keeps its first error for Flush
 		if !found {
-			return out.Flush()
+			return
 		}
 		url, _, _ := bytes.Cut(after, []byte(`"`))
-		_, _ = out.WriteString(src + w.dataURL(string(url)))
-		page = after[len(url):]
+		_, _ = out.WriteString(src + e.dataURL(string(url)))
+		part = after[len(url):]
 	}
 }
 
 // dataURL returns the data of the picture at a URL, or else the URL.
-func (w *reportWriter) dataURL(url string) string {
+func (e *embedder) dataURL(url string) string {
 	name := linkcheck.Unescape(html.UnescapeString(url))
-	file := w.site.files[name]
+	file := e.site.files[name]
 	if file == nil || !project.IsImage(name) {
 		return url
 	}
 	data := file.data
 	var err error
-	if data == nil && w.embedded <= maxPictures {
-		data, err = textfile.Bytes(w.site.p.FS, file.from)
+	if data == nil && e.embedded <= maxPictures {
+		data, err = textfile.Bytes(e.site.p.FS, file.from)
 	}
-	w.embedded += len(data)
+	e.embedded += len(data)
 	switch {
 	case err != nil:
-		w.site.unreadable(file.from, err)
-	case w.embedded > maxPictures:
+		e.site.unreadable(file.from, err)
+	case e.embedded > maxPictures:
 		var diags trace.Diagnostics
 		diags.Warnf("left-out", file.from, 0, "the report has reached its limit of %d MiB of pictures, "+
 			"so it only names this one; a bundle's site has them all", maxPictures>>20)
-		w.site.report(diags)
+		e.site.report(diags)
 	default:
 		return "data:" + mediaType(name) + ";base64," + base64.StdEncoding.EncodeToString(data)
 	}

@@ -13,20 +13,28 @@ import (
 func (m *reportMaker) addRequirements() {
 	for _, module := range m.live {
 		requirements := atHome(module)
-		rows := make([]reportRowView, len(requirements))
-		hasSections := slices.ContainsFunc(requirements, func(r *trace.Requirement) bool {
-			return !slices.Equal(r.Section, requirements[0].Section)
+		opensSection := sectionOpeners(requirements)
+		rows := addPiecesBy(m, "requirement-rows.html", requirements, func(some []*trace.Requirement) []reportRowView {
+			sources := m.sourcesFor(reportPage)
+			return view.Map(some, func(r *trace.Requirement) reportRowView { return m.row(r, sources.of(r), opensSection[r]) })
 		})
-		for i, r := range requirements {
-			isFirst := i == 0 || !slices.Equal(r.Section, requirements[i-1].Section)
-			rows[i] = m.row(r, hasSections && isFirst)
-		}
-		m.Modules = append(m.Modules, reportModuleView{Title: module.Title, NoMatrix: module.Matrix == nil, Rows: rows})
+		m.Modules = append(m.Modules, reportModuleView{Title: module.Title, NoMatrix: module.Matrix == nil, RowsHTML: rows})
 	}
 }
 
-func (m *reportMaker) row(r *trace.Requirement, opensSection bool) reportRowView {
-	source := m.sources.of(r)
+// sectionOpeners returns the first requirement under each heading, unless all are under one.
+func sectionOpeners(requirements []*trace.Requirement) map[*trace.Requirement]bool {
+	openers := map[*trace.Requirement]bool{}
+	for i := 1; i < len(requirements); i++ {
+		if !slices.Equal(requirements[i].Section, requirements[i-1].Section) {
+			openers[requirements[0]] = true
+			openers[requirements[i]] = true
+		}
+	}
+	return openers
+}
+
+func (m *reportMaker) row(r *trace.Requirement, source *sourceFile, opensSection bool) reportRowView {
 	row := reportRowView{
 		ID: r.ID, Verdict: string(r.Verdict), Verified: r.Verdict == trace.Verified, TextHTML: source.fullText(r),
 		Tests: view.Map(r.Traces, m.traceView),
@@ -47,8 +55,8 @@ func (m *reportMaker) row(r *trace.Requirement, opensSection bool) reportRowView
 		more.Section = strings.Join(view.Map(r.Section, markdown.Words), " › ")
 	}
 	for _, tr := range r.Traces {
-		if test := m.tests[tr.Test]; test.More != nil {
-			more.Figures = append(more.Figures, test.More.Figures...)
+		if test := m.tests[tr.Test]; test.more != nil {
+			more.Figures = append(more.Figures, test.more.Figures...)
 		}
 	}
 	slices.Sort(more.Figures)
@@ -61,17 +69,19 @@ func (m *reportMaker) row(r *trace.Requirement, opensSection bool) reportRowView
 }
 
 func (m *reportMaker) traceView(tr trace.Trace) reportTraceView {
-	test := m.tests[tr.Test]
+	t := tr.Test
 	return reportTraceView{
-		Pass: test.Pass, Status: test.Status, Outcome: test.Outcome,
-		Title: shortTitle(test.Title), Note: view.Join(", ", test.Note, ways[tr.Via]),
+		Pass: t.Status == trace.Pass, Status: string(t.Status), Outcome: t.Outcome(), Title: shortTitle(t.FullTitle()),
+		Note: view.Join(", ", "test "+m.numberOf(t), t.Tier, view.Reviewed(t), ways[tr.Via]),
 	}
 }
 
 // addDeviations lists all that is not proved, with each cause before its consequences.
 func (m *reportMaker) addDeviations() {
 	d := &m.Deviations
-	d.Failing = view.Map(view.Failing(m.p.Tests), func(t *trace.Test) *reportTestView { return m.tests[t] })
+	failing := view.Failing(m.p.Tests)
+	d.Failing = len(failing)
+	d.FailingRowsHTML = addPieces(m, "test-rows.html", failing, m.testView)
 	causes := view.CausesOf(m.p.Model, m.isWaived)
 	gaps := slices.DeleteFunc(slices.Clone(m.p.BottomUp()), func(r *trace.Requirement) bool { return !r.Gap() })
 	slices.SortStableFunc(gaps, func(a, b *trace.Requirement) int {
@@ -86,9 +96,7 @@ func (m *reportMaker) addDeviations() {
 			return view.WorstFirst(a, b)
 		}
 	})
-	for _, r := range gaps {
-		m.addGap(r, causes[r])
-	}
+	m.addGaps(gaps, causes)
 	for _, r := range m.p.Requirements {
 		if r.Waiver != nil {
 			d.Waivers = append(d.Waivers, *m.waiver(r))
@@ -102,20 +110,30 @@ func (m *reportMaker) addDeviations() {
 	}
 }
 
-func (m *reportMaker) addGap(r *trace.Requirement, cause view.Cause) {
+// addGaps numbers and counts the gaps.
+func (m *reportMaker) addGaps(gaps []*trace.Requirement, causes view.Causes) {
 	d := &m.Deviations
+	for i, r := range gaps {
+		m.deviations[r] = i + 1
+		if causes[r].Excused || m.isWaived(r) {
+			d.Waived++
+		}
+	}
+	d.Gaps = len(gaps)
+	d.GapRowsHTML = addPieces(m, "gap-rows.html", gaps, func(r *trace.Requirement) reportGapView {
+		return m.gapView(r, causes[r])
+	})
+}
+
+func (m *reportMaker) gapView(r *trace.Requirement, cause view.Cause) reportGapView {
 	gap := reportGapView{
-		briefView: m.brief(r), Number: len(d.Gaps) + 1, RemedyHTML: remedyHTML(r), Waiver: m.waiver(r),
+		briefView: m.brief(r), Number: m.deviations[r], RemedyHTML: remedyHTML(r), Waiver: m.waiver(r),
 		Causes: view.Map(cause.Deepest, view.ID), MoreCauses: cause.More, Excused: cause.Excused,
 	}
 	if r.Reworded() {
-		gap.Changed = m.sources.of(r).edit(r.Accepted.Text, r.Accepted.Current(r))
+		gap.Changed = m.sourcesFor(reportPage).of(r).edit(r.Accepted.Text, r.Accepted.Current(r))
 	}
-	if cause.Excused || m.isWaived(r) {
-		d.Waived++
-	}
-	m.deviations[r] = gap.Number
-	d.Gaps = append(d.Gaps, gap)
+	return gap
 }
 
 // waiver is nil for a requirement that has none. A report reads no clock, but a

@@ -12,6 +12,12 @@ import (
 	"github.com/provedby/provedby/generator/view"
 )
 
+// listedTest is what the report keeps of a test. more is nil where all of its fields are empty.
+type listedTest struct {
+	number int
+	more   *reportTestMoreView
+}
+
 // addTests lists and numbers every test, by tier and by file.
 func (m *reportMaker) addTests() {
 	type place struct{ tier, file string }
@@ -29,23 +35,44 @@ func (m *reportMaker) addTests() {
 	places := slices.SortedFunc(maps.Keys(testsAt), func(a, b place) int {
 		return cmp.Or(cmp.Compare(a.tier, b.tier), cmp.Compare(a.file, b.file))
 	})
+	ordered := make([]*trace.Test, 0, len(m.p.Tests))
+	opensFile := map[*trace.Test]bool{}
 	for _, at := range places {
-		tests := view.Map(testsAt[at], func(t *trace.Test) *reportTestView { return m.addTest(t, undeclared[t]) })
-		m.Files = append(m.Files, testFileView{Tier: at.tier, File: at.file, Tests: tests})
+		ordered = append(ordered, testsAt[at]...)
+		opensFile[testsAt[at][0]] = true
 	}
+	for _, t := range ordered {
+		m.addTest(t, undeclared[t])
+	}
+	m.TestRowsHTML = addPieces(m, "test-rows.html", ordered, func(t *trace.Test) reportTestView {
+		test := m.testView(t)
+		if opensFile[t] {
+			test.Heading = view.Join(" · ", t.Tier, t.File)
+		}
+		return test
+	})
 	for _, figure := range m.Figures {
 		figure.Requirements = distinct(figure.Requirements)
 	}
 }
 
-func (m *reportMaker) addTest(t *trace.Test, undeclared []string) *reportTestView {
-	test := &reportTestView{
+func (m *reportMaker) testView(t *trace.Test) reportTestView {
+	return reportTestView{
 		Pass: t.Status == trace.Pass, Status: string(t.Status), Outcome: t.Outcome(),
-		Number: strconv.Itoa(len(m.tests) + 1), Title: t.FullTitle(), Requirements: view.Map(m.p.Proves(t), view.ID),
+		Number: m.numberOf(t), Title: t.FullTitle(), Requirements: m.provedBy(t), More: m.tests[t].more,
 	}
-	m.tests[t] = test
+}
+
+func (m *reportMaker) numberOf(t *trace.Test) string { return strconv.Itoa(m.tests[t].number) }
+
+// provedBy returns the IDs that a test traces to.
+func (m *reportMaker) provedBy(t *trace.Test) []string { return view.Map(m.p.Proves(t), view.ID) }
+
+// addTest gives a test its number, and adds its record and its pictures.
+func (m *reportMaker) addTest(t *trace.Test, undeclared []string) {
+	number := len(m.tests) + 1
+	m.tests[t] = listedTest{number: number}
 	more := reportTestMoreView{Signed: view.Reviewed(t), Undeclared: undeclared}
-	test.Note = view.Join(", ", "test "+test.Number, t.Tier, more.Signed)
 	if m.opts.FailureText {
 		more.Failure = t.Failure()
 	}
@@ -58,9 +85,8 @@ func (m *reportMaker) addTest(t *trace.Test, undeclared []string) *reportTestVie
 	slices.Sort(more.Figures)
 	lists := len(more.Undeclared) + len(more.Figures) + len(more.Files) + len(more.Missing)
 	if lists > 0 || more.Signed+more.Failure+more.Record != "" {
-		test.More = new(more)
+		m.tests[t] = listedTest{number: number, more: new(more)}
 	}
-	return test
 }
 
 // addManual adds the record of a manual test. Its pictures join the screenshots.
@@ -73,7 +99,7 @@ func (m *reportMaker) addManual(t *trace.Test, more *reportTestMoreView) {
 		return figureAnchor + strconv.Itoa(m.addFigure(t, file, more))
 	}
 	record := manualMaker{Site: m.Site, publish: publish}.test(t, len(m.Manual)+1)
-	record.Requirements = view.Map(m.tests[t].Requirements, func(id string) link {
+	record.Requirements = view.Map(m.provedBy(t), func(id string) link {
 		return link{Text: id, URL: rowAnchor(id)}
 	})
 	linkShots(&record.Record)
@@ -129,8 +155,8 @@ func (m *reportMaker) addFigure(t *trace.Test, file string, more *reportTestMore
 	}
 	if !slices.Contains(more.Figures, figure.Number) {
 		more.Figures = append(more.Figures, figure.Number)
-		figure.Tests = append(figure.Tests, m.tests[t].Number)
-		figure.Requirements = append(figure.Requirements, m.tests[t].Requirements...)
+		figure.Tests = append(figure.Tests, m.numberOf(t))
+		figure.Requirements = append(figure.Requirements, m.provedBy(t)...)
 	}
 	return figure.Number
 }

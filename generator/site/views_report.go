@@ -3,6 +3,7 @@ package site
 import "github.com/provedby/provedby/generator/trace"
 
 // The views of the validation report. views.go has the rules that all views follow.
+// A field that ends in RowsHTML has the marks of pieces, and is empty where there is no row.
 
 type reportView struct {
 	// Provedby is the version that wrote it. Commit is empty outside git.
@@ -23,14 +24,20 @@ type reportView struct {
 	// OtherCommits says that some results were not recorded at Commit, with a clean tree.
 	OtherCommits bool
 
-	Deviations deviationsView
-	Chain      *reportChainView
-	Modules    []reportModuleView
-	Files      []testFileView
-	Figures    []*reportFigureView
-	Manual     []manualView
-	Log        []logView
-	Removals   []logView
+	Deviations   deviationsView
+	Chain        *reportChainView
+	Modules      []reportModuleView
+	TestRowsHTML string
+	Figures      []*reportFigureView
+	Manual       []manualView
+	Log          []logView
+	Removals     []logView
+}
+
+// pieceView is some rows of a long table, and the partial that renders them.
+type pieceView struct {
+	Partial string
+	Rows    any
 }
 
 // groupView counts the requirements of a module or a level.
@@ -50,8 +57,9 @@ type reportRunView struct {
 }
 
 type deviationsView struct {
-	Failing []*reportTestView
-	Gaps    []reportGapView
+	// Failing counts the tests that fail, and Gaps the requirements that are not verified.
+	Failing, Gaps                int
+	FailingRowsHTML, GapRowsHTML string
 	// Waived counts the gaps that have a waiver, or that only waived children cause.
 	Waived   int
 	Waivers  []reportWaiverView
@@ -83,8 +91,8 @@ type reportWaiverView struct {
 
 // reportChainView is the links between levels, from the top and from the bottom.
 type reportChainView struct {
-	Down []downView
-	Up   []upLevelView
+	DownRowsHTML string
+	Up           []upLevelView
 	// Unlinked counts the requirements that are of no level.
 	Unlinked int
 }
@@ -99,8 +107,8 @@ type downView struct {
 }
 
 type upLevelView struct {
-	Title string
-	Rows  []upView
+	Title    string
+	RowsHTML string
 }
 
 type upView struct {
@@ -114,7 +122,7 @@ type upView struct {
 type reportModuleView struct {
 	Title    string
 	NoMatrix bool
-	Rows     []reportRowView
+	RowsHTML string
 }
 
 // reportRowView is a requirement. More is nil where all of its fields are empty.
@@ -150,18 +158,12 @@ type reportMoreView struct {
 	Unapproved, Unpinned bool
 }
 
-// testFileView is the tests of one file and tier.
-type testFileView struct {
-	Tier, File string
-	Tests      []*reportTestView
-}
-
 type reportTestView struct {
 	Pass            bool
 	Status, Outcome string
 	Number, Title   string
-	// Note is its number and its tier, and who signed it.
-	Note         string
+	// Heading is the tier and the file, on the first of their tests.
+	Heading      string
 	Requirements []string
 	More         *reportTestMoreView
 }
