@@ -29,6 +29,7 @@ func writeReport(w io.Writer, p *project.Project, gatherer *project.Gatherer, op
 	return diags, nil
 }
 
+// forSite leaves the code of the tests unread, since a bundle holds each file that its site opens.
 func (o Options) forSite() site.Options {
-	return site.Options{FailureText: o.FailureText, Tree: o.Tree}
+	return site.Options{FailureText: o.FailureText, Tree: o.Tree, WithoutTestCode: true}
 }

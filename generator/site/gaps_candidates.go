@@ -27,6 +27,7 @@ type candidateView struct{ Name, Note string }
 // addCandidates gives the first rows that lack a test their likeliest ones.
 func (s *Site) addCandidates(rows []gapView) (shown hintsView) {
 	hints := suggest.NewHints(s.p)
+	hints.WithoutCode = s.opts.WithoutTestCode
 	var lacking []*gapView
 	for i := range rows {
 		if !suggest.LacksTest(s.p.Requirement(rows[i].ID)) {

@@ -24,6 +24,8 @@ type Options struct {
 	// FailureText shows why tests failed. That text can hold secrets.
 	FailureText bool
 	Tree        project.Tree
+	// WithoutTestCode ranks the likely tests of a gap by their titles alone, and opens no file of tests.
+	WithoutTestCode bool
 	// Change adds the Changes page.
 	Change *change.Change
 }

@@ -10,8 +10,8 @@ import (
 const MaxCodeTests = 10_000
 
 // codeOf returns the code of each offer's test, or "" where that cannot be found.
-func codeOf(p *project.Project, offers []offer) []string {
-	if len(offers) > MaxCodeTests {
+func codeOf(p *project.Project, offers []offer, readsCode bool) []string {
+	if !readsCode || len(offers) > MaxCodeTests {
 		return make([]string, len(offers))
 	}
 	tests := make([]*trace.Test, len(offers))

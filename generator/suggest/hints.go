@@ -23,7 +23,9 @@ const (
 type Hints struct {
 	// TooLarge says that the project is over MaxHinted.
 	TooLarge bool
-	index    func() *Index
+	// WithoutCode, if set before the first hint, leaves the code of the tests unread.
+	WithoutCode bool
+	index       func() *Index
 }
 
 // Hint is what to do about a requirement.
@@ -35,10 +37,9 @@ type Hint struct {
 
 // NewHints returns the hints of a project.
 func NewHints(p *project.Project) *Hints {
-	return &Hints{
-		TooLarge: len(p.Requirements)+len(p.Tests) > MaxHinted,
-		index:    sync.OnceValue(func() *Index { return New(p) }),
-	}
+	h := &Hints{TooLarge: len(p.Requirements)+len(p.Tests) > MaxHinted}
+	h.index = sync.OnceValue(func() *Index { return newIndex(p, !h.WithoutCode) })
+	return h
 }
 
 // LacksTest reports whether linking a test is what a requirement needs next: it has

@@ -51,7 +51,9 @@ type offer struct {
 }
 
 // New indexes a project. It reads the code of the tests too, as far as MaxCodeTests allows.
-func New(p *project.Project) *Index {
+func New(p *project.Project) *Index { return newIndex(p, true) }
+
+func newIndex(p *project.Project, readsCode bool) *Index {
 	x := &Index{model: p.Model, words: newVocabulary(), demandOf: map[*trace.Requirement]int32{}}
 	x.addDemands()
 	x.addOffers()
@@ -63,7 +65,7 @@ func New(p *project.Project) *Index {
 			}
 		}
 	}
-	x.weigh(codeOf(p, x.offers))
+	x.weigh(codeOf(p, x.offers, readsCode))
 	x.post()
 	x.bestFits = make([]atomic.Uint32, len(x.offers))
 	x.repeatedTitles = sync.OnceValue(func() map[string]bool {
