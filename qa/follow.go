@@ -99,13 +99,18 @@ func (s *Service) poller(changed chan<- struct{}) func() {
 // inputs lists the evidence sets, the files of tests, and the results files of chains.
 func (snap *snapshot) inputs() []string {
 	files := append(evidenceFiles(snap.project.Registry), snap.project.ResultsFiles()...)
+	add := func(file string) {
+		if file != files[len(files)-1] { // a file's tests mostly stand together
+			files = append(files, file)
+		}
+	}
 	for _, t := range snap.project.Stored {
-		files = append(files, t.File)
+		add(t.File)
 	}
 	for _, d := range snap.ledger.Definitions {
-		files = append(files, d.File)
+		add(d.File)
 	}
-	return lists.Distinct(slices.Compact(files))
+	return lists.Distinct(files)
 }
 
 // each calls do after each event, for as long as the service lives.

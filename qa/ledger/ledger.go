@@ -109,13 +109,15 @@ func (l *Ledger) history(id string) history {
 
 func (l *Ledger) apply(b *batch) {
 	l.Seq = b.Seq
+	l.makeRoom(len(b.Definitions))
 	for i := range b.Definitions {
 		l.define(&b.Definitions[i])
 	}
 	r := l.open(b)
 	r.Tiers = slices.Clone(r.Tiers)
+	l.addTiers(r, b.Results)
 	for _, result := range b.Results {
-		tier := r.addTier(l.Definitions[result.Definition].Tier)
+		tier := r.Tier(l.Definitions[result.Definition].Tier)
 		if result.Outcome == 0 {
 			tier.Listed = append(tier.Listed, result)
 		} else if l.keepWorst(Result{result, uint32(r.Number)}, tier) {
@@ -123,6 +125,31 @@ func (l *Ledger) apply(b *batch) {
 		}
 	}
 	r.sumUp()
+}
+
+// makeRoom grows the lists once for so many new definitions.
+func (l *Ledger) makeRoom(definitions int) {
+	l.Definitions = slices.Grow(l.Definitions, definitions)
+	l.historyOf = slices.Grow(l.historyOf, definitions)
+	l.histories = slices.Grow(l.histories, definitions)
+	if len(l.historyByID) == 0 {
+		l.historyByID = make(map[string]int, definitions)
+	}
+}
+
+// addTiers gives a run the tiers of some results, each with room for its own.
+func (l *Ledger) addTiers(r *Run, results []store.Result) {
+	var counts []int
+	for _, result := range results {
+		at := r.addTier(l.Definitions[result.Definition].Tier)
+		counts = append(counts, make([]int, len(r.Tiers)-len(counts))...)
+		if result.Outcome != 0 {
+			counts[at]++
+		}
+	}
+	for at, count := range counts {
+		r.Tiers[at].Results = slices.Grow(r.Tiers[at].Results, count)
+	}
 }
 
 func (l *Ledger) define(d *store.Definition) {
@@ -206,6 +233,8 @@ func (l *Ledger) keepWorst(result Result, tier *Tier) bool {
 	}
 	if at < len(h.results) {
 		h.results = slices.Clip(h.results) // readers share the list, so it is copied
+	} else if at == cap(h.results) && at < 8 {
+		h.results = slices.Grow(h.results, 3*at) // doubling copies a short history too often
 	}
 	h.results = slices.Insert(h.results, at, result)
 	return true

@@ -49,12 +49,14 @@ func (r *Run) Tier(name string) *Tier {
 	return nil
 }
 
-func (r *Run) addTier(name string) *Tier {
-	if tier := r.Tier(name); tier != nil {
-		return tier
+// addTier returns the place of a tier, which it adds if the run lacks it.
+func (r *Run) addTier(name string) int {
+	at := slices.IndexFunc(r.Tiers, func(tier Tier) bool { return tier.Name == name })
+	if at < 0 {
+		at = len(r.Tiers)
+		r.Tiers = append(r.Tiers, Tier{Name: name})
 	}
-	r.Tiers = append(r.Tiers, Tier{Name: name})
-	return r.Tier(name)
+	return at
 }
 
 // Results lists the results of all tiers.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"errors"
@@ -68,6 +69,8 @@ func Since[H any](ctx context.Context, s *Store, seq int64, use func(*Batch[H]))
 			return err
 		}
 		b.Results, err = unpackResults(results)
+		// With room for all, the list is not copied as it grows.
+		b.Definitions = make([]Definition, 0, bytes.Count(definitions, []byte(`{"id":`)))
 		err = errors.Join(err, json.Unmarshal(header, &b.Header), json.Unmarshal(definitions, &b.Definitions))
 		if err != nil {
 			return fmt.Errorf("the stored run %s is damaged; restore %s from a backup: %w", b.Run, s.path, err)
