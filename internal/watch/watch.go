@@ -102,6 +102,7 @@ func (w *Watcher) addTree(root string) error {
 func (w *Watcher) Run(ctx context.Context, changed func()) error {
 	var rested <-chan time.Time
 	hasNewFolder := false
+	lost := w.losses()
 	for {
 		select {
 		case <-ctx.Done():
@@ -113,7 +114,7 @@ func (w *Watcher) Run(ctx context.Context, changed func()) error {
 			}
 			hasNewFolder = hasNewFolder || (event.Has(fsnotify.Create) && isFolder(name))
 			rested = time.After(quiet)
-		case <-w.events.Errors: // events were lost, so anything may have changed
+		case <-lost: // events were lost, so anything may have changed
 			hasNewFolder = true
 			rested = time.After(quiet)
 		case <-rested:
@@ -124,6 +125,21 @@ func (w *Watcher) Run(ctx context.Context, changed func()) error {
 			changed()
 		}
 	}
+}
+
+// losses signals the errors of the system's watcher. They are taken as they come, since
+// no folder can be added while one waits.
+func (w *Watcher) losses() <-chan struct{} {
+	lost := make(chan struct{}, 1)
+	go func() {
+		for range w.events.Errors {
+			select {
+			case lost <- struct{}{}:
+			default: // one is signalled already
+			}
+		}
+	}()
+	return lost
 }
 
 func isFolder(name string) bool {
