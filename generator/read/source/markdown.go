@@ -93,6 +93,7 @@ func (r *markdownReader) readEntries() {
 	r.findOwners()
 	if r.isProse || r.named.Numbered {
 		r.readItems(openings)
+		r.tellItemsApart()
 	}
 	r.readStories()
 	r.linkHeadings()

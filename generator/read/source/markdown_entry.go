@@ -23,6 +23,8 @@ type entry struct {
 	// parent is the requirement that it is a part of, by its place in the file.
 	parent *entry
 	isRow  bool
+	// isNumbered says that its ID is made of its place in a list.
+	isNumbered bool
 	// hasChildren says that it is a parent, and hasSubheadings that of a heading.
 	hasChildren, hasSubheadings bool
 	// hasNumbers says that a numbered list under it is only text.

@@ -126,7 +126,7 @@ func (r *itemReader) openItem(line table.Line, o *opening, margin int) bool {
 	e := r.byID[o.id]
 	switch {
 	case e == nil || o.isNumbered:
-		e = &entry{id: o.id, line: line.Number, section: r.sectionUnder(r.under)}
+		e = &entry{id: o.id, line: line.Number, section: r.sectionUnder(r.under), isNumbered: o.isNumbered}
 		e.linkTo(above)
 		if e.parent != nil && (e.parent.heading == nil || !e.parent.heading.isTitle) {
 			e.section = e.parent.section

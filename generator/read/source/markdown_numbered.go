@@ -1,6 +1,7 @@
 package source
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -78,13 +79,6 @@ func (r *itemReader) numberedOpening(line table.Line) *opening {
 		return nil
 	}
 	id := n.owner.id + "." + strconv.Itoa(int(line.Ordinal))
-	// The heading keeps the ID. Having children, it cannot be verified by a test that means the criterion.
-	if inserted := r.byID[id]; isCriterion && inserted != nil && inserted.hasCriteria {
-		id = n.owner.id + ".AC" + strconv.Itoa(int(line.Ordinal))
-		r.diags.Warnf("item-number", r.name, line.Number,
-			"this criterion is %s, since the heading on line %d is %s; name it so in tests, or renumber that heading",
-			id, inserted.line, inserted.id)
-	}
 	r.checkNumber(line, id)
 	return &opening{id: id, text: line.Text, isNumbered: true}
 }
@@ -104,6 +98,34 @@ func (r *itemReader) checkNumber(line table.Line, id string) {
 				"number the list without gaps, and check the tests that name it", written, line.Ordinal, id)
 	}
 	r.numbers.written = written
+}
+
+// tellItemsApart adds a letter to the ID of each numbered item that shares it, as where a list
+// starts again, or a heading has that number. A test that names the number could mean either.
+func (r *markdownReader) tellItemsApart() {
+	if !slices.ContainsFunc(r.entries, func(e *entry) bool { return e.isNumbered }) {
+		return
+	}
+	uses := make(map[string]int, len(r.entries))
+	for _, e := range r.entries {
+		uses[e.id]++
+	}
+	const letters = "abcdefghijklmnopqrstuvwxyz"
+	lettered := map[string]int{}
+	for _, e := range r.entries {
+		if !e.isNumbered || uses[e.id] == 1 || lettered[e.id] == len(letters) {
+			continue
+		}
+		// A heading keeps the ID. With no children, it could be verified by a test that means the item.
+		if h := r.byID[e.id]; h != nil && !h.hasChildren {
+			continue
+		}
+		shared := e.id
+		e.id += string(letters[lettered[shared]])
+		lettered[shared]++
+		r.diags.Warnf("item-number", r.name, e.line, "another requirement would be %s too, so this item is %s; "+
+			"name that in its tests, or number the two apart", shared, e.id)
+	}
 }
 
 // takeCriteriaTitle keeps "Acceptance Criteria" out of a statement whose criteria are its children.

@@ -142,18 +142,21 @@ func TestKiroCriteriaAreChildren(t *testing.T) {
 	}
 	const head = "### Requirement 1: a\n#### Acceptance Criteria\n"
 	checkOutlines(t, registry.Reading{}, map[string][]string{
-		"details":  {head + "1. b\n   1. c\n2. d", "1: a", "1.1<1: b\n\n1. c", "1.2<1: d"},
-		"notes":    {head + "1. b\n#### Notes\n1. c", "1: a\n\n#### Notes\n1. c", "1.1<1: b"},
-		"groups":   {head + "##### G\n1. b\n##### H\n2. c", "1: a\n\n##### G\n##### H", "1.1<1: b", "1.2<1: c"},
-		"wrapped":  {head + "1.1 In\n1.5 seconds\n1.2 起動", "1: a", "1.1<1: In\n1.5 seconds", "1.2<1: 起動"},
-		"a gap":    {head + "1. b\n3. c", "1: a", "1.1<1: b", "1.2<1: c", "4 item-number"},
-		"bullets":  {head + "- b", "1: a\n\n#### Acceptance Criteria\n- b"},
-		"a bugfix": {"### Current\n1.1 It fails\n### Expected\n2.1 It SHALL b", "2.1: It SHALL b"},
-		"a heading with a criterion's number": {
-			head + "1. b\n2. c\n### Requirement 1.1: d\n#### Acceptance Criteria\n1. e",
-			"1: a", "1.AC1<1: b", "1.2<1: c", "1.1: d", "1.1.1<1.1: e", "3 item-number",
+		"details": {head + "1. b\n   1. c\n2. d", "1: a", "1.1<1: b\n\n1. c", "1.2<1: d"},
+		"notes":   {head + "1. b\n#### Notes\n1. c", "1: a\n\n#### Notes\n1. c", "1.1<1: b"},
+		"groups":  {head + "##### G\n1. b\n##### H\n2. c", "1: a\n\n##### G\n##### H", "1.1<1: b", "1.2<1: c"},
+		"wrapped": {head + "1.1 In\n1.5 seconds\n1.2 起動", "1: a", "1.1<1: In\n1.5 seconds", "1.2<1: 起動"},
+		"a gap":   {head + "1. b\n3. c", "1: a", "1.1<1: b", "1.2<1: c", "4 item-number"},
+		"a second list": {
+			head + "1. b\n##### G\n1. c", "1: a\n\n##### G", "1.1a<1: b", "1.1b<1: c", "3 item-number", "5 item-number",
 		},
-		"a story ID": {"### 要件1: a\nb", "要件1: a\n\nb"},
+		"a heading's number": {
+			head + "1. b\n### Requirement 1.1: c\n1. d", "1: a", "1.1a<1: b", "1.1: c", "1.1.1<1.1: d", "3 item-number",
+		},
+		"declared twice": {head + "1. b\n### Requirement 1.1: c", "1: a", "1.1<1: b", "1.1: c"},
+		"bullets":        {head + "- b", "1: a\n\n#### Acceptance Criteria\n- b"},
+		"a bugfix":       {"### Current\n1.1 It fails\n### Expected\n2.1 It SHALL b", "2.1: It SHALL b"},
+		"a story ID":     {"### 要件1: a\nb", "要件1: a\n\nb"},
 	})
 }
 
