@@ -150,8 +150,11 @@ func TestTheLibraryKeepsItsPath(t *testing.T) {
 	dir := shop(t)
 	fixture.Write(t, dir, "-- dist/shop-1.2.0/shop.js.map --\n{}\n-- dist/shop-1.1.0/shop.js --\nold()\n")
 	got := contents(t, build(t, dir))
-	if got["dist/shop-1.2.0/shop.js"] == "" || got["dist/shop-1.2.0/shop.js.map"] != "{}\n" {
-		t.Error("the library or its source map is not at its path")
+	if got["dist/shop-1.2.0/shop.js"] == "" {
+		t.Error("the library is not at its path")
+	}
+	if got["dist/shop-1.2.0/shop.js.map"] != "" {
+		t.Error("the source map is published, and with it the source")
 	}
 	if got["dist/shop-1.1.0/shop.js"] != "" {
 		t.Error("an older library is published, though no demo loads it")

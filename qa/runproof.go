@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/provedby/provedby/generator/plan"
+	"github.com/provedby/provedby/generator/read/report"
 	"github.com/provedby/provedby/generator/view"
 	"github.com/provedby/provedby/qa/internal/lists"
 	"github.com/provedby/provedby/qa/ledger"
@@ -73,7 +74,7 @@ func (s *Service) RunProof(ctx context.Context, req ProofRequest) (*Proved, erro
 	}
 	proved.Passed = proof.Err() == nil && len(proved.Problems) == 0
 	if len(proved.Problems) > 0 {
-		proved.Output = reply.WithoutLibraryFrames(output.String())
+		proved.Output = reply.WithoutLibraryFrames(report.Scrub(output.String()))
 	}
 	if proof.RunID == "" {
 		return proved, nil

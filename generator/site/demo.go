@@ -53,10 +53,7 @@ func (s *Site) demo(m *project.Module, demo *project.Demo) *demoView {
 		if !s.p.IsInBundle(file) {
 			return publish("files/"+file, file)
 		}
-		// Others may load the built library from the site, so it keeps its path, and its source map.
-		if sourceMap := file + ".map"; s.isFile(sourceMap) {
-			s.publishAsIs(sourceMap, sourceMap)
-		}
+		// Others may load the built library from the site, so it keeps its path.
 		return publish(file, file)
 	}
 	v := &demoView{Scripts: view.Map(demo.Scripts, publishLibrary), Styles: view.Map(demo.Styles, publishLibrary)}

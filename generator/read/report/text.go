@@ -20,13 +20,14 @@ var colourCodes = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n
 func plain(s string) string {
 	for i := range len(s) {
 		if c := s[i]; c < ' ' || c >= 0x7f {
-			return strings.TrimSpace(scrub(s))
+			return strings.TrimSpace(Scrub(s))
 		}
 	}
 	return strings.TrimSpace(s)
 }
 
-func scrub(s string) string {
+// Scrub takes the colours and other control characters out of a runner's text.
+func Scrub(s string) string {
 	holds := func(start string) bool { return strings.Contains(s, start) }
 	if slices.ContainsFunc([]string{"\x1b", "#x1B[", "&#27;[", "\uFFFD["}, holds) {
 		s = colourCodes.ReplaceAllString(s, "")
@@ -48,7 +49,7 @@ func failureText(s string) string {
 	if s == "" {
 		return ""
 	}
-	s = strings.TrimSpace(scrub(s[:min(len(s), maxRawFailure)]))
+	s = strings.TrimSpace(Scrub(s[:min(len(s), maxRawFailure)]))
 	if len(s) <= MaxFailure {
 		return s
 	}
