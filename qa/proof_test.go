@@ -91,6 +91,15 @@ func TestAPlannedTestThatDoesNotRunProvesNoMore(t *testing.T) {
 	equal(t, "verdicts after", verdicts(t, d.agent, ""), "verified untested untested")
 }
 
+func TestARunOfOnlySkipsDoesNotPass(t *testing.T) {
+	t.Attr("requirement", "PB-MCP-014")
+	d := newProofDesk(t)
+	d.write("tests/cart.test.mjs", strings.Replace(nodeTest("REQ-1: adds tax", ""), "\ntest(", "\ntest.skip(", 1))
+	proved := d.prove(qa.ProofRequest{})
+	equal(t, "passed", proved.Passed, false)
+	equal(t, "problems", proved.Problems, []string{"Every test was skipped, so nothing is proved."})
+}
+
 func TestRunProofIsNoSideDoor(t *testing.T) {
 	t.Attr("requirement", "PB-MCP-015")
 	d := newProofDesk(t)

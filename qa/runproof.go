@@ -85,6 +85,10 @@ func (s *Service) RunProof(ctx context.Context, req ProofRequest) (*Proved, erro
 	}
 	proved.Counts = run.Counts
 	proved.Results = run.Results
+	if run.Counts.Pass+run.Counts.Flaky+run.Counts.Fail == 0 && proved.Passed {
+		proved.Passed = false
+		proved.Problems = []string{"Every test was skipped, so nothing is proved."}
+	}
 	return proved, nil
 }
 

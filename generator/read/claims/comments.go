@@ -90,20 +90,10 @@ func (f *finder) textOf(run []comment) string {
 func (f *finder) liveNote(text string, line int, spare *lexer) *note {
 	whole := &note{text: text, claims: f.declared.ClaimsIn(text, line)}
 	f.dropDeadClaims(whole, line)
-	if len(whole.claims) == 0 || !strings.Contains(text, "(") || spare.lex(f.language, text) != nil {
+	if len(whole.claims) == 0 {
 		return whole
 	}
-	code := newFinder(spare, f.declared, true)
-	first := 0
-	last := 0
-	for _, b := range code.blocks {
-		if b.isTest && b.name != "" && code.token(b.start).first && code.hasBody(b) {
-			if first == 0 {
-				first = int(code.token(b.start).line)
-			}
-			last = max(last, int(code.token(b.end).lastLine))
-		}
-	}
+	first, last := f.deadTestsIn(text, whole.claims[0].Line-line, spare)
 	if first == 0 {
 		return whole
 	}
@@ -112,11 +102,6 @@ func (f *finder) liveNote(text string, line int, spare *lexer) *note {
 	lines := strings.Split(text, "\n")
 	below := strings.Join(lines[min(last, len(lines)):], "\n")
 	return &note{text: below, claims: f.declared.ClaimsIn(below, line+last)}
-}
-
-// hasBody tells a test from prose that only starts as one, such as "@Test methods run in order".
-func (f *finder) hasBody(b *block) bool {
-	return b.style == scriptStyle || b.style == goStyle || f.has(b.body, "{") || f.has(b.body, ":") || f.has(b.body, ";")
 }
 
 // openRange is StrictDoc's @relation(..., scope=range_start), with the place of the token after it.
@@ -158,6 +143,9 @@ func (f *finder) ownerOf(run []comment) *block {
 		before := f.around(c.next - 1).test()
 		if before != nil && c.indent > f.token(before.start).indent {
 			return before
+		}
+		if c.indent > f.token(c.next).indent && c.next > 0 && f.around(c.next).start == c.next {
+			return f.stray // it ends the class before
 		}
 	}
 	isOfModule := c.isInner() && f.language == rust

@@ -43,6 +43,54 @@ func (f *finder) dropDeadClaims(n *note, firstLine int) {
 	}
 }
 
+// maxProseLines is how many lines of words may stand between a claim and a test that is commented out.
+const maxProseLines = 16
+
+// deadTestsIn returns the first and last line, from 1, of the tests that are commented out in a
+// text, or 0. Words can hide the code after them, as an open bracket or a full stop does, so it
+// is also read from each line below its first claim. above counts the lines before that claim.
+func (f *finder) deadTestsIn(text string, above int, spare *lexer) (first, last int) {
+	for skipped := 0; skipped <= above+maxProseLines; skipped++ {
+		if skipped == 0 || skipped > above {
+			if !strings.Contains(text, "(") {
+				break
+			}
+			if first, last = f.testLines(text, spare); first > 0 {
+				return first + skipped, last + skipped
+			}
+		}
+		_, text, _ = strings.Cut(text, "\n")
+	}
+	return 0, 0
+}
+
+// testLines returns the first and last line of the tests and groups in a piece of code, or 0.
+func (f *finder) testLines(text string, spare *lexer) (first, last int) {
+	if spare.lex(f.language, text) != nil {
+		return 0, 0
+	}
+	code := newFinder(spare, f.declared, true)
+	for _, b := range code.blocks {
+		if b.name != "" && code.token(b.start).first && code.hasBody(b) {
+			if first == 0 {
+				first = int(code.token(b.start).line)
+			}
+			last = max(last, int(code.token(min(b.end, len(code.tokens)-1)).lastLine))
+		}
+	}
+	return first, last
+}
+
+// hasBody tells a test from prose that only starts as one, such as "@Test methods run in order".
+func (f *finder) hasBody(b *block) bool {
+	for i := b.start; i < b.body; i++ {
+		if f.has(i, ")", "=") { // Kotlin's body may be an expression
+			return true
+		}
+	}
+	return b.style == scriptStyle || b.style == goStyle || f.has(b.body, "{") || f.has(b.body, ":") || f.has(b.body, ";")
+}
+
 // isStatement tells code from a remark or a linter's directive, such as "noqa: E501".
 func isStatement(text string) bool {
 	opening, _, isCall := strings.Cut(text, "(")
