@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 	"net/url"
 	"strings"
 	"time"
@@ -16,6 +17,25 @@ func benchDashboard(b *bench) {
 	large := b.largeServer()
 	defer stop(large.cmd)
 	b.everyPage("100,000 tests", large, largeChange)
+	b.levelPages()
+}
+
+// levelPages times what the dashboard, the API and the tools show of levels.
+func (b *bench) levelPages() {
+	const project = "100,000 tests in five levels"
+	dir := b.largeProject()
+	defer remove(dir)
+	top := b.addParents(dir, 5)
+	s := b.serve(dir)
+	defer stop(s.cmd)
+	for _, page := range []string{"/behaviour?level=2", "/behaviour?under={id}", "/behaviour/{id}"} {
+		_, median := timeWarm(2*b.runs, func() { s.get(strings.Replace(page, "{id}", top, 1)) })
+		timeRow(fmt.Sprintf("`%s`, %s", page, project), median, 100*millisecond)
+	}
+	plain := routes{server: s, project: project, runs: 2 * b.runs, status: http.StatusOK}
+	plain.time("GET /v1/behaviours", "list_behaviours", object{"under": top})
+	plain.time("GET /v1/behaviours/{id}", "inspect_behaviour", object{"id": top})
+	plain.time("GET /v1/behaviours/{id}/proof", "", object{"id": top})
 }
 
 // everyPage times each tab and the pages behind it, from the request to the

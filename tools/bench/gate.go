@@ -40,6 +40,7 @@ func (b *bench) gate(name, source, id string, requirements int) {
 	for _, format := range []string{"csv", "xlsx", "json"} {
 		measure("export "+format, 0, "export", format, "--out", out+"."+format)
 	}
+	measure("export report", 0, "export", "report", "--out", out+".html")
 	measure("export bundle", 0, "export", "bundle", "--out", out+".zip")
 	measure("verify", 0, "verify", out+".zip")
 	measure("accept", 0, "accept", id, "--by", "bench")

@@ -23,6 +23,7 @@ import (
 
 // areas are the groups of measurements.
 var areas = map[string]func(*bench){
+	"agent":     benchAgent,
 	"allure":    benchAllure,
 	"browser":   benchBrowser,
 	"claims":    benchClaims,

@@ -134,10 +134,13 @@ func (b *bench) servable(source string) string {
 }
 
 // largeProject returns a copy of a project of 100,000 tests, with two suites.
-func (b *bench) largeProject() string {
+func (b *bench) largeProject() string { return b.withSuites(100, 340) }
+
+// withSuites returns a copy of a generated project with some faults, and with two suites.
+func (b *bench) withSuites(modules, each int) string {
 	const suites = `{"suites": [{"id": "fast", "tier": "unit", "job": "fast"},
 		{"id": "browser", "tier": "browser", "job": "browser"}],`
-	dir := b.servable(b.generated(100, 340, "--faults"))
+	dir := b.servable(b.generated(modules, each, "--faults"))
 	write(dir, "site/config.json", changed(dir, "site/config.json", "{", suites))
 	return dir
 }

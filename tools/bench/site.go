@@ -20,6 +20,19 @@ func benchSite(b *bench) {
 	small := b.buildAndStatus(100, figure{time: 600 * millisecond}, figure{})
 	large := b.buildAndStatus(1000, figure{3900 * millisecond, 1024}, figure{time: 1500 * millisecond})
 	row("`build`, ten times the input against twelve times the cost", large, figure{12 * small.time, 12 * small.memory})
+	b.rebuild(100)
+	b.rebuild(1000)
+}
+
+// rebuild times a build of 100 modules over its last site, after an edit to one matrix.
+func (b *bench) rebuild(each int) {
+	const matrix = "matrices/module-aaa.md"
+	dir := b.copyOf(b.generated(100, each))
+	defer remove(dir)
+	run(dir, b.binary, "build")
+	edit := func() { write(dir, matrix, changed(dir, matrix, "shall show", "shall display")) }
+	work := fmt.Sprintf("`build` over its last site, after an edit to one matrix, 100 modules of %d", each)
+	b.time(work, process{dir: dir, before: edit}, "build")
 }
 
 // buildAndStatus times a project of 100 modules, and returns the figure of its build.

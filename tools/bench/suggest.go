@@ -7,6 +7,8 @@ import (
 	"time"
 )
 
+const testToLink = "the one to link"
+
 // writeUnlinkedProject writes ten modules with 1,000 requirements in all, and a report of 100,000 tests that
 // name none. A few of their 20,000 words are common and most are rare, as in prose.
 func writeUnlinkedProject(dir string, seed int) {
@@ -39,7 +41,8 @@ func writeUnlinkedProject(dir string, seed int) {
 		}
 	}
 	write(dir, "provedby.yaml", registry)
-	write(dir, "junit.xml", append(junit, "</testsuite>\n"...))
+	junit = fmt.Appendf(junit, "<testcase file=\"tests/m0/one.test.js\" name=%q/>\n</testsuite>\n", testToLink)
+	write(dir, "junit.xml", junit)
 }
 
 func benchSuggest(b *bench) {
@@ -51,4 +54,6 @@ func benchSuggest(b *bench) {
 		process{dir: dir, target: figure{time: 3 * time.Second}}, "suggest", "--json")
 	b.time("`suggest ID`, against 100,000 tests", process{dir: dir}, "suggest", "REQ-1")
 	b.time("`status --untraced`, 100,000 tests", process{dir: dir}, "status", "--untraced")
+	unlink := func() { remove(dir, coverageTables) }
+	b.time("`link`, among 100,000 tests", process{dir: dir, before: unlink}, "link", "REQ-1", testToLink)
 }
