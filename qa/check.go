@@ -39,13 +39,13 @@ func (s *Service) Check(ctx context.Context, req CheckRequest) (*Decision, error
 	}
 	opts := gate.Options{Now: s.opts.Now(), Strict: req.Strict, Done: req.Done}
 	if req.Base != "" {
-		opts.Base, _, err = change.Open(ctx, s.opts.Dir, req.Base, s.opts.Project)
+		opts.Base, err = change.OpenBase(ctx, s.opts.Dir, req.Base, s.opts.Project, v.Project)
 		if err != nil {
 			return nil, reply.Refuse(reply.InvalidRequest, "%v", err)
 		}
 		defer func() { _ = opts.Base.Close() }() // it was only read
 	}
-	result, err := gate.Check(ctx, v.Over(v.Project), opts)
+	result, err := gate.Check(ctx, v.OfFiles(), opts)
 	if err != nil {
 		return nil, reply.Refuse(reply.InvalidRequest, "%v", err)
 	}

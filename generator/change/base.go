@@ -69,6 +69,15 @@ func Open(ctx context.Context, dir, ref string, opts project.Options) (*Base, *p
 	return base, head, baseErr
 }
 
+// OpenBase is Open for a caller that has read the project in dir already, as head.
+func OpenBase(ctx context.Context, dir, ref string, opts project.Options, head *project.Project) (*Base, error) {
+	base, err := loadMergeBase(ctx, dir, ref, opts)
+	if err == nil {
+		base.borrowColumns(head)
+	}
+	return base, err
+}
+
 func loadMergeBase(ctx context.Context, dir, ref string, opts project.Options) (*Base, error) {
 	tip, err := git.Resolve(ctx, dir, ref)
 	if err != nil {

@@ -44,11 +44,14 @@ type Catalog struct {
 	// unindexed are the definitions that search cannot find yet.
 	unindexed []*Definition
 	// deleted says of the files of the ledger's tests whether they are deleted.
-	deleted    map[string]bool
+	deleted map[string]bool
+	tallies map[Viewpoint]*tally
+
+	// placing guards the places, since the tiers are laid side by side.
+	placing    sync.Mutex
 	membership *plan.Membership
 	workspaces *plan.Workspaces
 	places     map[[3]string]*Place
-	tallies    map[Viewpoint]*tally
 }
 
 // Definition is what a test is, whatever its result.
@@ -85,13 +88,9 @@ func New(p *project.Project, declared []SemanticIndex, db *store.Store, readAt t
 
 // catchUp defines the committed evidence, and the tests that a ledger has gained.
 func (c *Catalog) catchUp(l *ledger.Ledger) {
+	var beside sync.WaitGroup
 	if c.stored == nil {
-		c.stored = map[string][]*Definition{}
-		// The project adds the reviews itself, when it is linked.
-		for _, d := range c.defineAll(lists.Without(c.files.Stored, isReview)) {
-			c.addTier(d.Test.Tier)
-			c.stored[d.Test.Tier] = append(c.stored[d.Test.Tier], d)
-		}
+		beside.Go(c.defineStored)
 	}
 	fresh := l.Definitions[min(len(c.defined), len(l.Definitions)):]
 	tests := make([]trace.Test, len(fresh))
@@ -100,6 +99,7 @@ func (c *Catalog) catchUp(l *ledger.Ledger) {
 		tests[i].Status = trace.Pass
 		tests[i].Modules = c.files.Route(&tests[i])
 	})
+	beside.Wait()
 	var newFiles []string
 	for i := range tests {
 		t := &tests[i]
@@ -111,6 +111,15 @@ func (c *Catalog) catchUp(l *ledger.Ledger) {
 		}
 	}
 	maps.Copy(c.deleted, c.files.DeletedAmong(newFiles))
+}
+
+func (c *Catalog) defineStored() {
+	c.stored = map[string][]*Definition{}
+	// The project adds the reviews itself, when it is linked.
+	for _, d := range c.defineAll(lists.Without(c.files.Stored, isReview)) {
+		c.addTier(d.Test.Tier)
+		c.stored[d.Test.Tier] = append(c.stored[d.Test.Tier], d)
+	}
 }
 
 func isReview(t *trace.Test) bool { return t.Tier == trace.TierReview }
@@ -148,6 +157,8 @@ func (d *Definition) with(outcome store.Outcome) *trace.Test {
 
 func (c *Catalog) place(t *trace.Test) *Place {
 	key := [3]string{t.Tier, t.File, strings.Join(t.Tags(), "\x00")}
+	c.placing.Lock()
+	defer c.placing.Unlock()
 	if known := c.places[key]; known != nil {
 		return known
 	}

@@ -126,9 +126,12 @@ func (c *Catalog) View(ctx context.Context, l *ledger.Ledger, vp Viewpoint) *Vie
 
 func (v *View) lay(stacks map[string]*stack) (laid []laidTest) {
 	runs := v.runs(v.Ledger)
-	for _, tier := range v.catalog.tiers {
-		s := v.catalog.stackFor(tier, v.Viewpoint, v.Ledger.Run(v.Given), runs, stacks[tier])
-		stacks[tier] = s
+	tiers := v.catalog.tiers
+	laidStacks := parallel.Map(tiers, func(tier string) *stack {
+		return v.catalog.stackFor(tier, v.Viewpoint, v.Ledger.Run(v.Given), runs, stacks[tier])
+	})
+	for i, s := range laidStacks {
+		stacks[tiers[i]] = s
 		standings := s.results.Standings()
 		laid = slices.Grow(laid, len(standings))
 		v.origins = slices.Grow(v.origins, len(standings))
@@ -184,8 +187,13 @@ func (v *View) trace(ctx context.Context, laid []laidTest) {
 	v.unindexed = cmp.Or(v.unindexed, v.indexTexts(ctx))
 }
 
-// Over returns a project with the view's results in place of its stored ones.
-func (v *View) Over(p *project.Project) *project.Project { return p.WithTests(v.given) }
+// OfFiles returns the project as its files have it, with the view's results in place of its stored ones.
+func (v *View) OfFiles() *project.Project {
+	if v.catalog.Project == v.Project {
+		return v.Linked // no semantic index adds to it
+	}
+	return v.Project.WithTests(v.given)
+}
 
 // placed returns the definition that says where a test is. A listing tells the file of a result that has none.
 func (t laidTest) placed() *Definition {
