@@ -30,6 +30,8 @@ type Ledger struct {
 	runByID map[string]int
 	// order lists the runs' numbers, oldest first, and rank is its inverse.
 	order, rank []int
+	// isClone says that readers may share its lists.
+	isClone bool
 }
 
 // history is all that is stored under one test ID.
@@ -55,6 +57,7 @@ func New() *Ledger {
 // Clone returns a ledger to add to.
 func (l *Ledger) Clone() *Ledger {
 	next := *l
+	next.isClone = true
 	next.histories = slices.Clone(l.histories)
 	next.historyByID = maps.Clone(l.historyByID)
 	next.runs = slices.Clone(l.runs)
@@ -231,10 +234,10 @@ func (l *Ledger) keepWorst(result Result, tier *Tier) bool {
 		h.results[i] = result
 		return true
 	}
-	if at < len(h.results) {
+	if at < len(h.results) && l.isClone {
 		h.results = slices.Clip(h.results) // readers share the list, so it is copied
-	} else if at == cap(h.results) && at < 8 {
-		h.results = slices.Grow(h.results, 3*at) // doubling copies a short history too often
+	} else if n := len(h.results); n == cap(h.results) && n < 8 {
+		h.results = slices.Grow(h.results, 3*n) // doubling copies a short history too often
 	}
 	h.results = slices.Insert(h.results, at, result)
 	return true
