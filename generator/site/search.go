@@ -1,14 +1,12 @@
 package site
 
 import (
-	"bytes"
 	"fmt"
 	"hash/crc32"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/provedby/provedby/generator/trace"
@@ -75,14 +73,21 @@ func indexLine(title, url string, entries [][]string) []byte {
 			size += len(text) + punctuation
 		}
 	}
-	line := bytes.NewBuffer(make([]byte, 0, size))
-	encoder := jsontext.NewEncoder(line, jsontext.AllowInvalidUTF8(true))
-	place := []any{title, url}
+	line := appendQuoted(append(make([]byte, 0, size), '['), title, url)
 	for _, entry := range entries {
-		place = append(place, entry)
+		line = append(appendQuoted(append(line, ",["...), entry...), ']')
 	}
-	_ = json.MarshalEncode(encoder, place) // lists of strings always encode
-	return append(bytes.TrimSpace(line.Bytes()), ",\n"...)
+	return append(line, "],\n"...)
+}
+
+func appendQuoted(line []byte, texts ...string) []byte {
+	for i, text := range texts {
+		if i > 0 {
+			line = append(line, ',')
+		}
+		line, _ = jsontext.AppendQuote(line, text) // it mends bad UTF-8
+	}
+	return line
 }
 
 func textEntry(parts ...string) []string { return []string{"", "", view.Join(" ", parts...)} }
