@@ -83,12 +83,13 @@ func TestKilledBuildsLeaveAWholeSite(t *testing.T) {
 		_ = victim.Wait() // killed or not
 		killer.Stop()
 
-		listing, err := os.ReadFile(filepath.Join(dir, "_site", ".provedby-site"))
+		marker, err := os.ReadFile(filepath.Join(dir, "_site", ".provedby-site"))
 		if err != nil {
 			t.Fatal(err)
 		}
 		texts := map[string]bool{}
-		for name := range strings.FieldsSeq(string(listing)) {
+		listing, _, _ := strings.Cut(string(marker), "\n\n")
+		for name := range strings.FieldsSeq(listing) {
 			content, err := os.ReadFile(filepath.Join(dir, "_site", name))
 			if err != nil || len(content) == 0 {
 				t.Fatalf("round %d: %s is not whole: %v", round, name, err)

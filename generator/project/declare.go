@@ -10,8 +10,10 @@ import (
 	"github.com/provedby/provedby/internal/parallel"
 )
 
-// declare gathers the requirements of all matrices, and gives each its modules.
-func (p *Project) declare() (diags trace.Diagnostics) {
+// readRequirements reads all matrices, gathers their requirements, and gives each its modules.
+func (p *Project) readRequirements() trace.Diagnostics {
+	diags := runAll(p.matrixJobs())
+	allRead := diags.Err() == nil
 	for i, m := range p.matrices {
 		if m != nil && len(m.Rows) == 0 {
 			p.matrices[i] = nil
@@ -31,7 +33,7 @@ func (p *Project) declare() (diags trace.Diagnostics) {
 		diags = append(diags, p.declareRows(m, places)...)
 	}
 	p.declared = trace.DeclareAll(p.requirements).WithProperties(p.Registry.IDProperties)
-	if p.readDiags.Err() != nil {
+	if !allRead {
 		return diags // a matrix that cannot be read may declare what the others mention
 	}
 	for _, m := range distinct {

@@ -85,7 +85,7 @@ func (p *Project) load() (*Project, error) {
 			p.Stored = p.distinct.Tests
 			return nil
 		},
-		p.declare, p.findDeleted, p.checkChains)
+		p.findDeleted, p.checkChains)
 	p.router = newRouter(reg)
 	p.artifacts = p.indexArtifacts()
 	p.run(p.readClaims)
@@ -104,9 +104,12 @@ func (p *Project) load() (*Project, error) {
 
 // run does independent jobs at once, and keeps their diagnostics.
 func (p *Project) run(jobs ...func() trace.Diagnostics) {
-	found := make([]trace.Diagnostics, len(jobs))
-	parallel.For(len(jobs), func(i int) { found[i] = jobs[i]() })
-	p.readDiags = append(p.readDiags, slices.Concat(found...)...)
+	p.readDiags = append(p.readDiags, runAll(jobs)...)
+}
+
+func runAll(jobs []func() trace.Diagnostics) trace.Diagnostics {
+	found := parallel.Map(jobs, func(job func() trace.Diagnostics) trace.Diagnostics { return job() })
+	return slices.Concat(found...)
 }
 
 func (p *Project) has(name string) bool { return exists(p.FS, name) }
@@ -126,7 +129,8 @@ func (p *Project) readFiles() []*evidence.Set {
 	defer conflicts.close()
 	names := p.setNames()
 	sets := make([]*evidence.Set, len(names))
-	var jobs []func() trace.Diagnostics
+	// The requirements come first, so that the other files can take the memory that their reading frees.
+	jobs := []func() trace.Diagnostics{p.readRequirements}
 	for i, name := range names {
 		jobs = append(jobs, func() (diags trace.Diagnostics) {
 			if file := p.Registry.EvidenceFile(name); p.has(file) {
@@ -136,7 +140,6 @@ func (p *Project) readFiles() []*evidence.Set {
 			return diags
 		})
 	}
-	jobs = append(jobs, p.matrixJobs()...)
 	for i, m := range p.Registry.Modules {
 		jobs = append(jobs, func() (diags trace.Diagnostics) {
 			if file := p.Registry.CoverageFile(m.Name); p.has(file) {

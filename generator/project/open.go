@@ -26,7 +26,7 @@ func OpenRegistry(dir string, opts Options) *registry.Registry {
 	if err != nil {
 		return nil
 	}
-	p.expandModules()
+	_ = p.expandModules() // Open tells of what it cannot find
 	return p.Registry
 }
 

@@ -181,7 +181,8 @@ func TestEachMatchIsAModule(t *testing.T) {
 			files: []string{modules(each, "{module: 9-cart, matrix: specs/9-cart/spec.md}"), specs},
 			want:  "10-pay/FR-1[10-pay] FR-1[9-cart]",
 		},
-		{name: "a name that is taken", files: []string{modules(each, "{module: 9-CART}"), specs}, fault: "line 3 has that name"},
+		{name: "a name that is taken", files: []string{modules(each, "{module: 9-CART}"), specs},
+			fault: "line 3 has that name"},
 		{name: "an empty match", files: []string{modules(each), specs, "-- specs/x/spec.md --\n"}, fault: "has no rows"},
 		{name: "no star", files: []string{modules("{each: specs}"), specs}, fault: "write a glob with a *"},
 		{name: "two sources", files: []string{modules("{each: a/*, matrix: b.md}")}, fault: "has one source"},
@@ -256,7 +257,8 @@ func TestParentsNameModules(t *testing.T) {
 	t.Attr("requirement", "PB-SRC-054")
 	files := table("needs/a.md", "N-1") + "-- sw.csv --\nID,Requirement,Parent\nS-1,a,N-1\n"
 	with := func(parents string) []string {
-		return []string{modules("{module: needs, each: needs/*.md}", "{module: sw, matrix: sw.csv, parents: "+parents+"}"), files}
+		sw := "{module: sw, matrix: sw.csv, parents: " + parents + "}"
+		return []string{modules("{module: needs, each: needs/*.md}", sw), files}
 	}
 	checkSources(t, []sourceCase{
 		{name: "a match", files: with("needs-a"), want: "needs-a/N-1[needs-a] S-1[sw]"},

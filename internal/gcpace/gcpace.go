@@ -11,12 +11,11 @@ import (
 	"runtime/metrics"
 )
 
-// Between two collections the heap may grow by as much as is live, but by no less
-// than leastRoom and no more than mostRoom. A very large heap grows by leastPercent.
+// Between two collections the heap may grow by room, or by leastPercent if that is more.
+// Twice the room saves a large build a tenth of its time, and costs it a fifth more memory.
 const (
-	leastRoom    = 80 << 20
-	mostRoom     = 220 << 20
-	leastPercent = 40
+	room         = 72 << 20
+	leastPercent = 30
 )
 
 func init() {
@@ -37,6 +36,5 @@ func pace(struct{}) {
 // percent returns the GOGC that gives a heap its room.
 func percent(live uint64) int {
 	const smallestHeap = 4 << 20 // the runtime takes a smaller heap to be of this size
-	room := min(max(live, leastRoom), mostRoom)
 	return max(leastPercent, int(100*room/max(live, smallestHeap)))
 }
