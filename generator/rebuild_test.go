@@ -116,7 +116,7 @@ func TestALargeSiteHasEveryRow(t *testing.T) {
 	for _, module := range []string{"a", "b"} {
 		fmt.Fprintf(&files, "-- specs/%s.md --\n| ID | Requirement | Status |\n|---|---|---|\n", module)
 		for i := range 26_000 {
-			fmt.Fprintf(&files, "| R-%d | It is so. | retired |\n", i)
+			fmt.Fprintf(&files, "| R-%d | It is so.%s | retired |\n", i, strings.Repeat(" So.", 15))
 		}
 	}
 	out, emitted := t.TempDir(), t.TempDir()
@@ -125,6 +125,10 @@ func TestALargeSiteHasEveryRow(t *testing.T) {
 		if rows := strings.Count(read(t, out, module+"/evidence.html"), "It is so."); rows != 26_000 {
 			t.Errorf("%s has %d rows", module, rows)
 		}
+	}
+	index := read(t, out, "assets/search-index.js")
+	if strings.Count(index, "It is so.") != 52_000 || strings.Index(index, "b/R-0") < strings.Index(index, "a/R-25999") {
+		t.Error("the search's index lacks rows, or is out of order")
 	}
 	if rows := strings.Count(fmt.Sprint(contents(t, filepath.Join(emitted, "data"))), "It is so."); rows != 52_000 {
 		t.Errorf("the emitted views have %d rows", rows)

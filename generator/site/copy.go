@@ -23,7 +23,9 @@ func (o *Output) copyFiles(s *Site) error {
 		name := names[i]
 		file := s.files[name]
 		content, err := file.open(s.p.FS)
-		if err != nil {
+		if err != nil && file.from == "" {
+			return err
+		} else if err != nil {
 			s.unreadable(file.from, err)
 			return nil
 		}
@@ -60,18 +62,13 @@ func (o *Output) copyFile(name string, content io.Reader) error {
 	return o.stream(name, source)
 }
 
-// open returns the bytes of a file. One that is made of lines can be opened only once.
+// open returns the bytes of a file.
 func (file *staticFile) open(fsys fs.FS) (io.ReadCloser, error) {
 	if file.data != nil {
 		return io.NopCloser(bytes.NewReader(file.data)), nil
 	}
-	if file.lines != nil {
-		readers := make([]io.Reader, len(file.lines))
-		for i, line := range file.lines {
-			readers[i] = bytes.NewReader(line)
-		}
-		file.lines = nil
-		return io.NopCloser(io.MultiReader(readers...)), nil
+	if file.join != nil {
+		return file.join()
 	}
 	f, err := fsys.Open(file.from)
 	if err != nil {

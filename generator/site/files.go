@@ -6,6 +6,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"html"
+	"io"
 	"io/fs"
 	"path"
 	"regexp"
@@ -21,8 +22,8 @@ type staticFile struct {
 	// from is the project's file that it is made from. It is a copy, unless it has data.
 	from string
 	data []byte
-	// lines stand for data in a file that is too large to join. They are let go once they are written.
-	lines [][]byte
+	// join stands for data in a file that is too large to hold. It can be called once.
+	join func() (io.ReadCloser, error)
 }
 
 // addFile publishes a file, once however many pages link it.

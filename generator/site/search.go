@@ -1,8 +1,10 @@
 package site
 
 import (
+	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -26,7 +28,7 @@ const searchIndex = "assets/search-index.js"
 
 // addSearch adds the search page and its index, once all other pages are planned.
 func (s *Site) addSearch() {
-	lines := [][]byte{[]byte("window.provedbyIndex=[")}
+	lines := []piece{s.spool.add([]byte("window.provedbyIndex=["))}
 	add := func(pagePath string) {
 		lines = append(lines, s.index[pagePath]...)
 		delete(s.index, pagePath)
@@ -37,12 +39,12 @@ func (s *Site) addSearch() {
 	for _, pagePath := range slices.Sorted(maps.Keys(s.index)) {
 		add(pagePath)
 	}
-	lines = append(lines, []byte("]\n"))
+	lines = append(lines, s.spool.add([]byte("]\n")))
 	s.addFile(searchIndex, "", nil)
-	s.files[searchIndex].lines = lines
+	s.files[searchIndex].join = func() (io.ReadCloser, error) { return s.spool.join(lines) }
 	checksum := crc32.NewIEEE()
 	for _, line := range lines {
-		checksum.Write(line)
+		checksum.Write(binary.BigEndian.AppendUint32(nil, line.checksum))
 	}
 	// With the checksum, a browser does not use the index of an earlier build.
 	url := fmt.Sprintf("%s?v=%08x", searchIndex, checksum.Sum32())
@@ -58,7 +60,7 @@ func (s *Site) indexPlace(title, pagePath, anchor string, entries ...[]string) {
 	if anchor != "" {
 		url += "#" + anchor
 	}
-	line := indexLine(title, url, entries)
+	line := s.spool.add(indexLine(title, url, entries))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.index[pagePath] = append(s.index[pagePath], line)

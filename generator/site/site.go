@@ -63,7 +63,8 @@ type Site struct {
 	keptRows int
 	files    map[string]*staticFile
 	// index holds the lines of the search's index, by the page that they lead to.
-	index map[string][][]byte
+	index map[string][]piece
+	spool spool
 	// diags are the missing pictures, undocumented API items, clashing paths and files that are left out.
 	diags trace.Diagnostics
 }
@@ -84,7 +85,7 @@ func newSite(p *project.Project, gatherer *project.Gatherer) *Site {
 		live: slices.DeleteFunc(slices.Clone(p.Modules), func(m *project.Module) bool { return !m.Live }),
 		own:  map[string][]byte{}, published: map[string]string{},
 		expected: map[string]bool{}, withheld: map[string]bool{},
-		pages: map[string]*page{}, files: map[string]*staticFile{}, index: map[string][][]byte{},
+		pages: map[string]*page{}, files: map[string]*staticFile{}, index: map[string][]piece{},
 	}
 }
 
