@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -29,10 +30,12 @@ func Affirms(cell string) bool {
 
 // emphasis matches markers that wrap words. A "*" between operands and a "_"
 // inside a name carry meaning, and do not match.
-var emphasis = []*regexp.Regexp{
-	regexp.MustCompile(`(^|[^\pL\pN*\\])\*{1,3}([^\s*](?:[^*]*[^\s*\\])?)\*{1,3}($|[^\pL\pN*])`),
-	regexp.MustCompile(`(^|[^\pL\pN_\\])_{1,3}([^\s_](?:[^_]*[^\s_\\])?)_{1,3}($|[^\pL\pN_])`),
-}
+var emphasis = sync.OnceValue(func() []*regexp.Regexp {
+	return []*regexp.Regexp{
+		regexp.MustCompile(`(^|[^\pL\pN*\\])\*{1,3}([^\s*](?:[^*]*[^\s*\\])?)\*{1,3}($|[^\pL\pN*])`),
+		regexp.MustCompile(`(^|[^\pL\pN_\\])_{1,3}([^\s_](?:[^_]*[^\s_\\])?)_{1,3}($|[^\pL\pN_])`),
+	}
+})
 
 // Wording is a requirement's text less its spacing and emphasis.
 func Wording(text string) string {
@@ -47,7 +50,7 @@ func Wording(text string) string {
 	for range levels {
 		before := text
 		if strings.ContainsAny(text, "*_") {
-			for _, re := range emphasis {
+			for _, re := range emphasis() {
 				text = re.ReplaceAllString(text, "$1$2$3")
 			}
 		}
