@@ -2,15 +2,18 @@ package audit_test
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/PuerkitoBio/goquery"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/provedby/provedby/generator/audit"
 	"github.com/provedby/provedby/generator/project"
@@ -162,6 +165,42 @@ func TestTheReportIsRestyled(t *testing.T) {
 	_, err := audit.Report(io.Discard, broken, audit.Options{})
 	if err == nil || !strings.Contains(err.Error(), "docs/site/layouts/report.html:2") {
 		t.Errorf("a broken template gives %v, want its file and line", err)
+	}
+}
+
+func TestALongReportKeepsItsRowsInOrder(t *testing.T) {
+	t.Attr("requirement", "PB-AUDIT-024, PB-AUDIT-025")
+	const count = 1201
+	matrix := "| ID | Requirement | Parent |\n|---|---|---|\n| R-0 | It shows `<!--provedby-piece piece-0.html-->`. | |\n"
+	junit := "<testsuite>"
+	ids := []string{"R-0"}
+	for n := 1; n < count; n++ {
+		ids = append(ids, fmt.Sprint("R-", n))
+		matrix += fmt.Sprintf("| R-%d | It does thing %[1]d. | R-0 |\n", n)
+		junit += fmt.Sprintf(`<testcase name="R-%d: does it"><skipped/></testcase>`, n)
+	}
+	dir := t.TempDir()
+	gittest.Write(t, dir, files{
+		"provedby.yaml": "modules: [{module: app, matrix: app.md}]", "matrices/app.md": matrix,
+		"r.xml": junit + "</testsuite>",
+		"docs/site/layouts/_partials/report/gap-rows.html": `{{ range . }}<tr><td class="own">{{ .ID }}</td>{{ end }}`,
+	})
+	page, _ := reportOf(t, open(t, dir, filepath.Join(dir, "r.xml")), audit.Options{})
+	doc := parse(t, page)
+	for selector, want := range map[string][]string{
+		".matrix [data-verdict] strong.id": ids,
+		".down td:first-child .id":         ids,
+		".up td:first-child .id":           ids[1:],
+		".results .id":                     ids[1:],
+		".gaps .own":                       append(slices.Clone(ids[1:]), "R-0"),
+	} {
+		got := doc.Find(selector).Map(func(_ int, s *goquery.Selection) string { return s.Text() })
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s: %s", selector, diff)
+		}
+	}
+	if strings.Contains(page, "<!--") {
+		t.Error("the mark of a piece is left in the report")
 	}
 }
 
