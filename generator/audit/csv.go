@@ -25,10 +25,12 @@ func ChainCSV(w io.Writer, p *project.Project) error {
 	return writeCSV(w, s)
 }
 
+// byteOrderMark keeps Excel from taking a file for a legacy encoding or, as it starts with "ID", for SYLK.
+const byteOrderMark = "\uFEFF"
+
 func writeCSV(w io.Writer, s *sheet) error {
 	out := bufio.NewWriterSize(w, writeBuffer)
-	// Without a byte-order mark, Excel takes the file for a legacy encoding or, as it starts with "ID", for SYLK.
-	_, _ = out.WriteString("\uFEFF") // out keeps its first error for Flush
+	_, _ = out.WriteString(byteOrderMark) // out keeps its first error for Flush
 	rows := csv.NewWriter(out)
 	write := func(cells []string) {
 		for i, cell := range cells {

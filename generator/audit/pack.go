@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
-	"compress/flate"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -17,6 +16,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/klauspost/compress/flate"
 )
 
 // writeBuffer is the size of the buffer that an export is written through.
@@ -56,7 +57,7 @@ func (c contents) pack(ctx context.Context, w io.Writer) error {
 	return errors.Join(err, archive.SetComment(bundleMark), archive.Close(), out.Flush())
 }
 
-// newZip returns a zip writer that deflates at the fastest level.
+// newZip returns a zip writer that deflates at the fastest level. This library takes half the time of compress/flate.
 func newZip(w io.Writer) *zip.Writer {
 	archive := zip.NewWriter(w)
 	deflater, err := flate.NewWriter(nil, flate.BestSpeed)

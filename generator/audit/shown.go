@@ -1,13 +1,16 @@
 package audit
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"golang.org/x/net/html"
 
@@ -33,35 +36,56 @@ func verdictsByID(rows []shownRow) map[string]trace.Verdict {
 }
 
 // readMatrix returns the rows of a bundle's matrix, and reports whether it could be read.
-func (v *Verification) readMatrix(archive fs.FS) ([]shownRow, bool) {
-	rows, diags := table.ReadForm(archive, matrixFile, []string{"ID"}, []string{"Requirement"}, []string{"Verdict"})
-	if len(diags) > 0 {
-		v.found("verdict", matrixFile, "it cannot be read: %s", diags[0].Message)
+func (v *Verification) readMatrix(archive fs.FS) (rows []shownRow, ok bool) {
+	err := eachRow(archive, matrixFile, []string{"ID", "Requirement", "Verdict"}, func(cells []string) {
+		rows = append(rows, shownRow{cells[0], cells[1], trace.Verdict(cells[2])})
+	})
+	if err != nil {
+		v.found("verdict", matrixFile, "it cannot be read: %v", err)
 		return nil, false
 	}
-	return view.Map(rows, func(row table.Row) shownRow {
-		return shownRow{row.Cells[0], row.Cells[1], trace.Verdict(row.Cells[2])}
-	}), true
+	return rows, true
 }
 
-// countOutcomes counts the values of the Result column of a bundle's list of
-// tests, up to the first row that cannot be read.
+// countOutcomes counts the values of the Result column of a bundle's list of tests.
 func countOutcomes(archive fs.FS) (map[string]int, error) {
-	f, err := archive.Open(testsFile)
+	counts := map[string]int{}
+	return counts, eachRow(archive, testsFile, []string{"Result"}, func(cells []string) { counts[cells[0]]++ })
+}
+
+// eachRow reads one of a bundle's tables a row at a time, and hands use the cells of some columns.
+func eachRow(archive fs.FS, name string, columns []string, use func(cells []string)) error {
+	f, err := archive.Open(name)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer func() { _ = f.Close() }() // it was only read
-	rows := csv.NewReader(f)
+	rows := csv.NewReader(bufio.NewReaderSize(f, writeBuffer))
 	rows.ReuseRecord = true
-	row, err := rows.Read()
-	column := slices.Index(row, "Result")
-	counts := map[string]int{}
-	for column >= 0 && err == nil {
-		counts[row[column]]++
-		row, err = rows.Read()
+	header, err := rows.Read()
+	if err != nil {
+		return err
 	}
-	return counts, nil
+	header[0] = strings.TrimPrefix(header[0], byteOrderMark)
+	places := view.Map(columns, func(column string) int { return slices.Index(header, column) })
+	if missing := slices.Index(places, -1); missing >= 0 {
+		return fmt.Errorf("it has no %s column", columns[missing])
+	}
+	cells := make([]string, len(columns))
+	for {
+		row, err := rows.Read()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		for i, place := range places {
+			// A clone does not keep the rest of its row in memory.
+			cells[i] = strings.Clone(table.Unguard(strings.TrimSpace(row[place])))
+		}
+		use(cells)
+	}
 }
 
 func pageOf(module string) string { return siteDir + "/" + site.EvidencePage(module) }

@@ -114,6 +114,14 @@ func Guard(cell string) string {
 	return cell
 }
 
+// Unguard takes off what Guard put on.
+func Unguard(cell string) string {
+	if strings.HasPrefix(cell, "'") && needsGuard(cell) {
+		return cell[1:]
+	}
+	return cell
+}
+
 func needsGuard(cell string) bool {
 	rest := strings.TrimLeft(cell, "' \t\r\n")
 	return rest != "" && strings.ContainsAny(rest[:1], "=+-@")
@@ -122,11 +130,7 @@ func needsGuard(cell string) bool {
 // sheetCells trims cells in place, and takes their guards off.
 func sheetCells(cells []string) []string {
 	for i, cell := range cells {
-		cell = strings.TrimSpace(cell)
-		if strings.HasPrefix(cell, "'") && needsGuard(cell) {
-			cell = cell[1:]
-		}
-		cells[i] = cell
+		cells[i] = Unguard(strings.TrimSpace(cell))
 	}
 	return cells
 }
