@@ -41,8 +41,10 @@ func Words(cell string) string { return Plain(Cell(cell, NoLinks)) }
 
 var (
 	// wordless matches a fence, a rule, or the line under the header of a table.
-	wordless = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(```+\\w*|~~~+\\w*|[-|: ]*--[-|: ]*)$") })
-	heading  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^#{1,6} +`) })
+	wordless = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("^(```+\\w*|~~~+\\w*|[-|: ]*--[-|: ]*)$")
+	})
+	heading = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^#{1,6} +`) })
 )
 
 // Lines returns a document's words line by line, with no markup, and where its links lead.

@@ -390,7 +390,7 @@ func TestTokenNeverShows(t *testing.T) {
 		_, errPipeline := r.Pipeline(t.Context(), ci.Ref{ID: p.ID})
 		_, errResults := r.Results(t.Context(), p)
 		for _, said := range []any{
-			results.Reports[0].Tests, r.Status(t.Context()), r.dispatch(t, "d-2"),
+			results.Reports[0].Tests[0].Failure(), r.Status(t.Context()), r.dispatch(t, "d-2"),
 			errPipeline, errResults, r.Cancel(t.Context(), p),
 		} {
 			if text := fmt.Sprintf("%+v", said); strings.Contains(text, citest.Token) || !strings.Contains(text, "[token]") {
