@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/provedby/provedby/internal/gcpace"
 	"github.com/provedby/provedby/internal/loopback"
 	"github.com/provedby/provedby/qa"
 	"github.com/provedby/provedby/qa/api"
@@ -67,6 +68,7 @@ func (a *app) serve(ctx context.Context, listen, db string) (err error) {
 	defer func() { _ = listener.Close() }() // for an error before it is served
 	opts := a.serviceOptions(db)
 	opts.Follow = true
+	gcpace.FavourSpeed()
 	service, err := qa.Open(ctx, opts)
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
 // Between two collections the heap may grow by room, or by leastPercent if that is more.
@@ -17,6 +18,12 @@ const (
 	room         = 72 << 20
 	leastPercent = 30
 )
+
+// mayDouble says that the heap may also grow by as much as is live.
+var mayDouble atomic.Bool
+
+// FavourSpeed is for a service, whose answers count for more than its peak of memory.
+func FavourSpeed() { mayDouble.Store(true) }
 
 func init() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
@@ -36,5 +43,9 @@ func pace(struct{}) {
 // percent returns the GOGC that gives a heap its room.
 func percent(live uint64) int {
 	const smallestHeap = 4 << 20 // the runtime takes a smaller heap to be of this size
-	return max(leastPercent, int(100*room/max(live, smallestHeap)))
+	least := leastPercent
+	if mayDouble.Load() {
+		least = 100
+	}
+	return max(least, int(100*room/max(live, smallestHeap)))
 }
