@@ -132,7 +132,12 @@ func create(target string, content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(copyPooled(f, content), f.Close())
+	if _, isFile := content.(*os.File); isFile {
+		_, err = io.Copy(f, content) // the system copies it, where it can
+	} else {
+		err = copyPooled(f, content)
+	}
+	return errors.Join(err, f.Close())
 }
 
 var copyBuffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -59,6 +60,13 @@ func (f hugoFiles) encode(name string, v any) error {
 // stubs is the folder of the content files that stand for our pages.
 const stubs = "content/_provedby/"
 
+// isOfReport reports whether a file is a template of the validation report alone.
+func isOfReport(file string) bool {
+	file = strings.TrimPrefix(file, "themes/provedby/")
+	return strings.HasPrefix(file, "layouts/_partials/report/") || file == "layouts/report.html" ||
+		file == "layouts/report-piece.html"
+}
+
 // frame returns the part of the Hugo project that does not depend on the model:
 // the configuration, the theme, and the project's own files.
 func (s *Site) frame() (hugoFiles, error) {
@@ -69,6 +77,10 @@ func (s *Site) frame() (hugoFiles, error) {
 		}
 		return err
 	})
+	if !s.isReport {
+		// Hugo would compile them once for each layout, which is a good part of a small build.
+		maps.DeleteFunc(files, func(name string, _ []byte) bool { return isOfReport(name) })
+	}
 	noPage := object{"build": object{"render": "never", "list": "never"}}
 	return files, errors.Join(err, files.encode("hugo.json", s.hugoConfig()), files.encode(stubs+"_index.md", noPage))
 }

@@ -63,7 +63,11 @@ func (h *Hints) For(r *trace.Requirement) Hint {
 		return hint
 	}
 	missing := trace.Demand{strings.Split(r.MissingTier, " or ")}
-	for _, c := range h.index().For(r, poolSize/2) {
+	limit := hintLimit
+	if r.MissingTier != "" {
+		limit = poolSize / 2 // the best may be of other tiers
+	}
+	for _, c := range h.index().For(r, limit) {
 		helps := r.MissingTier == "" || missing.AsksFor(c.Tier) || (r.Verdict == trace.Untested && r.Demand.AsksFor(c.Tier))
 		if helps && c.Score >= hintScore && len(hint.Candidates) < hintLimit {
 			hint.Candidates = append(hint.Candidates, c)
