@@ -14,15 +14,15 @@ import (
 	"github.com/provedby/provedby/internal/markdown"
 )
 
-// addGaps adds the page of all that is not proved.
-func (s *Site) addGaps(cards []cardView) {
+// addGaps adds the page of all that is not proved. It finds the likely tests before it waits for the cards.
+func (s *Site) addGaps(cards func() []cardView) {
 	rows := s.gapRows()
 	hints := s.addCandidates(rows)
 	orphans := s.orphanRows()
 	gaps := gapsView{
 		Tally: tallyOf(s.p.Requirements), Rows: chunks(rows), Count: len(rows),
 		Failing:  view.Map(view.Failing(s.p.Tests), s.listedTest),
-		NoMatrix: slices.DeleteFunc(slices.Clone(cards), func(c cardView) bool { return !c.NoMatrix }),
+		NoMatrix: slices.DeleteFunc(slices.Clone(cards()), func(c cardView) bool { return !c.NoMatrix }),
 		Problems: s.problems(), Orphans: chunks(orphans), OrphanCount: len(orphans),
 		Removals: s.removals(), Hints: hints,
 	}

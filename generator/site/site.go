@@ -97,11 +97,10 @@ func (s *Site) Plan(opts Options) *Site {
 	s.view = s.describe()
 	s.placeMounts()
 	s.placeRedirects()
-	cards := make([]cardView, len(s.live))
-	parallel.For(len(s.live), func(i int) { cards[i] = s.addModule(s.live[i]) })
+	cards := sync.OnceValue(func() []cardView { return parallel.Map(s.live, s.addModule) })
 	jobs := []func(){
 		func() { s.addGaps(cards) },
-		func() { s.addOverviews(cards) },
+		func() { s.addOverviews(cards()) },
 		s.addChanges,
 		s.addTrace,
 	}
