@@ -5,6 +5,7 @@
 package gcpace
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -35,7 +36,14 @@ func init() {
 func pace(struct{}) {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
-	debug.SetGCPercent(percent(sample[0].Value.Uint64()))
+	live := sample[0].Value.Uint64()
+	debug.SetGCPercent(percent(live))
+	// A cleanup can run late, and a small heap's percent would let a larger one grow manyfold.
+	limit := int64(math.MaxInt64)
+	if live < room {
+		limit = 3 * room
+	}
+	debug.SetMemoryLimit(limit)
 	// Nothing refers to this object, so the next collection frees it and runs its cleanup.
 	runtime.AddCleanup(new([64]byte), pace, struct{}{})
 }
