@@ -9,6 +9,7 @@ import (
 	"github.com/provedby/provedby/generator/read/source"
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/generator/view"
+	"github.com/provedby/provedby/internal/clip"
 	"github.com/provedby/provedby/internal/markdown"
 )
 
@@ -103,5 +104,5 @@ func (s *Site) headline(r *trace.Requirement) string {
 	if end < maxHeadline/2 {
 		end = maxHeadline
 	}
-	return strings.ToValidUTF8(text[:end], "") + "…"
+	return clip.Text(text, end)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/provedby/provedby/generator/trace"
 	"github.com/provedby/provedby/generator/view"
+	"github.com/provedby/provedby/internal/clip"
 )
 
 // listedTest returns a test as a list outside the evidence pages shows it.
@@ -102,9 +103,4 @@ func (shown titles) of(t *trace.Test) string {
 	return title
 }
 
-func shortTitle(title string) string {
-	if len(title) <= maxTitle {
-		return title
-	}
-	return strings.ToValidUTF8(title[:maxTitle], "") + "…"
-}
+func shortTitle(title string) string { return clip.Text(title, maxTitle) }

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
+
+	"github.com/provedby/provedby/internal/clip"
 )
 
 // maxRawFailure is how much of a failure's text is looked at, before its colour codes are removed.
@@ -53,11 +54,7 @@ func failureText(s string) string {
 	if len(s) <= MaxFailure {
 		return s
 	}
-	end := MaxFailure - len("…")
-	for !utf8.RuneStart(s[end]) {
-		end--
-	}
-	return s[:end] + "…"
+	return clip.Text(s, MaxFailure-len("…"))
 }
 
 // paragraphs joins texts, less those that are empty or that the next one repeats,
