@@ -63,7 +63,7 @@ modules:
   - module: adopt
     title: Adopting
     blurb: From tests that name no ID to proof.
-    matrix: adopt.md
+    matrix: [init.md, adopt.md]
     tests: [generator/suggest]
   - module: migration
     title: Migration

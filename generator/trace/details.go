@@ -146,6 +146,13 @@ func (t *Test) SetReview(review *Review) {
 	t.Details = d.OrNil()
 }
 
+// SetManual sets that field of Details, for this test and no copy of it.
+func (t *Test) SetManual(manual *Manual) {
+	d := *t.details()
+	d.Manual = manual
+	t.Details = d.OrNil()
+}
+
 // SetChain sets that field of Details, for this test and no copy of it.
 func (t *Test) SetChain(chain *Chain) {
 	d := *t.details()
