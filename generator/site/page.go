@@ -23,9 +23,14 @@ type page struct {
 	digest string
 }
 
-// maxKeptRows is how many rows a site keeps from its plan. The views of any more are
-// let go, and worked out again one at a time, as their pages are rendered.
+// maxKeptRows is how many requirements and tests a site can have and keep the views of its plan.
+// A larger one lets them go, and works each out again as its page is rendered.
 const maxKeptRows = 50_000
+
+// keepsViews is true of a site with one module too, since its only view is as large as all.
+func (s *Site) keepsViews() bool {
+	return len(s.p.Requirements)+len(s.p.Tests) <= maxKeptRows || len(s.live) == 1 || s.readsOtherViews()
+}
 
 // addPage adds a page, unless the site is planned already and a view is only being remade.
 func (s *Site) addPage(name string, p page) {
@@ -35,13 +40,11 @@ func (s *Site) addPage(name string, p page) {
 	if !s.isReport {
 		p.digest = digestOf(p.layout, p.title, p.view)
 	}
+	if p.remake != nil && !s.keepsViews() {
+		p.view = &lateView{remake: p.remake}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if p.remake != nil && s.keptRows+p.rows > maxKeptRows && !s.readsOtherViews() {
-		p.view = &lateView{remake: p.remake}
-	} else if p.remake != nil {
-		s.keptRows += p.rows
-	}
 	s.pages[name] = &p
 }
 
@@ -90,6 +93,7 @@ func (p *page) written() {
 func digestOf(values ...any) string {
 	hash := sha256.New()
 	// Plain data always encodes, and a hash takes all that is written.
-	_ = json.MarshalWrite(hash, values, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	_ = json.MarshalWrite(hash, values,
+		json.Deterministic(true), json.OmitZeroStructFields(true), jsontext.AllowInvalidUTF8(true))
 	return hex.EncodeToString(hash.Sum(nil))
 }

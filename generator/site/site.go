@@ -59,9 +59,7 @@ type Site struct {
 
 	mu    sync.Mutex
 	pages map[string]*page
-	// keptRows counts the rows of the views that could be remade, and are kept.
-	keptRows int
-	files    map[string]*staticFile
+	files map[string]*staticFile
 	// index holds the lines of the search's index, by the page that they lead to.
 	index map[string][]piece
 	spool spool

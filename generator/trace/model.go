@@ -162,10 +162,8 @@ func (m *Model) refuseRange(tooWide, file string, line int) {
 	}
 }
 
-// linkNames adds a trace for each ID that a test names. It takes the tests a batch
-// at a time, since what all of them name is too much to hold at once.
+// linkNames adds a trace for each ID that a test names.
 func (m *Model) linkNames(noMatrix map[string]bool) {
-	const batchSize = 16 << 10
 	namings := make([]naming, min(batchSize, len(m.Tests)))
 	warned := map[string]bool{}
 	var ranged atomic.Int64

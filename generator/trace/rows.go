@@ -1,17 +1,9 @@
 package trace
 
 import (
-	"cmp"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
-
-	"github.com/provedby/provedby/internal/parallel"
 )
-
-// scope is the tests that a coverage row may look at.
-type scope struct{ module, tier string }
 
 // rowTier is the tier of the coverage rows that see a test.
 func rowTier(t *Test) string {
@@ -28,48 +20,40 @@ const (
 	tracesPerRow = 10
 )
 
-// readRow is what a coverage row says.
-type readRow struct {
-	// first and second are the IDs of its two columns, and titled the tests that its Test cell matches.
-	first, second []string
-	titled        []*Test
-	// tooWide is a range in either column that is over the limit.
-	tooWide string
-}
-
 // MatchesTitle reports whether a row's Test cell matches the title of a test.
 func (m *Model) MatchesTitle(row *CoverageRow) bool { return namesTest(row) && !m.untitled[row] }
 
+// batchSize is about how many tests or rows are linked at a time. What all of them say is too much to hold at once.
+const batchSize = 16 << 10
+
 // linkRows adds the traces that coverage rows make.
 func (m *Model) linkRows(documents [][]CoverageRow, noMatrix map[string]bool) {
-	var rows []*CoverageRow
-	for _, document := range documents {
-		for i := range document {
-			rows = append(rows, &document[i])
-		}
-	}
-	if len(rows) == 0 {
+	batches, count := batchesOf(documents)
+	if count == 0 {
 		return
 	}
 	m.untitled = map[*CoverageRow]bool{}
-	limit := MaxRowTraces + tracesPerRow*len(rows)
-	read := m.readRows(rows, limit)
+	limit := MaxRowTraces + tracesPerRow*count
+	reader := rowReader{declared: m.Declared, testsOf: m.testsByScope(), shared: map[string]*titleIndex{}, limit: limit}
 	made := 0
 	grown := map[*Requirement]bool{}
-	for i, row := range rows {
-		ids, tests := m.lent(row, &read[i])
-		made += max(1, len(ids)) * len(tests)
-		if made > limit {
-			m.refuseWideRows(rows, read, i, limit)
-			return
-		}
-		for _, id := range ids {
-			r := m.target(id)
-			if !noMatrix[row.Module] {
-				m.unresolved(r, row.File, row.Line)
+	for _, rows := range batches {
+		read := reader.read(rows)
+		for i, row := range rows {
+			ids, tests := m.lent(row, &read[i])
+			made += max(1, len(ids)) * len(tests)
+			if made > limit {
+				m.refuseWideRow(reader.blame(row, &read[i]), limit)
+				return
 			}
-			if r.addRowTraces(row, tests) {
-				grown[r] = true
+			for _, id := range ids {
+				r := m.target(id)
+				if !noMatrix[row.Module] {
+					m.unresolved(r, row.File, row.Line)
+				}
+				if r.addRowTraces(row, tests) {
+					grown[r] = true
+				}
 			}
 		}
 	}
@@ -78,14 +62,20 @@ func (m *Model) linkRows(documents [][]CoverageRow, noMatrix map[string]bool) {
 	}
 }
 
-// refuseWideRows blames the row that matches the most tests, or else the one that went over the limit.
-func (m *Model) refuseWideRows(rows []*CoverageRow, read []readRow, blamed, limit int) {
-	for i := range read {
-		if len(read[i].titled) > len(read[blamed].titled) {
-			blamed = i
+// batchesOf returns the rows of the documents in batches that split no document, and counts them.
+func batchesOf(documents [][]CoverageRow) (batches [][]*CoverageRow, count int) {
+	var rows []*CoverageRow
+	for n, document := range documents {
+		for i := range document {
+			rows = append(rows, &document[i])
+		}
+		count += len(document)
+		if len(rows) >= batchSize || n == len(documents)-1 {
+			batches = append(batches, rows)
+			rows = nil
 		}
 	}
-	m.refuseWideRow(rows[blamed], limit)
+	return batches, count
 }
 
 func (m *Model) refuseWideRow(row *CoverageRow, limit int) {
@@ -196,70 +186,4 @@ func namesTest(row *CoverageRow) bool {
 func isPlaceholder(cell string) bool {
 	const longest = 12
 	return len(cell) <= longest && slices.Contains([]string{"none", "na", "tbd"}, Fold(cell))
-}
-
-// readRows reads the IDs of each row, and finds the tests with its title. It
-// stops looking once it has found more than limit.
-func (m *Model) readRows(rows []*CoverageRow, limit int) []readRow {
-	var scopes []scope
-	rowsOf := map[scope][]int{}
-	for i, row := range rows {
-		s := scope{module: row.Module, tier: row.Tier}
-		if rowsOf[s] == nil {
-			scopes = append(scopes, s)
-		}
-		rowsOf[s] = append(rowsOf[s], i)
-	}
-	testsOf := m.testsByScope()
-	shared := map[string]*titleIndex{}
-	for _, s := range scopes {
-		if shared[s.tier] == nil {
-			shared[s.tier] = newTitleIndex(testsOf[scope{tier: s.tier}])
-		}
-	}
-	read := make([]readRow, len(rows))
-	var found atomic.Int64
-	parallel.For(len(scopes), func(n int) {
-		own := sync.OnceValue(func() *titleIndex { return newTitleIndex(testsOf[scopes[n]]) })
-		for _, i := range rowsOf[scopes[n]] {
-			row := rows[i]
-			first := m.Declared.cell(row.IDs, row.Module)
-			second := m.Declared.cell(row.Sources, row.Module)
-			read[i] = readRow{first: first.ids, second: second.ids, tooWide: cmp.Or(first.tooWide, second.tooWide)}
-			if namesTest(row) && found.Load() <= int64(limit) {
-				read[i].titled = findTitled(row.Test, own(), shared[row.Tier])
-				found.Add(int64(len(read[i].titled)))
-			}
-		}
-	})
-	return read
-}
-
-// testsByScope lists the tests of each module and tier. Shared tests are under the module "".
-func (m *Model) testsByScope() map[scope][]*Test {
-	tests := map[scope][]*Test{}
-	for _, t := range m.Tests {
-		modules := t.Modules
-		if len(modules) == 0 {
-			modules = []string{""}
-		}
-		for _, module := range modules {
-			s := scope{module: module, tier: rowTier(t)}
-			tests[s] = append(tests[s], t)
-		}
-	}
-	return tests
-}
-
-// findTitled returns the tests of the indexes that a Test cell means, as it stands or unquoted.
-func findTitled(cell string, indexes ...*titleIndex) (tests []*Test) {
-	for _, text := range slices.Compact([]string{cell, unquoted(cell)}) {
-		for _, index := range indexes {
-			tests = append(tests, index.matching(text)...)
-		}
-		if len(tests) > 0 {
-			break
-		}
-	}
-	return tests
 }

@@ -105,15 +105,19 @@ func (s *Set) ParseChain(text []byte) (*trace.Chain, error) {
 }
 
 func (r *reader) test(rec *record, line int) trace.Test {
+	chain, err := r.set.ParseChain(rec.Traceability)
+	if err != nil {
+		r.fault(line, "%v; %s", err, restore)
+	}
 	t := trace.Test{
 		Tier: cmp.Or(rec.Suite, trace.TierUnit), Title: cmp.Or(rec.Test, rec.Title), Groups: rec.Groups, File: rec.File,
 		Status: rec.Status, IDs: rec.RequirementIDs, Issues: rec.IssueRefs, Outside: rec.Outside,
 		Modules: r.modules, Origin: r.set.File, Line: line,
 		Details: trace.Details{
 			Tags: rec.Tags, Screenshots: rec.Screenshots, Artifacts: rec.Artifacts, Other: string(rec.Other),
+			Claims: parseClaims(rec.Claims), Chain: chain,
 		}.OrNil(),
 	}
-	t.SetClaims(parseClaims(rec.Claims))
 	t.IDs = withoutClaimed(t.IDs, t.Claims())
 	for i, id := range t.IDs {
 		if at := strings.Index(t.Title, id); at >= 0 {
@@ -128,11 +132,6 @@ func (r *reader) test(rec *record, line int) trace.Test {
 	}
 	if rec.ReviewedBy != "" || rec.ReviewedAt != "" || rec.Copied {
 		t.SetReview(&trace.Review{By: rec.ReviewedBy, At: rec.ReviewedAt, Live: rec.Copied})
-	}
-	chain, err := r.set.ParseChain(rec.Traceability)
-	t.SetChain(chain)
-	if err != nil {
-		r.fault(line, "%v; %s", err, restore)
 	}
 	if !t.Status.Valid() {
 		r.fault(line, "the test %q has the unknown status %q; use pass, fail, skip or flaky", t.Title, t.Status)
