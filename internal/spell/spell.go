@@ -3,7 +3,9 @@ package spell
 
 import (
 	"math"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -22,4 +24,14 @@ func Nearest(word string, candidates []string) string {
 		}
 	}
 	return best
+}
+
+// IsSlip reports whether two words differ in one letter, or in the order of two neighbours.
+func IsSlip(a, b string) bool {
+	if max(len(a)-len(b), len(b)-len(a)) > utf8.UTFMax {
+		return false
+	}
+	sorted := func(word string) string { return string(slices.Sorted(slices.Values([]rune(word)))) }
+	edits := levenshtein.ComputeDistance(a, b)
+	return edits == 1 || (edits == 2 && sorted(a) == sorted(b))
 }

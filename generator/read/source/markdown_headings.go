@@ -176,10 +176,15 @@ func (r *markdownReader) storyEnd(i int, onlyStories bool) (line int, nested *he
 func (r *markdownReader) storyIn(i, end int) *story {
 	h := &r.headings[i]
 	s := &story{fields: &r.fields}
+	s.readLooseParents(h.Text)
 	s.read(r.proseFrom(i, end), r.lines().taken, h.form != kiroForm)
 	s.readAttributes(r.straysBetween(h.Line, end))
 	for n := i + 1; n < len(r.headings) && r.headings[n].Line <= end; n++ {
-		if next := r.headings[n].Heading; isRuledOff(next, h.Heading) {
+		next := r.headings[n].Heading
+		if next.Line < end {
+			s.readParentsSection(next.Text, r.proseFrom(n, sectionEnd(r.doc, n)))
+		}
+		if isRuledOff(next, h.Heading) {
 			// A rule has made these lines a heading. They can be labels, but not steps.
 			s.read(next.Underlined, nil, false)
 		}

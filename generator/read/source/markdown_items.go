@@ -145,6 +145,7 @@ func (r *itemReader) openItem(line table.Line, o *opening, margin int) bool {
 		entry: e, margin: margin, indent: line.Indent, isListed: line.Item,
 		story: story{fields: &r.fields}, text: item.text[:0], rest: item.rest[:0],
 	}
+	item.story.readLooseParents(o.text)
 	item.addText(o.text)
 	return true
 }

@@ -35,6 +35,7 @@ type labelReader struct {
 // read reports whether the line is a label with its value.
 func (r *labelReader) read(s *story, line table.Line) bool {
 	s.readLaterAttributes(line.Text)
+	s.readLooseParents(line.Text)
 	name, value := labelOf(line.Text, line.Continues && !r.afterLabel)
 	r.afterLabel = name != ""
 	r.afterField = false

@@ -5,9 +5,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/provedby/provedby/generator/read/table"
 	"github.com/provedby/provedby/generator/trace"
+	"github.com/provedby/provedby/internal/spell"
 )
 
 // maxListed is how many names or values a message lists.
@@ -31,6 +34,8 @@ type condition struct {
 	// isFound says that a declaration had the column, and seen are some of its values there.
 	isFound bool
 	seen    []string
+	// slips are some values that it left out, though they are one slip away from an allowed one.
+	slips []string
 }
 
 func newFilter(where map[string][]string) filter {
@@ -79,6 +84,9 @@ func (c *condition) holds(names, values []string) bool {
 		if c.allows(value) || slices.ContainsFunc(strings.FieldsFunc(value, isListMark), c.allows) {
 			return true
 		}
+		if slices.ContainsFunc(c.values, func(want string) bool { return isSlip(value, want) }) {
+			c.slips = withListed(c.slips, value)
+		}
 	}
 	return isEmpty && c.allows("")
 }
@@ -109,14 +117,31 @@ func (c *condition) allows(value string) bool {
 	})
 }
 
+// isSlip reports whether one of two values is a slip for the other: they differ in spaces or
+// punctuation, or in one letter of a long word. "Level 1" and "Class B" have siblings, not slips.
+func isSlip(value, want string) bool {
+	const shortestWord = 6
+	if folded := trace.Fold(value); folded != "" && folded == trace.Fold(want) {
+		return hasLetter(value) && !hasDigit(value)
+	}
+	value = strings.ToLower(value)
+	want = strings.ToLower(want)
+	isWord := !strings.ContainsFunc(value+want, func(r rune) bool { return !unicode.IsLetter(r) })
+	return isWord && utf8.RuneCountInString(want) >= shortestWord && spell.IsSlip(value, want)
+}
+
 func isListMark(r rune) bool { return r == ',' || r == ';' || r == '\n' }
 
-// check reports each column of `where` that no declaration of a source had.
+// check reports each column of `where` that no declaration of a source had, and the values that look misspelt.
 func (f *filter) check(file string) (diags trace.Diagnostics) {
 	for _, c := range f.conditions {
 		if !c.isFound && len(f.names) > 0 {
 			diags.Errorf(CodeNoColumn, file, 1,
 				"`where` names %q, and this matrix has no such column; choose from %s", c.column, listed(f.names))
+		}
+		if len(c.slips) > 0 {
+			diags.Warnf("misspelt-value", file, 1, "`where` leaves out the requirements whose %s is %s, and reads %s; "+
+				"spell them alike, here or in the registry", c.column, listed(c.slips), listed(c.values))
 		}
 	}
 	return diags

@@ -23,11 +23,13 @@ func readIDs(name, content string, named registry.Reading) (ids string, diags tr
 }
 
 func TestWhere(t *testing.T) {
-	t.Attr("requirement", "PB-SRC-001")
+	t.Attr("requirement", "PB-SRC-001, PB-SRC-011")
 	const sheet = "ID,Text,Item type,Tags\nR-1,a,Requirement,\"ui, Safety\"\n,Scope,Heading,\nR-2,b,REQUIREMENT,\n" +
 		"R-3,c,Note,safety\n"
 	const stories = "| ID | Text | Status |\n|-|-|-|\n| R-1 | a | **done** |\n| R-2 | b | draft |\n\n" +
 		"### R-2: In detail\n\n- R-2 is open\n\n### R-3: c\nStatus: Done\n\n### R-4: d\n"
+	const slips = "ID,Text,Kind\nR-1,a,Constraint\nR-2,b,Constriant\nR-3,c,Constraints\nR-4,d,Non functional\n" +
+		"R-5,e,non-functional\nR-6,f,Class A\nR-7,g,Class B\nR-8,h,Approved\nR-9,i,Unapproved\n"
 	type where = map[string][]string
 	for _, tt := range []struct {
 		name, content string
@@ -40,6 +42,10 @@ func TestWhere(t *testing.T) {
 		{"m.md", stories, where{"Status": {"done"}}, "R-1 R-3", ""},
 		{"m.csv", sheet, where{"Type": {"Note"}}, "", `no such column; choose from "ID", "Text", "Item type", "Tags"`},
 		{"m.csv", sheet, where{"Item type": {"Req"}}, "", `Item type is "Requirement", "Heading", "REQUIREMENT"`},
+		{"m.csv", sheet, where{"Item type": {"Note", "Requirment"}}, "R-3", `whose Item type is "Requirement", "REQ`},
+		{"m.csv", slips, where{"Kind": {"Constraint"}}, "R-1", `whose Kind is "Constriant", "Constraints", and`},
+		{"m.csv", slips, where{"Kind": {"Non functional"}}, "R-4", `whose Kind is "non-functional", and`},
+		{"m.csv", slips, where{"Kind": {"Class A", "Approved"}}, "R-6 R-8", ""},
 	} {
 		ids, diags := readIDs(tt.name, tt.content, registry.Reading{Where: tt.where})
 		diags = slices.DeleteFunc(diags, func(d trace.Diagnostic) bool { return d.Code == "unfiltered-table" })
