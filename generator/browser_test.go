@@ -87,5 +87,8 @@ func TestInABrowser(t *testing.T) {
 		if got := b.Eval(`document.querySelector("iframe").srcdoc`); !strings.HasPrefix(got, want) {
 			t.Errorf("the frame shows %q, want it to start with %q", got, want)
 		}
+		if !strings.Contains(read(t, out, "cart/evidence/R-1-report.html"), "&lt;script&gt;") {
+			t.Error("the minifier has gone over the artifact, which takes quadratic time")
+		}
 	})
 }

@@ -23,13 +23,16 @@ type object = map[string]any
 // no program, make no request and read no variable.
 func (s *Site) hugoConfig() object {
 	none := []string{"none"}
+	// The minifier takes quadratic time over the entities of one attribute, and a framed artifact
+	// can have millions. It leaves an attribute alone that holds the comment <!--as-is-->.
+	minifier := object{"keepEndTags": false, "templateDelims": []string{"<!--as-is", "-->"}}
 	return object{
 		"title": s.p.Registry.SiteTitle, "baseURL": "/", "theme": "provedby",
 		"uglyURLs": true, "disablePathToLower": true, "noBuildLock": true, "disableHugoGeneratorInject": true,
 		"disableKinds": []string{"taxonomy", "term", "rss", "sitemap", "robotstxt", "404"},
 		// A page with a date is built whatever today's date is.
 		"buildFuture": true, "buildExpired": true, "timeout": "30m",
-		"minify": object{"minifyOutput": !s.isReport, "tdewolff": object{"html": object{"keepEndTags": false}}},
+		"minify": object{"minifyOutput": !s.isReport, "tdewolff": object{"html": minifier}},
 		// The theme publishes aliases itself, with relative links.
 		"disableAliases": true, "pluralizeListTitles": false,
 		"markup": object{

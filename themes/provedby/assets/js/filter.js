@@ -14,6 +14,8 @@
    * @param {Element} element
    */
   function wordsOf(element) {
+    // Most rows fold nothing, and the browser reads such a one many times faster.
+    if (!element.querySelector('details, [data-row]')) return { shown: simplify(element.textContent ?? ''), folded: '' };
     let shown = '';
     let folded = '';
     /**
@@ -163,7 +165,7 @@
       remember('');
     });
     // The text is read before the first key is pressed.
-    input.addEventListener('focus', read, { once: true });
+    for (const field of [input, select]) field?.addEventListener('focus', read, { once: true });
     for (const button of section.querySelectorAll('button')) {
       button.addEventListener('click', () => {
         for (const fold of section.querySelectorAll('details')) fold.open = button.value === 'open';
