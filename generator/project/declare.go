@@ -27,7 +27,11 @@ func (p *Project) readRequirements() trace.Diagnostics {
 	for _, m := range distinct {
 		total += len(m.Rows)
 	}
-	p.requirements = make([]trace.Requirement, 0, total)
+	if len(distinct) == 1 {
+		p.requirements = distinct[0].Rows[:0] // its rows stay where they are
+	} else {
+		p.requirements = make([]trace.Requirement, 0, total)
+	}
 	places := make(map[string]int, total)
 	for _, m := range distinct {
 		diags = append(diags, p.declareRows(m, places)...)

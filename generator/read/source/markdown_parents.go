@@ -35,7 +35,9 @@ func (s *story) readParentsPhrase(text string) {
 		}
 		end += space + 1
 		ids := text[end:]
-		if !opensWithID(ids) || !isIDList(ids) {
+		first, _, _ := strings.Cut(ids, " ")
+		isWord := !hasDigit(first) && !strings.Contains(first, "_") // this spares most lines the rest
+		if isWord || !opensWithID(ids) || !isIDList(ids) {
 			continue
 		}
 		if name := strings.Trim(text[:end], "*_: "); s.fields.namesParents(name) {
