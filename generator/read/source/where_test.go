@@ -42,7 +42,7 @@ func TestWhere(t *testing.T) {
 		{"m.md", stories, where{"Status": {"done"}}, "R-1 R-3", ""},
 		{"m.csv", sheet, where{"Type": {"Note"}}, "", `no such column; choose from "ID", "Text", "Item type", "Tags"`},
 		{"m.csv", sheet, where{"Item type": {"Req"}}, "", `Item type is "Requirement", "Heading", "REQUIREMENT"`},
-		{"m.csv", sheet, where{"Item type": {"Note", "Requirment"}}, "R-3", `whose Item type is "Requirement", "REQ`},
+		{"m.csv", sheet, where{"Item type": {"Note", "Requiremet"}}, "R-3", `whose Item type is "Requirement", "REQ`},
 		{"m.csv", slips, where{"Kind": {"Constraint"}}, "R-1", `whose Kind is "Constriant", "Constraints", and`},
 		{"m.csv", slips, where{"Kind": {"Non functional"}}, "R-4", `whose Kind is "non-functional", and`},
 		{"m.csv", slips, where{"Kind": {"Class A", "Approved"}}, "R-6 R-8", ""},
