@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -47,21 +48,24 @@ func timeRow(work string, got, target time.Duration) {
 
 // row prints a figure. A part of the target that is zero is not compared.
 func row(work string, got, target figure) {
-	var memory, goal, mark string
+	var memory, mark string
+	var goals []string
 	if got.memory > 0 {
 		memory = fmt.Sprintf("%d MB", got.memory)
 	}
 	if target.time > 0 {
-		goal = readable(target.time)
-		mark = "met"
+		goals = append(goals, readable(target.time))
 	}
 	if target.memory > 0 {
-		goal += fmt.Sprintf(", %d MB", target.memory)
+		goals = append(goals, fmt.Sprintf("%d MB", target.memory))
+	}
+	if goals != nil {
+		mark = "met"
 	}
 	if (target.time > 0 && got.time > target.time) || (target.memory > 0 && got.memory > target.memory) {
 		mark = "**missed**"
 	}
-	fmt.Printf("| %s | %s | %s | %s | %s |\n", work, readable(got.time), memory, goal, mark)
+	fmt.Printf("| %s | %s | %s | %s | %s |\n", work, readable(got.time), memory, strings.Join(goals, ", "), mark)
 }
 
 func readable(d time.Duration) string {

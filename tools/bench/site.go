@@ -12,13 +12,14 @@ func (b *bench) build(work, dir string, target figure, flags ...string) figure {
 	return b.time(work, p, append([]string{"build", "--out", out}, flags...)...)
 }
 
+// benchSite has no targets of time for a build: those are ratios to the peer, which is run apart.
 func benchSite(b *bench) {
 	b.time("`--version`: start and exit", process{}, "--version")
-	b.build("`build`, safety.viz", b.real("safety.viz"), figure{time: 90 * millisecond})
+	b.build("`build`, safety.viz", b.real("safety.viz"), figure{})
 	b.build("`build`, open.csr", b.real("open.csr"), figure{})
 	b.time("`status`, safety.viz", process{dir: b.real("safety.viz")}, "status")
-	small := b.buildAndStatus(100, figure{time: 600 * millisecond}, figure{})
-	large := b.buildAndStatus(1000, figure{3900 * millisecond, 1024}, figure{time: 1500 * millisecond})
+	small := b.buildAndStatus(100, figure{}, figure{})
+	large := b.buildAndStatus(1000, figure{memory: 400}, figure{memory: 250})
 	row("`build`, ten times the input against twelve times the cost", large, figure{12 * small.time, 12 * small.memory})
 	b.rebuild(100)
 	b.rebuild(1000)
