@@ -23,32 +23,46 @@ type process struct {
 // patience is the time after which a process is not run again.
 const patience = 15 * time.Second
 
-// time runs a process several times, prints its row, and returns the median
-// time with the highest peak memory.
-func (b *bench) time(work string, p process, args ...string) (got figure) {
-	var times []time.Duration
+// time runs a process several times and prints its row.
+func (b *bench) time(work string, p process, args ...string) figure {
+	var runs []figure
 	var spent time.Duration
-	for len(times) < b.runs && spent < patience {
-		if p.before != nil {
-			p.before()
-		}
-		var stderr bytes.Buffer
-		cmd := exec.Command(must(os.Executable()), childFlag, cmp.Or(p.program, b.binary))
-		cmd.Args = append(cmd.Args, args...)
-		cmd.Dir = p.dir
-		cmd.Stderr = &stderr
-		out, err := cmd.Output()
-		if err != nil {
-			failf("%s: %w\n%.2000s", work, err, stderr.Bytes())
-		}
-		var one figure
-		must(fmt.Sscan(string(out), &one.time, &one.memory))
-		times = append(times, one.time)
+	for len(runs) < b.runs && spent < patience {
+		one := b.once(work, p, args...)
+		runs = append(runs, one)
 		spent += one.time
+	}
+	got := summary(runs)
+	row(work, got, p.target)
+	return got
+}
+
+// once runs a process one time.
+func (b *bench) once(work string, p process, args ...string) (got figure) {
+	if p.before != nil {
+		p.before()
+	}
+	var stderr bytes.Buffer
+	cmd := exec.Command(must(os.Executable()), childFlag, cmp.Or(p.program, b.binary))
+	cmd.Args = append(cmd.Args, args...)
+	cmd.Dir = p.dir
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		failf("%s: %w\n%.2000s", work, err, stderr.Bytes())
+	}
+	must(fmt.Sscan(string(out), &got.time, &got.memory))
+	return got
+}
+
+// summary is the median time of some runs, with the highest peak memory.
+func summary(runs []figure) (got figure) {
+	var times []time.Duration
+	for _, one := range runs {
+		times = append(times, one.time)
 		got.memory = max(got.memory, one.memory)
 	}
 	got.time = percentile(times, 50)
-	row(work, got, p.target)
 	return got
 }
 

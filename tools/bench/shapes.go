@@ -29,7 +29,7 @@ func benchShapes(b *bench) {
 	b.build("`build`, one test that names 1,000 IDs", dir, figure{}, "--report", "junit.xml")
 }
 
-// benchAllure turns one JUnit file into a site, with Allure and with provedby.
+// benchAllure makes a site from one JUnit file, with Allure and provedby in turns.
 func benchAllure(b *bench) {
 	dir := b.copyOf(b.generated(100, 100))
 	// The report is the only source of results, and all of them are of one tier.
@@ -44,7 +44,13 @@ func benchAllure(b *bench) {
 		dir:     dir,
 		before:  func() { remove(dir, "allure-report") },
 	}
-	peer := b.time("Allure 3.18.0, "+work, allure, "generate", "results", "--output", "allure-report")
-	target := figure{time: (peer.time / 10).Round(millisecond)}
-	b.build("`build --report`, "+work, dir, target, "--report", "browser=results/junit.xml")
+	provedby := process{dir: dir, before: func() { remove(dir, "_site") }}
+	var theirs, ours []figure
+	for range b.runs {
+		theirs = append(theirs, b.once(work, allure, "generate", "results", "--output", "allure-report"))
+		ours = append(ours, b.once(work, provedby, "build", "--out", "_site", "--report", "browser=results/junit.xml"))
+	}
+	peer := summary(theirs)
+	row("Allure 3.18.0, "+work, peer, figure{})
+	row("`build --report`, "+work, summary(ours), figure{time: (peer.time / 10).Round(millisecond)})
 }
